@@ -1,0 +1,37 @@
+//! Reading TOML.
+
+use serde::Deserialize;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue, Deserializer};
+
+use crate::{Diagnostic, NESTING_MAX, Source};
+
+impl Source {
+    /// Parses the text as one TOML document.
+    ///
+    /// # Errors
+    /// `invalid_toml`, or `input_limit` past [`NESTING_MAX`].
+    pub fn toml<'a, T: Deserialize<'a>>(&'a self) -> Result<T, Diagnostic> {
+        let misread = |error: toml::de::Error| {
+            let bytes = error.span().unwrap_or(0..0);
+            if error.message().contains("recurs") {
+                return self.too_deep(bytes.start);
+            }
+            self.misread("invalid_toml", error.message(), bytes)
+        };
+        let table = DeTable::parse(self.text()).map_err(misread)?;
+        if let Some(at) = table.get_ref().values().find_map(|value| first_too_deep(value, 1)) {
+            return Err(self.too_deep(at));
+        }
+        T::deserialize(Deserializer::from(table)).map_err(misread)
+    }
+}
+
+fn first_too_deep(value: &Spanned<DeValue<'_>>, depth: usize) -> Option<usize> {
+    match value.get_ref() {
+        DeValue::Array(_) | DeValue::Table(_) if depth == NESTING_MAX => Some(value.span().start),
+        DeValue::Array(items) => items.iter().find_map(|item| first_too_deep(item, depth + 1)),
+        DeValue::Table(table) => table.values().find_map(|item| first_too_deep(item, depth + 1)),
+        _ => None,
+    }
+}
