@@ -41,9 +41,11 @@
 mod chain;
 mod digest;
 mod model;
+mod stepwise;
 mod verdict;
 
 pub use chain::{Chain, ChainPoint};
 pub use digest::{Digest, ParseDigestError};
 pub use model::{Model, Rejected, Report};
+pub use stepwise::{Key, Stepwise};
 pub use verdict::{Outcome, Verdict};
