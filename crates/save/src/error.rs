@@ -1,0 +1,139 @@
+//! Every refusal, each with a code of its own.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use crewlab_source::{Diagnose, Diagnostic, plain};
+use rusqlite::ErrorCode;
+
+use crate::database::Trouble;
+use crate::{History, RequestId};
+
+/// Why a save or a bundle refused something.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each message says what its variant and fields mean")]
+pub enum SaveError {
+    #[error("there is no save in {directory}")]
+    NotASave { directory: PathBuf },
+    #[error("the directory that would hold {directory} does not exist")]
+    NoParent { directory: PathBuf },
+    #[error("{directory} exists and is not an empty directory")]
+    Occupied { directory: PathBuf },
+    #[error("{directory} already holds a different save")]
+    DifferentSave { directory: PathBuf },
+    #[error("this is a save of kind `{}`, not `{expected}`", plain(found))]
+    WrongKind { found: String, expected: String },
+    #[error("this save is in format version {version}, which this release cannot read")]
+    UnsupportedVersion { version: i64 },
+    #[error("the save in {directory} is damaged: {reason}")]
+    CorruptSave { directory: PathBuf, reason: String },
+    #[error("this is not the bundle of a save")]
+    NotABundle,
+    #[error("the bundle is damaged: {reason}")]
+    CorruptBundle { reason: String },
+    #[error("`{}` cannot be a request id", plain(id))]
+    InvalidRequestId { id: String },
+    #[error("request id `{id}` is bound to the request that was made at revision {revision}")]
+    RequestIdReused { id: RequestId, revision: u64 },
+    #[error("the save is at revision {current}, not {expected}")]
+    StaleRevision { expected: u64, current: u64 },
+    #[error("request `{id}` began at revision {revision}, not {expected}")]
+    WrongIntent { id: RequestId, revision: u64, expected: u64 },
+    #[error("request `{id}` is pending")]
+    RequestPending { id: RequestId },
+    #[error("no request is pending")]
+    NothingPending,
+    #[error("another process is changing the save in {directory}")]
+    Conflict { directory: PathBuf },
+    #[error("{directory} may not be written to: {reason}")]
+    ReadOnly { directory: PathBuf, reason: String },
+    #[error("cannot read or write the save in {directory}: {reason}")]
+    Io { directory: PathBuf, reason: String },
+}
+
+impl SaveError {
+    /// The stable word for this cause.
+    pub fn code(&self) -> &'static str {
+        self.code_and_hint().0
+    }
+
+    fn code_and_hint(&self) -> (&'static str, &'static str) {
+        match self {
+            Self::NotASave { .. } => ("not_a_save", "check the path, or make one with `init`"),
+            Self::NoParent { .. } => ("no_parent_directory", "create it first"),
+            Self::Occupied { .. } => ("destination_occupied", "name a new or empty directory"),
+            Self::DifferentSave { .. } => ("different_save", "name a new or empty directory"),
+            Self::WrongKind { .. } => ("wrong_save_kind", "open it with the command that made it"),
+            Self::UnsupportedVersion { .. } => ("unsupported_version", "use a later crewlab"),
+            Self::CorruptSave { .. } => ("corrupt_save", "restore a copy, or import an export"),
+            Self::NotABundle => ("not_a_bundle", "give a file that `export` wrote"),
+            Self::CorruptBundle { .. } => {
+                ("corrupt_bundle", "export it again, and copy it as binary, not as text")
+            }
+            Self::InvalidRequestId { .. } => (
+                "invalid_request_id",
+                "use 1 to 64 ASCII letters, digits, `-` or `_`; `init` is reserved",
+            ),
+            Self::RequestIdReused { .. } => {
+                ("request_id_reused", "repeat that request exactly, or choose a new id")
+            }
+            Self::StaleRevision { .. } | Self::WrongIntent { .. } => {
+                ("stale_revision", "look at its status, and decide again from there")
+            }
+            Self::RequestPending { .. } => {
+                ("request_pending", "finish it first: repeat its command, or recover it")
+            }
+            Self::NothingPending => ("nothing_pending", "there is nothing to recover"),
+            Self::Conflict { .. } => ("save_conflict", "it is safe to repeat the command"),
+            Self::ReadOnly { .. } => {
+                ("save_read_only", "allow writing there, or work on a copy in another place")
+            }
+            Self::Io { .. } => (
+                "save_io",
+                "check free space, file size limits and permissions, then repeat the command",
+            ),
+        }
+    }
+
+    pub(crate) fn expect_kind(history: History, expected: &str) -> Result<History, Self> {
+        if history.kind() == expected {
+            Ok(history)
+        } else {
+            Err(Self::WrongKind { found: history.kind().into(), expected: expected.into() })
+        }
+    }
+
+    pub(crate) fn of(directory: &Path, trouble: Trouble) -> Self {
+        let (directory, reason) = (directory.to_owned(), trouble.to_string());
+        match trouble {
+            Trouble::Version(version) => Self::UnsupportedVersion { version: version.into() },
+            Trouble::Overtaken => Self::Conflict { directory },
+            Trouble::Corrupt(_) => Self::CorruptSave { directory, reason },
+            Trouble::Io(error) if error.kind() == ErrorKind::ReadOnlyFilesystem => {
+                Self::ReadOnly { directory, reason }
+            }
+            Trouble::Io(_) => Self::Io { directory, reason },
+            Trouble::Sqlite(error) => match error.sqlite_error_code() {
+                Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
+                    Self::Conflict { directory }
+                }
+                Some(ErrorCode::ReadOnly) => Self::ReadOnly { directory, reason },
+                // Our own statements are sound, so one that SQLite cannot make sense of, or a
+                // value of the wrong type, means that the file is not as we wrote it.
+                None
+                | Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown) => {
+                    Self::CorruptSave { directory, reason }
+                }
+                Some(_) => Self::Io { directory, reason },
+            },
+        }
+    }
+}
+
+impl Diagnose for SaveError {
+    fn diagnostics(&self) -> Vec<Diagnostic> {
+        let (code, hint) = self.code_and_hint();
+        vec![Diagnostic::error(code, self.to_string()).with_hint(hint)]
+    }
+}
