@@ -1,0 +1,135 @@
+//! Cells, their programs, their links and the blueprints that they build.
+
+use crewlab_rules::{Action, CONDITIONS_MAX, Condition, Program, RULES_MAX, canonical_len};
+
+use super::{Checker, Path, Seen};
+use crate::{Body, Cell, CellId, Endpoint, Limits, Link, Point};
+
+impl Checker<'_> {
+    pub(super) fn crew(&mut self, program_of_cell: &[usize]) {
+        let (experiment, index) = (self.experiment, self.index);
+        // Programs are numbered in order of first use, and each is checked at that use only.
+        let mut programs_checked = 0;
+        let mut cell = |checker: &mut Self, path: Path, cell: &Cell, at: usize| {
+            checker.unique(path, "cell", &index.cells, cell.id.0, at);
+            if program_of_cell[at] == programs_checked {
+                programs_checked += 1;
+                checker.program(format_args!("{path}.program"), &cell.program);
+            }
+        };
+        let mut taken = Seen::new();
+        for (at, initial) in experiment.cells.iter().enumerate() {
+            let path = format_args!("cells[{at}]");
+            self.place(path, "cell", &mut taken, initial.position);
+            cell(self, path, initial, at);
+        }
+        for (at, link) in experiment.links.iter().enumerate() {
+            self.link(format_args!("links[{at}]"), link, at, None);
+        }
+        if experiment.construction.is_some() {
+            self.needs_version(format_args!("construction"), "construction", 3);
+            let (path, count) =
+                (format_args!("construction.blueprints"), experiment.blueprints().len());
+            self.problems.count(path, "blueprints", count, 1..=u64::MAX);
+        }
+        let (mut sites, mut first_link) = (Seen::new(), experiment.links.len());
+        for (at, blueprint) in experiment.blueprints().iter().enumerate() {
+            let (path, body) = (format_args!("construction.blueprints[{at}]"), &blueprint.body);
+            self.unique(path, "blueprint", &index.blueprints, blueprint.id.0, at);
+            let child_path = format_args!("{path}.body.cell");
+            self.place(child_path, "building site", &mut sites, body.cell.position);
+            cell(self, child_path, &body.cell, experiment.cells.len() + at);
+            self.body(format_args!("{path}.body"), body, first_link);
+            first_link += body.links.len();
+        }
+    }
+
+    fn body(&mut self, path: Path, body: &Body, first_link: usize) {
+        let (bytes, most) = (canonical_len(body), Limits::BODY_BYTES);
+        if bytes > most {
+            let message =
+                format_args!("the body has {bytes} canonical bytes, and the limit is {most}");
+            self.problems.add("too_large", path, message, "shorten the child's program");
+        }
+        let child = body.cell.id;
+        for (at, link) in body.links.iter().enumerate() {
+            let path = format_args!("{path}.links[{at}]");
+            self.link(path, link, first_link + at, Some(&body.cell));
+            let from_child = matches!(link.from, Endpoint::Cell { id, .. } if id == child);
+            if !from_child && link.to_cell != child {
+                let message =
+                    format_args!("neither end of link {} is the child, cell {child}", link.id);
+                let hint = "join it to the child, or declare it among the initial links";
+                self.problems.add("link_without_child", path, message, hint);
+            }
+        }
+    }
+
+    fn link(&mut self, path: Path, link: &Link, at: usize, child: Option<&Cell>) {
+        let (experiment, index) = (self.experiment, self.index);
+        self.unique(path, "link", &index.links, link.id.0, at);
+        self.problems.range(format_args!("{path}.delay"), link.delay, 1..=16);
+        let from_path = format_args!("{path}.from.id");
+        let from = match link.from {
+            Endpoint::Cell { id, .. } => self.link_end(from_path, id, child),
+            Endpoint::Depot { id } => self
+                .known(from_path, "depot", &index.depots, id.0)
+                .map(|at| experiment.depots[at].position),
+        };
+        let to = self.link_end(format_args!("{path}.to_cell"), link.to_cell, child);
+        if let (Some(from), Some(to)) = (from, to) {
+            self.adjacent(path, format_args!("the ends of link {}", link.id), from, to);
+        }
+    }
+
+    fn link_end(&mut self, path: Path, id: CellId, child: Option<&Cell>) -> Option<Point> {
+        if let Some(child) = child.filter(|child| child.id == id) {
+            return Some(child.position);
+        }
+        let cells = &self.experiment.cells;
+        self.initial(path, "cell", &self.index.cells, id.0, cells.len())
+            .map(|at| cells[at].position)
+    }
+
+    pub(crate) fn program(&mut self, path: Path, program: &Program) {
+        let rules = program.rules();
+        self.problems.count(
+            format_args!("{path}.rules"),
+            "rules",
+            rules.len(),
+            1..=RULES_MAX as u64,
+        );
+        for (at, rule) in rules.iter().enumerate() {
+            let when = format_args!("{path}.rules[{at}].when");
+            self.problems.count(when, "conditions", rule.when.len(), 0..=CONDITIONS_MAX as u64);
+            for (at, &condition) in rule.when.iter().enumerate() {
+                self.condition(format_args!("{when}[{at}]"), condition);
+            }
+            self.action(format_args!("{path}.rules[{at}].action"), rule.action);
+        }
+    }
+
+    fn condition(&mut self, path: Path, condition: Condition) {
+        match condition {
+            Condition::HasMaterial { .. } => self.needs_version(path, "`has_material`", 3),
+            Condition::AssemblyStage { blueprint, .. } => {
+                let path = format_args!("{path}.blueprint");
+                self.known(path, "blueprint", &self.index.blueprints, blueprint.0);
+            }
+            _ => {}
+        }
+    }
+
+    /// Stocks and blueprints exist only from version 3, so naming one needs no check of its own.
+    fn action(&mut self, path: Path, action: Action) {
+        let (kind, ids, id) = match action {
+            Action::Route { valve, .. } => ("valve", &self.index.valves, valve.0),
+            Action::GatherMaterial { stock } => ("stock", &self.index.stocks, stock.0),
+            Action::Build { blueprint } | Action::Activate { blueprint } => {
+                ("blueprint", &self.index.blueprints, blueprint.0)
+            }
+            _ => return,
+        };
+        self.known(format_args!("{path}.{kind}"), kind, ids, id);
+    }
+}

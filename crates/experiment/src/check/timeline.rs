@@ -1,0 +1,77 @@
+//! Events and faults.
+
+use super::{Checker, Path};
+use crate::{Edge, EventBody, Fault};
+
+impl Checker<'_> {
+    pub(super) fn events(&mut self) {
+        let (experiment, index) = (self.experiment, self.index);
+        for (at, event) in experiment.events.iter().enumerate() {
+            let ticks = 1..=experiment.ticks.max(1).into();
+            self.problems.range(format_args!("events[{at}].tick"), event.tick, ticks);
+            let path = format_args!("events[{at}].event");
+            match event.event {
+                EventBody::LinkEnabled { id, .. } => {
+                    let initial = experiment.links.len();
+                    self.initial(format_args!("{path}.id"), "link", &index.links, id.0, initial);
+                }
+                EventBody::ValveEnabled { id, .. } => {
+                    self.known(format_args!("{path}.id"), "valve", &index.valves, id.0);
+                }
+                EventBody::ClearMemory { cell } => {
+                    let initial = experiment.cells.len();
+                    self.initial(
+                        format_args!("{path}.cell"),
+                        "cell",
+                        &index.cells,
+                        cell.0,
+                        initial,
+                    );
+                }
+                EventBody::EdgeBlocked { edge, .. } => {
+                    self.needs_version(path, "`edge_blocked`", 2);
+                    self.edge(format_args!("{path}.edge"), edge);
+                }
+            }
+        }
+    }
+
+    fn edge(&mut self, path: Path, edge: Edge) {
+        self.usable(format_args!("{path}.a"), edge.a);
+        self.usable(format_args!("{path}.b"), edge.b);
+        self.adjacent(path, "the ends of the edge", edge.a, edge.b);
+        if edge.a > edge.b {
+            let message = format_args!("{} must come before {}", edge.b, edge.a);
+            self.problems.add("reversed_edge", path, message, "swap `a` and `b`");
+        }
+    }
+
+    pub(crate) fn schedule(&mut self, schedule: &[Fault]) {
+        let (ticks, index) = (self.experiment.ticks, self.index);
+        for (at, fault) in schedule.iter().enumerate() {
+            self.problems.range(format_args!("[{at}].tick"), fault.tick(), 0..=ticks.into());
+            if let Some(link) = fault.link() {
+                self.known(format_args!("[{at}].link"), "link", &index.links, link.0);
+            }
+            match *fault {
+                Fault::Delay { by, .. } => self.lasting(format_args!("[{at}].by"), by),
+                Fault::Outage { ticks, .. } => self.lasting(format_args!("[{at}].ticks"), ticks),
+                Fault::Crash { cell, .. } => {
+                    self.known(format_args!("[{at}].cell"), "cell", &index.cells, cell.0);
+                }
+                Fault::Block { edge, ticks, .. } => {
+                    self.edge(format_args!("[{at}].edge"), edge);
+                    self.lasting(format_args!("[{at}].ticks"), ticks);
+                }
+                Fault::Drop { .. } | Fault::Duplicate { .. } | Fault::Flip { .. } => {}
+            }
+        }
+    }
+
+    fn lasting(&mut self, path: Path, ticks: u32) {
+        if ticks == 0 {
+            let hint = "use 1 or more, or remove the fault";
+            self.problems.add("invalid_fault", path, "a fault of 0 ticks does nothing", hint);
+        }
+    }
+}

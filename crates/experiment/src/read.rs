@@ -1,0 +1,49 @@
+//! Reading an experiment from JSON.
+
+use crewlab_source::{Diagnostic, Diagnostics, Source};
+use serde::Deserialize;
+
+use crate::{Experiment, Limits, VERSION_MAX, ValidExperiment};
+
+impl ValidExperiment {
+    /// Parses and validates the JSON in `source`.
+    ///
+    /// # Errors
+    /// Every problem found, each at its line and column. A version that cannot be read is
+    /// reported as that, and not as the unknown keys that it brings.
+    pub fn from_json(source: &Source, limits: Limits) -> Result<Self, Diagnostics> {
+        let bytes = source.text().len() as u64;
+        if bytes > limits.bytes {
+            let message = format!("the file has {bytes} bytes, and the limit is {}", limits.bytes);
+            let refusal = Diagnostic::error("input_limit", message);
+            return Err(refusal.with_hint("remove its whitespace").in_file(source.name()).into());
+        }
+        let experiment: Experiment =
+            source.json().map_err(|misread| unsupported_version(source).unwrap_or(misread))?;
+        experiment.validate(limits).map_err(|Diagnostics(problems)| {
+            Diagnostics(problems.into_iter().map(|problem| source.locate_json(problem)).collect())
+        })
+    }
+}
+
+fn unsupported_version(source: &Source) -> Option<Diagnostic> {
+    #[derive(Deserialize)]
+    struct Head {
+        version: u64,
+    }
+    let refusal = check_version(source.json::<Head>().ok()?.version).err()?;
+    Some(source.locate_json(refusal))
+}
+
+/// Checks an experiment's `version`.
+///
+/// # Errors
+/// `unsupported_version`, at the path `version`, for any but 1, 2 and 3.
+pub fn check_version(version: u64) -> Result<(), Diagnostic> {
+    if (1..=VERSION_MAX.into()).contains(&version) {
+        return Ok(());
+    }
+    let message = format!("version {version} of the habitat format is not supported");
+    let refusal = Diagnostic::error("unsupported_version", message);
+    Err(refusal.with_hint("use version 1, 2 or 3").at_path("version"))
+}

@@ -1,0 +1,41 @@
+//! The language that cells run.
+//!
+//! A [`Program`] is a list of [`Rule`]s. Once a tick, a cell takes the [`Action`] of the first rule
+//! whose [`Condition`]s all hold of its [`Senses`]. Nothing here knows about a grid, so a program
+//! can be tried with no world around it. Every syntax type serializes to its canonical JSON.
+//!
+//! ```
+//! use crewlab_rules::{Action, Condition, Program, Relative, Rule, Senses};
+//!
+//! let walker = Program::new([
+//!     Rule::new(
+//!         [Condition::Blocked { direction: Relative::Forward, value: true }],
+//!         Action::Turn { direction: Relative::Back },
+//!     ),
+//!     Rule::new([], Action::Move { direction: Relative::Forward }),
+//! ]);
+//!
+//! let at_a_wall = Senses::default().with_blocked(Relative::Forward, true);
+//! assert_eq!(walker.decide(at_a_wall), Action::Turn { direction: Relative::Back });
+//! assert_eq!(walker.decide(Senses::default()), Action::Move { direction: Relative::Forward });
+//! ```
+
+mod canonical;
+mod interpret;
+mod program;
+mod senses;
+mod syntax;
+mod words;
+
+pub use canonical::{canonical_bytes, canonical_len};
+pub use interpret::Step;
+pub use program::Program;
+pub use senses::{Place, Senses};
+pub use syntax::{Action, BitSource, Condition, Rule, Write};
+pub use words::{BlueprintId, Heading, Port, Relative, Slot, Stage, StockId, ValveId};
+
+/// The most rules in one program.
+pub const RULES_MAX: usize = 32;
+
+/// The most conditions in one rule.
+pub const CONDITIONS_MAX: usize = 8;
