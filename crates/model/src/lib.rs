@@ -41,11 +41,13 @@
 mod chain;
 mod digest;
 mod model;
+mod moment;
 mod stepwise;
 mod verdict;
 
 pub use chain::{Chain, ChainPoint};
 pub use digest::{Digest, ParseDigestError};
 pub use model::{Model, Rejected, Report};
+pub use moment::Moment;
 pub use stepwise::{Key, Stepwise};
 pub use verdict::{Outcome, Verdict};
