@@ -1,0 +1,137 @@
+//! Where two runs part, and what follows from it.
+
+use std::iter::Peekable;
+
+use crewlab_model::{Moment, Outcome};
+use crewlab_source::Diagnostic;
+use itertools::{EitherOrBoth, Itertools};
+use serde::Serialize;
+
+use crate::{Case, Result};
+
+/// Compares two runs of one kind of model, keeping the first `moments_max` differing moments.
+///
+/// # Errors
+/// When they are of different kinds.
+pub fn diff(a: &Case, b: &Case, moments_max: usize) -> Result<Diff> {
+    let (kind_a, kind_b) = (a.subject.kind(), b.subject.kind());
+    if kind_a != kind_b {
+        let message = format!("a {kind_a} and a {kind_b} have no events in common");
+        return Err(Diagnostic::error("usage", message)
+            .with_hint("compare two runs of one kind")
+            .into());
+    }
+    let mut differing =
+        differing(a.subject.timeline(&a.schedule)?, b.subject.timeline(&b.schedule)?).peekable();
+    let parts_at = differing.peek().map(|(_, moment)| moment.at);
+    let moments = differing.by_ref().take(moments_max).collect();
+    let verdicts = changes(a.run.receipt.verdicts(), b.run.receipt.verdicts());
+    let costs = changes(&a.run.report.costs, &b.run.report.costs);
+    Ok(Diff {
+        differs: parts_at.is_some() || !verdicts.is_empty() || !costs.is_empty(),
+        parts_at,
+        moments,
+        moments_left_out: differing.count(),
+        verdicts,
+        costs,
+        causal: a.subject.adapter.contrast(a, b)?,
+    })
+}
+
+/// How two runs differ.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Diff {
+    /// Whether they differ in any moment, verdict or cost.
+    pub differs: bool,
+    /// The first instant at which their timelines differ.
+    pub parts_at: Option<u64>,
+    /// The earliest moments that only one of them has.
+    pub moments: Vec<(Side, Moment)>,
+    /// How many more such moments there are.
+    pub moments_left_out: usize,
+    /// The verdicts whose results differ.
+    pub verdicts: Vec<Change<Outcome>>,
+    /// The costs that differ.
+    pub costs: Vec<Change<u64>>,
+    /// A scenario's causal diff, in WORLDLINE's form.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub causal: Option<serde_json::Value>,
+}
+
+/// One of the two runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    /// The first.
+    A,
+    /// The second.
+    B,
+}
+
+/// A named value that differs. It is `None` in a run that lacks it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Change<T> {
+    /// The verdict's id or the cost's name.
+    pub name: String,
+    /// In the first run.
+    pub a: Option<T>,
+    /// In the second run.
+    pub b: Option<T>,
+}
+
+fn changes<T: Copy + PartialEq>(a: &[(String, T)], b: &[(String, T)]) -> Vec<Change<T>> {
+    let by_name = |list: &[(String, T)]| list.iter().cloned().sorted_by(|x, y| x.0.cmp(&y.0));
+    by_name(a)
+        .merge_join_by(by_name(b), |x, y| x.0.cmp(&y.0))
+        .map(|pair| match pair {
+            EitherOrBoth::Both((name, a), (_, b)) => Change { name, a: Some(a), b: Some(b) },
+            EitherOrBoth::Left((name, a)) => Change { name, a: Some(a), b: None },
+            EitherOrBoth::Right((name, b)) => Change { name, a: None, b: Some(b) },
+        })
+        .filter(|change| change.a != change.b)
+        .collect()
+}
+
+/// The moments that only one timeline has. Order within one instant is no difference.
+fn differing(
+    a: impl Iterator<Item = Moment>,
+    b: impl Iterator<Item = Moment>,
+) -> impl Iterator<Item = (Side, Moment)> {
+    sorted_within_instants(a.peekable())
+        .merge_join_by(sorted_within_instants(b.peekable()), Moment::cmp)
+        .filter_map(|pair| match pair {
+            EitherOrBoth::Both(..) => None,
+            EitherOrBoth::Left(moment) => Some((Side::A, moment)),
+            EitherOrBoth::Right(moment) => Some((Side::B, moment)),
+        })
+}
+
+fn sorted_within_instants(
+    mut timeline: Peekable<impl Iterator<Item = Moment>>,
+) -> impl Iterator<Item = Moment> {
+    std::iter::from_fn(move || {
+        let at = timeline.peek()?.at;
+        Some(timeline.peeking_take_while(|moment| moment.at == at).sorted())
+    })
+    .flatten()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_repeat_is_a_difference_but_order_within_an_instant_is_not() {
+        let timeline = |moments: &[(u64, &str)]| {
+            moments.iter().map(|&(at, who)| Moment::new(at, who, "", "")).collect_vec()
+        };
+        let a = timeline(&[(1, "x"), (1, "y"), (2, "x"), (3, "z")]);
+        let b = timeline(&[(1, "y"), (1, "x"), (2, "x"), (2, "x")]);
+        let found = differing(a.into_iter(), b.into_iter())
+            .map(|(side, moment)| (side, moment.at))
+            .collect_vec();
+        assert_eq!(found, [(Side::B, 2), (Side::A, 3)]);
+    }
+}

@@ -1,0 +1,57 @@
+//! One error for everything that the crates below can refuse.
+
+use std::any::Any;
+use std::fmt;
+
+use crewlab_source::{Diagnose, Diagnostic, Diagnostics};
+
+/// The result of anything in this crate.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A refusal: bad input, a forged or corrupt file, a conflict, or I/O.
+#[derive(Debug)]
+pub struct Error {
+    problems: Diagnostics,
+    cause: Box<dyn Any + Send + Sync>,
+}
+
+impl Error {
+    /// Each problem, with its place and its fix. There is at least one.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.problems.0
+    }
+
+    /// The stable word for the cause of the first problem.
+    pub fn code(&self) -> &'static str {
+        self.diagnostics()[0].code
+    }
+
+    /// The typed error of the crate that refused, if it is an `E`.
+    pub fn downcast_ref<E: Diagnose + 'static>(&self) -> Option<&E> {
+        self.cause.downcast_ref()
+    }
+
+    /// Names `file` in each problem that names none.
+    #[must_use]
+    pub fn in_file(mut self, file: &str) -> Self {
+        self.problems.0 =
+            self.problems.0.into_iter().map(|problem| problem.in_file(file)).collect();
+        self
+    }
+}
+
+impl<E: Diagnose + Send + Sync + 'static> From<E> for Error {
+    fn from(cause: E) -> Self {
+        let problems = cause.diagnostics();
+        assert!(!problems.is_empty(), "an error must name a problem");
+        Self { problems: Diagnostics(problems), cause: Box::new(cause) }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.problems.fmt(f)
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,77 @@
+//! One text input: a file, standard input, or a built-in example.
+
+use std::path::{Component, Path, PathBuf};
+
+use crewlab_source::{Diagnostic, Source};
+
+use crate::examples;
+
+/// Put before a name, in place of a path, to mean a built-in example.
+pub(crate) const EXAMPLE_PREFIX: &str = "example:";
+
+/// A text, and where the files that it names are found.
+#[derive(Clone, Debug)]
+pub(crate) struct Input {
+    pub(crate) source: Source,
+    path: PathBuf,
+    is_built_in: bool,
+}
+
+impl Input {
+    pub(crate) fn read(path: &Path) -> Result<Self, Diagnostic> {
+        match example_name(path) {
+            Some(name) => Self::built_in(examples::path_of(name)?),
+            None => Self::decode(path, &crewlab_source::read(path)?),
+        }
+    }
+
+    pub(crate) fn decode(path: &Path, bytes: &[u8]) -> Result<Self, Diagnostic> {
+        let name = crewlab_source::display_name(path);
+        if crewlab_receipt::Receipt::is_receipt(bytes) {
+            return Err(Diagnostic::error("invalid_input", "this is a receipt, not a file to run")
+                .with_hint("`crewlab verify` and `crewlab inspect` read receipts")
+                .in_file(name));
+        }
+        Ok(Self { source: Source::decode(name, bytes)?, path: path.to_owned(), is_built_in: false })
+    }
+
+    /// The file at `path` below `fixtures/`.
+    pub(crate) fn built_in(path: &Path) -> Result<Self, Diagnostic> {
+        let source = Source::new(format!("fixtures/{}", path.display()), examples::text_at(path)?);
+        Ok(Self { source, path: path.to_owned(), is_built_in: true })
+    }
+
+    /// The file that this one calls `name`.
+    pub(crate) fn beside(&self, name: &str) -> Result<Self, Diagnostic> {
+        let path = self.path.parent().unwrap_or(Path::new("")).join(name);
+        match example_name(Path::new(name)) {
+            Some(_) => Self::read(Path::new(name)),
+            None if self.is_built_in => Self::built_in(&without_dots(&path)),
+            None => Self::read(&path),
+        }
+    }
+
+    /// The extension in lower case, which gives the syntax. Standard input is JSON.
+    pub(crate) fn extension(&self) -> String {
+        if self.path == Path::new("-") {
+            return "json".to_owned();
+        }
+        self.path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    }
+}
+
+pub(crate) fn example_name(path: &Path) -> Option<&str> {
+    path.to_str()?.strip_prefix(EXAMPLE_PREFIX)
+}
+
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => drop(plain.pop()),
+            Component::CurDir => {}
+            step => plain.push(step),
+        }
+    }
+    plain
+}

@@ -1,0 +1,31 @@
+//! Opens any crewlab file as its model.
+//!
+//! [`open`] gives a [`Subject`]: a habitat, a scenario or a colony, all used in the same way.
+//! Running one under a [`Schedule`] gives a [`Run`], with verdicts and a receipt, and [`verify`]
+//! replays a receipt from anyone. This crate does the I/O that the simulating crates leave out.
+
+mod diff;
+mod error;
+mod examples;
+mod family;
+mod input;
+mod kind;
+mod options;
+mod output;
+mod run;
+mod schedule;
+mod subject;
+
+pub use crewlab_model::{Moment, Outcome, Report, Verdict};
+pub use crewlab_receipt::Receipt;
+pub use crewlab_source::Diagnostic;
+
+pub use diff::{Change, Diff, Side, diff};
+pub use error::{Error, Result};
+pub use examples::{Example, example, examples, starter};
+pub use kind::Kind;
+pub use options::Options;
+pub use output::{create_file, write_file};
+pub use run::{Case, Run, play, verify};
+pub use schedule::Schedule;
+pub use subject::{Subject, open};

@@ -1,0 +1,41 @@
+//! What a user may say beside the file.
+
+use std::path::PathBuf;
+
+use crewlab_source::Diagnostic;
+
+use crate::{Kind, Result};
+
+/// How to open a file. Start from [`Options::default`] and set what you need.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// A habitat's contract: a file, or the name of a built-in one.
+    pub contract: Option<String>,
+    /// A submission that replaces a habitat's programs.
+    pub programs: Option<PathBuf>,
+    /// A scenario's invariants: a file or a directory.
+    pub invariants: Option<PathBuf>,
+    /// Replay a stranger's receipt or bundle however long a run it asks for.
+    pub allow_long_run: bool,
+}
+
+impl Options {
+    /// An option for another model is refused, since ignoring it would grade the wrong thing.
+    pub(crate) fn check_for(&self, kind: Kind) -> Result<()> {
+        let given: &[(&str, bool, Kind)] = &[
+            ("--contract", self.contract.is_some(), Kind::Habitat),
+            ("--programs", self.programs.is_some(), Kind::Habitat),
+            ("--invariants", self.invariants.is_some(), Kind::Scenario),
+        ];
+        match given.iter().find(|&&(_, is_given, owner)| is_given && owner != kind) {
+            Some((flag, _, owner)) => {
+                let message = format!("{flag} applies to a {owner}, and this is a {kind}");
+                Err(Diagnostic::error("usage", message)
+                    .with_hint(format!("leave out {flag}"))
+                    .into())
+            }
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Writing a file whole or not at all.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+
+use crewlab_source::Diagnostic;
+use tempfile::NamedTempFile;
+
+use crate::{Error, Result};
+
+/// Writes `bytes` to `path`. If that fails, what was there before is still there.
+///
+/// # Errors
+/// `output_io`.
+pub fn write_file(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
+    let path = path.as_ref();
+    let written = match fs::metadata(path) {
+        // A device or a pipe is written to, never replaced.
+        Ok(existing) if !existing.is_file() => fs::write(path, bytes),
+        Ok(_) => fs::canonicalize(path).and_then(|target| replace(&target, bytes)),
+        Err(_) => replace(path, bytes),
+    };
+    written.map_err(|error| unwritable(path, &error))
+}
+
+/// As [`write_file`], but never over an existing file.
+///
+/// # Errors
+/// `output_exists`, or `output_io`.
+pub fn create_file(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
+    let path = path.as_ref();
+    match staged(path, bytes).and_then(|file| Ok(file.persist_noclobber(path)?)) {
+        Ok(_) => Ok(()),
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+            Err(Diagnostic::error("output_exists", "this file exists")
+                .with_hint("choose another name, or remove it first")
+                .in_file(path.display().to_string())
+                .into())
+        }
+        Err(error) => Err(unwritable(path, &error)),
+    }
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    staged(path, bytes)?.persist(path)?;
+    Ok(())
+}
+
+fn staged(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    let directory =
+        path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    // Created as an ordinary file, so that it gets the user's usual permissions and not a temporary file's.
+    let mut file =
+        tempfile::Builder::new().make_in(directory, |staging| fs::File::create_new(staging))?;
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    Ok(file)
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> Error {
+    Diagnostic::error("output_io", format!("cannot write it: {}", error.kind()))
+        .with_hint("check that its directory exists, is writable and has room")
+        .in_file(path.display().to_string())
+        .into()
+}

@@ -1,0 +1,83 @@
+//! A list of faults for any model.
+
+use std::path::Path;
+
+use crewlab_model::Rejected;
+use crewlab_receipt::Receipt;
+use crewlab_source::{Diagnostic, Source};
+use serde::Serialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+
+use crate::{Error, Result};
+
+/// A JSON list of faults. It stays text until a model reads it, so that a refusal can point into it.
+#[derive(Clone, Debug)]
+pub struct Schedule {
+    pub(crate) source: Source,
+    faults: usize,
+}
+
+impl Schedule {
+    /// No faults.
+    pub fn none() -> Self {
+        Self { source: Source::new("schedule", "[]"), faults: 0 }
+    }
+
+    /// Reads a schedule file.
+    ///
+    /// # Errors
+    /// When it cannot be read or is not a JSON list.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        Self::of_source(Source::read(path.as_ref())?)
+    }
+
+    /// Takes the text of a schedule file.
+    ///
+    /// # Errors
+    /// When it is not a JSON list.
+    pub fn from_json(json: &str) -> Result<Self> {
+        Self::of_source(Source::new("schedule", json))
+    }
+
+    /// Takes a model's own faults.
+    ///
+    /// # Errors
+    /// When they have no JSON form.
+    pub fn of<F: Serialize>(faults: &[F]) -> Result<Self> {
+        let json = serde_json::to_string(faults)
+            .map_err(|error| Diagnostic::error("invalid_schedule", error.to_string()))?;
+        Self::from_json(&json)
+    }
+
+    pub(crate) fn of_receipt(receipt: &Receipt) -> Result<Self> {
+        Self::from_json(receipt.schedule_json())
+    }
+
+    fn of_source(source: Source) -> Result<Self> {
+        let faults = source.json::<Vec<IgnoredAny>>()?.len();
+        Ok(Self { source, faults })
+    }
+
+    /// The number of faults.
+    pub fn len(&self) -> usize {
+        self.faults
+    }
+
+    /// Whether there are no faults.
+    pub fn is_empty(&self) -> bool {
+        self.faults == 0
+    }
+
+    /// The faults, as a model's own type.
+    ///
+    /// # Errors
+    /// When they are not of that type.
+    pub fn parse<F: DeserializeOwned>(&self) -> Result<Vec<F>> {
+        Ok(self.source.json()?)
+    }
+
+    /// The error for a model having rejected this schedule.
+    pub(crate) fn refusal(&self, rejected: Rejected) -> Error {
+        Diagnostic::error("invalid_schedule", rejected.reason).in_file(self.source.name()).into()
+    }
+}
