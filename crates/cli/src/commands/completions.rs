@@ -1,0 +1,31 @@
+//! `crewlab completions`.
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+use crewlab::Result;
+
+use crate::ui::Ui;
+use crate::{Cli, Exit};
+
+const EXAMPLES: &str = "\
+Examples:
+  source <(crewlab completions bash)
+  crewlab completions fish > ~/.config/fish/completions/crewlab.fish";
+
+/// Print a script that completes commands and flags in a shell
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// The shell to write it for
+    shell: Shell,
+}
+
+impl Args {
+    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+        // The generator panics when a write fails, so it never writes to a pipe.
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut Cli::command(), "crewlab", &mut script);
+        ui.raw(|out| out.write_all(&script))?;
+        Ok(Exit::Worked)
+    }
+}

@@ -1,0 +1,91 @@
+//! `crewlab diff`.
+
+use std::fmt::Display;
+use std::path::PathBuf;
+
+use crewlab::{Change, Diff, Kind, Outcome, Result, Schedule, Side};
+
+use crate::Exit;
+use crate::inputs::{InputArgs, ScheduleArgs};
+use crate::page::Page;
+use crate::ui::Ui;
+
+const EXAMPLES: &str = "\
+Examples:
+  crewlab diff before.bin after.bin
+  crewlab diff crew.toml crew.toml --schedule lost.json   what the faults change";
+
+/// Show where two runs part, and what follows from it
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// A receipt, or a file to run without faults
+    a: PathBuf,
+
+    /// A receipt, or a file to run under --schedule
+    b: PathBuf,
+
+    /// How many differing events to list
+    #[arg(long, value_name = "N", default_value_t = 20)]
+    limit: usize,
+
+    #[command(flatten)]
+    input: InputArgs,
+
+    #[command(flatten)]
+    faults: ScheduleArgs,
+}
+
+impl Args {
+    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+        let a = crewlab::play(&self.a, &self.input.options(), Schedule::none())?;
+        let b = crewlab::play(&self.b, &self.input.options(), self.faults.read()?)?;
+        let diff = crewlab::diff(&a, &b, self.limit)?;
+        ui.show("crewlab-diff-v1", &diff, |page| self.tell(page, a.subject.kind(), &diff))?;
+        Ok(Exit::Worked)
+    }
+
+    fn tell(&self, page: &mut Page<'_>, kind: Kind, diff: &Diff) {
+        let runs = format!("{} (-) and {} (+)", self.a.display(), self.b.display());
+        match diff.parts_at {
+            Some(at) => page.headline(
+                Outcome::Unknown,
+                "DIFFERENT",
+                format_args!("{runs} part at {}", kind.instant(at)),
+            ),
+            None if diff.differs => page.headline(
+                Outcome::Unknown,
+                "DIFFERENT",
+                format_args!("{runs} have the same events"),
+            ),
+            None => page.headline(Outcome::Pass, "SAME", "the same events, verdicts and costs"),
+        }
+        page.table(diff.moments.iter().map(|(side, moment)| {
+            let sign = if *side == Side::A { "-" } else { "+" };
+            [
+                format!("{sign} {}", kind.instant(moment.at)),
+                format!("{} {}", moment.who, moment.detail),
+            ]
+        }));
+        if diff.moments_left_out > 0 {
+            page.line(format_args!(
+                "  ... and {} more; raise --limit to see them",
+                diff.moments_left_out
+            ));
+        }
+        changes(page, "Verdicts", &diff.verdicts);
+        changes(page, "Costs", &diff.costs);
+    }
+}
+
+fn changes<T: Display>(page: &mut Page<'_>, title: &str, changes: &[Change<T>]) {
+    if changes.is_empty() {
+        return;
+    }
+    let value = |value: &Option<T>| value.as_ref().map_or("none".to_owned(), T::to_string);
+    page.blank();
+    page.line(title);
+    page.table(changes.iter().map(|change| {
+        [change.name.clone(), format!("{} -> {}", value(&change.a), value(&change.b))]
+    }));
+}

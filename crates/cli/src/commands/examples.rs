@@ -1,0 +1,53 @@
+//! `crewlab examples` and `crewlab example`.
+
+use crewlab::Result;
+use serde_json::json;
+
+use crate::Exit;
+use crate::ui::{Format, Ui};
+
+/// List the built-in worlds, scenarios and colonies
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:\n  crewlab examples\n  crewlab run example:NAME")]
+pub(crate) struct List {}
+
+impl List {
+    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+        let examples = crewlab::examples();
+        ui.show("crewlab-examples-v1", &json!({ "examples": examples }), |page| {
+            for group in examples.chunk_by(|a, b| a.kind == b.kind) {
+                page.line(format_args!("{} (.{})", group[0].kind, group[0].extension));
+                page.table(
+                    group
+                        .iter()
+                        .map(|example| [example.name.to_owned(), example.description.to_owned()]),
+                );
+            }
+            if let Some(first) = examples.first() {
+                page.next(["run", &format!("example:{}", first.name)]);
+            }
+        })?;
+        Ok(Exit::Worked)
+    }
+}
+
+/// Print a built-in example as a file that runs alone
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:\n  crewlab example ports-clear > crew.toml")]
+pub(crate) struct Print {
+    /// A name from `crewlab examples`
+    name: String,
+}
+
+impl Print {
+    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+        let text = crewlab::example(&self.name)?;
+        match ui.format() {
+            Format::Text => ui.raw(|out| out.write_all(text.as_bytes()))?,
+            _ => ui.json(
+                &json!({ "schema": "crewlab-example-v1", "name": self.name, "text": text }),
+            )?,
+        }
+        Ok(Exit::Worked)
+    }
+}

@@ -1,0 +1,56 @@
+//! One module for each command.
+
+mod check;
+mod completions;
+mod diff;
+mod examples;
+mod inspect;
+mod new;
+mod run;
+mod verify;
+
+use crewlab::Result;
+
+use crate::Exit;
+use crate::ui::Ui;
+
+#[derive(Debug, clap::Subcommand)]
+pub(crate) enum Command {
+    Examples(examples::List),
+    Example(examples::Print),
+    New(new::Args),
+    Check(check::Args),
+    Run(run::Args),
+    Verify(verify::Args),
+    Inspect(inspect::Args),
+    Diff(diff::Args),
+    Completions(completions::Args),
+}
+
+impl Command {
+    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+        match self {
+            Self::Examples(args) => args.execute(ui),
+            Self::Example(args) => args.execute(ui),
+            Self::New(args) => args.execute(ui),
+            Self::Check(args) => args.execute(ui),
+            Self::Run(args) => args.execute(ui),
+            Self::Verify(args) => args.execute(ui),
+            Self::Inspect(args) => args.execute(ui),
+            Self::Diff(args) => args.execute(ui),
+            Self::Completions(args) => args.execute(ui),
+        }
+    }
+
+    /// Whether Platonik has this command too.
+    pub(crate) fn speaks_platonik(&self) -> bool {
+        matches!(
+            self,
+            Self::Examples(_)
+                | Self::Example(_)
+                | Self::Run(_)
+                | Self::Verify(_)
+                | Self::Inspect(_)
+        )
+    }
+}

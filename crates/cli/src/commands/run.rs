@@ -1,0 +1,61 @@
+//! `crewlab run`.
+
+use std::path::PathBuf;
+
+use crewlab::{Outcome, Result};
+
+use crate::Exit;
+use crate::inputs::{InputArgs, ScheduleArgs, protect};
+use crate::page::word;
+use crate::ui::Ui;
+
+const EXAMPLES: &str = "\
+Examples:
+  crewlab run crew.toml --receipt r.bin
+  crewlab run experiment.json --contract ports
+  crewlab run alert.yaml --schedule late.json";
+
+/// Run a world, scenario or colony, and grade it
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// A file, example:NAME, or - for JSON on standard input
+    file: PathBuf,
+
+    /// Write a receipt that anyone can replay
+    #[arg(long, value_name = "OUT")]
+    receipt: Option<PathBuf>,
+
+    #[command(flatten)]
+    input: InputArgs,
+
+    #[command(flatten)]
+    faults: ScheduleArgs,
+}
+
+impl Args {
+    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+        if let Some(out) = &self.receipt {
+            protect(
+                [Some(&*self.file), self.faults.schedule.as_deref()].into_iter().flatten(),
+                out,
+            )?;
+        }
+        let subject = crewlab::open(&self.file, &self.input.options())?;
+        let run = subject.run(&self.faults.read()?)?;
+        if let Some(out) = &self.receipt {
+            crewlab::write_file(out, &run.receipt.to_bytes())?;
+        }
+        ui.show("crewlab-run-v1", &run, |page| {
+            page.run(&self.file, subject.kind(), &run);
+            match (&self.receipt, run.outcome()) {
+                (Some(out), _) => page.next(["verify", &word(out)]),
+                (None, Outcome::Pass) => page.next(self.input.words("explore", &self.file)),
+                (None, _) => page.next(
+                    self.input.words("inspect", &self.file).into_iter().chain(self.faults.words()),
+                ),
+            }
+        })?;
+        Ok(run.outcome().into())
+    }
+}

@@ -1,0 +1,98 @@
+//! Standard error: refusals and warnings, in the format that was asked for.
+
+use std::io::Write;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use crewlab::Diagnostic;
+use crewlab_source::{Severity, plain};
+use serde_json::json;
+
+use crate::Exit;
+use crate::ui::{Format, Ui};
+
+/// More than this many at once bury the first, which is often the cause of the rest.
+const SHOWN_MAX: usize = 20;
+
+/// Reports why a command was refused.
+pub(crate) fn report(ui: &Ui, problems: &[Diagnostic]) -> Exit {
+    let Some(first) =
+        problems.iter().find(|problem| problem.severity == Severity::Error).or(problems.first())
+    else {
+        return Exit::Refused;
+    };
+    let (code, message) = (first.code, first.to_string());
+    match ui.format() {
+        Format::Text => excerpts(problems),
+        Format::Json => {
+            print(&json!({ "error": { "code": code, "message": message, "problems": problems } }))
+        }
+        Format::Platonik => print(
+            &json!({ "schema": "platonik-error-v1", "error": { "code": code, "message": message } }),
+        ),
+    }
+    Exit::Refused
+}
+
+/// Reports a command line that did not parse, or that asked for help.
+pub(crate) fn report_usage(ui: &Ui, usage: &clap::Error) -> Exit {
+    if usage.use_stderr() && ui.format() != Format::Text {
+        let rendered = usage.to_string();
+        let cause = rendered.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+        return report(
+            ui,
+            &[Diagnostic::error("usage", cause.split_whitespace().collect::<Vec<_>>().join(" "))],
+        );
+    }
+    // With the stream closed there is nobody left to tell.
+    let _ = usage.print();
+    if usage.use_stderr() { Exit::Refused } else { Exit::Worked }
+}
+
+/// Shows each problem with the line that it points at.
+pub(crate) fn excerpts(problems: &[Diagnostic]) {
+    problems.iter().take(SHOWN_MAX).for_each(|problem| print(&render(problem)));
+    if problems.len() > SHOWN_MAX {
+        print(&format_args!(
+            "... and {} more; --format json lists them all",
+            problems.len() - SHOWN_MAX
+        ));
+    }
+}
+
+fn render(problem: &Diagnostic) -> String {
+    let level = if problem.severity == Severity::Warning { Level::WARNING } else { Level::ERROR };
+    let title = problem
+        .path
+        .as_ref()
+        .map_or(problem.message.clone(), |path| format!("{path}: {}", problem.message));
+    let mut group =
+        Group::with_title(level.primary_title(plain(&title).into_owned()).id(problem.code));
+    let file = plain(problem.file.as_deref().unwrap_or_default());
+    match &problem.place {
+        Some(place) => {
+            // The renderer counts columns within what it is given, which for a long line is only a part.
+            let is_whole_line =
+                place.excerpt[..place.marked.start].chars().count() + 1 == place.column;
+            let mark = AnnotationKind::Primary.span(place.marked.clone());
+            let snippet = Snippet::source(&place.excerpt).line_start(place.line).annotation(mark);
+            group = if is_whole_line {
+                group.element(snippet.path(file))
+            } else {
+                group
+                    .element(Origin::path(file).line(place.line).char_column(place.column))
+                    .element(snippet)
+            };
+        }
+        None if !file.is_empty() => group = group.element(Origin::path(file)),
+        None => {}
+    }
+    if let Some(hint) = &problem.hint {
+        group = group.element(Level::HELP.message(plain(hint)));
+    }
+    Renderer::styled().render(&[group])
+}
+
+fn print(text: &dyn std::fmt::Display) {
+    // With standard error closed there is nobody left to tell.
+    let _ = writeln!(anstream::stderr(), "{text}");
+}

@@ -1,0 +1,80 @@
+//! The flags that say how to open a file, shared by every command that runs one.
+
+use std::path::{Path, PathBuf};
+
+use crewlab::{Diagnostic, Options, Result, Schedule};
+
+use crate::page::word;
+
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Input")]
+pub(crate) struct InputArgs {
+    /// Habitats: a contract file, or ports, strict-ports, first-answer or construction
+    #[arg(long, value_name = "C")]
+    contract: Option<String>,
+
+    /// Habitats: a submission whose programs replace the world's
+    #[arg(long, value_name = "FILE")]
+    programs: Option<PathBuf>,
+
+    /// Scenarios: a file or directory of invariants
+    #[arg(long, value_name = "PATH")]
+    invariants: Option<PathBuf>,
+
+    /// Replay a receipt of more than a billion activations
+    #[arg(long)]
+    allow_long_run: bool,
+}
+
+impl InputArgs {
+    pub(crate) fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.contract.clone_from(&self.contract);
+        options.programs.clone_from(&self.programs);
+        options.invariants.clone_from(&self.invariants);
+        options.allow_long_run = self.allow_long_run;
+        options
+    }
+
+    /// The words of `crewlab COMMAND FILE` with these flags, for suggesting it.
+    pub(crate) fn words(&self, command: &str, file: &Path) -> Vec<String> {
+        let flags = [
+            ("--contract", self.contract.clone()),
+            ("--programs", self.programs.as_deref().map(word)),
+            ("--invariants", self.invariants.as_deref().map(word)),
+        ];
+        let given =
+            flags.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten();
+        [command.to_owned(), word(file)].into_iter().chain(given).collect()
+    }
+}
+
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Input")]
+pub(crate) struct ScheduleArgs {
+    /// A JSON list of faults to inject
+    #[arg(long, value_name = "FILE")]
+    pub(crate) schedule: Option<PathBuf>,
+}
+
+impl ScheduleArgs {
+    pub(crate) fn read(&self) -> Result<Schedule> {
+        self.schedule.as_ref().map_or(Ok(Schedule::none()), Schedule::read)
+    }
+
+    pub(crate) fn words(&self) -> impl Iterator<Item = String> {
+        self.schedule.iter().flat_map(|path| ["--schedule".to_owned(), word(path)])
+    }
+}
+
+/// Refuses an output that is one of the command's own inputs.
+pub(crate) fn protect<'a>(inputs: impl IntoIterator<Item = &'a Path>, output: &Path) -> Result<()> {
+    let Ok(target) = output.canonicalize() else { return Ok(()) };
+    if inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
+        return Err(Diagnostic::error("usage", "the output would overwrite an input")
+            .with_hint("choose another name for the output")
+            .in_file(output.display().to_string())
+            .into());
+    }
+    Ok(())
+}

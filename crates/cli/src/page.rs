@@ -1,0 +1,136 @@
+//! Text for people. Every line is made inert here, since names and reasons come from users' files.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::Path;
+
+use anstyle::{AnsiColor, Style};
+use crewlab::{Kind, Moment, Outcome, Run, Verdict};
+use crewlab_source::plain;
+
+/// The text that a command is printing.
+pub(crate) struct Page<'a> {
+    out: &'a mut dyn Write,
+    written: io::Result<()>,
+}
+
+impl<'a> Page<'a> {
+    pub(crate) fn new(out: &'a mut dyn Write) -> Self {
+        Self { out, written: Ok(()) }
+    }
+
+    pub(crate) fn finish(self) -> io::Result<()> {
+        self.written
+    }
+
+    /// Whether anyone is still reading. A long listing stops when not.
+    pub(crate) fn is_open(&self) -> bool {
+        self.written.is_ok()
+    }
+
+    pub(crate) fn line(&mut self, text: impl Display) {
+        self.write(format_args!("{}", plain(&text.to_string()).trim_end()));
+    }
+
+    pub(crate) fn blank(&mut self) {
+        self.line("");
+    }
+
+    /// The first line: one word in the colour of `outcome`, then the gist.
+    pub(crate) fn headline(&mut self, outcome: Outcome, word: &str, gist: impl Display) {
+        let style = colour(outcome).bold();
+        self.write(format_args!("{style}{word}{style:#}  {}", plain(&gist.to_string())));
+    }
+
+    /// Indented rows with their columns lined up.
+    pub(crate) fn table<const N: usize>(&mut self, rows: impl IntoIterator<Item = [String; N]>) {
+        let rows: Vec<[String; N]> =
+            rows.into_iter().map(|row| row.map(|text| plain(&text).into_owned())).collect();
+        let widths: [usize; N] =
+            std::array::from_fn(|column| width(rows.iter().map(|row| &row[column])));
+        for row in rows {
+            self.line(
+                row.iter()
+                    .zip(widths)
+                    .map(|(text, width)| format!("  {text:width$}"))
+                    .collect::<String>(),
+            );
+        }
+    }
+
+    pub(crate) fn verdicts(&mut self, verdicts: &[Verdict]) {
+        let id_width = width(verdicts.iter().map(|verdict| &verdict.id));
+        let result_width = width(verdicts.iter().map(|verdict| verdict.result.to_string()));
+        for Verdict { id, result, explanation, .. } in verdicts {
+            let (style, id, explanation) = (colour(*result), plain(id), plain(explanation));
+            self.write(format_args!(
+                "  {style}{result:result_width$}{style:#}  {id:id_width$}  {explanation}"
+            ));
+        }
+    }
+
+    pub(crate) fn moment(&mut self, kind: Kind, moment: &Moment) {
+        self.line(format_args!(
+            "  {:8}  {} {}",
+            kind.instant(moment.at),
+            moment.who,
+            moment.detail
+        ));
+    }
+
+    /// A run of `name`: its outcome, its verdicts and its story.
+    pub(crate) fn run(&mut self, name: &Path, kind: Kind, run: &Run) {
+        let word = match run.outcome() {
+            Outcome::Pass => "PASS",
+            Outcome::Fail => "FAIL",
+            Outcome::Unknown => "UNDECIDED",
+        };
+        self.headline(run.outcome(), word, format_args!("{}: {}", name.display(), run.summary));
+        self.verdicts(&run.report.verdicts);
+        if !run.highlights.is_empty() {
+            self.blank();
+            run.highlights.iter().for_each(|moment| self.moment(kind, moment));
+        }
+    }
+
+    /// The last line: a `crewlab` command to try, quoted so that it can be pasted.
+    pub(crate) fn next(&mut self, words: impl IntoIterator<Item = impl AsRef<str>>) {
+        self.blank();
+        self.line(format_args!("Next: {}", command(words)));
+    }
+
+    fn write(&mut self, line: std::fmt::Arguments<'_>) {
+        if self.is_open() {
+            self.written = writeln!(self.out, "{line}");
+        }
+    }
+}
+
+/// A `crewlab` command line with each word quoted for the shell.
+pub(crate) fn command(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let quote = |word: &str| {
+        shlex::try_quote(&plain(word)).map_or_else(|_| "''".to_owned(), |word| word.into_owned())
+    };
+    words
+        .into_iter()
+        .fold("crewlab".to_owned(), |line, word| format!("{line} {}", quote(word.as_ref())))
+}
+
+/// A path as a word of a command, which cannot be taken for a flag.
+pub(crate) fn word(path: &Path) -> String {
+    let text = path.display().to_string();
+    if text.starts_with('-') && text != "-" { format!("./{text}") } else { text }
+}
+
+/// The width of a column. One very long entry overflows it, so that it does not push all the others aside.
+fn width(texts: impl Iterator<Item = impl AsRef<str>>) -> usize {
+    texts.map(|text| text.as_ref().chars().count()).filter(|&width| width <= 60).max().unwrap_or(0)
+}
+
+fn colour(outcome: Outcome) -> Style {
+    match outcome {
+        Outcome::Pass => AnsiColor::Green.on_default(),
+        Outcome::Fail => AnsiColor::Red.on_default(),
+        Outcome::Unknown => AnsiColor::Yellow.on_default(),
+    }
+}

@@ -1,0 +1,106 @@
+//! Standard output, in the format that was asked for.
+
+use std::io::{self, BufWriter, Write};
+
+use clap::ValueEnum;
+use crewlab::{Diagnostic, Result};
+use serde::Serialize;
+
+use crate::page::Page;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Format {
+    /// For people
+    Text,
+    /// One object with a `schema`
+    Json,
+    /// As Platonik prints and exits, for scripts written against it
+    Platonik,
+}
+
+impl Format {
+    pub(crate) const VARIABLE: &str = "CREWLAB_FORMAT";
+
+    /// The format on a command line that did not parse, so that its error is in that format too.
+    pub(crate) fn asked_for() -> Self {
+        let words: Vec<String> =
+            std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+        let flag = words.iter().enumerate().find_map(|(index, word)| {
+            match word.strip_prefix("--format")? {
+                "" => words.get(index + 1).cloned(),
+                rest => rest.strip_prefix('=').map(str::to_owned),
+            }
+        });
+        let word = flag.or_else(|| std::env::var(Self::VARIABLE).ok());
+        word.and_then(|word| Self::from_str(&word, true).ok()).unwrap_or(Self::Text)
+    }
+}
+
+/// Everything that a command prints goes through this.
+#[derive(Debug)]
+pub(crate) struct Ui {
+    format: Format,
+}
+
+impl Ui {
+    pub(crate) fn new(format: Format) -> Self {
+        Self { format }
+    }
+
+    pub(crate) fn format(&self) -> Format {
+        self.format
+    }
+
+    /// Prints a result: what `text` writes, or the keys of `body` after `schema`.
+    pub(crate) fn show(
+        &self,
+        schema: &str,
+        body: &impl Serialize,
+        text: impl FnOnce(&mut Page<'_>),
+    ) -> Result<()> {
+        #[derive(Serialize)]
+        struct WithSchema<'a, T> {
+            schema: &'a str,
+            #[serde(flatten)]
+            body: &'a T,
+        }
+        match self.format {
+            Format::Text => self.text(text),
+            Format::Json | Format::Platonik => self.json(&WithSchema { schema, body }),
+        }
+    }
+
+    /// Prints for people, whatever the format.
+    pub(crate) fn text(&self, write: impl FnOnce(&mut Page<'_>)) -> Result<()> {
+        // Strips colour unless the output is a terminal and `NO_COLOR` is unset.
+        let mut out = BufWriter::new(anstream::stdout().lock());
+        let mut page = Page::new(&mut out);
+        write(&mut page);
+        delivered(page.finish().and_then(|()| out.flush()))
+    }
+
+    /// Prints one indented JSON document.
+    pub(crate) fn json(&self, document: &impl Serialize) -> Result<()> {
+        self.raw(|out| {
+            serde_json::to_writer_pretty(&mut *out, document)
+                .map_err(Into::into)
+                .and_then(|()| writeln!(out))
+        })
+    }
+
+    /// Prints a file's contents, untouched.
+    pub(crate) fn raw(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        let mut out = BufWriter::new(io::stdout().lock());
+        delivered(write(&mut out).and_then(|()| out.flush()))
+    }
+}
+
+/// A reader that has seen enough (`| head`) is no error, and does not change the exit code.
+fn delivered(written: io::Result<()>) -> Result<()> {
+    match written {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Diagnostic::error("output_io", format!("cannot write the output: {error}")).into())
+        }
+        _ => Ok(()),
+    }
+}
