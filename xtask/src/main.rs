@@ -1,2 +1,36 @@
-//! Chores.
-fn main() {}
+//! `cargo xtask`: parses arguments and calls the chore.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// The chores of the crewlab workspace.
+#[derive(Debug, Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Chore {
+    /// Compare with the recorded results of Platonik and WORLDLINE
+    Conform {
+        /// The directory that holds platonik/, worldline/ and spec/
+        shared: PathBuf,
+        /// Only the groups whose name contains this
+        #[arg(long, default_value = "")]
+        only: String,
+    },
+    /// Run the second tier of tests: those that need a browser, Python or minutes of time
+    E2e,
+}
+
+fn main() -> ExitCode {
+    let done = match Chore::parse() {
+        Chore::Conform { shared, only } => xtask::conform::run(&shared, &only),
+        Chore::E2e => xtask::e2e::run(),
+    };
+    done.map_or_else(
+        |error| {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}

@@ -1,0 +1,55 @@
+//! Compares our results with those that Platonik and WORLDLINE recorded. Their data is read in place.
+
+mod tally;
+
+use std::path::Path;
+
+use self::tally::Tally;
+use crate::Result;
+
+type Check = fn(&Path, &mut Tally) -> Result<()>;
+
+const GROUPS: &[(&str, Check)] = &[
+    // platonik
+
+    // saves
+
+    // studies
+
+    // explore
+
+    // worldline
+
+    // evidence
+];
+
+/// Runs each group whose name contains `only`, and prints its counts.
+///
+/// # Errors
+/// When any field differs, or a group finds nothing to compare.
+pub fn run(shared: &Path, only: &str) -> Result<()> {
+    let groups: Vec<_> = GROUPS.iter().filter(|(name, _)| name.contains(only)).collect();
+    if groups.is_empty() {
+        return Err(format!("no group is called `{only}`").into());
+    }
+    let mut failed = Vec::new();
+    for (name, check) in groups {
+        let mut tally = Tally::default();
+        check(shared, &mut tally).map_err(|error| format!("{name}: {error}"))?;
+        println!("{name:24} {tally}");
+        if !tally.conforms() {
+            failed.push(*name);
+        }
+    }
+    if failed.is_empty() {
+        Ok(())
+    } else {
+        Err(format!("these do not conform: {}", failed.join(", ")).into())
+    }
+}
+
+/// Reads one of the recorded JSON files.
+fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
+    let bytes = std::fs::read(path).map_err(|error| format!("{}: {error}", path.display()))?;
+    Ok(serde_json::from_slice(&bytes).map_err(|error| format!("{}: {error}", path.display()))?)
+}

@@ -1,0 +1,49 @@
+//! The second tier: linting other languages, and every test marked `#[ignore]`.
+
+use std::path::{Path, PathBuf};
+
+use crate::Result;
+use crate::process::{cargo, checkout, output, program, run as run_program};
+
+/// Sets up what the second tier needs under `target/`, and runs it.
+///
+/// # Errors
+/// At the first step that fails.
+pub fn run() -> Result<()> {
+    let python = python()?;
+    lint_python(&python)?;
+    run_program(
+        cargo()
+            .args(["test", "--workspace", "--tests", "--", "--ignored"])
+            .env("CREWLAB_PYTHON", &python),
+    )
+}
+
+/// The interpreter of a virtual environment that has `xtask/requirements.txt` installed.
+pub(crate) fn python() -> Result<PathBuf> {
+    let environment = checkout().join("target/venv");
+    let python = environment.join("bin/python");
+    if !python.exists() {
+        run_program(program("python3").args(["-m", "venv"]).arg(&environment))?;
+    }
+    let install = [
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--disable-pip-version-check",
+        "-r",
+        "xtask/requirements.txt",
+    ];
+    run_program(program(&python).args(install))?;
+    Ok(python)
+}
+
+fn lint_python(python: &Path) -> Result<()> {
+    let files = output(program("git").args(["ls-files", "*.py"]))?;
+    run_program(program(python).args(["-m", "ruff", "check", "--no-cache"]).args(files.lines()))?;
+    let source = files.lines().filter(|file| !file.contains("tests/"));
+    run_program(
+        program(python).args(["-m", "mypy", "--strict", "--cache-dir", "target/mypy"]).args(source),
+    )
+}

@@ -1,0 +1,8 @@
+//! The chores of the crewlab workspace, the same on a desk and in CI.
+
+pub mod conform;
+pub mod e2e;
+mod process;
+
+/// Whoever runs a chore only needs to read why it stopped.
+pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
