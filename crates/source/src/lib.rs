@@ -25,11 +25,13 @@ mod source;
 mod text;
 #[cfg(feature = "toml")]
 mod toml;
+mod words;
 
 pub use diagnostic::{Details, Diagnose, Diagnostic, Diagnostics, Place, Severity};
 pub use file::{display_name, read};
 pub use source::Source;
 pub use text::{cell, nearest, plain, suggest};
+pub use words::{Word, Words, is_name};
 
 /// The size of the largest input file of any kind.
 pub const INPUT_BYTES_MAX: u64 = 256 * 1024 * 1024;
