@@ -4,20 +4,18 @@
 //! whose [`Condition`]s all hold of its [`Senses`]. Nothing here knows about a grid, so a program
 //! can be tried with no world around it. Every syntax type serializes to its canonical JSON.
 //!
-//! ```
-//! use crewlab_rules::{Action, Condition, Program, Relative, Rule, Senses};
+//! People write programs in a text form, which a [`Script`] reads and a [`Printer`] writes.
 //!
-//! let walker = Program::new([
-//!     Rule::new(
-//!         [Condition::Blocked { direction: Relative::Forward, value: true }],
-//!         Action::Turn { direction: Relative::Back },
-//!     ),
-//!     Rule::new([], Action::Move { direction: Relative::Forward }),
-//! ]);
+//! ```
+//! use crewlab_rules::{Action, Program, Relative, Senses};
+//!
+//! let walker: Program = "when blocked forward do turn back\notherwise move forward".parse()?;
 //!
 //! let at_a_wall = Senses::default().with_blocked(Relative::Forward, true);
 //! assert_eq!(walker.decide(at_a_wall), Action::Turn { direction: Relative::Back });
 //! assert_eq!(walker.decide(Senses::default()), Action::Move { direction: Relative::Forward });
+//! assert_eq!(walker.to_string(), "when blocked forward do turn back\ndo move forward\n");
+//! # Ok::<(), crewlab_source::Diagnostics>(())
 //! ```
 
 mod canonical;
@@ -25,6 +23,7 @@ mod interpret;
 mod program;
 mod senses;
 mod syntax;
+mod text;
 mod words;
 
 pub use canonical::{canonical_bytes, canonical_len};
@@ -32,6 +31,7 @@ pub use interpret::Step;
 pub use program::Program;
 pub use senses::{Place, Senses};
 pub use syntax::{Action, BitSource, Condition, Rule, Write};
+pub use text::{Line, Printer, Script, Setting, Thing, Vocabulary};
 pub use words::{BlueprintId, Heading, Port, Relative, Slot, Stage, StockId, ValveId};
 
 /// The most rules in one program.

@@ -1,0 +1,140 @@
+//! Doubts about a program that is valid.
+
+use crewlab_source::Diagnostic;
+
+use super::{Printer, Script, reach};
+use crate::{Action, BitSource, Condition, Port, Program, Rule, Slot, Write};
+
+/// What the cells that run one program have around them, all taken together.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Setting {
+    inputs: [bool; 4],
+    outputs: [bool; 4],
+    memories: Vec<[u8; 4]>,
+}
+
+impl Setting {
+    /// Notes a link that ends at `port`.
+    pub fn link_input(&mut self, port: Port) {
+        self.inputs[port.index()] = true;
+    }
+
+    /// Notes a link that starts at `port`.
+    pub fn link_output(&mut self, port: Port) {
+        self.outputs[port.index()] = true;
+    }
+
+    /// Notes the memory that one of the cells starts with.
+    pub fn start_with(&mut self, memory: [u8; 4]) {
+        self.memories.push(memory);
+    }
+}
+
+impl Script {
+    /// Warns of each line that can never fire and, given a `setting`, each port with no link.
+    pub fn warnings(&self, setting: Option<&Setting>) -> Vec<Diagnostic> {
+        let lint = Lint { rules: &self.rules, printer: self.printer(), setting };
+        let warnings = lint.run(self.lines.iter().map(|line| line.rules.clone()));
+        let locate = |(line, warning): (usize, Diagnostic)| {
+            warning.at(&self.source, self.lines[line].span.clone())
+        };
+        warnings.into_iter().map(locate).collect()
+    }
+}
+
+impl Program {
+    /// As [`Script::warnings`], for a program with no text. Each comes with its rule's position.
+    pub fn warnings(&self, setting: Option<&Setting>) -> Vec<(usize, Diagnostic)> {
+        let lint = Lint { rules: self.rules(), printer: Printer::default(), setting };
+        lint.run((0..self.rules().len()).map(|at| at..at + 1))
+    }
+}
+
+struct Lint<'a> {
+    rules: &'a [Rule],
+    printer: Printer<'a>,
+    setting: Option<&'a Setting>,
+}
+
+impl Lint<'_> {
+    fn run(&self, lines: impl Iterator<Item = std::ops::Range<usize>>) -> Vec<(usize, Diagnostic)> {
+        let (mut warnings, mut linked) =
+            (Vec::new(), self.setting.map(|at| (at.inputs, at.outputs)));
+        for (line, rules) in lines.enumerate() {
+            let doubts: Option<Vec<_>> = rules.clone().map(|at| self.never_fires(at)).collect();
+            warnings
+                .extend(doubts.and_then(|all| all.into_iter().next()).map(|doubt| (line, doubt)));
+            // Marking a port as linked once it is reported keeps to one warning for each.
+            let Some((inputs, outputs)) = &mut linked else { continue };
+            for rule in &self.rules[rules] {
+                for port in inputs_of(rule) {
+                    if !std::mem::replace(&mut inputs[port.index()], true) {
+                        let name = self.printer.vocabulary().input(port);
+                        warnings.push((line, unlinked("ends at the input", name, "to")));
+                    }
+                }
+                if let Action::Send { port, .. } = rule.action
+                    && !std::mem::replace(&mut outputs[port.index()], true)
+                {
+                    let name = self.printer.vocabulary().output(port);
+                    warnings.push((line, unlinked("starts at the output", name, "from")));
+                }
+            }
+        }
+        warnings
+    }
+
+    fn never_fires(&self, at: usize) -> Option<Diagnostic> {
+        let rule = &self.rules[at];
+        let (reason, hint) = if !reach::is_possible(&rule.when) {
+            ("its conditions contradict each other".to_owned(), "remove or correct one of them")
+        } else if !reach::can_fire_after(rule, &self.rules[..at]) {
+            let hint = "the first rule that applies wins, so move this one up";
+            ("whenever it applies, so does an earlier rule".to_owned(), hint)
+        } else {
+            let (slot, value) = rule.when.iter().find_map(|&condition| match condition {
+                Condition::Memory { slot, value } if !self.may_hold(slot, value) => {
+                    Some((slot, value))
+                }
+                _ => None,
+            })?;
+            let names = self.printer.vocabulary();
+            let reason =
+                format!("nothing sets `{}` to {}", names.slot(slot), names.value(slot, value));
+            (reason, "set it in some rule, or in the cell's `memory`")
+        };
+        let message = format!("this rule can never fire: {reason}");
+        Some(Diagnostic::warning("dead_rule", message).with_hint(hint))
+    }
+
+    fn may_hold(&self, slot: Slot, value: u8) -> bool {
+        let Some(setting) = self.setting else { return true };
+        let writes = |rule: &Rule| {
+            rule.remember == Some(Write { slot, value })
+                || rule.action == Action::WriteMemory { slot, value }
+                || matches!(rule.action, Action::TakeMessage { slot: into, .. } if into == slot && value == 1)
+        };
+        // A crash or an event can clear any slot.
+        value == 0
+            || self.rules.iter().any(writes)
+            || setting.memories.iter().any(|memory| memory[slot.index()] == value)
+    }
+}
+
+fn inputs_of(rule: &Rule) -> impl Iterator<Item = Port> {
+    let tested = rule.when.iter().filter_map(|condition| match *condition {
+        Condition::HasMessage { port, .. } | Condition::MessageBit { port, .. } => Some(port),
+        _ => None,
+    });
+    tested.chain(match rule.action {
+        Action::TakeMessage { port, .. }
+        | Action::Send { bit: BitSource::Message { port }, .. }
+        | Action::Route { bit: BitSource::Message { port }, .. } => Some(port),
+        _ => None,
+    })
+}
+
+fn unlinked(end: &str, port: &str, key: &str) -> Diagnostic {
+    Diagnostic::warning("unlinked_port", format!("no link {end} `{port}`"))
+        .with_hint(format!("add a link with `{key} = \"CELL.{port}\"`"))
+}
