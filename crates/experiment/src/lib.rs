@@ -27,6 +27,7 @@ mod geometry;
 mod ids;
 mod index;
 mod limits;
+mod names;
 mod read;
 mod records;
 mod valid;
@@ -38,6 +39,7 @@ pub use fault::{Fault, FaultKind};
 pub use geometry::{Edge, Point};
 pub use ids::{BeaconId, CellId, DepotId, LinkId, SourceId, SparkId, TokenId};
 pub use limits::Limits;
+pub use names::{Kind, Named, Names};
 pub use read::check_version;
 pub use records::{
     Beacon, Blueprint, Body, Cell, Construction, Depot, Endpoint, Event, EventBody, Experiment,

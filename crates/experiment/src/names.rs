@@ -1,0 +1,230 @@
+//! What people call the parts of an experiment.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::{Arc, LazyLock};
+
+use crewlab_rules::{Printer, Script, Thing, Vocabulary};
+use crewlab_source::{Diagnostics, is_name, suggest};
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    BeaconId, BlueprintId, CellId, DepotId, Endpoint, LinkId, Program, SourceId, StockId, ValveId,
+};
+
+mod wire;
+
+/// The id of something that can have a name.
+pub trait Named: Copy {
+    /// What it is the id of.
+    const KIND: Kind;
+
+    /// The id with this number.
+    fn from_number(number: u16) -> Self;
+
+    /// Its number.
+    fn number(self) -> u16;
+}
+
+macro_rules! kinds {
+    ($($kind:ident $noun:literal $id:ident,)*) => {
+        /// A kind of thing that can have a name. Each kind has its own ids and its own names.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Kind {
+            $(#[doc = concat!("A ", $noun, ".")] $kind,)*
+        }
+
+        impl Kind {
+            const ALL: [Self; 8] = [$(Self::$kind),*];
+
+            /// The word for one, such as `cell`.
+            pub const fn noun(self) -> &'static str {
+                match self {
+                    $(Self::$kind => $noun,)*
+                }
+            }
+        }
+
+        $(impl Named for $id {
+            const KIND: Kind = Kind::$kind;
+
+            fn from_number(number: u16) -> Self {
+                Self(number)
+            }
+
+            fn number(self) -> u16 {
+                self.0
+            }
+        })*
+    };
+}
+
+kinds! {
+    Cell "cell" CellId,
+    Link "link" LinkId,
+    Source "source" SourceId,
+    Depot "depot" DepotId,
+    Beacon "beacon" BeaconId,
+    Valve "valve" ValveId,
+    Stock "stock" StockId,
+    Blueprint "blueprint" BlueprintId,
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.noun())
+    }
+}
+
+impl From<Thing> for Kind {
+    fn from(thing: Thing) -> Self {
+        match thing {
+            Thing::Valve => Self::Valve,
+            Thing::Stock => Self::Stock,
+            Thing::Blueprint => Self::Blueprint,
+        }
+    }
+}
+
+/// The names in one experiment. They are no part of it: they change neither work nor hashes.
+///
+/// Every name passes [`is_name`], so it is safe to print. The default has none, and labels
+/// everything by kind and id. The serialized form is fixed, and suits formats that do not
+/// describe themselves.
+///
+/// ```
+/// use crewlab_experiment::{CellId, Kind, Names};
+///
+/// let mut names = Names::default();
+/// names.insert(Kind::Cell, 1, "courier");
+/// assert_eq!(names.label(Kind::Cell, 1), "courier");
+/// assert_eq!(names.of(CellId(4)), "cell 4");
+/// assert_eq!(names.find(Kind::Cell, "courier"), Some(1));
+/// assert_eq!(names.find(Kind::Cell, "4"), Some(4));
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "wire::Names", try_from = "wire::Names")]
+pub struct Names {
+    by_id: [BTreeMap<u16, Arc<str>>; 8],
+    by_name: [BTreeMap<Arc<str>, u16>; 8],
+    vocabularies: IndexSet<Vocabulary, RandomState>,
+    vocabulary_of_cell: BTreeMap<CellId, usize>,
+    /// What a word in one cell's program stands for, where that is not the world's name for it.
+    aliases: BTreeMap<(CellId, Kind, String), u16>,
+}
+
+impl Names {
+    /// Whether nothing has a name.
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// Names something. Does nothing and returns `false` if `name` is not a name, or if the name
+    /// or the id is taken within its kind.
+    pub fn insert(&mut self, kind: Kind, id: u16, name: &str) -> bool {
+        let (by_id, by_name) = (&mut self.by_id[kind as usize], &mut self.by_name[kind as usize]);
+        if !is_name(name) || by_id.contains_key(&id) || by_name.contains_key(name) {
+            return false;
+        }
+        let name: Arc<str> = name.into();
+        by_id.insert(id, name.clone());
+        by_name.insert(name, id);
+        true
+    }
+
+    /// Its name, if it has one.
+    pub fn name(&self, kind: Kind, id: u16) -> Option<&str> {
+        self.by_id[kind as usize].get(&id).map(|name| &**name)
+    }
+
+    /// Its name, or else its kind and id, as in `cell 4`.
+    pub fn label(&self, kind: Kind, id: u16) -> String {
+        self.name(kind, id).map_or_else(|| format!("{kind} {id}"), str::to_owned)
+    }
+
+    /// The [`label`](Self::label) for a typed id.
+    pub fn of<I: Named>(&self, id: I) -> String {
+        self.label(I::KIND, id.number())
+    }
+
+    /// The label of the cell or depot that sends.
+    pub fn sender(&self, from: Endpoint) -> String {
+        match from {
+            Endpoint::Cell { id, .. } => self.of(id),
+            Endpoint::Depot { id } => self.of(id),
+        }
+    }
+
+    /// The id that `word` stands for: a name, or an id as `4`, `cell 4` or `cell-4`. Whether the
+    /// experiment has such an id is for the caller to check.
+    pub fn find(&self, kind: Kind, word: &str) -> Option<u16> {
+        let numbered = || {
+            let digits =
+                word.strip_prefix(kind.noun()).and_then(|rest| rest.strip_prefix([' ', '-']));
+            digits.unwrap_or(word).parse().ok()
+        };
+        self.by_name[kind as usize].get(word).copied().or_else(numbered)
+    }
+
+    /// As [`find`](Self::find), for a typed id.
+    ///
+    /// # Errors
+    /// A hint: the nearest name, or the choices.
+    pub fn resolve<I: Named>(&self, word: &str) -> Result<I, String> {
+        self.find(I::KIND, word).map(I::from_number).ok_or_else(|| self.hint(I::KIND, word))
+    }
+
+    /// What to tell someone who wrote `word` for a thing of this kind.
+    pub fn hint(&self, kind: Kind, word: &str) -> String {
+        suggest(word, self.all(kind).map(|(_, name)| name))
+    }
+
+    /// Every id of this kind that has a name, in ascending order.
+    pub fn all(&self, kind: Kind) -> impl Iterator<Item = (u16, &str)> {
+        self.by_id[kind as usize].iter().map(|(&id, name)| (id, &**name))
+    }
+
+    /// The names that the cell's program has for its slots, values and ports.
+    pub fn vocabulary(&self, cell: CellId) -> &Vocabulary {
+        static NO_NAMES: LazyLock<Vocabulary> = LazyLock::new(Vocabulary::default);
+        self.vocabulary_of_cell.get(&cell).map_or(&NO_NAMES, |&at| &self.vocabularies[at])
+    }
+
+    /// Sets the cell's [`vocabulary`](Self::vocabulary). Equal ones are stored once.
+    pub fn set_vocabulary(&mut self, cell: CellId, vocabulary: &Vocabulary) {
+        if *vocabulary == Vocabulary::default() {
+            self.vocabulary_of_cell.remove(&cell);
+            return;
+        }
+        let known = self.vocabularies.get_index_of(vocabulary);
+        let at = known.unwrap_or_else(|| self.vocabularies.insert_full(vocabulary.clone()).0);
+        self.vocabulary_of_cell.insert(cell, at);
+    }
+
+    /// Lets programs of `cell` call something `word`, so that cells in different places can share
+    /// a text.
+    pub fn set_alias(&mut self, cell: CellId, thing: Thing, word: &str, id: u16) {
+        self.aliases.insert((cell, thing.into(), word.to_owned()), id);
+    }
+
+    /// The program that `script` stands for in `cell`.
+    ///
+    /// # Errors
+    /// `unknown_name`, for each valve, stock or blueprint that has no such name or alias.
+    pub fn link(&self, cell: CellId, script: &Script) -> Result<Program, Diagnostics> {
+        script.link(|thing, word| {
+            let kind = Kind::from(thing);
+            let alias = self.aliases.get(&(cell, kind, word.to_owned())).copied();
+            alias.or_else(|| self.find(kind, word)).ok_or_else(|| self.hint(kind, word))
+        })
+    }
+
+    /// Prints the rules of `cell` with every name that applies.
+    pub fn printer(&self, cell: CellId) -> Printer<'_> {
+        Printer::new(self.vocabulary(cell))
+            .naming(|thing, id| self.name(thing.into(), id).map(str::to_owned))
+    }
+}
