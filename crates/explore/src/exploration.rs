@@ -1,0 +1,260 @@
+//! What a search found. These types are also its JSON form.
+
+use std::fmt;
+
+use crewlab_model::Outcome;
+use serde::{Deserialize, Serialize};
+
+use crate::{Count, MaxFaults, Space, Stop};
+
+/// The result of a search over schedules of faults `F`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Exploration<F> {
+    /// Broken, proved or undecided.
+    pub result: Conclusion,
+    /// How it searched.
+    pub method: Method,
+    /// What it was asked to cover.
+    pub space: Space,
+    /// Every schedule of up to this many faults was covered; `None` if not even the one with none.
+    pub covered: Option<MaxFaults>,
+    /// Why it ended early, if it did.
+    pub stopped: Option<Stop>,
+    /// Whether all decisions were made inside the process. If not, nothing can be proved.
+    pub self_contained: bool,
+    /// The distinct states of the deepest pass that finished, in a search that merges them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub states: Option<u64>,
+    /// The schedules tried one by one, rejected ones included, in a search that runs them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub runs: Option<u64>,
+    /// The schedules whose outcome is known, the one with no faults included.
+    pub schedules: Count,
+    /// Those of them that fail a verdict.
+    pub failing: Count,
+    /// How each verdict fared.
+    pub verdicts: Vec<VerdictTally>,
+    /// Failures that differ in cause, fewest faults first.
+    pub counterexamples: Vec<Counterexample<F>>,
+    /// The parts of the model that no run used, such as rules that never fired. A caller that knows
+    /// the model fills this in.
+    #[serde(default)]
+    pub unused: Vec<String>,
+    /// The most faults of each kind that the model always survives. A caller that knows the kinds
+    /// fills this in, from [`tolerance_of`](Self::tolerance_of).
+    #[serde(default)]
+    pub tolerance: Vec<Tolerance>,
+}
+
+/// What a search settled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Conclusion {
+    /// A schedule fails a verdict, and an ordinary run has confirmed it.
+    Broken,
+    /// The whole space was covered, and no schedule in it fails a verdict.
+    Proved,
+    /// No failure was found, but one may exist.
+    Undecided,
+}
+
+/// How a search went about it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Method {
+    /// Every schedule at once, merging equal states.
+    Merged,
+    /// Every schedule, one run each.
+    Enumerated,
+    /// Uniform draws.
+    Random,
+    /// Draws that follow up on what each fault stirs.
+    Guided,
+}
+
+/// One verdict over all the schedules covered.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct VerdictTally {
+    /// The verdict.
+    pub id: String,
+    /// `Fail` if a schedule fails it. `Pass` if none in the whole space does, and at least one
+    /// passes it. Otherwise `Unknown`.
+    pub result: Outcome,
+    /// The schedules that pass it.
+    pub passing: Count,
+    /// The schedules that fail it.
+    pub failing: Count,
+    /// The schedules that leave it unknown: vacuous, unmet or unfinished.
+    pub unknown: Count,
+}
+
+/// A schedule that fails a verdict.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Counterexample<F> {
+    /// The verdict that it was shrunk for.
+    pub verdict: String,
+    /// The faults.
+    pub schedule: Vec<F>,
+    /// What the confirming run said of that verdict.
+    pub explanation: String,
+    /// Every verdict that it fails.
+    pub fails: Vec<String>,
+    /// The cause of each fault, sorted. See [`Explorer::cause`](crate::Explorer::cause).
+    pub cause: Vec<String>,
+    /// Which way the verdict fails. See [`Explorer::effects`](crate::Explorer::effects).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub effect: Option<String>,
+    /// Whether a separate check found that no one fault can be removed.
+    pub minimal: bool,
+    /// Sentences for a person, which a caller that knows the model adds.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub story: Vec<String>,
+    /// Further JSON keys from that caller, such as an exact threshold.
+    #[serde(flatten)]
+    pub details: serde_json::Map<String, serde_json::Value>,
+}
+
+/// A fault that breaks a model on its own.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SingleFault<F> {
+    /// The fault.
+    pub fault: F,
+    /// The verdicts that it fails.
+    pub fails: Vec<String>,
+}
+
+/// How many faults of one kind a model always survives.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Tolerance {
+    /// The kind of fault.
+    pub kind: String,
+    /// The most that it is proved to survive; `None` if it is not proved even without faults.
+    pub survives: Option<MaxFaults>,
+    /// Whether that is the limit: one more can break it, or it survives any number.
+    pub exact: bool,
+}
+
+impl<F> Exploration<F> {
+    /// `Fail` if broken. `Pass` if proved and no verdict is [`unmet`](Self::unmet). Else `Unknown`.
+    pub fn outcome(&self) -> Outcome {
+        match self.result {
+            Conclusion::Broken => Outcome::Fail,
+            Conclusion::Proved if self.unmet().next().is_none() => Outcome::Pass,
+            Conclusion::Proved | Conclusion::Undecided => Outcome::Unknown,
+        }
+    }
+
+    /// The verdicts that every run left unknown, such as a `sometimes` promise that none met. A
+    /// proof says nothing about them.
+    pub fn unmet(&self) -> impl Iterator<Item = &str> {
+        let unmet = |tally: &&VerdictTally| {
+            tally.passing.is_zero() && tally.failing.is_zero() && !tally.unknown.is_zero()
+        };
+        self.verdicts.iter().filter(unmet).map(|tally| tally.id.as_str())
+    }
+
+    /// What this search shows of the tolerance, if all its faults were of one `kind`.
+    pub fn tolerance_of(&self, kind: impl Into<String>) -> Tolerance {
+        let proved = self.covered.filter(|_| self.self_contained && self.space.shard.is_none());
+        let (survives, exact) = match self.counterexamples.first() {
+            None => (proved, proved == Some(MaxFaults::Any)),
+            Some(least) => {
+                let below = (least.schedule.len() as u32).checked_sub(1).map(MaxFaults::UpTo);
+                (below.min(proved), below <= proved)
+            }
+        };
+        Tolerance { kind: kind.into(), survives, exact }
+    }
+
+    /// The same result with each fault in another form, such as JSON.
+    pub fn map_faults<G>(self, mut convert: impl FnMut(F) -> G) -> Exploration<G> {
+        let counterexamples = self.counterexamples.into_iter().map(|found| Counterexample {
+            verdict: found.verdict,
+            schedule: found.schedule.into_iter().map(&mut convert).collect(),
+            explanation: found.explanation,
+            fails: found.fails,
+            cause: found.cause,
+            effect: found.effect,
+            minimal: found.minimal,
+            story: found.story,
+            details: found.details,
+        });
+        Exploration {
+            counterexamples: counterexamples.collect(),
+            result: self.result,
+            method: self.method,
+            space: self.space,
+            covered: self.covered,
+            stopped: self.stopped,
+            self_contained: self.self_contained,
+            states: self.states,
+            runs: self.runs,
+            schedules: self.schedules,
+            failing: self.failing,
+            verdicts: self.verdicts,
+            unused: self.unused,
+            tolerance: self.tolerance,
+        }
+    }
+
+    /// Draws the conclusions from the counts. This is the only place that says `Proved`.
+    pub(crate) fn conclude(mut self) -> Self {
+        let whole = self.covered >= Some(self.space.max_faults)
+            && self.self_contained
+            && self.space.shard.is_none();
+        for tally in &mut self.verdicts {
+            tally.result = if !tally.failing.is_zero() {
+                Outcome::Fail
+            } else if whole && !tally.passing.is_zero() {
+                Outcome::Pass
+            } else {
+                Outcome::Unknown
+            };
+        }
+        self.counterexamples.sort_by(|one, other| {
+            (one.schedule.len(), &one.cause).cmp(&(other.schedule.len(), &other.cause))
+        });
+        self.result = if !self.counterexamples.is_empty() {
+            Conclusion::Broken
+        } else if whole && self.failing.is_zero() {
+            Conclusion::Proved
+        } else {
+            Conclusion::Undecided
+        };
+        self
+    }
+}
+
+impl<F> SingleFault<F> {
+    /// The same finding with the fault in another form.
+    pub fn map_fault<G>(self, convert: impl FnOnce(F) -> G) -> SingleFault<G> {
+        SingleFault { fault: convert(self.fault), fails: self.fails }
+    }
+}
+
+impl fmt::Display for Conclusion {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Broken => "broken",
+            Self::Proved => "proved",
+            Self::Undecided => "undecided",
+        })
+    }
+}
+
+impl fmt::Display for Tolerance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.survives, self.exact) {
+            (Some(most), true) => most.fmt(f),
+            (Some(most), false) => f.pad(&format!("at least {most}")),
+            (None, true) => f.pad("fails with no fault"),
+            (None, false) => f.pad("unknown"),
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! One pass: every schedule of up to some number of faults, layer by layer.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use crewlab_model::{Outcome, Stepwise};
+use rayon::prelude::*;
+use smallvec::smallvec;
+
+use super::Passes;
+use super::layer::{Layer, Node, Tally, Ways};
+use super::trail::{Keep, Trail};
+use super::worker::Worker;
+use crate::explorer::Watched;
+use crate::{Count, Explorer, MaxFaults, Progress, Stop};
+
+/// A layer that took fewer steps than this is not worth waking threads for.
+const PARALLEL_STEPS_MIN: u64 = 256;
+
+const BUCKETS_PER_THREAD: usize = 32;
+
+/// How many failing trails a pass hands on for shrinking: the shortest.
+const FAILURES_MAX: usize = 4096;
+
+pub(super) struct Pass<'a, M: Stepwise> {
+    pub(super) explorer: &'a Explorer<'a, M>,
+    watched: &'a Watched,
+    parallel: bool,
+    pub(super) depth: MaxFaults,
+    pub(super) keep: Keep,
+    pub(super) work_in_key: bool,
+    /// Set when some run may have reached the end of its fuel.
+    pub(super) fuel_matters: AtomicBool,
+    steps_max: u64,
+    steps: AtomicU64,
+    /// The weight of the last layer, and of as much of the next as has been built.
+    bytes: AtomicU64,
+    stop: OnceLock<Stop>,
+    ends: Mutex<Ends<M>>,
+}
+
+/// How the runs of a pass ended.
+pub(super) struct Ends<M: Stepwise> {
+    pub(super) states: u64,
+    pub(super) steps: u64,
+    pub(super) schedules: BTreeMap<Vec<Outcome>, Count>,
+    /// Shortest first.
+    pub(super) failures: Vec<(Trail<M::Fault>, Vec<Outcome>)>,
+}
+
+pub(super) enum Halt {
+    Stopped(Stop),
+    FuelMatters,
+}
+
+impl<'a, M: Stepwise> Pass<'a, M> {
+    pub(super) fn new(passes: &Passes<'a, M>, depth: MaxFaults, keep: Keep) -> Self {
+        Self {
+            explorer: passes.explorer,
+            watched: passes.watched,
+            parallel: passes.parallel && passes.explorer.model.is_self_contained(),
+            depth,
+            keep,
+            work_in_key: passes.work_in_key,
+            fuel_matters: AtomicBool::new(false),
+            steps_max: passes.steps_left,
+            steps: AtomicU64::new(0),
+            bytes: AtomicU64::new(0),
+            stop: OnceLock::new(),
+            ends: Mutex::new(Ends {
+                states: 0,
+                steps: 0,
+                schedules: BTreeMap::new(),
+                failures: Vec::new(),
+            }),
+        }
+    }
+
+    pub(super) fn run(self) -> Result<Ends<M>, Halt> {
+        let Explorer { model, limits, .. } = self.explorer;
+        let state = model.start();
+        let tallies = smallvec![Tally { schedules: 1.into(), work: model.work(&state) }];
+        let ways = Ways { least: 0, trails: smallvec![Trail::EMPTY], tallies };
+        let mut nodes = vec![vec![Node { state, ways }]];
+        let (mut states, mut last_steps) = (0, 0);
+        for step in 0.. {
+            let size: usize = nodes.iter().map(Vec::len).sum();
+            if size == 0 {
+                break;
+            }
+            states += size as u64;
+            let total = model.horizon().max(step);
+            limits.report(&Progress { faults: self.depth, done: step, total, visited: states });
+            let (steps_before, bytes_before) = (self.steps.load(Relaxed), self.bytes.load(Relaxed));
+            nodes = self.advance(nodes, step, size, last_steps >= PARALLEL_STEPS_MIN);
+            // A stop comes first: it may have kept the threads from seeing that fuel matters.
+            if let Some(stop) = self.stop.get() {
+                return Err(Halt::Stopped(*stop));
+            }
+            if self.fuel_matters.load(Relaxed) {
+                return Err(Halt::FuelMatters);
+            }
+            self.bytes.fetch_sub(bytes_before, Relaxed);
+            last_steps = self.steps.load(Relaxed) - steps_before;
+        }
+        let mut ends = self.ends.into_inner().unwrap_or_else(PoisonError::into_inner);
+        ends.keep_shortest(self.keep);
+        Ok(Ends { states, steps: self.steps.into_inner(), ..ends })
+    }
+
+    /// The layer that follows `nodes`.
+    fn advance(
+        &self,
+        nodes: Vec<Vec<Node<M>>>,
+        step: u64,
+        size: usize,
+        busy: bool,
+    ) -> Vec<Vec<Node<M>>> {
+        if self.parallel && busy {
+            let buckets = (BUCKETS_PER_THREAD * rayon::current_num_threads()).next_power_of_two();
+            let next = Layer::new(buckets, size);
+            nodes.into_par_iter().for_each(|nodes| Worker::new(self, &next, step).visit(nodes));
+            next.into_nodes()
+        } else {
+            let next = Layer::new(1, size);
+            Worker::new(self, &next, step).visit(nodes.into_iter().flatten());
+            next.into_nodes()
+        }
+    }
+
+    /// Adds to what has been spent, and says whether the pass may go on. Totals only grow within a
+    /// layer, so whether a budget runs out in it does not depend on who adds first.
+    pub(super) fn spend(&self, steps: u64, bytes: u64) -> bool {
+        let limits = &self.explorer.limits;
+        let steps = self.steps.fetch_add(steps, Relaxed) + steps;
+        let bytes = self.bytes.fetch_add(bytes, Relaxed) + bytes;
+        let stop = (limits.interruption())
+            .or((bytes > limits.memory_bytes).then_some(Stop::Memory))
+            .or((steps > self.steps_max).then_some(Stop::Steps));
+        if let Some(stop) = stop {
+            self.stop.get_or_init(|| stop);
+        }
+        self.stop.get().is_none()
+    }
+
+    /// Takes in the runs that end in one state.
+    pub(super) fn finish(&self, ways: Ways<M::Fault>, outcomes: Vec<Outcome>) {
+        if ways.least == 0 && !self.explorer.part().owns(0) {
+            return;
+        }
+        let mut ends = self.ends.lock().unwrap_or_else(PoisonError::into_inner);
+        if self.watched.any_fails(&outcomes) {
+            ends.failures.extend(ways.trails.into_iter().map(|trail| (trail, outcomes.clone())));
+            if ends.failures.len() > 2 * FAILURES_MAX && self.keep != Keep::Every {
+                ends.keep_shortest(self.keep);
+            }
+        }
+        let schedules = ends.schedules.entry(outcomes).or_default();
+        ways.tallies.iter().for_each(|tally| *schedules += &tally.schedules);
+    }
+}
+
+impl<M: Stepwise> Ends<M> {
+    fn keep_shortest(&mut self, keep: Keep) {
+        self.failures.sort_by(|(one, _), (other, _)| {
+            one.len().cmp(&other.len()).then_with(|| one.order(other))
+        });
+        if keep != Keep::Every {
+            self.failures.truncate(FAILURES_MAX);
+        }
+    }
+}
