@@ -1,5 +1,6 @@
 //! The `crewlab` command. It parses arguments, calls a library and prints.
 
+mod budget;
 mod commands;
 mod errors;
 mod inputs;

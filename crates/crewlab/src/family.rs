@@ -6,6 +6,7 @@ use crewlab_model::Moment;
 use crewlab_receipt::Receipt;
 use crewlab_source::Diagnostic;
 
+use crate::explore::{Exploration, Limits, Query, Shrunk, SingleFault};
 use crate::input::Input;
 use crate::{Case, Kind, Options, Result, Run, Schedule};
 
@@ -58,6 +59,20 @@ pub(crate) trait Adapter: Any + Send + Sync {
     /// What the model itself can say of how two of its runs differ, beyond their timelines.
     fn contrast(&self, _a: &Case, _b: &Case) -> Result<Option<serde_json::Value>> {
         Ok(None)
+    }
+
+    /// Searches the space of `query`, whose flags all apply to this model.
+    fn explore(&self, _query: &Query, _limits: &Limits) -> Result<Exploration> {
+        Err(Diagnostic::error("usage", "this model cannot be explored").into())
+    }
+
+    /// Usually `explore::shrink` on the model.
+    fn shrink(&self, _faults: &Schedule, _verdict: Option<&str>, _: &Limits) -> Result<Shrunk> {
+        Err(Diagnostic::error("usage", "this model's schedules cannot be shrunk").into())
+    }
+
+    fn single_faults(&self, _query: &Query, _limits: &Limits) -> Result<Vec<SingleFault>> {
+        Ok(Vec::new())
     }
 }
 

@@ -7,6 +7,7 @@
 mod diff;
 mod error;
 mod examples;
+pub mod explore;
 mod family;
 mod input;
 mod kind;

@@ -118,7 +118,7 @@ pub struct Counterexample<F> {
     pub details: serde_json::Map<String, serde_json::Value>,
 }
 
-/// A fault that breaks a model on its own.
+/// What one fault does on its own.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SingleFault<F> {

@@ -4,9 +4,11 @@ mod check;
 mod completions;
 mod diff;
 mod examples;
+mod explore;
 mod inspect;
 mod new;
 mod run;
+mod shrink;
 mod verify;
 
 use crewlab::Result;
@@ -24,6 +26,8 @@ pub(crate) enum Command {
     Verify(verify::Args),
     Inspect(inspect::Args),
     Diff(diff::Args),
+    Explore(Box<explore::Args>),
+    Shrink(shrink::Args),
     Completions(completions::Args),
 }
 
@@ -38,6 +42,8 @@ impl Command {
             Self::Verify(args) => args.execute(ui),
             Self::Inspect(args) => args.execute(ui),
             Self::Diff(args) => args.execute(ui),
+            Self::Explore(args) => args.execute(ui),
+            Self::Shrink(args) => args.execute(ui),
             Self::Completions(args) => args.execute(ui),
         }
     }

@@ -9,7 +9,9 @@ mod pass;
 mod trail;
 mod worker;
 
-use crewlab_model::Stepwise;
+use std::collections::BTreeMap;
+
+use crewlab_model::{Outcome, Stepwise};
 
 use self::pass::{Ends, Pass};
 use self::trail::Keep;
@@ -39,22 +41,26 @@ impl<M: Stepwise> Explorer<'_, M> {
         })
     }
 
-    /// Every fault that fails a verdict on its own, in order; none if the model fails with no fault,
-    /// and `None` if a budget ran out.
+    /// Each fault that is open along the run with none, and the verdicts that it fails on its own.
+    /// The list is empty if that run already fails, or if a budget runs out.
     ///
     /// # Errors
     /// If a verdict is unknown.
-    pub fn single_faults(&self) -> Result<Option<Vec<SingleFault<M::Fault>>>, Error> {
+    pub fn single_faults(&self) -> Result<Vec<SingleFault<M::Fault>>, Error> {
         let watched = self.watched()?;
         self.limits.on_threads(|parallel| {
             let ends = Passes::new(self, &watched, parallel).run(MaxFaults::UpTo(1), Keep::Every);
-            Ok(ends.ok().map(|ends| {
-                let singles = ends.failures.iter().map_while(|(trail, outcomes)| {
-                    let fails = watched.failing(outcomes).map(|(_, id)| id.clone()).collect();
-                    Some(SingleFault { fault: trail.faults().pop()?, fails })
-                });
-                singles.collect()
-            }))
+            let breaking: Option<BTreeMap<M::Fault, Vec<Outcome>>> = ends.ok().and_then(|ends| {
+                let failures = ends.failures.into_iter();
+                failures.map(|(trail, outcomes)| Some((trail.faults().pop()?, outcomes))).collect()
+            });
+            let Some(breaking) = breaking else { return Ok(Vec::new()) };
+            let judge = |fault| {
+                let outcomes = breaking.get(&fault).map(Vec::as_slice).unwrap_or_default();
+                let fails = watched.failing(outcomes).map(|(_, id)| id.clone()).collect();
+                SingleFault { fault, fails }
+            };
+            Ok(self.model.open_along(&[]).into_iter().map(judge).collect())
         })
     }
 }

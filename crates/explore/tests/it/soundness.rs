@@ -54,7 +54,8 @@ proptest! {
         prop_assume!(!model.judge(&[]).unwrap().contains(&Outcome::Fail));
         let mut expected = model.faults(&[]);
         expected.retain(|fault| model.judge(&[*fault]).unwrap().contains(&Outcome::Fail));
-        let found = Explorer::new(&model).single_faults().unwrap().unwrap();
+        let mut found = Explorer::new(&model).single_faults().unwrap();
+        found.retain(|single| !single.fails.is_empty());
         prop_assert_eq!(found.iter().map(|single| single.fault).collect::<Vec<_>>(), expected);
     }
 }

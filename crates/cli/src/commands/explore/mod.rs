@@ -1,0 +1,178 @@
+//! `crewlab explore`.
+
+mod query;
+pub(super) mod report;
+mod rerun;
+pub(super) mod story;
+
+use std::path::{Path, PathBuf};
+
+use crewlab::explore::{Conclusion, Exploration, SavedExploration, keep};
+use crewlab::{Kind, Result, Subject};
+use serde::Serialize;
+
+use self::query::QueryArgs;
+use self::story::Story;
+use crate::Exit;
+use crate::budget::BudgetArgs;
+use crate::inputs::{InputArgs, protect};
+use crate::page::{Page, command, word};
+use crate::ui::Ui;
+
+const EXAMPLES: &str = "\
+Examples:
+  crewlab explore crew.toml                                 up to two drops, delays and duplicates
+  crewlab explore crew.toml --kinds drop --max-faults any   however many messages are lost
+  crewlab explore crew.toml --kinds all --all               count every schedule that fails
+  crewlab explore crew.toml --keep kept                     write the counterexamples as schedules
+  crewlab explore crew.toml --rerun kept                    run them again after a repair
+  crewlab explore alert.yaml --max-delay 60s
+  crewlab explore crew.toml --shard 1/2 -o 1.json           then --merge 1.json 2.json";
+
+/// How many counterexamples are told in full. The rest get a line each.
+const STORIES_MAX: usize = 2;
+
+/// Find the fewest faults that break it, or prove that none can
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// A file, example:NAME, or - for JSON on standard input
+    #[arg(required_unless_present = "merge")]
+    file: Option<PathBuf>,
+
+    /// Save the exploration, for `view`, `evidence` and --merge
+    #[arg(short, long, value_name = "OUT")]
+    out: Option<PathBuf>,
+
+    /// Write each counterexample into this directory as a schedule file
+    #[arg(long, value_name = "DIR")]
+    keep: Option<PathBuf>,
+
+    /// Search nothing: run each schedule in this directory, as a regression suite
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["out", "keep", "merge", "QueryArgs"])]
+    rerun: Option<PathBuf>,
+
+    /// Search nothing: join the saved results of all the shards of one search
+    #[arg(long, value_name = "SAVED", num_args = 1.., conflicts_with_all = ["file", "QueryArgs"])]
+    merge: Vec<PathBuf>,
+
+    #[command(flatten)]
+    query: QueryArgs,
+
+    #[command(flatten)]
+    budget: BudgetArgs,
+
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+#[derive(Serialize)]
+struct Json<'a> {
+    model: Kind,
+    #[serde(flatten)]
+    exploration: &'a Exploration,
+    unmet: Vec<&'a str>,
+    /// The file of each counterexample.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    kept: Vec<String>,
+}
+
+impl Args {
+    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+        if let Some(out) = &self.out {
+            protect(self.file.iter().chain(&self.merge).map(PathBuf::as_path), out)?;
+        }
+        let Some(file) = &self.file else {
+            let shards = self.merge.iter().map(SavedExploration::read).collect::<Result<_>>()?;
+            let whole = SavedExploration::merge(shards)?;
+            let subject = whole.open(&self.input.options())?.subject;
+            return self.deliver(ui, &subject, &whole.exploration, || Ok(whole.to_json()));
+        };
+        let subject = crewlab::open(file, &self.input.options())?;
+        if let Some(directory) = &self.rerun {
+            return rerun::execute(ui, &subject, directory, self.input.words("inspect", file));
+        }
+        let query = self.query.query();
+        let found = self.budget.watch(|limits| subject.explore(&query, limits))?;
+        let saved = || Ok(SavedExploration::new(&subject, query, found.clone())?.to_json());
+        self.deliver(ui, &subject, &found, saved)
+    }
+
+    /// Prints the result even if a file cannot be written, since it may have taken hours.
+    fn deliver(
+        &self,
+        ui: &Ui,
+        subject: &Subject,
+        found: &Exploration,
+        saved: impl FnOnce() -> Result<String>,
+    ) -> Result<Exit> {
+        let save = |out| crewlab::write_file(out, saved()?.as_bytes());
+        let written = self.out.as_ref().map_or(Ok(()), save);
+        let kept = match &self.keep {
+            Some(directory) if found.result == Conclusion::Broken => {
+                keep(directory, &found.counterexamples)
+            }
+            _ => Ok(Vec::new()),
+        };
+        let files = kept.as_deref().unwrap_or_default();
+        let json = Json {
+            model: subject.kind(),
+            exploration: found,
+            unmet: found.unmet().collect(),
+            kept: files.iter().map(|path| path.display().to_string()).collect(),
+        };
+        ui.show("crewlab-explore-v1", &json, |page| self.tell(page, subject, found, files))?;
+        written.and(kept)?;
+        Ok(found.outcome().into())
+    }
+
+    fn tell(&self, page: &mut Page<'_>, subject: &Subject, found: &Exploration, kept: &[PathBuf]) {
+        let shards = || format!("{} shards", self.merge.len());
+        report::headline(page, &self.file.as_ref().map_or_else(shards, |file| word(file)), found);
+        let story = Story::new(subject);
+        for (index, counterexample) in found.counterexamples.iter().enumerate() {
+            if index <= STORIES_MAX {
+                page.blank();
+            }
+            report::counterexample(page, index + 1, counterexample, index < STORIES_MAX);
+            if index < STORIES_MAX {
+                story.tell(page, &counterexample.schedule);
+            }
+            if let Some(replay) = kept.get(index).map(|schedule| self.replay(schedule)) {
+                page.line(format_args!("   {replay}"));
+            }
+        }
+        report::coverage(page, found);
+        self.suggest(page, found);
+    }
+
+    fn replay(&self, schedule: &Path) -> String {
+        match &self.file {
+            Some(file) => {
+                let flag = ["--schedule".to_owned(), word(schedule)];
+                command(self.input.words("run", file).into_iter().chain(flag))
+            }
+            None => format!("kept as {}", schedule.display()),
+        }
+    }
+
+    fn suggest(&self, page: &mut Page<'_>, found: &Exploration) {
+        let as_typed =
+            || std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+        match (found.result, &self.file, &self.keep, &self.out) {
+            _ if found.space.shard.is_some() => {}
+            (_, _, _, Some(out)) => page.next(["view", &word(out), "-o", "page.html"]),
+            (Conclusion::Broken, Some(file), Some(directory), _) => {
+                let flag = ["--rerun".to_owned(), word(directory)];
+                page.next(self.input.words("explore", file).into_iter().chain(flag));
+            }
+            (Conclusion::Broken, _, None, _) => {
+                page.next(as_typed().chain(["--keep", "kept"].map(String::from)));
+            }
+            (Conclusion::Proved, ..) => {
+                page.next(as_typed().chain(["-o", "proof.json"].map(String::from)));
+            }
+            _ => {}
+        }
+    }
+}

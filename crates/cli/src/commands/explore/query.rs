@@ -1,0 +1,108 @@
+//! The flags that say what to search.
+
+use std::num::{NonZeroU32, NonZeroUsize};
+
+use crewlab::explore::{MaxFaults, Query, Shard, Strategy};
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Search")]
+pub(super) struct QueryArgs {
+    /// The kinds of fault, or all. Habitats have drop, delay and duplicate (the default), and flip,
+    /// outage, crash and block
+    #[arg(long, value_name = "K,…", value_delimiter = ',')]
+    kinds: Vec<String>,
+
+    /// The most faults in one schedule [default: 2; scenarios: 1]
+    #[arg(long, value_name = "N|any")]
+    max_faults: Option<MaxFaults>,
+
+    /// The longest delay, outage or block in ticks [habitats: 4], or a scenario's duration such as 60s
+    #[arg(long, value_name = "N")]
+    max_delay: Option<String>,
+
+    /// No fault strikes after this tick
+    #[arg(long, value_name = "TICK")]
+    reliable_after: Option<u32>,
+
+    /// Habitats: only these links fail, by id or name
+    #[arg(long, value_name = "L,…", value_delimiter = ',')]
+    links: Vec<String>,
+
+    /// Habitats: only these cells crash or are blocked, by id or name
+    #[arg(long, value_name = "C,…", value_delimiter = ',')]
+    cells: Vec<String>,
+
+    /// Habitats: the most times that one message is delayed, or duplicated [default: --max-faults,
+    /// or 1 if that is any]
+    #[arg(long, value_name = "N")]
+    per_message: Option<NonZeroU32>,
+
+    /// Scenarios: only events of these kinds are hit
+    #[arg(long, value_name = "KIND,…", value_delimiter = ',')]
+    events: Vec<String>,
+
+    /// Scenarios: only deliveries to these roles are hit
+    #[arg(long, value_name = "R,…", value_delimiter = ',')]
+    roles: Vec<String>,
+
+    /// Break or prove only these verdicts
+    #[arg(long, visible_alias = "verdict", value_name = "ID,…", value_delimiter = ',')]
+    verdicts: Vec<String>,
+
+    /// Cover the whole space even after a failure, and count the schedules that fail
+    #[arg(long)]
+    all: bool,
+
+    /// Habitats: search longer for the tolerance of each kind, and give it for a broken crew too
+    #[arg(long)]
+    tolerance: bool,
+
+    /// The most counterexamples to report [default: 10, or 1000 with --all]
+    #[arg(long, value_name = "N")]
+    counterexamples: Option<NonZeroUsize>,
+
+    /// exhaustive (the default, and the only one that proves), guided or random
+    #[arg(long, value_name = "S")]
+    strategy: Option<Strategy>,
+
+    /// The seed of a guided or random search
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+
+    /// The most schedules to draw or run, or the most steps where states are merged
+    #[arg(long, value_name = "N")]
+    budget: Option<u64>,
+
+    /// Scenarios: the number of faults in each drawn schedule
+    #[arg(long, value_name = "N")]
+    schedule_size: Option<NonZeroU32>,
+
+    /// Search part I of N only; save each part with -o, and join them with --merge
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+}
+
+impl QueryArgs {
+    pub(super) fn query(&self) -> Query {
+        let mut query = Query::default();
+        query.kinds.clone_from(&self.kinds);
+        query.max_faults = self.max_faults;
+        query.max_delay.clone_from(&self.max_delay);
+        query.reliable_after = self.reliable_after;
+        query.links.clone_from(&self.links);
+        query.cells.clone_from(&self.cells);
+        query.per_message = self.per_message.map(NonZeroU32::get);
+        query.events.clone_from(&self.events);
+        query.roles.clone_from(&self.roles);
+        query.verdicts.clone_from(&self.verdicts);
+        query.all = self.all;
+        query.tolerance = self.tolerance;
+        query.counterexamples = self.counterexamples.map(NonZeroUsize::get);
+        query.strategy = self.strategy.unwrap_or_default();
+        query.seed = self.seed;
+        query.budget = self.budget;
+        query.schedule_size = self.schedule_size.map(NonZeroU32::get);
+        query.shard = self.shard;
+        query
+    }
+}

@@ -1,0 +1,192 @@
+//! An exploration in words.
+
+use crewlab::Outcome;
+use crewlab::explore::{Conclusion, Count, Counterexample, Exploration, MaxFaults, Method, Stop};
+
+use crate::page::Page;
+
+/// How many unused parts are listed.
+const UNUSED_MAX: usize = 12;
+
+/// A count with more digits than this is shown by its size.
+const DIGITS_MAX: usize = 24;
+
+pub(super) fn headline(page: &mut Page<'_>, name: &str, found: &Exploration) {
+    match (found.result, found.counterexamples.first()) {
+        (_, Some(least)) if least.schedule.is_empty() => {
+            page.headline(Outcome::Fail, "BROKEN", format_args!("{name}: it fails with no fault"));
+        }
+        (_, Some(least)) => {
+            let gist = format!("{name}: {} can break it", faults(least.schedule.len()));
+            page.headline(Outcome::Fail, "BROKEN", gist);
+        }
+        (Conclusion::Proved, _) => {
+            let bound = within(found.space.max_faults);
+            let caveat =
+                if found.outcome() == Outcome::Pass { "" } else { ", but not all were met" };
+            let gist = format!("{name}: no verdict fails under {bound}{caveat}");
+            page.headline(found.outcome(), "PROVED", gist);
+        }
+        _ => {
+            let gist = format!("{name}: no failure found, but {}", why_undecided(found));
+            page.headline(Outcome::Unknown, "UNDECIDED", gist);
+        }
+    }
+}
+
+fn why_undecided(found: &Exploration) -> String {
+    match (found.stopped, found.space.shard) {
+        (Some(stop), _) => stopped(stop).to_owned(),
+        (_, Some(shard)) => format!("this is only shard {shard}"),
+        _ if is_sample(found) => "a sample proves nothing".to_owned(),
+        _ if !found.failing.is_zero() => "some failures did not happen a second time".to_owned(),
+        _ if !found.self_contained => "a decider outside crewlab cannot be proved".to_owned(),
+        _ => "not all the space was covered".to_owned(),
+    }
+}
+
+fn stopped(stop: Stop) -> &'static str {
+    match stop {
+        Stop::Time => "time ran out (raise --seconds, or narrow the space)",
+        Stop::Memory => "memory ran out (raise --memory, or narrow the space)",
+        Stop::Cancelled => "it was interrupted",
+        _ => "the budget ran out (raise --budget, or narrow the space)",
+    }
+}
+
+pub(super) fn counterexample(
+    page: &mut Page<'_>,
+    number: usize,
+    found: &Counterexample,
+    in_full: bool,
+) {
+    let as_json = || found.schedule.iter().map(ToString::to_string).collect();
+    let mut sentences: Vec<String> =
+        if found.story.is_empty() { as_json() } else { found.story.clone() };
+    if found.schedule.is_empty() && sentences.is_empty() {
+        sentences.push("no fault".to_owned());
+    }
+    if !in_full {
+        return page.line(format_args!(
+            "{number}. {}: fails {}",
+            sentences.join("; "),
+            found.verdict
+        ));
+    }
+    for (index, sentence) in sentences.iter().enumerate() {
+        let margin = if index == 0 { format!("{number}.") } else { String::new() };
+        page.line(format_args!("{margin:2} {sentence}"));
+    }
+    page.line(format_args!("   fails {}: {}", found.verdict, found.explanation));
+    let others: Vec<&str> =
+        found.fails.iter().filter(|id| **id != found.verdict).map(String::as_str).collect();
+    if !others.is_empty() {
+        page.line(format_args!("   also fails {}", others.join(", ")));
+    }
+}
+
+/// The space, how much of it was covered, and what could make a proof vacuous.
+pub(super) fn coverage(page: &mut Page<'_>, found: &Exploration) {
+    let mut rows = vec![["faults".to_owned(), within(found.space.max_faults)]];
+    rows.extend(
+        found.space.bounds.iter().map(|(name, bound)| [name.replace('_', " "), bound.clone()]),
+    );
+    rows.extend(found.space.shard.map(|shard| ["shard".to_owned(), shard.to_string()]));
+    let ids: Vec<&str> = found.verdicts.iter().map(|tally| tally.id.as_str()).collect();
+    rows.push(["verdicts".to_owned(), ids.join(", ")]);
+    section(page, "Space", rows);
+
+    page.blank();
+    page.line(covered(found));
+    if let (Some(stop), Conclusion::Broken) = (found.stopped, found.result) {
+        page.line(format_args!("It went no further: {}.", stopped(stop)));
+    }
+    let tolerance = found.tolerance.iter().map(|kind| [kind.kind.clone(), kind.to_string()]);
+    section(
+        page,
+        "Tolerance: the most faults of one kind that it always survives",
+        tolerance.collect(),
+    );
+    if found.result != Conclusion::Broken {
+        let unsettled = found.verdicts.iter().filter(|tally| !tally.unknown.is_zero());
+        let rows = unsettled.map(|tally| match tally.passing.is_zero() {
+            true => [tally.id.clone(), "no run met it".to_owned()],
+            false => {
+                [tally.id.clone(), format!("met in some runs; unknown in {}", size(&tally.unknown))]
+            }
+        });
+        section(page, "Not met in every run", rows.collect());
+    }
+    let mut unused: Vec<_> =
+        found.unused.iter().take(UNUSED_MAX).map(|part| [part.clone()]).collect();
+    if found.unused.len() > UNUSED_MAX {
+        unused.push([format!(
+            "and {} more, listed by --format json",
+            found.unused.len() - UNUSED_MAX
+        )]);
+    }
+    section(page, "Never used in any run", unused);
+}
+
+fn covered(found: &Exploration) -> String {
+    let failing = match &found.failing {
+        count if count.is_zero() => "none fails".to_owned(),
+        count => format!("{} of them failed", size(count)),
+    };
+    let effort = match (found.states, found.runs) {
+        (Some(states), _) => format!(" in {:#} states", Count::from(states)),
+        (_, Some(runs)) => format!(" in {:#} runs", Count::from(runs)),
+        _ => String::new(),
+    };
+    let schedules = size(&found.schedules);
+    match found.covered {
+        None => "Covered nothing, not even the run with no fault.".to_owned(),
+        Some(_) if is_sample(found) => format!("Tried {schedules} schedules; {failing}."),
+        Some(MaxFaults::UpTo(0)) if found.schedules <= 1.into() => {
+            "Covered the run with no fault.".to_owned()
+        }
+        Some(depth) if found.space.shard.is_some() => {
+            format!(
+                "Covered this shard's {schedules} schedules of {}{effort}; {failing}.",
+                within(depth)
+            )
+        }
+        Some(depth) if found.stopped.is_some() && found.runs.is_some() => {
+            format!("Covered {schedules} schedules, with all of {}; {failing}.", within(depth))
+        }
+        Some(depth) => {
+            format!("Covered {schedules} schedules of {}{effort}; {failing}.", within(depth))
+        }
+    }
+}
+
+fn section<const N: usize>(page: &mut Page<'_>, title: &str, rows: Vec<[String; N]>) {
+    if !rows.is_empty() {
+        page.blank();
+        page.line(title);
+        page.table(rows);
+    }
+}
+
+fn is_sample(found: &Exploration) -> bool {
+    matches!(found.method, Method::Random | Method::Guided)
+}
+
+fn size(count: &Count) -> String {
+    let digits = count.to_string();
+    if digits.len() <= DIGITS_MAX {
+        return format!("{count:#}");
+    }
+    format!("about {}.{} × 10^{}", &digits[..1], &digits[1..3], digits.len() - 1)
+}
+
+fn within(bound: MaxFaults) -> String {
+    match bound {
+        MaxFaults::UpTo(most) => format!("up to {}", faults(most as usize)),
+        MaxFaults::Any => "any number of faults".to_owned(),
+    }
+}
+
+pub(in crate::commands) fn faults(count: usize) -> String {
+    format!("{count} fault{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,88 @@
+//! `crewlab shrink`.
+
+use std::path::PathBuf;
+
+use crewlab::explore::{Shrunk, schedule_file};
+use crewlab::{Outcome, Result, Schedule, Subject};
+
+use super::explore::report::faults;
+use super::explore::story::Story;
+use crate::Exit;
+use crate::budget::BudgetArgs;
+use crate::inputs::{InputArgs, protect};
+use crate::page::{Page, word};
+use crate::ui::Ui;
+
+const EXAMPLES: &str = "\
+Examples:
+  crewlab shrink crew.toml --schedule long.json -o short.json
+  crewlab shrink experiment.json --contract ports --schedule long.json --verdict safety";
+
+/// Cut a failing schedule down to the faults that matter
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// A file, example:NAME, or - for JSON on standard input
+    file: PathBuf,
+
+    /// The JSON list of faults that fails
+    #[arg(long, value_name = "FILE")]
+    schedule: PathBuf,
+
+    /// The verdict that must keep failing [default: the first that the faults break]
+    #[arg(long, value_name = "ID")]
+    verdict: Option<String>,
+
+    /// Write the shrunk schedule
+    #[arg(short, long, value_name = "OUT")]
+    out: Option<PathBuf>,
+
+    #[command(flatten)]
+    budget: BudgetArgs,
+
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+impl Args {
+    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+        if let Some(out) = &self.out {
+            protect([&*self.file, &*self.schedule], out)?;
+        }
+        let subject = crewlab::open(&self.file, &self.input.options())?;
+        let schedule = Schedule::read(&self.schedule)?;
+        let shrunk = self
+            .budget
+            .watch(|limits| subject.shrink(&schedule, self.verdict.as_deref(), limits))?;
+        if let Some(out) = &self.out {
+            crewlab::write_file(out, schedule_file(&shrunk.schedule).as_bytes())?;
+        }
+        ui.show("crewlab-shrink-v1", &shrunk, |page| self.tell(page, &subject, &shrunk))?;
+        Ok(if shrunk.minimal { Exit::Worked } else { Exit::Undecided })
+    }
+
+    fn tell(&self, page: &mut Page<'_>, subject: &Subject, shrunk: &Shrunk) {
+        let (outcome, remark) = match shrunk.minimal {
+            true => (Outcome::Pass, "none can be removed"),
+            false => (Outcome::Unknown, "fewer may do"),
+        };
+        let (before, after) = (faults(shrunk.faults_before), shrunk.schedule.len());
+        let gist = format!("{}: from {before} to {after}; {remark}", self.schedule.display());
+        page.headline(outcome, "SHRUNK", gist);
+        shrunk.schedule.iter().for_each(|fault| page.line(format_args!("   {fault}")));
+        page.line(format_args!("   fails {}: {}", shrunk.verdict, shrunk.explanation));
+        Story::new(subject).tell(page, &shrunk.schedule);
+        match &self.out {
+            Some(out) => {
+                let flag = ["--schedule".to_owned(), word(out)];
+                page.next(self.input.words("run", &self.file).into_iter().chain(flag));
+            }
+            None => {
+                let verdict = ["--verdict", &shrunk.verdict, "-o", "shrunk.json"].map(String::from);
+                let flags =
+                    ["--schedule".to_owned(), word(&self.schedule)].into_iter().chain(verdict);
+                page.next(self.input.words("shrink", &self.file).into_iter().chain(flags));
+            }
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! What a user asks a search to cover, in words that fit any model.
+
+use std::str::FromStr;
+
+use crewlab_explore::{Explorer, Limits, MaxFaults, Model, Sampling, Shard};
+use crewlab_source::{Diagnostic, suggest};
+use serde::{Deserialize, Serialize};
+
+use crate::{Kind, Result};
+
+/// How many schedules a sampling search draws unless told.
+const DRAWS_DEFAULT: u64 = 10_000;
+
+/// The space to search, and how. Start from [`Query::default`] and set what you need: whatever is
+/// left empty takes the model's own default. Each field is the `explore` flag of the same name.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Query {
+    /// The kinds of fault to try, or `all`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub kinds: Vec<String>,
+    /// The most faults in one schedule.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_faults: Option<MaxFaults>,
+    /// The greatest delay: ticks, or a scenario's duration such as `60s`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_delay: Option<String>,
+    /// The last tick at which a fault may strike.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reliable_after: Option<u32>,
+    /// Habitats: the links that may fail, by id or name.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<String>,
+    /// Habitats: the cells that may crash or be blocked, by id or name.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cells: Vec<String>,
+    /// Habitats: the most delays, and the most duplicates, of one message.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub per_message: Option<u32>,
+    /// Scenarios: the kinds of event that faults may hit.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub events: Vec<String>,
+    /// Scenarios: the roles that faults may hit.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub roles: Vec<String>,
+    /// The verdicts to break or prove.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub verdicts: Vec<String>,
+    /// Cover the whole space even after a failure.
+    pub all: bool,
+    /// Habitats: work harder on the tolerance, and give it for a broken crew too.
+    pub tolerance: bool,
+    /// The most counterexamples to keep.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub counterexamples: Option<usize>,
+    /// Whether to cover the space or draw from it.
+    pub strategy: Strategy,
+    /// The seed of the draws.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u64>,
+    /// The most schedules to draw or run; in a search that merges states, the most steps.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub budget: Option<u64>,
+    /// Scenarios: the number of faults in each drawn schedule.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub schedule_size: Option<u32>,
+    /// The part of the space to search.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
+}
+
+/// Whether a search covers its space or draws from it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Strategy {
+    /// Every schedule. Only this can prove.
+    #[default]
+    Exhaustive,
+    /// Seeded draws that favour the likelier faults.
+    Guided,
+    /// Seeded, even draws.
+    Random,
+}
+
+impl FromStr for Strategy {
+    type Err = String;
+
+    fn from_str(word: &str) -> Result<Self, String> {
+        match word.to_lowercase().as_str() {
+            "exhaustive" => Ok(Self::Exhaustive),
+            "guided" => Ok(Self::Guided),
+            "random" => Ok(Self::Random),
+            _ => Err("choose exhaustive, guided or random".into()),
+        }
+    }
+}
+
+impl Query {
+    /// A bound that would be ignored is refused, since the result would speak of another space.
+    pub(crate) fn check_for(&self, kind: Kind) -> Result<()> {
+        let given: &[(&str, bool, &[Kind])] = &[
+            ("--links", !self.links.is_empty(), &[Kind::Habitat]),
+            ("--cells", !self.cells.is_empty(), &[Kind::Habitat]),
+            ("--per-message", self.per_message.is_some(), &[Kind::Habitat]),
+            ("--tolerance", self.tolerance, &[Kind::Habitat]),
+            ("--reliable-after", self.reliable_after.is_some(), &[Kind::Habitat, Kind::Colony]),
+            ("--events", !self.events.is_empty(), &[Kind::Scenario]),
+            ("--roles", !self.roles.is_empty(), &[Kind::Scenario]),
+            ("--schedule-size", self.schedule_size.is_some(), &[Kind::Scenario]),
+        ];
+        if let Some((flag, ..)) =
+            given.iter().find(|(_, is_given, kinds)| *is_given && !kinds.contains(&kind))
+        {
+            let message = format!("{flag} does not apply to a {kind}");
+            return Err(usage(message, format!("leave out {flag}")));
+        }
+        if self.strategy == Strategy::Exhaustive && self.seed.is_some() {
+            let hint = "leave out --seed, or add --strategy guided or --strategy random";
+            return Err(usage("an exhaustive search draws nothing, so it has no seed", hint));
+        }
+        Ok(())
+    }
+
+    /// Sets on `explorer` all that is the same for every model. It keeps its own bound on the number
+    /// of faults unless one is given.
+    pub(crate) fn apply<'a, M: Model>(
+        &self,
+        mut explorer: Explorer<'a, M>,
+        limits: &Limits,
+    ) -> Explorer<'a, M> {
+        if let Some(most) = self.max_faults {
+            explorer = explorer.max_faults(most);
+        }
+        if let Some(most) = self.counterexamples {
+            explorer = explorer.counterexamples(most);
+        }
+        let limits = match (self.strategy, self.budget) {
+            (Strategy::Exhaustive, Some(budget)) => limits.clone().steps(budget),
+            _ => limits.clone(),
+        };
+        explorer.all(self.all).verdicts(self.verdicts.clone()).shard(self.shard).limits(limits)
+    }
+
+    /// The draws asked for, unless the search is exhaustive.
+    pub(crate) fn sampling(&self) -> Option<Sampling> {
+        let (seed, draws) = (self.seed.unwrap_or(0), self.budget.unwrap_or(DRAWS_DEFAULT));
+        match self.strategy {
+            Strategy::Exhaustive => None,
+            Strategy::Guided => Some(Sampling::guided(seed, draws)),
+            Strategy::Random => Some(Sampling::random(seed, draws)),
+        }
+    }
+
+    /// The kinds asked for, in the order of `known`; `None` if the default is wanted.
+    pub(crate) fn kinds_among<K: Copy>(&self, known: &[(&str, K)]) -> Result<Option<Vec<K>>> {
+        let words: Vec<String> = self.kinds.iter().map(|word| word.trim().to_lowercase()).collect();
+        let names = || known.iter().map(|(name, _)| *name);
+        if let Some(word) =
+            words.iter().find(|word| *word != "all" && !names().any(|name| name == *word))
+        {
+            let hint = suggest(word, names().chain(["all"]));
+            return Err(usage(format!("there is no kind of fault called `{word}` here"), hint));
+        }
+        let wanted =
+            known.iter().filter(|(name, _)| words.iter().any(|word| word == name || word == "all"));
+        Ok((!words.is_empty()).then(|| wanted.map(|(_, kind)| *kind).collect()))
+    }
+
+    /// The greatest delay, for a model that counts in ticks.
+    pub(crate) fn max_delay_ticks(&self) -> Result<Option<u32>> {
+        let parse = |text: &String| {
+            text.trim().parse().ok().filter(|ticks| *ticks > 0).ok_or_else(|| {
+                usage(format!("--max-delay `{text}` is not a number of ticks"), "write 1 or more")
+            })
+        };
+        self.max_delay.as_ref().map(parse).transpose()
+    }
+}
+
+fn usage(message: impl Into<String>, hint: impl Into<String>) -> crate::Error {
+    Diagnostic::error("usage", message).with_hint(hint).into()
+}

@@ -1,0 +1,43 @@
+//! A faulty run told beside the run with no faults.
+
+use crewlab_model::Moment;
+use itertools::{EitherOrBoth, Itertools};
+use serde::Serialize;
+
+use crate::Run;
+
+/// One highlight, and when it came in each run. It is missing from at most one.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Beat {
+    /// What happened, as a sentence.
+    pub what: String,
+    /// When, with no faults.
+    pub fault_free: Option<u64>,
+    /// When, with them.
+    pub faulty: Option<u64>,
+}
+
+impl Run {
+    /// Its highlights paired with those of `fault_free`, in order of time.
+    pub fn beside(&self, fault_free: &Run) -> Vec<Beat> {
+        let by_sentence = |moments: &[Moment]| {
+            let told = |(place, moment): (usize, &Moment)| {
+                (format!("{} {}", moment.who, moment.detail), (moment.at, place))
+            };
+            moments.iter().enumerate().map(told).sorted()
+        };
+        let beat = |pair: EitherOrBoth<(String, (u64, usize))>| {
+            let (fault_free, faulty) =
+                pair.as_ref().map_any(|one| one.1.0, |other| other.1.0).left_and_right();
+            let (what, order) = pair.reduce(|one, _| one);
+            (order, Beat { what, fault_free, faulty })
+        };
+        by_sentence(&fault_free.highlights)
+            .merge_join_by(by_sentence(&self.highlights), |one, other| one.0.cmp(&other.0))
+            .map(beat)
+            .sorted_by_key(|(order, _)| *order)
+            .map(|(_, beat)| beat)
+            .collect()
+    }
+}
