@@ -1,0 +1,264 @@
+//! The state of construction.
+
+use std::hash::Hasher;
+
+use crewlab_experiment::{Tick, TokenId, ValidExperiment};
+use crewlab_rules::Stage;
+use crewlab_trace::Failure;
+use crewlab_world::{Layout, World};
+
+use crate::{CHUNK_BYTES, Catalog};
+
+/// What is left in each stock, and how far each blueprint has come.
+///
+/// Methods panic if given a position that the experiment's lists do not have, or the [`Catalog`]
+/// of another experiment.
+#[derive(Debug)]
+pub struct Workshop {
+    /// How many tokens have left each stock.
+    taken: Vec<u32>,
+    progress: Vec<Option<Progress>>,
+    begun: Vec<u16>,
+    born: Vec<u16>,
+}
+
+crewlab_world::clone_in_place!(Workshop { taken, progress, begun, born });
+
+/// A blueprint that has been begun. A count of bytes stands for the copy, which is always a prefix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The cell that began it.
+    pub parent: usize,
+    /// The token that it was begun with.
+    pub material: TokenId,
+    /// Bytes of the body copied.
+    pub copied: u64,
+    /// Links of the body wired.
+    pub wired: usize,
+    /// When the child was born.
+    pub born: Option<Tick>,
+}
+
+/// A token that is free to take, from [`Workshop::plan_gather`].
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Gathering {
+    cell: usize,
+    stock: usize,
+    token: TokenId,
+}
+
+/// The next piece of work on a blueprint, from [`Workshop::plan_build`].
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Labour {
+    blueprint: usize,
+    task: Task,
+    after: Progress,
+}
+
+/// What one `build` does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Task {
+    /// Opens the assembly, and copies this many bytes.
+    Open(u64),
+    /// Copies this many bytes.
+    Copy(u64),
+    /// Wires one link.
+    Wire,
+}
+
+impl Labour {
+    /// What there is to pay for.
+    pub fn task(&self) -> Task {
+        self.task
+    }
+}
+
+impl Workshop {
+    /// Construction at tick 0.
+    pub fn new(experiment: &ValidExperiment) -> Self {
+        let blueprints = experiment.blueprints().len();
+        Self {
+            taken: vec![0; experiment.stocks().len()],
+            progress: vec![None; blueprints],
+            begun: Vec::with_capacity(blueprints),
+            born: Vec::with_capacity(blueprints),
+        }
+    }
+
+    /// What a stock still holds, first to leave first.
+    pub fn stock<'a>(&self, layout: &'a Layout, stock: usize) -> &'a [TokenId] {
+        &layout.experiment().stocks()[stock].units[self.taken[stock] as usize..]
+    }
+
+    /// `None` until a blueprint is begun.
+    #[inline]
+    pub fn progress(&self, blueprint: usize) -> Option<&Progress> {
+        self.progress[blueprint].as_ref()
+    }
+
+    /// The blueprints that have been begun, born or not, in that order.
+    #[inline]
+    pub fn begun(&self) -> impl ExactSizeIterator<Item = usize> + Clone {
+        self.begun.iter().map(|&blueprint| blueprint.into())
+    }
+
+    /// The blueprints that have been born, in that order.
+    #[inline]
+    pub fn born(&self) -> impl ExactSizeIterator<Item = usize> + Clone {
+        self.born.iter().map(|&blueprint| blueprint.into())
+    }
+
+    /// How far a blueprint has come.
+    #[inline]
+    pub fn stage(&self, catalog: &Catalog, blueprint: usize) -> Stage {
+        match self.progress(blueprint) {
+            None => Stage::Absent,
+            Some(Progress { born: Some(_), .. }) => Stage::Born,
+            Some(progress) if progress.copied < catalog.payload_len(blueprint) => Stage::Copying,
+            Some(progress) if progress.wired < catalog.links(blueprint).len() => Stage::Wiring,
+            Some(_) => Stage::Ready,
+        }
+    }
+
+    /// Finds the token that `cell` would gather.
+    ///
+    /// # Errors
+    /// The first precondition that fails.
+    pub fn plan_gather(
+        &self,
+        layout: &Layout,
+        world: &World,
+        cell: usize,
+        stock: usize,
+    ) -> Result<Gathering, Failure> {
+        if world.cell(cell).material().is_some() {
+            return Err(Failure::MaterialFull);
+        }
+        if world.cell(cell).position() != layout.experiment().stocks()[stock].position {
+            return Err(Failure::NotAtMaterialStock);
+        }
+        let token = *self.stock(layout, stock).first().ok_or(Failure::MaterialStockEmpty)?;
+        Ok(Gathering { cell, stock, token })
+    }
+
+    /// Hands the token to the cell, and says which it was.
+    pub fn gather(
+        &mut self,
+        world: &mut World,
+        Gathering { cell, stock, token }: Gathering,
+    ) -> TokenId {
+        self.taken[stock] += 1;
+        world.cell_mut(cell).hold(Some(token));
+        token
+    }
+
+    /// Finds what a `build` by `cell` would do.
+    ///
+    /// # Errors
+    /// The first precondition that fails.
+    pub fn plan_build(
+        &self,
+        catalog: &Catalog,
+        layout: &Layout,
+        world: &World,
+        cell: usize,
+        blueprint: usize,
+    ) -> Result<Labour, Failure> {
+        let chunk = |copied: u64| CHUNK_BYTES.min(catalog.payload_len(blueprint) - copied);
+        let Some(mut after) = self.approach(catalog, layout, world, cell, blueprint)? else {
+            let material = world.cell(cell).material().ok_or(Failure::MaterialEmpty)?;
+            let after = Progress { parent: cell, material, copied: chunk(0), wired: 0, born: None };
+            return Ok(Labour { blueprint, task: Task::Open(after.copied), after });
+        };
+        let task = match self.stage(catalog, blueprint) {
+            Stage::Copying => {
+                let bytes = chunk(after.copied);
+                after.copied += bytes;
+                Task::Copy(bytes)
+            }
+            Stage::Wiring => {
+                after.wired += 1;
+                Task::Wire
+            }
+            _ => return Err(Failure::AssemblyReady),
+        };
+        Ok(Labour { blueprint, task, after })
+    }
+
+    /// Does the work. Opening an assembly takes the builder's token and reserves the site.
+    pub fn build(&mut self, catalog: &Catalog, layout: &Layout, world: &mut World, labour: Labour) {
+        let Labour { blueprint, task, after } = labour;
+        if let Task::Open(_) = task {
+            world.cell_mut(after.parent).hold(None);
+            world.occupy(layout, catalog.site(blueprint));
+            self.begun.push(blueprint as u16);
+        }
+        self.progress[blueprint] = Some(after);
+    }
+
+    /// Finds whether `cell` could activate the blueprint, if the ends of its links are adjacent.
+    ///
+    /// # Errors
+    /// The first precondition that fails.
+    pub fn plan_birth(
+        &self,
+        catalog: &Catalog,
+        layout: &Layout,
+        world: &World,
+        cell: usize,
+        blueprint: usize,
+    ) -> Result<Progress, Failure> {
+        let progress = self.approach(catalog, layout, world, cell, blueprint)?;
+        match self.stage(catalog, blueprint) {
+            Stage::Copying | Stage::Wiring => Err(Failure::AssemblyIncomplete),
+            _ => progress.ok_or(Failure::AssemblyMissing),
+        }
+    }
+
+    /// Records the birth that [`plan_birth`](Self::plan_birth) allowed. The child takes over the
+    /// tile that its assembly reserved.
+    pub fn bear(&mut self, blueprint: usize, progress: Progress, tick: Tick) {
+        self.progress[blueprint] = Some(Progress { born: Some(tick), ..progress });
+        self.born.push(blueprint as u16);
+    }
+
+    /// The tests that `build` and `activate` share.
+    fn approach(
+        &self,
+        catalog: &Catalog,
+        layout: &Layout,
+        world: &World,
+        cell: usize,
+        blueprint: usize,
+    ) -> Result<Option<Progress>, Failure> {
+        let site = catalog.site(blueprint);
+        if !world.cell(cell).position().is_adjacent(site) {
+            return Err(Failure::ConstructionNotAdjacent);
+        }
+        match self.progress[blueprint] {
+            Some(Progress { born: Some(_), .. }) => Err(Failure::BlueprintAlreadyBorn),
+            Some(Progress { parent, .. }) if parent != cell => Err(Failure::AssemblyOwnedByOther),
+            // No cell can be on a site that an assembly has reserved.
+            None if world.is_taken(layout, site) => Err(Failure::ConstructionTargetOccupied),
+            progress => Ok(progress),
+        }
+    }
+
+    /// Writes all that can affect a later tick. The order of births fixes the order of links.
+    #[inline]
+    pub fn write_key(&self, key: &mut impl Hasher) {
+        self.taken.iter().for_each(|&taken| key.write_u32(taken));
+        for progress in &self.progress {
+            key.write_u8(progress.map_or(0, |progress| 1 + u8::from(progress.born.is_some())));
+            if let Some(Progress { parent, material, copied, wired, born: None }) = *progress {
+                key.write_usize(parent);
+                key.write_u32(material.0);
+                key.write_u64(copied + wired as u64);
+            }
+        }
+        self.born().for_each(|blueprint| key.write_usize(blueprint));
+    }
+}

@@ -1,0 +1,295 @@
+//! What each action tests, costs and does.
+//!
+//! Every action has one shape: test and pay, in the order that the format fixes; then
+//! [`commit`](Turn::commit), which is the last thing that can stop; and only then change the state.
+
+use crewlab_construct::Task;
+use crewlab_experiment::{BlueprintId, Heading, Port, Slot, StockId, Tick, ValveId};
+use crewlab_net::{Message, Outlet};
+use crewlab_rules::{Action, BitSource, Relative, Write};
+use crewlab_trace::Category::{
+    Actions, Checking, Construction, Copying, MemoryReads, MemoryWrites, Messages, Sensors,
+    Transfers,
+};
+use crewlab_trace::{Failure, SignalOutcome};
+use crewlab_world::{Allowance, Handover, LiveCell, Transfer};
+
+use crate::state::{Habitat, ends_are_adjacent};
+use crate::{Effect, Engine, Observer};
+
+const VALID: &str = "a valid program names only what exists";
+
+type Done = Result<Effect, Failure>;
+
+/// A cell that has chosen its rule.
+pub(crate) struct Turn<'a, 'meter, O> {
+    pub(crate) engine: &'a Engine,
+    pub(crate) habitat: &'a mut Habitat,
+    pub(crate) bill: &'a mut Allowance<'meter>,
+    pub(crate) observer: &'a mut O,
+    pub(crate) cell: usize,
+    pub(crate) mobile: bool,
+    pub(crate) tick: Tick,
+    /// The rule's write, until it is paid for.
+    pub(crate) remember: Option<Write>,
+}
+
+impl<O: Observer> Turn<'_, '_, O> {
+    #[inline(always)]
+    pub(crate) fn take(mut self, action: Action) -> Done {
+        let remember = self.remember;
+        self.bill.pay(Actions, 1)?;
+        let done = self.attempt(action);
+        if let Some(Write { slot, value }) = remember
+            && !done.is_err_and(Failure::is_stop)
+        {
+            // An action that failed has not committed, and remembers all the same.
+            self.commit()?;
+            self.me().write(slot, value, None);
+        }
+        done
+    }
+
+    /// Pays for the rule's write, if that is still owed.
+    #[inline(always)]
+    fn commit(&mut self) -> Result<(), Failure> {
+        match self.remember.take() {
+            Some(_) => self.bill.pay(MemoryWrites, 1),
+            None => Ok(()),
+        }
+    }
+
+    #[inline(always)]
+    fn attempt(&mut self, action: Action) -> Done {
+        match action {
+            Action::Wait => Ok(Effect::None),
+            Action::Turn { direction } => self.turn(direction),
+            Action::Move { direction } => self.step(direction),
+            Action::Pickup => self.pick_up(),
+            Action::Drop => self.drop_cargo(),
+            Action::WriteMemory { slot, value } => self.write(slot, value),
+            Action::TakeMessage { port, slot } => self.take_message(port, slot),
+            Action::Send { port, bit } => self.send(port, bit),
+            Action::Route { valve, bit } => self.route(valve, bit),
+            Action::GatherMaterial { stock } => self.gather(stock),
+            Action::Build { blueprint } => self.build(blueprint),
+            Action::Activate { blueprint } => self.activate(blueprint),
+        }
+    }
+
+    #[inline(always)]
+    fn me(&mut self) -> &mut LiveCell {
+        self.habitat.world.cell_mut(self.cell)
+    }
+
+    #[inline(always)]
+    fn heading(&mut self, direction: Relative) -> Heading {
+        self.me().senses().heading().turned(direction)
+    }
+
+    #[inline(always)]
+    fn turn(&mut self, direction: Relative) -> Done {
+        self.bill.pay(Transfers, 1)?;
+        self.commit()?;
+        let heading = self.heading(direction);
+        self.me().face(heading);
+        Ok(Effect::None)
+    }
+
+    #[inline(always)]
+    fn step(&mut self, direction: Relative) -> Done {
+        let (layout, heading) = (&self.engine.plan.layout, self.heading(direction));
+        self.bill.pay(Checking, 1 + self.habitat.world.barriers().closed_count())?;
+        if !self.mobile {
+            return Err(Failure::MovementBlocked);
+        }
+        let step = self.habitat.world.plan_step(layout, self.cell, heading)?;
+        self.bill.pay(Transfers, 1)?;
+        self.commit()?;
+        self.habitat.world.step(layout, step);
+        Ok(Effect::None)
+    }
+
+    #[inline(always)]
+    fn pick_up(&mut self) -> Done {
+        self.bill.pay(Checking, 1)?;
+        let transfer = self.habitat.world.plan_pickup(&self.engine.plan.layout, self.cell)?;
+        self.transfer(transfer)
+    }
+
+    #[inline(always)]
+    fn drop_cargo(&mut self) -> Done {
+        self.bill.pay(Checking, 1)?;
+        let transfer = self.habitat.world.plan_drop(&self.engine.plan.layout, self.cell)?;
+        self.transfer(transfer)
+    }
+
+    #[inline(always)]
+    fn route(&mut self, valve: ValveId, source: BitSource) -> Done {
+        let bit = self.read(source)?.bit;
+        self.bill.pay(Checking, 1)?;
+        let valve = self.engine.experiment().valve_index(valve).expect(VALID);
+        let transfer =
+            self.habitat.world.plan_route(&self.engine.plan.layout, self.cell, valve, bit)?;
+        self.transfer(transfer)
+    }
+
+    #[inline(always)]
+    fn transfer(&mut self, transfer: Transfer) -> Done {
+        let (experiment, spark) = (self.engine.experiment(), transfer.spark());
+        self.bill.pay(Transfers, 1)?;
+        match transfer.handover() {
+            Handover::Store { depot, .. } => {
+                let report = Message { bit: spark.bit, evidence: Some(spark.id) };
+                self.emit(Outlet::Depot(depot), report)?;
+            }
+            _ => self.commit()?,
+        }
+        self.habitat.world.transfer(&self.engine.plan.layout, transfer, self.tick);
+        let depot = |at: usize| experiment.depots[at].id;
+        let beacon = |at: usize| experiment.beacons[at].id;
+        Ok(match transfer.handover() {
+            Handover::Pickup { source, .. } => {
+                Effect::PickedUp { spark, source: experiment.sources[source].id }
+            }
+            Handover::Store { depot: to, .. } => Effect::Stored { spark, depot: depot(to) },
+            Handover::Deliver { beacon: to, .. } => Effect::Delivered { spark, beacon: beacon(to) },
+            Handover::Route { depot: from, beacon: to } => {
+                Effect::Routed { spark, depot: depot(from), beacon: beacon(to) }
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn write(&mut self, slot: Slot, value: u8) -> Done {
+        self.bill.pay(MemoryWrites, 1)?;
+        self.commit()?;
+        self.me().write(slot, value, None);
+        Ok(Effect::None)
+    }
+
+    #[inline(always)]
+    fn take_message(&mut self, port: Port, slot: Slot) -> Done {
+        let Message { bit, evidence } = self.read(BitSource::Message { port })?;
+        self.bill.pay(MemoryWrites, 1)?;
+        self.bill.pay(Messages, 1)?;
+        self.commit()?;
+        self.me().write(slot, bit.into(), evidence);
+        self.me().hear(port, None);
+        if let Some(signal) = self.habitat.network.take(&self.engine.plan.wiring, self.cell, port) {
+            self.observer.signal(&signal, SignalOutcome::Consumed);
+        }
+        Ok(Effect::None)
+    }
+
+    #[inline(always)]
+    fn send(&mut self, port: Port, source: BitSource) -> Done {
+        let message = self.read(source)?;
+        let any_queued = self.emit(Outlet::Cell(self.cell, port), message)?;
+        if any_queued { Ok(Effect::None) } else { Err(Failure::NoSignalQueued) }
+    }
+
+    #[inline(always)]
+    fn read(&mut self, source: BitSource) -> Result<Message, Failure> {
+        match source {
+            BitSource::Constant { value } => {
+                self.bill.pay(Checking, 1)?;
+                Ok(Message { bit: value, evidence: None })
+            }
+            BitSource::Memory { slot } => {
+                self.bill.pay(MemoryReads, 1)?;
+                let cell = self.me();
+                Ok(Message {
+                    bit: cell.senses().memory(slot) != 0,
+                    evidence: cell.evidence()[slot.index()],
+                })
+            }
+            BitSource::Message { port } => {
+                self.bill.pay(Sensors, 1)?;
+                self.habitat.network.read(self.cell, port).ok_or(Failure::NoMessage)
+            }
+        }
+    }
+
+    /// Pays for every link of `outlet`, commits, and sends. Says whether any signal was queued.
+    #[inline(always)]
+    fn emit(&mut self, outlet: Outlet, message: Message) -> Result<bool, Failure> {
+        let wiring = &self.engine.plan.wiring;
+        let links = self.habitat.network.fan_out(wiring, outlet);
+        if !self.bill.pay_all([(Messages, links), (Checking, links)]) {
+            std::hint::cold_path();
+            for _ in 0..links {
+                self.bill.pay(Messages, 1)?;
+                self.bill.pay(Checking, 1)?;
+            }
+        }
+        self.commit()?;
+        let Habitat { world, network, .. } = self.habitat;
+        let log = |signal: &_, outcome| self.observer.signal(signal, outcome);
+        Ok(network.emit(
+            wiring,
+            outlet,
+            message,
+            self.tick,
+            |wire| ends_are_adjacent(world, wire),
+            log,
+        ))
+    }
+
+    #[inline(always)]
+    fn gather(&mut self, id: StockId) -> Done {
+        let stock = self.engine.experiment().stock_index(id).expect(VALID);
+        self.bill.pay(Checking, 1)?;
+        let Habitat { world, workshop, .. } = &*self.habitat;
+        let gathering = workshop.plan_gather(&self.engine.plan.layout, world, self.cell, stock)?;
+        self.bill.pay(Transfers, 1)?;
+        self.commit()?;
+        let token = self.habitat.workshop.gather(&mut self.habitat.world, gathering);
+        Ok(Effect::Gathered { token, stock: id })
+    }
+
+    #[inline(always)]
+    fn build(&mut self, id: BlueprintId) -> Done {
+        let (catalog, layout) = (&self.engine.catalog, &self.engine.plan.layout);
+        let blueprint = self.engine.experiment().blueprint_index(id).expect(VALID);
+        self.bill.pay(Checking, 1)?;
+        let Habitat { world, workshop, .. } = &*self.habitat;
+        let labour = workshop.plan_build(catalog, layout, world, self.cell, blueprint)?;
+        match labour.task() {
+            Task::Open(bytes) => {
+                self.bill.pay(Construction, 1)?;
+                self.bill.pay(Transfers, 1)?;
+                self.bill.pay(Copying, bytes)?;
+            }
+            Task::Copy(bytes) => self.bill.pay(Copying, bytes)?,
+            Task::Wire => self.bill.pay(Construction, 1)?,
+        }
+        self.commit()?;
+        self.habitat.workshop.build(catalog, layout, &mut self.habitat.world, labour);
+        Ok(Effect::None)
+    }
+
+    #[inline(always)]
+    fn activate(&mut self, id: BlueprintId) -> Done {
+        let (catalog, plan) = (&self.engine.catalog, &self.engine.plan);
+        let blueprint = self.engine.experiment().blueprint_index(id).expect(VALID);
+        self.bill.pay(Checking, 1)?;
+        let Habitat { world, workshop, .. } = &*self.habitat;
+        let progress = workshop.plan_birth(catalog, &plan.layout, world, self.cell, blueprint)?;
+        for wire in &plan.wiring.wires()[catalog.links(blueprint)] {
+            self.bill.pay(Checking, 1)?;
+            if !ends_are_adjacent(world, wire) {
+                return Err(Failure::ConstructionLinkNotAdjacent);
+            }
+        }
+        self.bill.pay(Construction, 1)?;
+        self.bill.pay(Transfers, 1)?;
+        self.commit()?;
+        self.habitat.workshop.bear(blueprint, progress, self.tick);
+        for link in catalog.links(blueprint) {
+            self.habitat.network.connect(&plan.wiring, link);
+        }
+        let child = self.engine.experiment().blueprints()[blueprint].body.cell.id;
+        Ok(Effect::Born { blueprint: id, child, token: progress.material })
+    }
+}

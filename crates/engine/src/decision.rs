@@ -1,0 +1,233 @@
+//! Choosing a rule, and remembering the choice.
+//!
+//! A cell meets the same few situations again and again. Its choice of rule, and the price of
+//! making it, depend only on the program and on the facts that the program tests, so a small table
+//! of recent decisions turns most selections into one look-up. The table only ever holds what the
+//! interpreter worked out, so it cannot change a result.
+
+use std::convert::Infallible;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use crewlab_experiment::{BlueprintId, Program, ValidExperiment};
+use crewlab_rules::{Action, Condition, Relative, Senses, Stage, Step, Write};
+use crewlab_trace::{Category, Failure};
+use crewlab_world::Allowance;
+
+const MEMO_BITS: u32 = 10;
+
+/// The stages of this many blueprints fit in a [`Situation`], three bits each.
+const WATCHED_MAX: usize = 4;
+const STAGE_BITS: u32 = 3;
+
+/// A program, with what it needs to know about a cell.
+#[derive(Clone, Debug)]
+pub(crate) struct Prepared {
+    program: Program,
+    /// Tells this program from every other in the process, since engines share a [`Memo`].
+    serial: u64,
+    sensed_bits: u64,
+    /// One bit for each direction that it tests for obstacles.
+    looks: u8,
+    /// The blueprints whose stage it tests.
+    watched: Vec<usize>,
+}
+
+impl Prepared {
+    pub(crate) fn new(experiment: &ValidExperiment, program: &Program) -> Self {
+        static SERIALS: AtomicU64 = AtomicU64::new(1);
+        let (mut looks, mut watched) = (0, Vec::new());
+        for condition in program.rules().iter().flat_map(|rule| &rule.when) {
+            match *condition {
+                Condition::Blocked { direction, .. } => looks |= 1 << direction as u8,
+                Condition::AssemblyStage { blueprint, .. } => {
+                    watched.extend(experiment.blueprint_index(blueprint))
+                }
+                _ => {}
+            }
+        }
+        watched.sort_unstable();
+        watched.dedup();
+        let serial = SERIALS.fetch_add(1, Ordering::Relaxed) << (STAGE_BITS * WATCHED_MAX as u32);
+        Self {
+            program: program.clone(),
+            serial,
+            sensed_bits: program.sensed_bits(),
+            looks,
+            watched,
+        }
+    }
+
+    pub(crate) fn program(&self) -> &Program {
+        &self.program
+    }
+
+    /// Adds to `senses` the obstacles that the program asks about.
+    #[inline(always)]
+    pub(crate) fn look(
+        &self,
+        mut senses: Senses,
+        is_obstructed: impl Fn(Relative) -> bool,
+    ) -> Senses {
+        let mut looks = self.looks;
+        while looks != 0 {
+            let direction = Relative::ALL[looks.trailing_zeros() as usize % 4];
+            senses = senses.with_blocked(direction, is_obstructed(direction));
+            looks &= looks - 1;
+        }
+        senses
+    }
+
+    /// `None` for a program that watches too many blueprints to be remembered.
+    #[inline(always)]
+    pub(crate) fn situation(
+        &self,
+        senses: Senses,
+        stage: impl Fn(usize) -> Option<Stage>,
+    ) -> Option<Situation> {
+        let mut stages = 0;
+        for (count, &blueprint) in self.watched.iter().enumerate() {
+            if count == WATCHED_MAX {
+                return None;
+            }
+            stages = stages << STAGE_BITS | stage(blueprint).map_or(0, |stage| stage as u64 + 1);
+        }
+        Some(Situation { program: self.serial | stages, senses: senses.bits() & self.sensed_bits })
+    }
+
+    /// Interprets the program, counting its steps.
+    #[inline(never)]
+    pub(crate) fn decide(
+        &self,
+        senses: Senses,
+        stage: impl Fn(BlueprintId) -> Option<Stage>,
+    ) -> Decision {
+        let mut decision = Decision::WAIT;
+        let Ok(rule) = self.program.select(senses, stage, |step| {
+            match step {
+                Step::Rule => decision.rules_tried += 1,
+                Step::Test(Condition::Memory { .. }) => decision.memory_tests += 1,
+                Step::Test(condition) => {
+                    decision.sensor_tests += 1;
+                    decision.obstacle_tests +=
+                        u16::from(matches!(condition, Condition::Blocked { .. }));
+                }
+            }
+            Ok::<(), Infallible>(())
+        });
+        if let Some(at) = rule {
+            let rule = &self.program.rules()[at];
+            decision.choice =
+                Choice { rule: Some(at as u8), action: rule.action, remember: rule.remember };
+        }
+        decision
+    }
+
+    /// Pays for an activation's start and its selection one charge at a time, which is how a
+    /// selection that cannot be afforded comes to its stop.
+    #[inline(always)]
+    pub(crate) fn pay_in_order(
+        &self,
+        senses: Senses,
+        stage: impl Fn(BlueprintId) -> Option<Stage>,
+        closed_edges: u64,
+        bill: &mut Allowance,
+    ) -> Result<(), Failure> {
+        bill.pay(Category::Scheduling, 1)?;
+        let paid = self.program.select(senses, stage, |step| {
+            let Step::Test(condition) = step else { return bill.pay(Category::Checking, 1) };
+            bill.pay(Category::Conditions, 1)?;
+            match condition {
+                Condition::Memory { .. } => bill.pay(Category::MemoryReads, 1),
+                Condition::Blocked { .. } => {
+                    bill.pay(Category::Sensors, 1)?;
+                    bill.pay(Category::Checking, closed_edges)
+                }
+                _ => bill.pay(Category::Sensors, 1),
+            }
+        });
+        paid.map(drop)
+    }
+}
+
+/// The rule that a cell chose.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Choice {
+    pub(crate) rule: Option<u8>,
+    pub(crate) action: Action,
+    pub(crate) remember: Option<Write>,
+}
+
+impl Choice {
+    pub(crate) const NONE: Self = Self { rule: None, action: Action::Wait, remember: None };
+}
+
+/// A choice, and the steps that led to it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Decision {
+    pub(crate) choice: Choice,
+    rules_tried: u16,
+    memory_tests: u16,
+    sensor_tests: u16,
+    obstacle_tests: u16,
+}
+
+impl Decision {
+    const WAIT: Self = Self {
+        choice: Choice::NONE,
+        rules_tried: 0,
+        memory_tests: 0,
+        sensor_tests: 0,
+        obstacle_tests: 0,
+    };
+
+    /// The sum of what [`Prepared::pay_in_order`] would pay.
+    #[inline(always)]
+    pub(crate) fn charges(&self, closed_edges: u64) -> [(Category, u64); 5] {
+        let (memory, sensors) = (u64::from(self.memory_tests), u64::from(self.sensor_tests));
+        let checks = u64::from(self.rules_tried) + u64::from(self.obstacle_tests) * closed_edges;
+        [
+            (Category::Scheduling, 1),
+            (Category::Checking, checks),
+            (Category::Conditions, memory + sensors),
+            (Category::MemoryReads, memory),
+            (Category::Sensors, sensors),
+        ]
+    }
+}
+
+/// All that a decision depends on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Situation {
+    program: u64,
+    senses: u64,
+}
+
+/// Recent decisions. A new one replaces whichever had its slot.
+pub(crate) struct Memo([(Situation, Decision); 1 << MEMO_BITS]);
+
+impl Memo {
+    pub(crate) fn new() -> Self {
+        // No program has the serial 0.
+        Self([(Situation { program: 0, senses: 0 }, Decision::WAIT); 1 << MEMO_BITS])
+    }
+
+    #[inline(always)]
+    pub(crate) fn recall(
+        &mut self,
+        situation: Option<Situation>,
+        decide: impl FnOnce() -> Decision,
+    ) -> &Decision {
+        const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+        let unknown = Situation { program: 0, senses: 0 };
+        let key = situation.unwrap_or(unknown);
+        let hash = (key.senses ^ key.senses >> 29)
+            .wrapping_add(key.program.rotate_left(27))
+            .wrapping_mul(GOLDEN);
+        let entry = &mut self.0[(hash >> (64 - MEMO_BITS)) as usize];
+        if situation != Some(entry.0) {
+            std::hint::cold_path();
+            *entry = (key, decide());
+        }
+        &entry.1
+    }
+}

@@ -1,0 +1,209 @@
+//! One tick, phase by phase.
+
+use std::cell::Cell;
+
+use crewlab_experiment::{EventBody, Port};
+use crewlab_trace::{Category, Failure, SignalOutcome, Status};
+
+use crate::decision::Memo;
+use crate::state::{Habitat, ends_are_adjacent};
+use crate::{ActivationOrder, Engine, Observer, State};
+
+/// Buffers that ticks reuse. They belong to the thread so that no state has to carry them, and
+/// nothing left in them affects a result.
+pub(crate) struct Scratch {
+    order: ActivationOrder,
+    memo: Memo,
+}
+
+impl Scratch {
+    /// An observer may run another engine, so the buffers are taken out, and not borrowed.
+    #[inline(always)]
+    pub(crate) fn with(work: impl FnOnce(&mut Self)) {
+        thread_local! {
+            static SCRATCH: Cell<Option<Box<Scratch>>> = const { Cell::new(None) };
+        }
+        let mut scratch = SCRATCH.take().unwrap_or_else(Self::new);
+        work(&mut scratch);
+        SCRATCH.set(Some(scratch));
+    }
+
+    #[cold]
+    fn new() -> Box<Self> {
+        Box::new(Self { order: ActivationOrder::default(), memo: Memo::new() })
+    }
+}
+
+/// Every phase ends early with [`Failure::FuelExhausted`], or not at all.
+type Phase = Result<(), Failure>;
+
+impl Engine {
+    /// Runs the next tick, unless the run [is over](Self::is_over).
+    pub fn step(&self, state: &mut State, observer: &mut impl Observer) {
+        if !self.is_over(state) {
+            Scratch::with(|scratch| self.tick(state, scratch, observer));
+        }
+    }
+
+    pub(crate) fn tick(
+        &self,
+        state: &mut State,
+        scratch: &mut Scratch,
+        observer: &mut impl Observer,
+    ) {
+        state.tick += 1;
+        observer.tick_began(state.tick);
+        if self.phases(state, scratch, observer).is_err() {
+            state.status = Status::FuelExhausted;
+        }
+        observer.tick_ended(self.view(state));
+        self.continue_faults(state, observer);
+    }
+
+    #[inline(always)]
+    fn phases(
+        &self,
+        state: &mut State,
+        scratch: &mut Scratch,
+        observer: &mut impl Observer,
+    ) -> Phase {
+        state.meter.pay(Category::Scheduling, 1)?;
+        self.expire(state, observer)?;
+        self.apply_events(state, observer)?;
+        self.settle_arrivals(state, observer)?;
+        self.activate_all(state, scratch, observer)?;
+        self.drain(state)?;
+        self.audit(state)
+    }
+
+    #[inline(always)]
+    fn expire(&self, state: &mut State, observer: &mut impl Observer) -> Phase {
+        let Habitat { world, network, workshop } = &mut state.habitat;
+        if network.unread() == 0 {
+            return Ok(());
+        }
+        self.living(workshop).try_for_each(|cell| {
+            let senses = world.cell(cell).senses();
+            if !senses.has_messages() {
+                return Ok(());
+            }
+            for port in Port::ALL.into_iter().filter(|&port| senses.message(port).is_some()) {
+                state.meter.pay(Category::Messages, 1)?;
+                world.cell_mut(cell).hear(port, None);
+                if let Some(signal) = network.take(&self.plan.wiring, cell, port) {
+                    observer.signal(&signal, SignalOutcome::Expired);
+                }
+            }
+            Ok(())
+        })
+    }
+
+    #[inline(always)]
+    fn apply_events(&self, state: &mut State, observer: &mut impl Observer) -> Phase {
+        while let Some(event) =
+            self.plan.events.get(state.events_applied).filter(|event| event.tick == state.tick)
+        {
+            self.apply_event(state, event.event)?;
+            state.events_applied += 1;
+            observer.event(&event.event);
+        }
+        Ok(())
+    }
+
+    fn apply_event(&self, state: &mut State, event: EventBody) -> Phase {
+        const VALID: &str = "a valid event has its target";
+        let (experiment, meter) = (self.experiment(), &mut state.meter);
+        let Habitat { world, network, .. } = &mut state.habitat;
+        meter.pay(Category::Checking, 1)?;
+        match event {
+            EventBody::LinkEnabled { id, enabled } => {
+                meter.pay(Category::Actions, 1)?;
+                network.set_enabled(experiment.link_index(id).expect(VALID), enabled);
+            }
+            EventBody::ValveEnabled { id, enabled } => {
+                meter.pay(Category::Actions, 1)?;
+                world.stations_mut().set_valve(experiment.valve_index(id).expect(VALID), enabled);
+            }
+            EventBody::ClearMemory { cell } => {
+                meter.pay(Category::MemoryWrites, 4)?;
+                world.cell_mut(experiment.cell_index(cell).expect(VALID)).forget();
+            }
+            EventBody::EdgeBlocked { edge, blocked } => {
+                meter.pay(Category::Checking, world.barriers().closed_count())?;
+                meter.pay(Category::Actions, 1)?;
+                world.barriers_mut().set_closed(&self.plan.layout, edge, blocked);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn settle_arrivals(&self, state: &mut State, observer: &mut impl Observer) -> Phase {
+        let Habitat { world, network, .. } = &mut state.habitat;
+        let mut arrivals = network.arrivals(&self.plan.wiring, state.tick);
+        while arrivals.any_left() {
+            state.meter.pay(Category::Messages, 1)?;
+            state.meter.pay(Category::Checking, 1)?;
+            if let Some((wire, signal, outcome)) =
+                arrivals.settle(|wire| ends_are_adjacent(world, wire))
+            {
+                if outcome == SignalOutcome::Delivered {
+                    world.cell_mut(wire.recipient.into()).hear(signal.to_port, Some(signal.bit));
+                }
+                observer.signal(&signal, outcome);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn activate_all(
+        &self,
+        state: &mut State,
+        scratch: &mut Scratch,
+        observer: &mut impl Observer,
+    ) -> Phase {
+        let (tick, Scratch { order, memo }) = (state.tick, scratch);
+        let order = self.plan.timetable.get(tick).unwrap_or_else(|| {
+            let living = self.living(&state.habitat.workshop);
+            let labelled = living.map(|cell| (self.crew.member(cell).id, cell as u16));
+            order.sort(self.experiment().seed, tick, labelled)
+        });
+        for cell in order.iter().map(|&cell| usize::from(cell)) {
+            // A timetable also lists children that are not yet born, or are born in this tick.
+            if self.birth_tick(&state.habitat.workshop, cell).is_some_and(|born| born < tick) {
+                self.activate(state, cell, memo, observer)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn drain(&self, state: &mut State) -> Phase {
+        let (layout, beacons) = (&self.plan.layout, &self.experiment().beacons);
+        let (stations, meter) = (state.habitat.world.stations_mut(), &mut state.meter);
+        if meter.left() >= 2 * beacons.len() as u64 {
+            // Nothing can stop, so the beacons that do not drain need no visit.
+            meter.pay(Category::Checking, beacons.len() as u64)?;
+            return meter.pay(Category::Draining, stations.drain_due(layout, state.tick));
+        }
+        for (at, beacon) in beacons.iter().enumerate() {
+            meter.pay(Category::Checking, 1)?;
+            if state.tick.is_multiple_of(beacon.drain_every) {
+                meter.pay(Category::Draining, 1)?;
+                stations.drain(layout, at);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn audit(&self, state: &mut State) -> Phase {
+        let Habitat { world, workshop, .. } = &state.habitat;
+        // A blueprint that is begun counts as an assembly or a birth, and a born one also as a cell.
+        let built = (workshop.begun().len() + workshop.born().len()) as u64;
+        state
+            .meter
+            .pay(Category::Checking, self.plan.audited + built + world.barriers().closed_count())
+    }
+}

@@ -1,0 +1,37 @@
+//! Signals between cells: links, the queue, inboxes, and the faults that strike them.
+//!
+//! A [`Wiring`] is what never changes, and a [`Network`] is what does. Whether the ends of a link
+//! are adjacent, and what a signal costs, are for the caller to say. Cells and links are addressed
+//! by their position among all that can ever exist.
+//!
+//! ```
+//! use crewlab_experiment::*;
+//! use crewlab_net::{Message, Network, Outlet, Wiring};
+//! use crewlab_trace::SignalOutcome;
+//!
+//! let port = Port::ALL[0];
+//! let mut experiment = Experiment::new(3, 3, 9);
+//! experiment.beacons.push(Beacon::new(BeaconId(1), Point::new(2, 2), true));
+//! experiment.cells.extend([0, 1].map(|x| Cell::new(CellId(x), Point::new(x, 0), Program::idle())));
+//! experiment.links.push(Link::new(LinkId(7), Endpoint::Cell { id: CellId(0), port }, CellId(1), port));
+//! let wiring = Wiring::new(&experiment.validate(Limits::CREWLAB)?);
+//! let mut network = Network::new(&wiring);
+//!
+//! let message = Message { bit: true, evidence: None };
+//! assert!(network.emit(&wiring, Outlet::Cell(0, port), message, 1, |_| true, |_, _| {}));
+//! network.strike(&wiring, 0, &Fault::Flip { link: LinkId(7), tick: 1 }, |_| {});
+//!
+//! let mut arrivals = network.arrivals(&wiring, 2);
+//! let (_, signal, outcome) = arrivals.settle(|_| true).unwrap();
+//! assert_eq!((signal.bit, outcome), (false, SignalOutcome::Delivered));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod arrivals;
+mod faults;
+mod network;
+mod wiring;
+
+pub use arrivals::Arrivals;
+pub use network::{Message, Network};
+pub use wiring::{Outlet, Sender, Wire, Wiring};

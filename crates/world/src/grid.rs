@@ -1,0 +1,146 @@
+//! Tiles: which are walls, which hold stations, and which are taken.
+
+use crewlab_experiment::{Experiment, Heading, Point};
+use crewlab_rules::Place;
+use foldhash::fast::FixedState;
+use hashbrown::{HashMap, HashSet};
+
+use crate::bits::Bits;
+
+/// A state copies a bitmap of the grid only while that is no larger than its cells are.
+const DENSE_TILES_PER_CELL: usize = 512;
+
+/// What stands on a tile, with its position in the experiment's list. Cells cannot sense valves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Station {
+    None,
+    Source(u16),
+    Depot(u16),
+    Beacon(u16),
+}
+
+impl Station {
+    #[inline]
+    pub(crate) fn place(self) -> Place {
+        match self {
+            Self::None => Place::Floor,
+            Self::Source(_) => Place::Source,
+            Self::Depot(_) => Place::Depot,
+            Self::Beacon(_) => Place::Beacon,
+        }
+    }
+}
+
+/// Tiles are numbered row by row, inside a border of walls, so that a step needs no bounds test.
+#[derive(Debug)]
+pub(crate) struct Grid {
+    stride: usize,
+    tiles: usize,
+    steps: [isize; 4],
+    walls: Bits,
+    has_station: Bits,
+    stations: HashMap<u32, Station, FixedState>,
+}
+
+impl Grid {
+    pub(crate) fn new(experiment: &Experiment) -> Self {
+        let (stride, rows) =
+            (usize::from(experiment.width) + 2, usize::from(experiment.height) + 2);
+        let tiles = stride * rows;
+        let mut grid = Self {
+            stride,
+            tiles,
+            steps: [-stride.cast_signed(), 1, stride.cast_signed(), -1],
+            walls: Bits::new(tiles),
+            has_station: Bits::new(tiles),
+            stations: HashMap::default(),
+        };
+        let top_and_bottom = (0..stride).flat_map(|x| [x, tiles - 1 - x]);
+        let sides = (0..rows).flat_map(|y| [y * stride, (y + 1) * stride - 1]);
+        top_and_bottom.chain(sides).for_each(|tile| grid.walls.set(tile, true));
+        for &wall in &experiment.walls {
+            grid.walls.set(grid.tile(wall), true);
+        }
+        grid.place(experiment.sources.iter().map(|source| source.position), Station::Source);
+        grid.place(experiment.depots.iter().map(|depot| depot.position), Station::Depot);
+        grid.place(experiment.beacons.iter().map(|beacon| beacon.position), Station::Beacon);
+        grid
+    }
+
+    fn place(&mut self, positions: impl Iterator<Item = Point>, station: fn(u16) -> Station) {
+        for (at, position) in positions.enumerate() {
+            let tile = self.tile(position);
+            self.has_station.set(tile, true);
+            self.stations.insert(tile as u32, station(at as u16));
+        }
+    }
+
+    #[inline]
+    pub(crate) fn tile(&self, point: Point) -> usize {
+        (usize::from(point.y) + 1) * self.stride + usize::from(point.x) + 1
+    }
+
+    #[inline]
+    pub(crate) fn beside(&self, tile: usize, heading: Heading) -> usize {
+        tile.wrapping_add_signed(self.steps[heading as usize])
+    }
+
+    #[inline]
+    pub(crate) fn station(&self, tile: usize) -> Station {
+        if self.has_station.get(tile) { self.stations[&(tile as u32)] } else { Station::None }
+    }
+}
+
+/// The tiles that cells and assemblies take up.
+#[derive(Debug)]
+pub(crate) enum Occupancy {
+    /// Walls are set too, so that one bit says whether a tile is free.
+    Dense(Bits),
+    /// Never iterated, so its order cannot show.
+    Sparse(HashSet<u32, FixedState>),
+}
+
+impl Occupancy {
+    pub(crate) fn new(grid: &Grid, cells_max: usize) -> Self {
+        if grid.tiles <= DENSE_TILES_PER_CELL * (cells_max + 4) {
+            return Self::Dense(grid.walls.clone());
+        }
+        // At under half full, the table clears its tombstones in place and never grows.
+        Self::Sparse(HashSet::with_capacity_and_hasher(2 * cells_max + 2, FixedState::default()))
+    }
+
+    #[inline]
+    pub(crate) fn is_taken(&self, grid: &Grid, tile: usize) -> bool {
+        match self {
+            Self::Dense(taken) => taken.get(tile),
+            Self::Sparse(taken) => grid.walls.get(tile) || taken.contains(&(tile as u32)),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn set(&mut self, tile: usize, taken: bool) {
+        match self {
+            Self::Dense(tiles) => tiles.set(tile, taken),
+            Self::Sparse(tiles) if taken => _ = tiles.insert(tile as u32),
+            Self::Sparse(tiles) => _ = tiles.remove(&(tile as u32)),
+        }
+    }
+}
+
+impl Clone for Occupancy {
+    fn clone(&self) -> Self {
+        match self {
+            Self::Dense(tiles) => Self::Dense(tiles.clone()),
+            Self::Sparse(tiles) => Self::Sparse(tiles.clone()),
+        }
+    }
+
+    #[inline]
+    fn clone_from(&mut self, source: &Self) {
+        match (self, source) {
+            (Self::Dense(tiles), Self::Dense(source)) => tiles.clone_from(source),
+            (Self::Sparse(tiles), Self::Sparse(source)) => tiles.clone_from(source),
+            (other, source) => *other = source.clone(),
+        }
+    }
+}
