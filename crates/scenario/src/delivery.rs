@@ -1,0 +1,302 @@
+//! What each role receives under a schedule.
+
+use std::borrow::Cow;
+
+use crewlab_model::Rejected;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use crate::duration::show_duration;
+use crate::event::{COPY_MARK, Event, Field, Received, Scalar};
+use crate::fault::{Intervention, Op, Target};
+use crate::scenario::Scenario;
+
+/// Duplicating duplicates grows without bound from a schedule of a few lines.
+const COPIES_MAX: usize = 1_000_000;
+
+/// One arrival. It is a few integers, so that a run can copy a view and leave the events alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Delivery {
+    pub(crate) at_ns: i64,
+    /// The true event's position.
+    pub(crate) origin: usize,
+    /// What arrives: `origin`, or a number past the truth's end for a copy that a fault made.
+    pub(crate) copy: usize,
+}
+
+/// Every role's deliveries in receipt order, past the horizon too. A view that no fault touches
+/// is borrowed from the scenario.
+#[derive(Clone, Debug)]
+pub(crate) struct Views<'a> {
+    pub(crate) scenario: &'a Scenario,
+    pub(crate) altered: Vec<Event>,
+    roles: Vec<Cow<'a, [Delivery]>>,
+}
+
+/// The deliveries that a fault is aimed at.
+enum Aim<'a> {
+    Everything,
+    Id(&'a str),
+    Origins(Vec<usize>),
+    Source(Option<&'a str>),
+    From(i64),
+}
+
+impl<'a> Views<'a> {
+    pub(crate) fn root(scenario: &'a Scenario) -> Self {
+        let roles = scenario.deliveries.iter().map(|view| Cow::Borrowed(&view[..])).collect();
+        Self { scenario, altered: Vec::new(), roles }
+    }
+
+    pub(crate) fn new(scenario: &'a Scenario, schedule: &[Intervention]) -> Result<Self, Rejected> {
+        let mut views = Self::root(scenario);
+        for (index, fault) in schedule.iter().enumerate() {
+            let refuse = |why| Rejected::new(format!("fault {} ({fault}): {why}", index + 1));
+            views.apply(fault).map_err(refuse)?;
+        }
+        (0..views.roles.len()).try_for_each(|role| views.settle(role))?;
+        Ok(views)
+    }
+
+    /// What `role` has received by `at_ns`, in receipt order.
+    pub(crate) fn known(
+        &self,
+        role: usize,
+        at_ns: i64,
+    ) -> impl DoubleEndedIterator<Item = Received<'_>> + ExactSizeIterator + Clone {
+        let view = &self.roles[role];
+        view[..view.partition_point(|delivery| delivery.at_ns <= at_ns)].iter().map(|delivery| {
+            Received { event: self.event(delivery), at_ns: delivery.at_ns, origin: delivery.origin }
+        })
+    }
+
+    /// What `role` receives in the whole run.
+    pub(crate) fn view(&self, role: usize) -> impl ExactSizeIterator<Item = Received<'_>> + Clone {
+        self.known(role, self.scenario.horizon_ns)
+    }
+
+    pub(crate) fn is_touched(&self, role: usize) -> bool {
+        matches!(self.roles[role], Cow::Owned(_))
+    }
+
+    fn event(&self, delivery: &Delivery) -> &Event {
+        let truth = &self.scenario.truth;
+        truth.get(delivery.copy).unwrap_or_else(|| &self.altered[delivery.copy - truth.len()])
+    }
+
+    /// Applies one fault, and says whether it hit anything.
+    pub(crate) fn apply(&mut self, fault: &Intervention) -> Result<bool, String> {
+        let aim = Aim::of(fault, self.scenario);
+        let mut has_hit = false;
+        for (index, role) in self.scenario.roles.iter().enumerate() {
+            if fault.role().is_some_and(|only| only != role.id) {
+                continue;
+            }
+            let is_hit = |delivery: &Delivery| aim.hits(delivery, self.event(delivery));
+            let Some(first) = self.roles[index].iter().position(is_hit) else { continue };
+            let before = std::mem::take(&mut self.roles[index]);
+            let mut after = Vec::with_capacity(before.len() + 3);
+            after.extend_from_slice(&before[..first]);
+            for delivery in &before[first..] {
+                if aim.hits(delivery, self.event(delivery)) {
+                    self.strike(fault, *delivery, &mut after)?;
+                } else {
+                    after.push(*delivery);
+                }
+            }
+            self.roles[index] = Cow::Owned(after);
+            has_hit = true;
+        }
+        Ok(has_hit)
+    }
+
+    /// Puts what `fault` leaves of `delivery` into `out`.
+    fn strike(
+        &mut self,
+        fault: &Intervention,
+        mut delivery: Delivery,
+        out: &mut Vec<Delivery>,
+    ) -> Result<(), String> {
+        let params = &fault.params;
+        match fault.op {
+            Op::Drop | Op::Revoke => {}
+            Op::Delay => out.push(delivery.later(params.by_ns.unwrap_or(0))?),
+            Op::ClockSkew => out.push(delivery.later(params.offset_ns.unwrap_or(0))?),
+            Op::Reorder => {
+                let gap = || self.scenario.gap_ns(delivery.origin);
+                let past_next = || Some(gap()?.saturating_add(params.margin_ns.unwrap_or(1)));
+                out.push(delivery.later(params.by_ns.or_else(past_next).unwrap_or(0))?);
+            }
+            Op::Duplicate => {
+                out.push(delivery);
+                for number in 1..=params.count.unwrap_or(1) {
+                    let mut copy = self.event(&delivery).derived();
+                    copy.id = format!("{}{COPY_MARK}{number}", copy.original_id());
+                    let after_ns = params.spacing_ns.unwrap_or(0).saturating_mul(number.into());
+                    out.push(Delivery { copy: self.keep(copy)?, ..delivery.later(after_ns)? });
+                }
+            }
+            Op::Corrupt => {
+                let field = params.field.as_deref().ok_or("name the field in `params.field`")?;
+                let mut copy = self.event(&delivery).derived();
+                match (field, params.value.clone().unwrap_or_default()) {
+                    ("scenario_id", value) if value == self.scenario.id => {}
+                    ("received_time_ns", value) => delivery.at_ns = typed(value)?,
+                    (_, value) => copy.set(field, value)?,
+                }
+                copy.quality = params.quality.clone().unwrap_or(0.0.into());
+                out.push(Delivery { copy: self.keep(copy)?, ..delivery });
+            }
+        }
+        Ok(())
+    }
+
+    fn keep(&mut self, copy: Event) -> Result<usize, String> {
+        if self.altered.len() == COPIES_MAX {
+            return Err(format!("a schedule may make at most {COPIES_MAX} copies of events"));
+        }
+        self.altered.push(copy);
+        Ok(self.scenario.truth.len() + self.altered.len() - 1)
+    }
+
+    /// Restores receipt order, and refuses a view that knows the future.
+    fn settle(&mut self, role: usize) -> Result<(), Rejected> {
+        let Cow::Owned(view) = &mut self.roles[role] else { return Ok(()) };
+        let mut view = std::mem::take(view);
+        view.sort_by(|one, other| {
+            let rank = |delivery: &Delivery| (self.event(delivery).rank(), delivery.origin);
+            one.at_ns.cmp(&other.at_ns).then_with(|| rank(one).cmp(&rank(other)))
+        });
+        self.roles[role] = Cow::Owned(view);
+        let Some(early) = self.view(role).find(|got| got.at_ns < got.event.event_time_ns) else {
+            return Ok(());
+        };
+        Err(Rejected::new(format!(
+            "{} would reach {} at {}, before it happens at {}; move it earlier by less",
+            early.event.id,
+            self.scenario.roles[role].id,
+            show_duration(early.at_ns),
+            show_duration(early.event.event_time_ns),
+        )))
+    }
+}
+
+impl Delivery {
+    fn later(self, by_ns: i64) -> Result<Self, String> {
+        let at_ns = self.at_ns.checked_add(by_ns).ok_or("times end at 292 years; use less")?;
+        Ok(Self { at_ns, ..self })
+    }
+}
+
+impl<'a> Aim<'a> {
+    fn of(fault: &'a Intervention, scenario: &Scenario) -> Self {
+        match (fault.op, &fault.target.event_id) {
+            (Op::Revoke, _) => Self::From(fault.params.from_ns.unwrap_or(0)),
+            (Op::ClockSkew, _) => Self::Source(fault.params.source_id.as_deref()),
+            (_, Some(id)) => Self::Id(id),
+            _ if fault.target.is_abstract() => Self::Origins(scenario.select(&fault.target)),
+            _ => Self::Everything,
+        }
+    }
+
+    fn hits(&self, delivery: &Delivery, event: &Event) -> bool {
+        match self {
+            Self::Everything => true,
+            Self::Id(id) => {
+                event.id == *id || (delivery.copy != delivery.origin && event.original_id() == *id)
+            }
+            Self::Origins(origins) => origins.binary_search(&delivery.origin).is_ok(),
+            Self::Source(source) => *source == Some(&event.source_id),
+            Self::From(from_ns) => delivery.at_ns >= *from_ns,
+        }
+    }
+}
+
+impl Scenario {
+    /// The positions of the faults in `schedule` that hit no delivery, often for a misspelt name.
+    pub fn idle_faults(&self, schedule: &[Intervention]) -> Vec<usize> {
+        let mut views = Views::root(self);
+        (0..schedule.len()).filter(|&index| views.apply(&schedule[index]) == Ok(false)).collect()
+    }
+
+    /// The time from a true event to the next of its kind.
+    pub(crate) fn gap_ns(&self, origin: usize) -> Option<i64> {
+        let event = &self.truth[origin];
+        let next = self.truth[origin + 1..].iter().find(|next| next.kind == event.kind)?;
+        Some(next.event_time_ns.saturating_sub(event.event_time_ns))
+    }
+
+    /// The positions of the true events that an abstract target picks.
+    pub(crate) fn select(&self, target: &Target) -> Vec<usize> {
+        let fits = |event: &Event| {
+            target.kind.as_ref().is_none_or(|kind| *kind == event.kind)
+                && target.source_id.as_ref().is_none_or(|source| *source == event.source_id)
+                && target.payload_match.as_ref().is_none_or(|wanted| event.carries(wanted))
+        };
+        let all: Vec<usize> = (0..self.truth.len()).filter(|&at| fits(&self.truth[at])).collect();
+        let Some(nth) = target.nth else { return all };
+        let index = usize::try_from(if nth < 0 { nth + all.len() as i64 } else { nth });
+        index.ok().and_then(|index| all.get(index).copied()).into_iter().collect()
+    }
+}
+
+impl Event {
+    /// Whether the payload has each of the `wanted` values at its dotted path.
+    pub(crate) fn carries(&self, wanted: &Map<String, Value>) -> bool {
+        wanted.iter().all(|(path, value)| Scalar::from(self.value_at(path)).equals(value.into()))
+    }
+
+    /// A copy that names its original first in its provenance.
+    fn derived(&self) -> Self {
+        let mut copy = self.clone();
+        copy.provenance_ids.retain(|id| id != self.original_id());
+        copy.provenance_ids.insert(0, self.original_id().to_owned());
+        copy
+    }
+
+    pub(crate) fn set(&mut self, field: &str, value: Value) -> Result<(), String> {
+        match field {
+            "id" => self.id = typed(value)?,
+            "kind" => self.kind = typed(value)?,
+            "source_id" => self.source_id = typed(value)?,
+            "event_time_ns" => self.event_time_ns = typed(value)?,
+            "priority" => self.priority = typed(value)?,
+            "policy_labels" => self.policy_labels = typed(value)?,
+            "provenance_ids" => {
+                let origin = self.original_id().to_owned();
+                self.provenance_ids = typed(value)?;
+                self.provenance_ids.retain(|id| *id != origin);
+                self.provenance_ids.insert(0, origin);
+            }
+            "schema_version" => self.schema_version = Cow::Owned(typed(value)?),
+            "geometry" => self.geometry = value,
+            "unit" => self.unit = value,
+            "quality" => self.quality = value,
+            _ => match Field::named(field) {
+                Some(Field::Payload(path))
+                    if path.split('.').count() <= crewlab_source::NESTING_MAX =>
+                {
+                    put(&mut self.payload, &path, value);
+                }
+                _ => return Err("that cannot be corrupted; name a field like payload.level".into()),
+            },
+        }
+        Ok(())
+    }
+}
+
+/// Sets a dotted path, making the levels that are missing.
+pub(crate) fn put(map: &mut Map<String, Value>, path: &str, value: Value) {
+    let Some((step, rest)) = path.split_once('.') else {
+        map.insert(path.to_owned(), value);
+        return;
+    };
+    let level = map.entry(step).or_insert(Value::Null);
+    let mut inner = if let Value::Object(inner) = level.take() { inner } else { Map::new() };
+    put(&mut inner, rest, value);
+    *level = Value::Object(inner);
+}
+
+fn typed<T: DeserializeOwned>(value: Value) -> Result<T, String> {
+    T::deserialize(&value).map_err(|_| format!("that field cannot hold {value}; keep its type"))
+}

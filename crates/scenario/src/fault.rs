@@ -1,0 +1,224 @@
+//! The seven interventions, as schedule files hold them.
+
+use std::fmt;
+
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Map, Value};
+
+use crate::canonical;
+use crate::duration::{self, show_duration};
+
+/// One thing that goes wrong in delivery. Keys that a file leaves out stay out, because a
+/// schedule's hash covers its spelling.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Intervention {
+    /// What goes wrong.
+    pub op: Op,
+    /// Which deliveries it happens to.
+    #[serde(default)]
+    pub target: Target,
+    /// How much.
+    #[serde(default)]
+    pub params: Params,
+}
+
+/// What an [`Intervention`] does to a delivery.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Op {
+    /// It comes `by_ns` later.
+    Delay,
+    /// It never comes.
+    Drop,
+    /// `count` copies follow it, `spacing_ns` apart.
+    Duplicate,
+    /// As `Delay`; by default, until just after the next event of its kind.
+    Reorder,
+    /// Its `field` holds `value`.
+    Corrupt,
+    /// The role gets nothing from `from_ns` on.
+    Revoke,
+    /// Everything from `source_id` comes `offset_ns` later.
+    ClockSkew,
+}
+
+/// Which deliveries an [`Intervention`] is aimed at. With no key, all of them.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Target {
+    /// This event and its duplicates.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub event_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "present")]
+    pub(crate) role: Option<Option<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) kind: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) source_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) payload_match: Option<Map<String, Value>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) nth: Option<i64>,
+}
+
+/// The settings of an [`Intervention`]. Each [`Op`] names those that it reads.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Params {
+    /// The length of a delay; it may be negative.
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "duration::read")]
+    pub by_ns: Option<i64>,
+    /// The number of copies.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub count: Option<u32>,
+    /// The time between copies.
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "duration::read")]
+    pub spacing_ns: Option<i64>,
+    /// The field to corrupt, such as `payload.level`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub field: Option<String>,
+    /// What the field holds afterwards.
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "present")]
+    pub value: Option<Value>,
+    /// The first receipt time that is revoked.
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "duration::read")]
+    pub from_ns: Option<i64>,
+    /// The source whose clock is skewed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source_id: Option<String>,
+    /// The size of a skew; it may be negative.
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "duration::read")]
+    pub offset_ns: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "present")]
+    pub(crate) quality: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "duration::read")]
+    pub(crate) margin_ns: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "present")]
+    pub(crate) role: Option<Option<String>>,
+}
+
+/// Keeps a key that is null apart from a key that is absent.
+pub(crate) fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    input: D,
+) -> Result<Option<T>, D::Error> {
+    T::deserialize(input).map(Some)
+}
+
+/// WORLDLINE's hash of a schedule.
+pub fn schedule_hash(schedule: &[Intervention]) -> String {
+    canonical::hash(&serde_json::json!(schedule))
+}
+
+impl Intervention {
+    /// The one role that it affects, if it spares the others.
+    pub fn role(&self) -> Option<&str> {
+        let named = self.target.role.iter().chain(&self.params.role).flatten().next();
+        named.filter(|_| self.op != Op::ClockSkew).map(String::as_str)
+    }
+
+    pub(crate) fn new(op: Op, event_id: Option<&str>, params: Params) -> Self {
+        let target = Target { event_id: event_id.map(str::to_owned), ..Target::default() };
+        Self { op, target, params }
+    }
+
+    pub(crate) fn in_role(mut self, role: &str) -> Self {
+        self.target.role = Some(Some(role.to_owned()));
+        self
+    }
+
+    pub(crate) fn delay(op: Op, event_id: &str, by_ns: i64) -> Self {
+        Self::new(op, Some(event_id), Params { by_ns: Some(by_ns), ..Params::default() })
+    }
+
+    pub(crate) fn lose(event_id: &str) -> Self {
+        Self::new(Op::Drop, Some(event_id), Params::default())
+    }
+
+    pub(crate) fn duplicate(event_id: &str, count: u32) -> Self {
+        Self::new(Op::Duplicate, Some(event_id), Params { count: Some(count), ..Params::default() })
+    }
+
+    pub(crate) fn corrupt(event_id: &str, path: &str, value: Value) -> Self {
+        let (field, value) = (Some(format!("payload.{path}")), Some(value));
+        Self::new(Op::Corrupt, Some(event_id), Params { field, value, ..Params::default() })
+    }
+
+    pub(crate) fn revoke(role: &str, from_ns: i64) -> Self {
+        let (role, from_ns) = (Some(Some(role.to_owned())), Some(from_ns));
+        Self::new(Op::Revoke, None, Params { role, from_ns, ..Params::default() })
+    }
+
+    pub(crate) fn skew(source_id: &str, offset_ns: i64) -> Self {
+        let (source_id, offset_ns) = (Some(source_id.to_owned()), Some(offset_ns));
+        Self::new(Op::ClockSkew, None, Params { source_id, offset_ns, ..Params::default() })
+    }
+}
+
+impl Target {
+    /// Whether it picks events by what they are and not by id.
+    pub(crate) fn is_abstract(&self) -> bool {
+        let selects = self.kind.is_some() || self.source_id.is_some();
+        self.event_id.is_none() && (selects || self.payload_match.is_some() || self.nth.is_some())
+    }
+}
+
+impl Op {
+    /// Every operation.
+    pub const ALL: &[Self] = &[
+        Self::Delay,
+        Self::Drop,
+        Self::Duplicate,
+        Self::Reorder,
+        Self::Corrupt,
+        Self::Revoke,
+        Self::ClockSkew,
+    ];
+
+    /// The word that schedule files use.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Delay => "delay",
+            Self::Drop => "drop",
+            Self::Duplicate => "duplicate",
+            Self::Reorder => "reorder",
+            Self::Corrupt => "corrupt",
+            Self::Revoke => "revoke",
+            Self::ClockSkew => "clock_skew",
+        }
+    }
+}
+
+impl fmt::Display for Intervention {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (params, name) = (&self.params, self.op.name());
+        let time = |value: Option<i64>| show_duration(value.unwrap_or(0));
+        let event = match &self.target.event_id {
+            Some(id) => id,
+            None if self.target.is_abstract() => "the selected events",
+            None => "every event",
+        };
+        let role = self.role().map(|role| format!(" to {role}")).unwrap_or_default();
+        match self.op {
+            Op::Delay | Op::Reorder if params.by_ns.is_some() => {
+                write!(f, "{name} {event}{role} by {}", time(params.by_ns))
+            }
+            Op::Delay | Op::Reorder | Op::Drop => write!(f, "{name} {event}{role}"),
+            Op::Duplicate => write!(f, "{name} {event}{role} ×{}", params.count.unwrap_or(1)),
+            Op::Corrupt => {
+                let field = params.field.as_deref().unwrap_or("nothing");
+                let value = params.value.as_ref().unwrap_or(&Value::Null);
+                write!(f, "{name} {event}{role}: {field} = {value}")
+            }
+            Op::Revoke => write!(f, "{name} delivery{role} from {}", time(params.from_ns)),
+            Op::ClockSkew => {
+                let source = params.source_id.as_deref().unwrap_or("no source");
+                write!(f, "skew {source} by {}", time(params.offset_ns))
+            }
+        }
+    }
+}

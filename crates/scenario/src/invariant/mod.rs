@@ -1,0 +1,172 @@
+//! Invariants: how they are declared, and which are built in.
+
+pub(crate) mod decisions;
+pub(crate) mod examine;
+pub(crate) mod kinds;
+mod views;
+
+use std::sync::LazyLock;
+
+use crewlab_source::{Diagnostic, Source, suggest};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use crate::read::document::{self, typed};
+use kinds::Check;
+
+/// The invariant that a wrong decision breaks.
+pub const DECISIONS_AGREE: &str = "decision.consistent_with_truth";
+
+/// Checked when nothing else is asked for. The other built-in ones are about the channel, where
+/// any corruption or duplicate is a failure, so they are checked only when listed.
+const DEFAULTS: usize = 4;
+
+static BUILT_IN: LazyLock<Vec<Invariant>> = LazyLock::new(|| {
+    let corrupted = json!({"scope": "decisions", "match": {"corrupted": true}});
+    [
+        (DECISIONS_AGREE, "decision", json!({})),
+        ("epistemic.no_future_knowledge", "epistemic", json!({"rule": "no_future_knowledge"})),
+        ("epistemic.non_interference", "epistemic", json!({"rule": "non_interference"})),
+        ("epistemic.permitted_only", "epistemic", json!({"rule": "permitted_only"})),
+        ("absence.no_corrupted_in_decision", "absence", corrupted),
+        ("decision.fault_attributed", "decision", json!({"witness": "fault_attributed"})),
+        ("duplicate.suppressed", "duplicate", json!({})),
+        ("ordering.causal", "ordering", json!({})),
+    ]
+    .map(|(id, kind, params)| json!({"id": id, "version": "1.0", "kind": kind, "params": params}))
+    .map(|entry| Invariant::read(&entry, "").expect("built-in declarations are valid"))
+    .into()
+});
+
+/// Invariants that are declared outside a scenario. The default holds none, which leaves the
+/// built-in ones and the scenario's own.
+#[derive(Clone, Debug, Default)]
+pub struct Invariants(Vec<Invariant>);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Invariant {
+    pub(crate) id: String,
+    pub(crate) version: String,
+    pub(crate) required_signals: Vec<String>,
+    pub(crate) check: Check,
+    /// The declaration without its description; null for an id that nothing declares.
+    pub(crate) declaration: Value,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    id: String,
+    version: Value,
+    kind: String,
+    #[serde(rename = "description")]
+    _description: Option<String>,
+    params: Option<Map<String, Value>>,
+    required_signals: Option<Vec<String>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    invariants: Vec<Value>,
+}
+
+impl Invariants {
+    /// Reads files that each hold a list of declarations, bare or under `invariants`.
+    ///
+    /// # Errors
+    /// The first declaration that is malformed, or whose id is taken.
+    pub fn read(sources: &[Source]) -> Result<Self, Diagnostic> {
+        let mut invariants = Self::default();
+        for source in sources {
+            let added = invariants.add(document::parse(source)?);
+            added.map_err(|problem| document::locate(source, vec![problem]).remove(0))?;
+        }
+        Ok(invariants)
+    }
+
+    fn add(&mut self, document: Value) -> Result<(), Diagnostic> {
+        let (key, entries) = match document {
+            Value::Array(entries) => ("", entries),
+            other => ("invariants", typed::<File>(&other, "")?.invariants),
+        };
+        for (at, entry) in entries.iter().enumerate() {
+            let invariant = Invariant::read(entry, &format!("{key}[{at}]"))?;
+            if self.0.iter().any(|known| known.id == invariant.id) {
+                return Err(invariant.repeated().at_path(format!("{key}[{at}].id")));
+            }
+            self.0.push(invariant);
+        }
+        Ok(())
+    }
+
+    /// Whether nothing is declared.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The ids that are declared.
+    pub fn ids(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|invariant| &*invariant.id)
+    }
+
+    /// The declarations as one JSON document, which [`read`](Self::read) reads back.
+    pub fn to_json(&self) -> String {
+        crate::canonical::json(&self.0.iter().map(|one| one.declaration.clone()).collect())
+    }
+
+    /// These declarations come first, so that a scenario cannot weaken one that it is held to.
+    pub(crate) fn find<'a>(
+        &'a self,
+        id: &str,
+        inline: &'a [Invariant],
+    ) -> Result<&'a Invariant, Diagnostic> {
+        let all = || self.0.iter().chain(inline).chain(&*BUILT_IN);
+        all().find(|invariant| invariant.id == id).ok_or_else(|| {
+            let ids = || all().map(|invariant| &*invariant.id);
+            let hint = match crewlab_source::nearest(id, ids()) {
+                None if self.is_empty() => {
+                    "give the file that declares it with --invariants".into()
+                }
+                _ => suggest(id, ids()),
+            };
+            Diagnostic::error("unknown_invariant", format!("no invariant `{id}` is declared"))
+                .with_hint(hint)
+        })
+    }
+
+    /// What is checked for a scenario that lists nothing.
+    pub(crate) fn unlisted(&self) -> &[Invariant] {
+        if self.is_empty() { &BUILT_IN[..DEFAULTS] } else { &self.0 }
+    }
+}
+
+impl Invariant {
+    pub(crate) fn read(value: &Value, path: &str) -> Result<Self, Diagnostic> {
+        let entry: Entry = typed(value, path)?;
+        let (params, required_signals) =
+            (entry.params.unwrap_or_default(), entry.required_signals.unwrap_or_default());
+        let version = entry.version.as_str().map_or(entry.version.to_string(), str::to_owned);
+        let declaration = json!({
+            "id": entry.id, "version": version, "kind": entry.kind, "params": params,
+            "required_signals": required_signals,
+        });
+        let check = Check::read(&entry.kind, params, path)?;
+        Ok(Self { id: entry.id, version, required_signals, check, declaration })
+    }
+
+    pub(crate) fn undeclared(id: &str) -> Self {
+        Self {
+            id: id.to_owned(),
+            version: String::new(),
+            required_signals: Vec::new(),
+            check: Check::Undeclared,
+            declaration: Value::Null,
+        }
+    }
+
+    pub(crate) fn repeated(&self) -> Diagnostic {
+        Diagnostic::error("repeated_id", format!("the invariant `{}` is declared twice", self.id))
+            .with_hint("rename or remove one")
+    }
+}

@@ -1,0 +1,65 @@
+//! Finds the late, lost, repeated or corrupted message that makes someone decide wrongly.
+//!
+//! A [`Scenario`] says what truly happens, how each role comes to hear of it, and who decides what
+//! on the strength of that. A [`Drill`] holds it to invariants and plays it under a schedule of
+//! [`Intervention`]s. Files, hashes and results are those of WORLDLINE. The crate does no I/O.
+//!
+//! ```
+//! use crewlab_scenario::{Drill, Intervention, Invariants, Scenario};
+//! use crewlab_source::Source;
+//!
+//! let text = "
+//! id: frost
+//! seed: 1
+//! clock: {horizon_ns: 10m}
+//! roles: [{id: farm, delivery: {base_latency_ns: 5s}}]
+//! injects: [{id: cold, at_ns: 200s, source_id: probe, kind: frost}]
+//! actors:
+//!   - id: grower
+//!     role: farm
+//!     decision_rules:
+//!       - {id: cover, at_ns: 5m, window_ns: 5m, when: exists(kind='frost'), then: cover, otherwise: rest}
+//! ";
+//! let scenario = Scenario::read(&Source::new("frost.yaml", text))?;
+//! let drill = Drill::new(scenario, Invariants::default())?;
+//!
+//! let late = r#"[{"op": "delay", "target": {"event_id": "cold"}, "params": {"by_ns": "96s"}}]"#;
+//! let late: Vec<Intervention> = Source::new("late.json", late).json()?;
+//! let verdict = &drill.play(&late)?.findings()[0].verdict;
+//! assert_eq!(
+//!     verdict.explanation,
+//!     "at 300s, grower chose rest where the truth calls for cover: cold came too late, at 301s"
+//! );
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod blame;
+pub mod canonical;
+mod decider;
+mod delivery;
+mod diff;
+mod drill;
+mod duration;
+mod event;
+mod fault;
+mod invariant;
+mod random;
+mod read;
+mod rule;
+mod run;
+mod scenario;
+mod trace;
+
+pub use blame::Blame;
+pub use decider::{Decider, Transcript};
+pub use diff::{CausalDiff, DecisionDiff, Moved, ViewDiff};
+pub use drill::Drill;
+pub use duration::{parse_duration, show_duration};
+pub use event::{Event, Received};
+pub use fault::{Intervention, Op, Params, Target, schedule_hash};
+pub use invariant::examine::Finding;
+pub use invariant::{DECISIONS_AGREE, Invariants};
+pub use read::document::read_document;
+pub use rule::Rule;
+pub use run::{Decision, Run};
+pub use scenario::{Role, Scenario};

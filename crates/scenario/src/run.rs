@@ -1,0 +1,97 @@
+//! One run: each role's view, each decision, and the verdicts.
+
+use std::collections::BTreeSet;
+
+use crate::delivery::Views;
+use crate::drill::{Answer, Drill};
+use crate::event::{Event, Received};
+use crate::fault::Intervention;
+use crate::invariant::examine::Finding;
+use crate::rule::Rule;
+use crate::scenario::Scenario;
+
+/// What happened under one schedule. Nothing is hashed or put into words until it is asked for.
+#[derive(Clone, Debug)]
+pub struct Run<'a> {
+    pub(crate) drill: &'a Drill,
+    pub(crate) schedule: &'a [Intervention],
+    pub(crate) views: Views<'a>,
+    /// One for each of the scenario's rules.
+    pub(crate) answers: Vec<Answer>,
+}
+
+/// One rule's decision in one [`Run`].
+#[derive(Clone, Copy, Debug)]
+pub struct Decision<'a> {
+    pub(crate) run: &'a Run<'a>,
+    pub(crate) index: usize,
+}
+
+impl<'a> Run<'a> {
+    /// The scenario that was run.
+    pub fn scenario(&self) -> &'a Scenario {
+        &self.drill.scenario
+    }
+
+    /// What `role` received, in order; nothing if there is no such role.
+    pub fn view(&self, role: &str) -> impl Iterator<Item = Received<'_>> + Clone {
+        self.scenario().view_of(role).into_iter().flat_map(|role| self.views.view(role))
+    }
+
+    /// The decisions, in the order in which they were made.
+    pub fn decisions(&self) -> impl ExactSizeIterator<Item = Decision<'_>> + Clone {
+        (0..self.answers.len()).map(|index| Decision { run: self, index })
+    }
+
+    /// One finding for each invariant, by id.
+    pub fn findings(&self) -> Vec<Finding> {
+        self.drill.invariants.iter().map(|invariant| invariant.find(self)).collect()
+    }
+}
+
+impl<'a> Decision<'a> {
+    /// The rule, which holds the actor, the time and the window.
+    pub fn rule(&self) -> &'a Rule {
+        &self.run.scenario().rules[self.index]
+    }
+
+    /// What was chosen; `None` if an outside decider gave no answer.
+    pub fn option(&self) -> Option<&'a str> {
+        self.answer().as_ref().ok().map(|&holds| self.rule().option(holds))
+    }
+
+    /// What would have been chosen had every event been known the instant it happened.
+    pub fn true_option(&self) -> Option<&'a str> {
+        self.true_answer().as_ref().ok().map(|&holds| self.rule().option(holds))
+    }
+
+    /// Whether both options are known and they differ.
+    pub fn is_wrong(&self) -> bool {
+        self.option().zip(self.true_option()).is_some_and(|(chosen, right)| chosen != right)
+    }
+
+    /// What the role had received by then, in order, inside the window or not.
+    pub fn known(&self) -> impl Iterator<Item = Received<'a>> + Clone + use<'a> {
+        self.run.views.known(self.rule().view, self.rule().at_ns)
+    }
+
+    /// What had happened by then and had not been received.
+    pub fn missed(&self) -> Vec<&'a Event> {
+        missed(&self.run.views, self.rule())
+    }
+
+    pub(crate) fn answer(&self) -> &'a Answer {
+        &self.run.answers[self.index]
+    }
+
+    pub(crate) fn true_answer(&self) -> &'a Answer {
+        self.run.drill.true_answer(self.index)
+    }
+}
+
+pub(crate) fn missed<'a>(views: &Views<'a>, rule: &Rule) -> Vec<&'a Event> {
+    let known: BTreeSet<&str> =
+        views.known(rule.view, rule.at_ns).map(|got| &*got.event.id).collect();
+    let happened = views.scenario.truth_as_of(rule.at_ns).map(|got| got.event);
+    happened.filter(|event| !known.contains(&*event.id)).collect()
+}
