@@ -1,0 +1,252 @@
+//! Running a colony tick by tick, with its log.
+
+use std::collections::VecDeque;
+
+use crewlab_haul::{CallId, Question, TripEnd};
+use crewlab_model::{Chain, Rejected, Report};
+use crewlab_source::Diagnostic;
+use serde::{Deserialize, Serialize};
+
+use crate::event::Event;
+use crate::site::Facts;
+use crate::turn::Turn;
+use crate::{Colony, Decider, Entry, Fault, Order, Response, Scene, State, record, verdicts};
+
+/// One run of a colony. It keeps only the latest events, so its memory does not grow with time.
+#[derive(Clone, Debug)]
+pub struct Simulation {
+    colony: Colony,
+    state: State,
+    /// The faults still to strike, by tick.
+    schedule: VecDeque<Fault>,
+    /// What the latest `new`, `step` or `order` brought about.
+    events: Vec<(u64, Event)>,
+}
+
+/// Counts of what has happened so far.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Units put into storage.
+    pub delivered: u64,
+    /// Questions asked of pawns.
+    pub calls: u64,
+    /// Negotiations opened.
+    pub agreements: u64,
+    /// Trips on which a pawn set out.
+    pub begun: u64,
+    /// Trips that delivered.
+    pub completed: u64,
+    /// Trips that could not be made.
+    pub failed: u64,
+    /// Trips whose agreement ended first.
+    pub interrupted: u64,
+    /// Dispatches that did nothing, being repeats or stale.
+    pub ignored: u64,
+}
+
+/// A trip that is over.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Trip {
+    /// Its dispatch id, such as `a1.t2`.
+    pub id: String,
+    /// Whose it was.
+    pub pawn: String,
+    /// Where from.
+    pub stack: String,
+    /// Where to.
+    pub cell: String,
+    /// How many units it was for.
+    pub quantity: u32,
+    /// `completed`, `failed` or `interrupted`.
+    pub state: &'static str,
+    /// Why it failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// When it ended.
+    pub tick: u64,
+}
+
+/// What an outside decider said to one call. Its JSON is stored.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Recorded {
+    pub(crate) agreement: u64,
+    pub(crate) call: u32,
+    pub(crate) response: Response,
+}
+
+impl Recorded {
+    pub(crate) fn new(call: CallId, response: Response) -> Self {
+        Self { agreement: call.agreement.0, call: call.number, response }
+    }
+}
+
+impl Simulation {
+    /// A colony at tick 0, with the orders for that tick given.
+    ///
+    /// # Errors
+    /// When a fault names no pawn of this colony, or a tick or a delay that cannot be.
+    pub fn new(colony: &Colony, schedule: &[Fault]) -> Result<Self, Rejected> {
+        for (number, fault) in (1..).zip(schedule) {
+            check(colony, fault).map_err(|why| Rejected::new(format!("fault {number}: {why}")))?;
+        }
+        let mut schedule = schedule.to_vec();
+        schedule.sort_by_key(Fault::tick);
+        let state = State::new(&colony.plan);
+        let mut simulation =
+            Self { colony: colony.clone(), state, schedule: schedule.into(), events: Vec::new() };
+        simulation.turn().close_tick();
+        Ok(simulation)
+    }
+
+    /// Whether a run ends here: at the last tick, or with nothing open and nothing to come. A live
+    /// colony may step on, up to its last tick.
+    pub fn is_over(&self) -> bool {
+        self.colony.is_over(&self.state)
+    }
+
+    /// Lets this tick's faults strike and runs the next tick; at the last tick, does nothing.
+    ///
+    /// A question with no recorded reply goes to `decider`, or else to the pawn's script and rules.
+    /// What `decider` says is returned, and joins the [`colony`](Self::colony).
+    pub fn step(&mut self, decider: Option<&mut dyn Decider>) -> Vec<Recorded> {
+        let now = self.tick();
+        let due = self.schedule.iter().take_while(|fault| fault.tick() == now).count();
+        let faults: Vec<Fault> = self.schedule.drain(..due).collect();
+        let is_last = now >= self.colony.last_tick();
+        let mut turn = self.turn();
+        if is_last {
+            return Vec::new();
+        }
+        turn.decider = decider.map(|decider| decider as _);
+        faults.iter().for_each(|fault| turn.strike(fault));
+        turn.step();
+        let responses = turn.responses.into_iter();
+        let recorded: Vec<_> = responses.map(|(call, said)| Recorded::new(call, said)).collect();
+        recorded.iter().for_each(|recorded| self.colony.add_reply(recorded.clone()));
+        recorded
+    }
+
+    /// Follows `order` now. It joins the [`colony`](Self::colony), so a replay follows it too.
+    ///
+    /// # Errors
+    /// When it names nothing here or the coordinator refuses it. Nothing has then changed.
+    pub fn order(&mut self, order: Order) -> Result<(), Diagnostic> {
+        self.turn().follow(&order)?;
+        self.colony.add_order(self.tick(), order);
+        Ok(())
+    }
+
+    /// The colony with the orders and outside replies so far: what replays this run.
+    pub fn colony(&self) -> &Colony {
+        &self.colony
+    }
+
+    /// The present tick.
+    pub fn tick(&self) -> u64 {
+        self.state.site.tick
+    }
+
+    /// What the latest [`new`](Self::new), [`step`](Self::step) or [`order`](Self::order) logged.
+    pub fn entries(&self) -> impl Iterator<Item = Entry> {
+        self.events.iter().map(|(tick, event)| Entry::of(self.facts(), *tick, event))
+    }
+
+    /// The trips that ended among those [`entries`](Self::entries).
+    pub fn trips_ended(&self) -> impl Iterator<Item = Trip> {
+        let facts = self.facts();
+        self.events.iter().filter_map(move |(tick, event)| {
+            let Event::TripEnded(job, end) = event else { return None };
+            let (state, reason) = match end {
+                TripEnd::Completed => ("completed", None),
+                TripEnd::Failed(failure) => ("failed", Some(failure.to_string())),
+                TripEnd::Interrupted => ("interrupted", None),
+            };
+            Some(Trip {
+                id: job.id.to_string(),
+                pawn: facts.pawn_name(job.pawn).to_owned(),
+                stack: facts.pile_name(job.stack).into_owned(),
+                cell: facts.pile_name(job.cell).into_owned(),
+                quantity: job.quantity,
+                state,
+                reason,
+                tick: *tick,
+            })
+        })
+    }
+
+    /// Writes the events behind those [`entries`](Self::entries) to `chain`.
+    pub fn record(&self, chain: &mut Chain) {
+        if chain.is_on() && !self.events.is_empty() {
+            chain.record(self.tick(), &self.event_bytes());
+        }
+    }
+
+    /// The events behind those [`entries`](Self::entries), in their frozen form for hashing.
+    pub fn event_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        for (tick, event) in &self.events {
+            record::encode(self.facts(), *tick, event, &mut bytes);
+        }
+        bytes
+    }
+
+    /// Where everything is now.
+    pub fn scene(&self) -> Scene {
+        Scene::of(self.facts(), &self.state.haul)
+    }
+
+    /// Counts of all that has happened.
+    pub fn summary(&self) -> &Summary {
+        &self.state.summary
+    }
+
+    /// The verdicts on the run so far.
+    pub fn report(&self) -> Report {
+        verdicts::report(&self.colony.plan, &self.state)
+    }
+
+    fn facts(&self) -> Facts<'_> {
+        self.state.facts(&self.colony.plan)
+    }
+
+    fn turn<'d>(&mut self) -> Turn<'_, 'd> {
+        self.events.clear();
+        let mut turn = Turn::new(&self.colony, &mut self.state);
+        turn.events = Some(&mut self.events);
+        turn
+    }
+}
+
+fn check(colony: &Colony, fault: &Fault) -> Result<(), String> {
+    if let Some(name) = fault.pawn() {
+        colony.plan.pawn_named(name).map_err(|unknown| unknown.to_string())?;
+    }
+    if fault.tick() >= colony.plan.ticks {
+        return Err(format!("its tick must be before the colony's last, {}", colony.plan.ticks));
+    }
+    if let Fault::Delay { by: 0, .. } = fault {
+        return Err("`by` must be at least 1".to_owned());
+    }
+    Ok(())
+}
+
+impl Summary {
+    pub(crate) fn count(&mut self, event: &Event) {
+        match event {
+            Event::Asked { question, .. } => {
+                self.calls += 1;
+                self.agreements += u64::from(*question == Question::Offer(0));
+            }
+            Event::Began(_) => self.begun += 1,
+            Event::Ignored(_) => self.ignored += 1,
+            Event::Delivered(job) => self.delivered += u64::from(job.quantity),
+            Event::TripEnded(_, TripEnd::Completed) => self.completed += 1,
+            Event::TripEnded(_, TripEnd::Failed(_)) => self.failed += 1,
+            Event::TripEnded(_, TripEnd::Interrupted) => self.interrupted += 1,
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Offers, withdrawals and retractions that come from outside.
+
+use crewlab_haul::Refused;
+use crewlab_source::{Diagnostic, suggest};
+
+use super::Turn;
+use crate::event::Event;
+use crate::plan::{PawnId, PileId, Plan, Terms};
+use crate::{Offer, Order};
+
+impl Turn<'_, '_> {
+    pub(super) fn follow_orders(&mut self) {
+        for order in self.colony.orders.get(&self.now()).into_iter().flatten() {
+            if let Err(problem) = self.follow(order)
+                && let Some(&pawn) = self.plan.pawn_ids.get(order.pawn())
+            {
+                self.emit(Event::Skipped { pawn, why: problem.message.clone() });
+            }
+        }
+    }
+
+    /// Carries out `order`, or changes nothing and says why.
+    pub(crate) fn follow(&mut self, order: &Order) -> Result<(), Diagnostic> {
+        let name = order.pawn();
+        let pawn = self.plan.pawn_named(name)?;
+        let (code, what, result) = match order {
+            Order::Offer(offer) => {
+                let terms = self.terms(pawn, offer)?;
+                let offered = self.coordinate(|haul, facts| haul.offer(facts, pawn, terms));
+                ("offer_refused", format!("no offer is made to {name}"), offered.map(drop))
+            }
+            Order::Withdraw(_) => {
+                ("not_agreed", format!("{name} cannot withdraw"), self.withdraw(pawn))
+            }
+            Order::Retract(_) => {
+                ("not_pending", format!("nothing is retracted from {name}"), self.retract(pawn))
+            }
+        };
+        result.map_err(|refused| Diagnostic::error(code, format!("{what}: {refused}")))
+    }
+
+    pub(super) fn withdraw(&mut self, pawn: PawnId) -> Result<(), Refused> {
+        if self.state.has_consent_of(pawn) {
+            self.emit(Event::Withdrew(pawn));
+        }
+        self.coordinate(|haul, facts| haul.withdraw(facts, &pawn))
+    }
+
+    fn retract(&mut self, pawn: PawnId) -> Result<(), Refused> {
+        let id = self.state.haul.agreement_of(&pawn).ok_or(Refused::NotPending)?.id();
+        self.coordinate(|haul, facts| haul.retract(facts, id))
+    }
+
+    fn terms(&self, pawn: PawnId, offer: &Offer) -> Result<Terms, Diagnostic> {
+        let Offer { quantity, trips, .. } = *offer;
+        let stack = self.facts().pile_or_hint(&offer.stack, "stack")?;
+        let cell = match &offer.cell {
+            Some(name) => self.facts().cell_for(stack, name)?,
+            None => self.pick_cell(pawn, stack, quantity.saturating_mul(trips))?,
+        };
+        let time_limit = offer.time_limit.unwrap_or(self.plan.planner.time_limit);
+        Ok(Terms { stack, cell, quantity, trips, time_limit })
+    }
+
+    /// The best cell with room for `units`; failing that the best of all, so that the refusal can
+    /// say how much room there is.
+    fn pick_cell(&self, pawn: PawnId, stack: PileId, units: u32) -> Result<PileId, Diagnostic> {
+        let facts = self.facts();
+        let from = facts.pile(stack);
+        let cells = (self.plan.cells[from.item.0 as usize].iter().copied())
+            .filter(|&cell| self.plan.grid.connects(from.at, facts.pile(cell).at));
+        let roomy = cells.clone().filter(|&cell| self.believed(pawn, stack, cell).1 >= units);
+        self.best_cell(stack, roomy).or_else(|| self.best_cell(stack, cells)).ok_or_else(|| {
+            let message =
+                format!("no cell within reach is a better place for `{}`", facts.pile_name(stack));
+            Diagnostic::error("no_cell", message).with_hint(format!(
+                "add a stockpile for {}, or raise its priority",
+                facts.item_name(stack)
+            ))
+        })
+    }
+}
+
+impl Plan {
+    pub(crate) fn pawn_named(&self, name: &str) -> Result<PawnId, Diagnostic> {
+        self.pawn_ids.get(name).copied().ok_or_else(|| {
+            Diagnostic::error("unknown_pawn", format!("there is no pawn `{name}`"))
+                .with_hint(suggest(name, self.pawns.iter().map(|pawn| pawn.name.as_str())))
+        })
+    }
+}
+
+impl crate::site::Facts<'_> {
+    pub(crate) fn pile_or_hint(self, name: &str, what: &str) -> Result<PileId, Diagnostic> {
+        self.pile_named(name).ok_or_else(|| {
+            let names: Vec<_> = self.every_pile().map(|id| self.pile_name(id)).collect();
+            Diagnostic::error("unknown_place", format!("there is no {what} `{name}`"))
+                .with_hint(suggest(name, names.iter().map(AsRef::as_ref)))
+        })
+    }
+
+    /// The cell called `name`, if goods from `stack` may go there.
+    pub(crate) fn cell_for(self, stack: PileId, name: &str) -> Result<PileId, Diagnostic> {
+        let cell = self.pile_or_hint(name, "cell")?;
+        let (from, to) = (self.pile(stack), self.pile(cell));
+        let problem = if from.feeds(to) {
+            return Ok(cell);
+        } else if to.capacity == 0 {
+            format!("`{name}` is a loose stack, not a storage cell")
+        } else if from.item != to.item {
+            format!("`{name}` stores {}, not {}", self.item_name(cell), self.item_name(stack))
+        } else {
+            format!("`{name}` has no higher priority than `{}`", self.pile_name(stack))
+        };
+        Err(Diagnostic::error("unsuitable_cell", problem)
+            .with_hint("goods move only to a cell for that item, of a higher priority"))
+    }
+}
