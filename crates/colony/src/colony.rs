@@ -25,6 +25,7 @@ pub struct Colony {
     pub(crate) until: Option<u64>,
     pub(crate) fault_kinds: Vec<FaultKind>,
     pub(crate) delay_max: u64,
+    pub(crate) reliable_after: u64,
     pub(crate) checks_dispatches: bool,
 }
 
@@ -59,6 +60,7 @@ impl Colony {
             until: None,
             fault_kinds: FaultKind::ALL.to_vec(),
             delay_max: 4,
+            reliable_after: u64::MAX,
             checks_dispatches: true,
         })
     }
@@ -100,6 +102,13 @@ impl Colony {
     #[must_use]
     pub fn exploring(mut self, kinds: &[FaultKind], delay_max: u64) -> Self {
         (self.fault_kinds, self.delay_max) = (kinds.to_vec(), delay_max);
+        self
+    }
+
+    /// Has an exploration try no fault after `tick`. It has no effect on a run, and is not stored.
+    #[must_use]
+    pub fn reliable_after(mut self, tick: u64) -> Self {
+        self.reliable_after = tick;
         self
     }
 

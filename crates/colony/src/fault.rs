@@ -1,9 +1,7 @@
 //! What can go wrong in a colony.
 
 use std::fmt;
-use std::str::FromStr;
 
-use crewlab_source::{Diagnostic, suggest};
 use serde::{Deserialize, Serialize};
 
 /// One entry of a schedule. It strikes between `tick` and the next tick.
@@ -68,18 +66,6 @@ impl FaultKind {
     }
 }
 
-impl FromStr for FaultKind {
-    type Err = Diagnostic;
-
-    fn from_str(text: &str) -> Result<Self, Diagnostic> {
-        let kind = Self::ALL.iter().find(|kind| kind.name().eq_ignore_ascii_case(text.trim()));
-        kind.copied().ok_or_else(|| {
-            Diagnostic::error("unknown_fault_kind", format!("a colony has no `{text}` faults"))
-                .with_hint(suggest(text, Self::ALL.iter().map(|kind| kind.name())))
-        })
-    }
-}
-
 impl Fault {
     /// The tick after which it strikes.
     pub fn tick(&self) -> u64 {
@@ -129,7 +115,7 @@ impl fmt::Display for Fault {
             Message::Reply => format!("the reply from {pawn}"),
             Message::Dispatch => format!("the dispatch to {pawn}"),
         };
-        let ticks = |ticks: &u64| crate::entry::count(*ticks, "tick");
+        let ticks = |ticks: &u64| crate::words::count(*ticks, "tick");
         match self {
             Self::Restart { .. } => write!(f, "the coordinator restarts from its snapshot"),
             Self::Withdraw { pawn, .. } => write!(f, "{pawn} has second thoughts"),

@@ -3,7 +3,7 @@
 //! It is a host for [`crewlab_haul`]: a grid with stacks and stockpiles, pawns with needs, and a
 //! planner that makes offers. A [`Colony`] is read from TOML, and is a
 //! [`Model`](crewlab_model::Model) whose [`Fault`]s are lost, late and repeated messages,
-//! withdrawals and restarts. A [`Simulation`] runs one tick by tick, and shows its [`Entry`]s and
+//! withdrawals and restarts. A [`Simulation`] runs one tick by tick, and shows its moments and
 //! its [`Scene`]. Pawns follow their scripts and then their rules, unless a [`Decider`] answers for
 //! them; its replies are recorded in the colony, so that a replay asks nobody.
 //!
@@ -32,7 +32,6 @@
 
 mod colony;
 mod decider;
-mod entry;
 mod event;
 mod fault;
 mod file;
@@ -50,13 +49,14 @@ mod site;
 mod state;
 mod turn;
 mod verdicts;
+mod words;
 
 pub use colony::Colony;
 pub use decider::{Answer, Decider, Reply, Response, Word};
-pub use entry::Entry;
 pub use fault::{Fault, FaultKind, Message};
 pub use order::{Offer, Order};
 pub use question::{Asked, Bounds, Choice, OwnFacts, Question, Scope};
 pub use scene::{HoldView, Map, PawnView, PileView, Scene};
 pub use simulation::{Recorded, Simulation, Summary, Trip};
 pub use state::State;
+pub use words::is_detail;

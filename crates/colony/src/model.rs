@@ -62,7 +62,7 @@ impl Stepwise for Colony {
 
     fn open_faults(&self, state: &State, open: &mut Vec<Fault>) {
         let tick = state.site.tick;
-        let tries = |kind| self.fault_kinds.contains(&kind);
+        let tries = |kind| tick <= self.reliable_after && self.fault_kinds.contains(&kind);
         let name = |pawn| self.plan.character(pawn).name.clone();
         if tries(FaultKind::Restart) {
             open.push(Fault::Restart { tick });
@@ -111,6 +111,11 @@ impl Stepwise for Colony {
     fn outcomes(&self, state: &State) -> Option<Vec<Outcome>> {
         let outcome = |promise: Promise| promise.outcome(&self.plan, state);
         self.is_over(state).then(|| Promise::ALL.map(outcome).into())
+    }
+
+    /// Order matters within a tick: a restart sends again what a drop has lost, but not the reverse.
+    fn may_follow(&self, struck: &[Fault], next: &Fault) -> bool {
+        !struck.contains(next)
     }
 
     fn key(&self, state: &State, key: &mut Key) {

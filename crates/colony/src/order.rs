@@ -48,4 +48,13 @@ impl Order {
             Self::Offer(Offer { pawn, .. }) | Self::Withdraw(pawn) | Self::Retract(pawn) => pawn,
         }
     }
+
+    /// What the log says of its pawn if it cannot be followed.
+    pub(crate) fn when_refused(&self) -> &'static str {
+        match self {
+            Self::Offer(_) => "gets no offer",
+            Self::Withdraw(_) => "cannot withdraw",
+            Self::Retract(_) => "has no offer to retract",
+        }
+    }
 }

@@ -3,14 +3,14 @@
 use std::collections::VecDeque;
 
 use crewlab_haul::{CallId, Question, TripEnd};
-use crewlab_model::{Chain, Rejected, Report};
+use crewlab_model::{Chain, Moment, Rejected, Report};
 use crewlab_source::Diagnostic;
 use serde::{Deserialize, Serialize};
 
 use crate::event::Event;
 use crate::site::Facts;
 use crate::turn::Turn;
-use crate::{Colony, Decider, Entry, Fault, Order, Response, Scene, State, record, verdicts};
+use crate::{Colony, Decider, Fault, Order, Response, Scene, State, record, verdicts, words};
 
 /// One run of a colony. It keeps only the latest events, so its memory does not grow with time.
 #[derive(Clone, Debug)]
@@ -150,11 +150,16 @@ impl Simulation {
     }
 
     /// What the latest [`new`](Self::new), [`step`](Self::step) or [`order`](Self::order) logged.
-    pub fn entries(&self) -> impl Iterator<Item = Entry> {
-        self.events.iter().map(|(tick, event)| Entry::of(self.facts(), *tick, event))
+    ///
+    /// Each `event` is one of `offer`, `review`, `accept`, `refuse`, `counter`, `continue`,
+    /// `withdraw`, `unusable`, `discarded`, `agreed`, `dispatch`, `begin`, `ignored`, `pick_up`,
+    /// `deliver`, `put_down`, `completed`, `failed`, `interrupted`, `hold`, `release`, `ended`,
+    /// `skipped`, `need` and `fault`.
+    pub fn moments(&self) -> impl Iterator<Item = Moment> {
+        self.events.iter().map(|(tick, event)| words::moment(self.facts(), *tick, event))
     }
 
-    /// The trips that ended among those [`entries`](Self::entries).
+    /// The trips that ended among those [`moments`](Self::moments).
     pub fn trips_ended(&self) -> impl Iterator<Item = Trip> {
         let facts = self.facts();
         self.events.iter().filter_map(move |(tick, event)| {
@@ -177,14 +182,14 @@ impl Simulation {
         })
     }
 
-    /// Writes the events behind those [`entries`](Self::entries) to `chain`.
+    /// Writes the events behind those [`moments`](Self::moments) to `chain`.
     pub fn record(&self, chain: &mut Chain) {
         if chain.is_on() && !self.events.is_empty() {
             chain.record(self.tick(), &self.event_bytes());
         }
     }
 
-    /// The events behind those [`entries`](Self::entries), in their frozen form for hashing.
+    /// The events behind those [`moments`](Self::moments), in their frozen form for hashing.
     pub fn event_bytes(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
         for (tick, event) in &self.events {

@@ -3,8 +3,8 @@
 use crewlab_model::{Outcome, Report, Verdict};
 
 use crate::State;
-use crate::entry::count;
 use crate::plan::Plan;
+use crate::words::count;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Promise {

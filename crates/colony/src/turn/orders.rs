@@ -14,29 +14,24 @@ impl Turn<'_, '_> {
             if let Err(problem) = self.follow(order)
                 && let Some(&pawn) = self.plan.pawn_ids.get(order.pawn())
             {
-                self.emit(Event::Skipped { pawn, why: problem.message.clone() });
+                let why = format!("{}: {}", order.when_refused(), problem.message);
+                self.emit(Event::Skipped { pawn, why });
             }
         }
     }
 
     /// Carries out `order`, or changes nothing and says why.
     pub(crate) fn follow(&mut self, order: &Order) -> Result<(), Diagnostic> {
-        let name = order.pawn();
-        let pawn = self.plan.pawn_named(name)?;
-        let (code, what, result) = match order {
+        let pawn = self.plan.pawn_named(order.pawn())?;
+        let followed = match order {
             Order::Offer(offer) => {
                 let terms = self.terms(pawn, offer)?;
-                let offered = self.coordinate(|haul, facts| haul.offer(facts, pawn, terms));
-                ("offer_refused", format!("no offer is made to {name}"), offered.map(drop))
+                self.coordinate(|haul, facts| haul.offer(facts, pawn, terms)).map(drop)
             }
-            Order::Withdraw(_) => {
-                ("not_agreed", format!("{name} cannot withdraw"), self.withdraw(pawn))
-            }
-            Order::Retract(_) => {
-                ("not_pending", format!("nothing is retracted from {name}"), self.retract(pawn))
-            }
+            Order::Withdraw(_) => self.withdraw(pawn),
+            Order::Retract(_) => self.retract(pawn),
         };
-        result.map_err(|refused| Diagnostic::error(code, format!("{what}: {refused}")))
+        followed.map_err(diagnose)
     }
 
     pub(super) fn withdraw(&mut self, pawn: PawnId) -> Result<(), Refused> {
@@ -79,6 +74,20 @@ impl Turn<'_, '_> {
             ))
         })
     }
+}
+
+fn diagnose(refused: Refused) -> Diagnostic {
+    let (code, hint) = match refused {
+        Refused::OutOfBounds(_) => ("out_of_bounds", "the colony's `[limits]` set these bounds"),
+        Refused::Busy(_) => ("pawn_busy", "wait for that agreement to end"),
+        Refused::Unfit(_) => ("pawn_unfit", "left alone, it will see to that"),
+        Refused::Supply { .. } => ("short_supply", "offer fewer units or fewer trips"),
+        Refused::Room { .. } => ("short_room", "offer fewer units or trips, or name another cell"),
+        Refused::AllowanceSpent => ("allowance_spent", "`calls_max` under `[limits]` sets it"),
+        Refused::NotAgreed => ("not_agreed", "an offer that is still pending can be retracted"),
+        _ => ("not_pending", "once a pawn has consented, only it can withdraw"),
+    };
+    Diagnostic::error(code, refused.to_string()).with_hint(hint)
 }
 
 impl Plan {

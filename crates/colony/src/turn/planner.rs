@@ -84,7 +84,7 @@ impl Turn<'_, '_> {
                 Ok(()) => return,
                 Err(refused) => self.emit(Event::Skipped {
                     pawn,
-                    why: format!("the counter cannot be offered back: {refused}"),
+                    why: format!("cannot be offered that: {refused}"),
                 }),
             }
         }

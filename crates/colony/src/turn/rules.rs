@@ -2,8 +2,8 @@
 
 use crewlab_haul::Question;
 
-use crate::entry::count;
 use crate::question::Inquiry;
+use crate::words::count;
 use crate::{Answer, Word};
 
 /// Ticks that a trip spends on its dispatch, picking up and putting in.

@@ -1,0 +1,95 @@
+//! Colonies under every fault.
+
+use crewlab_colony::{Fault, FaultKind, Message};
+use crewlab_explore::{Conclusion, Explorer};
+use crewlab_model::{Model, Outcome, Stepwise};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::common::{faults, fixture, play_with, yard};
+
+#[test]
+fn the_three_pawns_keep_every_promise_under_any_two_faults() {
+    for name in ["three-pawns", "three-pawns-planned"] {
+        let found = Explorer::new(&fixture(name)).max_faults(2).merge_states().unwrap();
+        assert_eq!(found.result, Conclusion::Proved, "{name}: {:?}", found.counterexamples);
+        assert!(found.states > Some(1_000));
+    }
+}
+
+#[test]
+fn a_missing_dispatch_check_is_found_with_one_fault() {
+    let careless = fixture("three-pawns").without_dispatch_check();
+    assert_eq!(careless.judge(&[]).unwrap(), [Outcome::Pass; 7]);
+    let explorer = Explorer::new(&careless).verdicts(["no_repeated_dispatch"]);
+    let found = explorer.merge_states().unwrap();
+    assert_eq!(found.result, Conclusion::Broken);
+    assert!(found.counterexamples.iter().all(|it| it.schedule.len() == 1));
+    let repeats =
+        |fault: &Fault| matches!(fault, Fault::Duplicate { message: Message::Dispatch, .. });
+    assert!(found.counterexamples.iter().any(|it| repeats(&it.schedule[0])));
+}
+
+#[test]
+fn merging_states_counts_the_same_failures_as_running_every_schedule() {
+    let careless =
+        yard("", "limits = { reply_ticks = 4, resend_ticks = 2 }").without_dispatch_check();
+    let careless = careless.exploring(FaultKind::ALL, 2);
+    let mut schedules = vec![vec![]];
+    for first in careless.faults(&[]) {
+        let later = careless.faults(std::slice::from_ref(&first)).into_iter();
+        let later = later.filter(|second| second.tick() >= first.tick());
+        schedules.extend(later.map(|second| vec![first.clone(), second]));
+        schedules.push(vec![first]);
+    }
+    let failing =
+        schedules.iter().filter(|it| careless.judge(it).unwrap().contains(&Outcome::Fail));
+
+    let merged = Explorer::new(&careless).max_faults(2).all(true).merge_states().unwrap();
+    assert_eq!(merged.result, Conclusion::Broken);
+    assert_eq!(merged.schedules.to_string(), schedules.len().to_string());
+    assert_eq!(merged.failing.to_string(), failing.count().to_string());
+}
+
+#[test]
+fn a_schedule_that_names_nobody_is_rejected() {
+    let refusal = |json| yard("", "").judge(&faults(json)).unwrap_err().reason;
+    assert_eq!(
+        refusal(r#"[{"kind":"withdraw","pawn":"ada","tick":1}]"#),
+        "fault 1: there is no pawn `ada` (did you mean `Ada`?)"
+    );
+    assert!(refusal(r#"[{"kind":"restart","tick":10000}]"#).contains("before the colony's last"));
+}
+
+#[test]
+fn milder_delays_are_shorter_and_start_from_one() {
+    let delay = |by| Fault::Delay { message: Message::Reply, pawn: "Ada".into(), tick: 1, by };
+    assert_eq!(yard("", "").milder(&delay(9)), [1, 5, 7, 8].map(delay));
+    assert_eq!(yard("", "").milder(&delay(1)), []);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 16, rng_seed: RngSeed::Fixed(9), ..Default::default() })]
+
+    #[test]
+    fn a_busy_colony_keeps_its_promises_under_a_hail_of_faults(
+        draws in prop::collection::vec(any::<prop::sample::Index>(), 900),
+    ) {
+        let colony = fixture("outpost");
+        let (mut state, mut schedule) = (colony.start(), Vec::new());
+        for (tick, draw) in draws.iter().enumerate() {
+            let mut open = Vec::new();
+            colony.open_faults(&state, &mut open);
+            // Messages are rare and withdrawals always open, so favour the ticks that have one.
+            if open.len() > 6 || tick % 40 == 0 {
+                schedule.push(draw.get(&open).clone());
+                colony.inject(&mut state, draw.get(&open));
+            }
+            colony.step(&mut state);
+        }
+        prop_assert_eq!(colony.outcomes(&state), Some(vec![Outcome::Pass; 7]));
+        let run = play_with(&colony, &schedule, None);
+        prop_assert_eq!(run.all("fault").len(), schedule.len());
+        prop_assert!(run.summary.delivered > 0);
+    }
+}

@@ -1,0 +1,6 @@
+//! The coordinator, driven as a host would drive it.
+
+mod agreements;
+mod host;
+mod laws;
+mod snapshots;
