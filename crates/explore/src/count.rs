@@ -33,12 +33,14 @@ impl Count {
 }
 
 impl Default for Count {
+    #[inline]
     fn default() -> Self {
         0.into()
     }
 }
 
 impl From<u64> for Count {
+    #[inline]
     fn from(count: u64) -> Self {
         Self(Size::Small(count))
     }

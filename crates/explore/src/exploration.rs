@@ -163,6 +163,7 @@ impl<F> Exploration<F> {
     pub fn tolerance_of(&self, kind: impl Into<String>) -> Tolerance {
         let proved = self.covered.filter(|_| self.self_contained && self.space.shard.is_none());
         let (survives, exact) = match self.counterexamples.first() {
+            None if !self.failing.is_zero() => (None, false),
             None => (proved, proved == Some(MaxFaults::Any)),
             Some(least) => {
                 let below = (least.schedule.len() as u32).checked_sub(1).map(MaxFaults::UpTo);

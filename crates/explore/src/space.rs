@@ -30,6 +30,7 @@ pub enum MaxFaults {
 }
 
 impl MaxFaults {
+    #[inline]
     pub(crate) fn allows(self, faults: usize) -> bool {
         match self {
             Self::UpTo(most) => faults <= most as usize,

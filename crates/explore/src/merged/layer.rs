@@ -1,4 +1,4 @@
-//! The distinct states after one step, and what is known of the ways to each.
+//! The distinct states after one step.
 
 use std::hash::BuildHasher;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -7,33 +7,15 @@ use crewlab_model::Stepwise;
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
-use smallvec::SmallVec;
 
-use super::trail::Trails;
-use crate::Count;
+use super::ways::Ways;
 
 /// One distinct state.
 pub(super) struct Node<M: Stepwise> {
-    /// The very state that the first trail leads to, work and all.
+    /// Where one of the ways with fewest faults leads. Its work is thus within their tally, so it
+    /// cannot run out of fuel unless a real run does.
     pub(super) state: M::State,
     pub(super) ways: Ways<M::Fault>,
-}
-
-/// The schedules that reach one state.
-pub(super) struct Ways<F> {
-    /// The fewest faults that do.
-    pub(super) least: usize,
-    /// Some of the schedules of `least` faults, in order; at least one.
-    pub(super) trails: Trails<F>,
-    /// One for each number of faults from `least` up; or one for all, if their number has no bound.
-    pub(super) tallies: SmallVec<[Tally; 2]>,
-}
-
-#[derive(Clone, Default)]
-pub(super) struct Tally {
-    pub(super) schedules: Count,
-    /// The greatest work among them.
-    pub(super) work: u64,
 }
 
 /// A layer being built, cut into buckets so that threads rarely wait for each other.
@@ -50,10 +32,14 @@ pub(super) struct Bucket<M: Stepwise> {
 
 /// Where a node and its key are in their bucket.
 struct Place {
-    hash: u64,
-    node: usize,
     key_start: usize,
-    key_end: usize,
+    key_bytes: u32,
+    node: u32,
+}
+
+#[inline]
+pub(super) fn hash(key: &[u8]) -> u64 {
+    FixedState::default().hash_one(key)
 }
 
 impl<M: Stepwise> Layer<M> {
@@ -64,32 +50,24 @@ impl<M: Stepwise> Layer<M> {
     pub(super) fn new(buckets: usize, nodes_expected: usize) -> Self {
         let each = nodes_expected / buckets;
         let bucket = |_| {
-            let (places, nodes) = (HashTable::with_capacity(each), Vec::with_capacity(each));
-            Mutex::new(Bucket { places, keys: Vec::new(), nodes })
+            let places = HashTable::with_capacity(each + each / 4);
+            Mutex::new(Bucket { places, keys: Vec::new(), nodes: Vec::new() })
         };
         Self { buckets: (0..buckets).map(bucket).collect() }
     }
 
-    /// Locks the bucket of `key`, and gives the index of its node there. If the key is new, that is
-    /// one past the end, and the caller must push the node.
+    pub(super) fn bucket_count(&self) -> usize {
+        self.buckets.len()
+    }
+
     #[inline]
-    pub(super) fn find(&self, key: &[u8]) -> (MutexGuard<'_, Bucket<M>>, usize) {
-        let hash = FixedState::default().hash_one(key);
+    pub(super) fn bucket_of(&self, hash: u64) -> usize {
         // The table reads the lowest and the highest bits; these are from between them.
-        let bucket = &self.buckets[(hash >> 40) as usize & (self.buckets.len() - 1)];
-        let mut guard = bucket.lock().unwrap_or_else(PoisonError::into_inner);
-        let Bucket { places, keys, nodes } = &mut *guard;
-        let is_key = |place: &Place| keys[place.key_start..place.key_end] == *key;
-        let node = match places.entry(hash, is_key, |place| place.hash) {
-            Entry::Occupied(place) => place.get().node,
-            Entry::Vacant(place) => {
-                let (node, key_start) = (nodes.len(), keys.len());
-                keys.extend_from_slice(key);
-                place.insert(Place { hash, node, key_start, key_end: keys.len() });
-                node
-            }
-        };
-        (guard, node)
+        (hash >> 40) as usize & (self.buckets.len() - 1)
+    }
+
+    pub(super) fn lock(&self, bucket: usize) -> MutexGuard<'_, Bucket<M>> {
+        self.buckets[bucket].lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The nodes, without the keys, which a finished layer no longer needs.
@@ -98,5 +76,25 @@ impl<M: Stepwise> Layer<M> {
             bucket.into_inner().unwrap_or_else(PoisonError::into_inner).nodes
         };
         self.buckets.into_iter().map(nodes).collect()
+    }
+}
+
+impl<M: Stepwise> Bucket<M> {
+    /// The node with this key. If there is none, the caller must push it.
+    #[inline]
+    pub(super) fn find_or_reserve(&mut self, key: &[u8], key_hash: u64) -> Option<&mut Node<M>> {
+        let Self { places, keys, nodes } = self;
+        let key_at = |place: &Place| &keys[place.key_start..][..place.key_bytes as usize];
+        match places.entry(key_hash, |place| key_at(place) == key, |place| hash(key_at(place))) {
+            Entry::Occupied(place) => Some(&mut nodes[place.get().node as usize]),
+            Entry::Vacant(place) => {
+                let narrow =
+                    |size| u32::try_from(size).expect("a key or a bucket has outgrown 2³²");
+                let (key_bytes, node) = (narrow(key.len()), narrow(nodes.len()));
+                place.insert(Place { key_start: keys.len(), key_bytes, node });
+                keys.extend_from_slice(key);
+                None
+            }
+        }
     }
 }

@@ -1,12 +1,15 @@
 //! The exhaustive search that follows every schedule at once.
 //!
 //! A **pass** covers all schedules of up to some number of faults. It goes step by step over the
-//! **layer** of distinct states, and only ever holds two layers. Each state carries how many
-//! schedules reach it, and the **trail** of faults of a shortest one.
+//! **layer** of distinct states, and only ever holds two layers. Each state carries its
+//! **ways**: how many schedules reach it, and their greatest work. Only once a failure is known do
+//! passes also keep **trails**, the faults of the shortest ways.
 
 mod layer;
+mod outbox;
 mod pass;
 mod trail;
+mod ways;
 mod worker;
 
 use std::collections::BTreeMap;
@@ -19,12 +22,11 @@ use crate::explorer::Watched;
 use crate::ledger::Ledger;
 use crate::{Error, Exploration, Explorer, MaxFaults, Method, SingleFault, Stop};
 
-/// While one more fault multiplies the work by at least this, passes deepen one fault at a time: a
-/// shallow failure is then found early, and all the earlier passes cost a fraction of the last.
+/// Passes deepen one fault at a time at least this far, and then while one more fault multiplies
+/// the work by [`GROWTH_WORTH_A_PASS`]. A shallow failure is thus found early, a search that is
+/// stopped has something to show, and all the earlier passes cost a fraction of the last.
+const SHALLOW_FAULTS: u32 = 3;
 const GROWTH_WORTH_A_PASS: u64 = 4;
-
-/// The most causes that one state remembers having been reached by.
-const CAUSES_PER_STATE_MAX: usize = 64;
 
 impl<M: Stepwise> Explorer<'_, M> {
     /// Covers every schedule, merging the runs that reach equal states.
@@ -72,64 +74,82 @@ struct Passes<'a, M: Stepwise> {
     parallel: bool,
     steps_left: u64,
     work_in_key: bool,
+    retracing: bool,
 }
 
 impl<'a, M: Stepwise> Passes<'a, M> {
     fn new(explorer: &'a Explorer<'a, M>, watched: &'a Watched, parallel: bool) -> Self {
-        Self { explorer, watched, parallel, steps_left: explorer.limits.steps, work_in_key: false }
+        Self {
+            explorer,
+            watched,
+            parallel,
+            steps_left: explorer.limits.steps,
+            work_in_key: false,
+            retracing: false,
+        }
     }
 
     fn deepen(&mut self, ledger: &mut Ledger<'_, M>) -> Result<(), Error> {
         let bound = self.explorer.space.max_faults;
-        let (mut depth, mut steps_before) = (MaxFaults::UpTo(0), 0);
-        loop {
-            let ends = match self.run(depth, Keep::One) {
-                Ok(ends) => ends,
-                Err(stop) => {
-                    ledger.so_far.stopped = Some(stop);
-                    return Ok(());
+        let (mut faults, mut steps_before) = (0, 0);
+        // Whether to go straight to the bound; `None` once that has proved too much.
+        let mut leap = Some(false);
+        while ledger.so_far.covered < Some(bound) && !ledger.is_settled() && !ledger.is_stopped() {
+            let depth = if leap == Some(true) { bound } else { faults.into() };
+            let keep = if ledger.causes.any() { Keep::One } else { Keep::Nothing };
+            match self.run(depth, keep) {
+                Err(Stop::Memory) if depth > faults.into() => leap = None,
+                Err(stop) => ledger.so_far.stopped = Some(stop),
+                Ok(ends) => {
+                    self.take_in(&ends, depth, ledger)?;
+                    // The pass just short of the bound is the dearest, and tells the least.
+                    let worth_it = ends.steps / GROWTH_WORTH_A_PASS >= steps_before
+                        && bound > (faults + 2).into();
+                    leap = leap.map(|_| faults >= SHALLOW_FAULTS && !worth_it);
+                    (faults, steps_before) = (faults + 1, ends.steps);
                 }
-            };
-            let schedules_before = ledger.so_far.schedules.clone();
-            self.take_in(&ends, ledger)?;
-            // If no schedule has exactly this many faults, none has more.
-            let exhausted = depth > 0.into() && ledger.so_far.schedules == schedules_before;
-            ledger.so_far.covered = Some(if exhausted { bound } else { depth });
-            depth = match depth {
-                _ if ledger.so_far.covered == Some(bound) || ledger.is_settled() => return Ok(()),
-                MaxFaults::UpTo(faults)
-                    if faults < 3 || ends.steps / GROWTH_WORTH_A_PASS >= steps_before =>
-                {
-                    MaxFaults::UpTo(faults + 1)
-                }
-                _ => bound,
-            };
-            steps_before = ends.steps;
+            }
         }
+        Ok(())
     }
 
     /// Replaces the ledger's counts by those of a deeper pass, and adds its failures.
-    fn take_in(&mut self, ends: &Ends<M>, ledger: &mut Ledger<'_, M>) -> Result<(), Error> {
+    fn take_in(
+        &mut self,
+        ends: &Ends<M>,
+        depth: MaxFaults,
+        ledger: &mut Ledger<'_, M>,
+    ) -> Result<(), Error> {
+        let schedules_before = ledger.so_far.schedules.clone();
         ledger.clear_counts();
         ledger.so_far.states = Some(ends.states);
         ends.schedules.iter().for_each(|(outcomes, count)| ledger.count(outcomes, count));
-        let Some((shortest, _)) = ends.failures.first() else { return Ok(()) };
-        let first_failure = !ledger.causes.any();
-        let offer = |ledger: &mut Ledger<'_, M>, ends: &Ends<M>, faults: MaxFaults| {
-            ends.failures
-                .iter()
-                .take_while(|(trail, _)| faults.allows(trail.len()))
-                .try_for_each(|(trail, outcomes)| ledger.causes.offer(&trail.faults(), outcomes))
+        // If no schedule has exactly this many faults, none has more.
+        let exhausted = depth > 0.into() && ledger.so_far.schedules == schedules_before;
+        ledger.so_far.covered =
+            Some(if exhausted { self.explorer.space.max_faults } else { depth });
+
+        let retraced = match ends.least_failing {
+            Some(least) if !ledger.causes.any() => Some(self.retrace(least as u32)),
+            _ => None,
         };
-        let least = MaxFaults::UpTo(shortest.len() as u32);
-        offer(ledger, ends, least)?;
-        if first_failure && least > 0.into() && !ledger.causes.is_full() {
-            // Different causes often lead to one state, and only one trail to it was kept.
-            if let Ok(wide) = self.run(least, Keep::Causes(CAUSES_PER_STATE_MAX)) {
-                offer(ledger, &wide, least)?;
-            }
+        ledger.so_far.stopped = retraced.as_ref().and_then(|ends| ends.as_ref().err().copied());
+        let failures = retraced.iter().flatten().chain([ends]).flat_map(|ends| &ends.failures);
+        for (trail, outcomes) in failures {
+            ledger.causes.offer(&trail.faults(), outcomes)?;
         }
-        offer(ledger, ends, MaxFaults::Any)
+        Ok(())
+    }
+
+    /// Finds the trails to failures of this many faults. Different causes often lead to one state,
+    /// so it keeps one trail for each if that is wanted and fits.
+    fn retrace(&mut self, faults: u32) -> Result<Ends<M>, Stop> {
+        self.retracing = true;
+        let wide = (self.explorer.counterexamples_max() > 1)
+            .then(|| self.run(faults.into(), Keep::Causes).ok());
+        let ends = wide.flatten().map_or_else(|| self.run(faults.into(), Keep::One), Ok);
+        self.retracing = false;
+        ends
     }
 
     /// One pass; or two, if some run could reach the end of its fuel. Until then work can stay out of
@@ -139,7 +159,7 @@ impl<'a, M: Stepwise> Passes<'a, M> {
             let pass = Pass::new(self, depth, keep);
             match pass.run() {
                 Ok(ends) => {
-                    self.steps_left = self.steps_left.saturating_sub(ends.steps);
+                    self.steps_left -= if self.retracing { 0 } else { ends.steps };
                     return Ok(ends);
                 }
                 Err(pass::Halt::Stopped(stop)) => return Err(stop),

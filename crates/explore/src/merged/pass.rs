@@ -5,12 +5,11 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use crewlab_model::{Outcome, Stepwise};
-use rayon::prelude::*;
-use smallvec::smallvec;
 
 use super::Passes;
-use super::layer::{Layer, Node, Tally, Ways};
+use super::layer::{Layer, Node};
 use super::trail::{Keep, Trail};
+use super::ways::Ways;
 use super::worker::Worker;
 use crate::explorer::Watched;
 use crate::{Count, Explorer, MaxFaults, Progress, Stop};
@@ -18,7 +17,10 @@ use crate::{Count, Explorer, MaxFaults, Progress, Stop};
 /// A layer that took fewer steps than this is not worth waking threads for.
 const PARALLEL_STEPS_MIN: u64 = 256;
 
-const BUCKETS_PER_THREAD: usize = 32;
+/// A bucket should fit in a cache, and there should be enough to keep every thread busy.
+const BUCKET_NODES: usize = 1024;
+const BUCKETS_PER_THREAD: usize = 8;
+const BUCKETS_MAX: usize = 256;
 
 /// How many failing trails a pass hands on for shrinking: the shortest.
 const FAILURES_MAX: usize = 4096;
@@ -45,7 +47,9 @@ pub(super) struct Ends<M: Stepwise> {
     pub(super) states: u64,
     pub(super) steps: u64,
     pub(super) schedules: BTreeMap<Vec<Outcome>, Count>,
-    /// Shortest first.
+    /// The fewest faults of any that fail.
+    pub(super) least_failing: Option<usize>,
+    /// Shortest first, if the pass keeps trails.
     pub(super) failures: Vec<(Trail<M::Fault>, Vec<Outcome>)>,
 }
 
@@ -64,7 +68,8 @@ impl<'a, M: Stepwise> Pass<'a, M> {
             keep,
             work_in_key: passes.work_in_key,
             fuel_matters: AtomicBool::new(false),
-            steps_max: passes.steps_left,
+            // Finding the trail to a known failure retraces steps that were already paid for.
+            steps_max: if passes.retracing { u64::MAX } else { passes.steps_left },
             steps: AtomicU64::new(0),
             bytes: AtomicU64::new(0),
             stop: OnceLock::new(),
@@ -72,6 +77,7 @@ impl<'a, M: Stepwise> Pass<'a, M> {
                 states: 0,
                 steps: 0,
                 schedules: BTreeMap::new(),
+                least_failing: None,
                 failures: Vec::new(),
             }),
         }
@@ -80,8 +86,7 @@ impl<'a, M: Stepwise> Pass<'a, M> {
     pub(super) fn run(self) -> Result<Ends<M>, Halt> {
         let Explorer { model, limits, .. } = self.explorer;
         let state = model.start();
-        let tallies = smallvec![Tally { schedules: 1.into(), work: model.work(&state) }];
-        let ways = Ways { least: 0, trails: smallvec![Trail::EMPTY], tallies };
+        let ways = Ways::start(model.work(&state), self.keep);
         let mut nodes = vec![vec![Node { state, ways }]];
         let (mut states, mut last_steps) = (0, 0);
         for step in 0.. {
@@ -117,16 +122,22 @@ impl<'a, M: Stepwise> Pass<'a, M> {
         size: usize,
         busy: bool,
     ) -> Vec<Vec<Node<M>>> {
-        if self.parallel && busy {
-            let buckets = (BUCKETS_PER_THREAD * rayon::current_num_threads()).next_power_of_two();
-            let next = Layer::new(buckets, size);
-            nodes.into_par_iter().for_each(|nodes| Worker::new(self, &next, step).visit(nodes));
-            next.into_nodes()
+        let threads = if self.parallel && busy { rayon::current_num_threads() } else { 1 };
+        let buckets = (size / BUCKET_NODES).clamp(1, BUCKETS_MAX);
+        let buckets = if threads > 1 { buckets.max(BUCKETS_PER_THREAD * threads) } else { buckets };
+        let next = Layer::new(buckets.next_power_of_two(), size);
+        let waiting = Mutex::new(nodes);
+        let take = || waiting.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let work = || Worker::new(self, &next, step).visit(std::iter::from_fn(take).flatten());
+        if threads == 1 {
+            work();
         } else {
-            let next = Layer::new(1, size);
-            Worker::new(self, &next, step).visit(nodes.into_iter().flatten());
-            next.into_nodes()
+            rayon::scope(|scope| {
+                (1..threads).for_each(|_| scope.spawn(|_| work()));
+                work();
+            });
         }
+        next.into_nodes()
     }
 
     /// Adds to what has been spent, and says whether the pass may go on. Totals only grow within a
@@ -151,6 +162,7 @@ impl<'a, M: Stepwise> Pass<'a, M> {
         }
         let mut ends = self.ends.lock().unwrap_or_else(PoisonError::into_inner);
         if self.watched.any_fails(&outcomes) {
+            ends.least_failing = Some(ends.least_failing.unwrap_or(usize::MAX).min(ways.least));
             ends.failures.extend(ways.trails.into_iter().map(|trail| (trail, outcomes.clone())));
             if ends.failures.len() > 2 * FAILURES_MAX && self.keep != Keep::Every {
                 ends.keep_shortest(self.keep);

@@ -3,14 +3,18 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use smallvec::SmallVec;
+use itertools::Itertools;
 
-/// How many of the shortest trails to a state are kept.
+/// The most causes that one state remembers having been reached by.
+const CAUSES_MAX: usize = 64;
+
+/// Which of the shortest trails to a state are kept.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Keep {
+    Nothing,
     One,
-    /// One for each of this many causes.
-    Causes(usize),
+    /// One for each cause.
+    Causes,
     Every,
 }
 
@@ -23,8 +27,6 @@ struct Link<F> {
     /// The sum of the hashes of the causes so far. A collision can only hide a second counterexample.
     causes: u64,
 }
-
-pub(super) type Trails<F> = SmallVec<[Trail<F>; 1]>;
 
 impl<F: Clone + Ord> Trail<F> {
     pub(super) const EMPTY: Self = Self(None);
@@ -76,22 +78,27 @@ impl<F> Drop for Link<F> {
 }
 
 impl Keep {
-    /// Adds `trail` to the sorted `kept`, so that the result does not depend on the order of adding.
-    pub(super) fn add<F: Clone + Ord>(self, kept: &mut Trails<F>, trail: Trail<F>) {
-        let place = kept.partition_point(|other| other.order(&trail).is_le());
+    /// Joins two sorted lists, so that the result does not depend on which came first.
+    pub(super) fn merge<F: Clone + Ord>(
+        self,
+        one: Box<[Trail<F>]>,
+        other: Box<[Trail<F>]>,
+    ) -> Box<[Trail<F>]> {
+        let both = one.into_iter().merge_by(other, |one, other| one.order(other).is_le());
         match self {
-            Self::One if place == 0 => kept[0] = trail,
-            Self::One => {}
-            Self::Every => kept.insert(place, trail),
-            Self::Causes(most) => {
-                match kept.iter().position(|other| other.causes() == trail.causes()) {
-                    Some(rival) if rival < place => return,
-                    Some(rival) => drop(kept.remove(rival)),
-                    None => {}
-                }
-                kept.insert(place, trail);
-                kept.truncate(most);
-            }
+            Self::Nothing => Box::default(),
+            Self::One => both.take(1).collect(),
+            Self::Causes => both.unique_by(Trail::causes).take(CAUSES_MAX).collect(),
+            Self::Every => both.collect(),
+        }
+    }
+
+    /// What one state's trails and large counts are taken to weigh.
+    pub(super) fn bytes(self) -> usize {
+        match self {
+            Self::Nothing => 64,
+            Self::One | Self::Every => 192,
+            Self::Causes => 1024,
         }
     }
 }

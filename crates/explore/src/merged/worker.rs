@@ -5,27 +5,21 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use crewlab_model::{Key, Stepwise};
 use foldhash::quality::FixedState;
-use smallvec::SmallVec;
 
-use super::layer::{Layer, Node, Tally, Ways};
+use super::layer::{Layer, Node};
+use super::outbox::Outbox;
 use super::pass::Pass;
-use super::trail::{Keep, Trail};
-use crate::MaxFaults;
+use super::trail::Keep;
+use super::ways::Ways;
 
 /// How often a worker reports what it has spent, and learns that the pass has stopped.
 const STEPS_PER_REPORT: u64 = 256;
 const BYTES_PER_REPORT: u64 = 1 << 20;
 
-/// The guess at a state's heap, per byte of its key, for a model that does not say.
-const HEAP_BYTES_PER_KEY_BYTE: usize = 8;
-
-/// What a state's share of trails and large counts is taken to weigh.
-const WAYS_HEAP_BYTES: usize = 128;
-
 pub(super) struct Worker<'a, M: Stepwise> {
     pass: &'a Pass<'a, M>,
     model: &'a M,
-    next: &'a Layer<M>,
+    outbox: Outbox<'a, M>,
     step: u64,
     /// The fuel, while it is assumed not to matter.
     fuel: Option<u64>,
@@ -37,10 +31,7 @@ pub(super) struct Worker<'a, M: Stepwise> {
     forks: Vec<Fork<M>>,
     /// The open faults of all the forks, end to end.
     open: Vec<M::Fault>,
-    /// A state that merged into another, kept for its buffers.
-    spare: Option<M::State>,
     steps: u64,
-    bytes: u64,
 }
 
 struct Fork<M: Stepwise> {
@@ -50,93 +41,106 @@ struct Fork<M: Stepwise> {
     cursor: usize,
 }
 
+/// The pass has stopped.
+struct Stopped;
+
 impl<'a, M: Stepwise> Worker<'a, M> {
     pub(super) fn new(pass: &'a Pass<'a, M>, next: &'a Layer<M>, step: u64) -> Self {
         let model = pass.explorer.model;
         Self {
             pass,
             model,
-            next,
+            outbox: Outbox::new(pass, next),
             step,
             fuel: model.fuel().filter(|_| !pass.work_in_key),
             key: Key::default(),
             struck: Vec::new(),
             forks: Vec::new(),
             open: Vec::new(),
-            spare: None,
             steps: 0,
-            bytes: 0,
         }
     }
 
-    pub(super) fn visit(mut self, nodes: impl IntoIterator<Item = Node<M>>) {
-        for Node { state, ways } in nodes {
-            if let Some(outcomes) = self.model.outcomes(&state) {
-                self.pass.finish(ways, outcomes);
-            } else if !self.expand(state, &ways) {
+    pub(super) fn visit(mut self, nodes: impl Iterator<Item = Node<M>>) {
+        for node in nodes {
+            if let Some(outcomes) = self.model.outcomes(&node.state) {
+                self.pass.finish(node.ways, outcomes);
+            } else if self.expand(node).is_err() {
                 return;
             }
         }
-        self.report();
+        self.outbox.flush();
+        let _ = self.report();
     }
 
-    /// Steps `state` under each list of faults that may strike it, the empty one last. Returns
-    /// whether the pass may go on.
-    fn expand(&mut self, state: M::State, ways: &Ways<M::Fault>) -> bool {
+    /// Steps a state under each list of faults that may strike it.
+    #[inline]
+    fn expand(&mut self, Node { mut state, ways }: Node<M>) -> Result<(), Stopped> {
         let work_before = self.model.work(&state);
-        if !self.pass.depth.allows(ways.least + 1) {
-            return self.arrive(state, ways, work_before);
-        }
-        self.fork(state);
-        while let Some(fork) = self.forks.last_mut() {
-            let Some(fault) = self.open.get(fork.cursor) else {
-                let Some(Fork { state, open_start, .. }) = self.forks.pop() else { break };
-                self.open.truncate(open_start);
-                if !self.arrive(state, ways, work_before) {
-                    return false;
-                }
-                self.struck.pop();
-                continue;
-            };
-            fork.cursor += 1;
-            // Shards share out the first faults of schedules.
-            let is_first = ways.least == 0 && self.struck.is_empty();
-            if is_first && !self.pass.explorer.part().owns(self.step + fork.cursor as u64)
-                || !self.model.may_follow(&self.struck, fault)
-            {
-                continue;
+        if self.pass.depth.allows(ways.least + 1) {
+            self.model.open_faults(&state, &mut self.open);
+            if !self.open.is_empty() {
+                state = self.branch(state, &ways, work_before)?;
             }
-            let mut state = match self.spare.take() {
-                Some(mut spare) => {
-                    spare.clone_from(&fork.state);
-                    spare
+        }
+        self.arrive(state, ways, work_before)
+    }
+
+    /// Steps copies of `state`, whose open faults have been listed, under each list but the empty
+    /// one, and gives it back.
+    fn branch(
+        &mut self,
+        state: M::State,
+        ways: &Ways<M::Fault>,
+        work_before: u64,
+    ) -> Result<M::State, Stopped> {
+        let mut fork = Fork { state, open_start: 0, cursor: 0 };
+        loop {
+            let struck = if let Some(fault) = self.open.get(fork.cursor) {
+                fork.cursor += 1;
+                // Shards share out the first faults of schedules.
+                let is_first = ways.least == 0 && self.struck.is_empty();
+                if is_first && !self.pass.explorer.part().owns(self.step + fork.cursor as u64)
+                    || !self.model.may_follow(&self.struck, fault)
+                {
+                    continue;
                 }
-                None => fork.state.clone(),
-            };
-            self.model.inject(&mut state, fault);
-            self.struck.push(fault.clone());
-            if self.pass.depth.allows(ways.least + self.struck.len() + 1) {
-                self.fork(state);
-            } else if self.arrive(state, ways, work_before) {
-                self.struck.pop();
+                let mut state = self.outbox.copy(&fork.state);
+                self.model.inject(&mut state, fault);
+                self.struck.push(fault.clone());
+                if self.pass.depth.allows(ways.least + self.struck.len() + 1) {
+                    let open_start = self.open.len();
+                    self.model.open_faults(&state, &mut self.open);
+                    let deeper = Fork { state, open_start, cursor: open_start };
+                    self.forks.push(std::mem::replace(&mut fork, deeper));
+                    continue;
+                }
+                state
             } else {
-                return false;
-            }
+                self.open.truncate(fork.open_start);
+                let Some(earlier) = self.forks.pop() else { return Ok(fork.state) };
+                std::mem::replace(&mut fork, earlier).state
+            };
+            let ways = ways.then(&self.struck, self.pass.depth, |fault| self.cause_hash(fault));
+            self.struck.pop();
+            self.arrive(struck, ways, work_before)?;
         }
-        true
     }
 
-    fn fork(&mut self, state: M::State) {
-        let open_start = self.open.len();
-        self.model.open_faults(&state, &mut self.open);
-        self.forks.push(Fork { state, open_start, cursor: open_start });
-    }
-
-    /// Steps `state`, which `struck` has hit, and files it in the next layer.
-    fn arrive(&mut self, mut state: M::State, from: &Ways<M::Fault>, work_before: u64) -> bool {
+    /// Takes the step, and posts the state that it gives to the next layer.
+    #[inline]
+    fn arrive(
+        &mut self,
+        mut state: M::State,
+        mut ways: Ways<M::Fault>,
+        work_before: u64,
+    ) -> Result<(), Stopped> {
         self.model.step(&mut state);
         let work = self.model.work(&state);
-        let least = from.least + self.struck.len();
+        let greatest = ways.spend(work.saturating_sub(work_before));
+        if self.fuel.is_some_and(|fuel| greatest >= fuel) {
+            self.pass.fuel_matters.store(true, Relaxed);
+        }
         self.key.bytes_mut().clear();
         self.model.key(&state, &mut self.key);
         if self.pass.work_in_key {
@@ -144,103 +148,26 @@ impl<'a, M: Stepwise> Worker<'a, M> {
         }
         if self.pass.explorer.space.shard.is_some() {
             // The run with no fault stays apart, since only some first faults may strike it.
-            self.key.add(&(least == 0));
+            self.key.add(&(ways.least == 0));
         }
-        let spent = work.saturating_sub(work_before);
-        let tallies = self.tallies_within_depth(from, least);
-        if let Some(fuel) = self.fuel
-            && tallies.iter().any(|tally| tally.work.saturating_add(spent) >= fuel)
-        {
-            self.pass.fuel_matters.store(true, Relaxed);
-        }
-
-        let (mut bucket, index) = self.next.find(self.key.bytes());
-        if let Some(node) = bucket.nodes.get_mut(index) {
-            self.add_tallies(&mut node.ways, least, tallies, spent);
-            if self.add_trails(&mut node.ways, least, from) {
-                std::mem::swap(&mut node.state, &mut state);
-            }
-            drop(bucket);
-            self.spare = Some(state);
-        } else {
-            self.bytes += self.weigh(&state);
-            let after = |tally: &Tally| Tally {
-                schedules: tally.schedules.clone(),
-                work: tally.work.saturating_add(spent),
-            };
-            let (trails, tallies) =
-                (self.trails(from).collect(), tallies.iter().map(after).collect());
-            bucket.nodes.push(Node { state, ways: Ways { least, trails, tallies } });
-            drop(bucket);
-        }
+        self.outbox.post(Node { state, ways }, self.key.bytes());
         self.steps += 1;
-        (self.steps < STEPS_PER_REPORT && self.bytes < BYTES_PER_REPORT) || self.report()
+        if self.steps < STEPS_PER_REPORT && self.outbox.bytes < BYTES_PER_REPORT {
+            return Ok(());
+        }
+        self.report()
     }
 
-    /// The tallies of the schedules that had room for the faults just struck.
-    fn tallies_within_depth<'w>(&self, from: &'w Ways<M::Fault>, least: usize) -> &'w [Tally] {
-        match self.pass.depth {
-            MaxFaults::UpTo(most) => {
-                &from.tallies[..from.tallies.len().min(most as usize - least + 1)]
-            }
-            MaxFaults::Any => &from.tallies,
+    fn cause_hash(&self, fault: &M::Fault) -> u64 {
+        match self.pass.keep {
+            Keep::Causes => FixedState::default().hash_one((self.pass.explorer.cause)(fault)),
+            Keep::Nothing | Keep::One | Keep::Every => 0,
         }
     }
 
-    fn add_tallies(&self, ways: &mut Ways<M::Fault>, least: usize, tallies: &[Tally], spent: u64) {
-        let mut offset = 0;
-        if self.pass.depth != MaxFaults::Any {
-            if least < ways.least {
-                let mut shifted = SmallVec::from_elem(Tally::default(), ways.least - least);
-                shifted.append(&mut ways.tallies);
-                ways.tallies = shifted;
-            }
-            offset = least.saturating_sub(ways.least);
-            if ways.tallies.len() < offset + tallies.len() {
-                ways.tallies.resize_with(offset + tallies.len(), Tally::default);
-            }
-        }
-        for (total, tally) in ways.tallies[offset..].iter_mut().zip(tallies) {
-            total.schedules += &tally.schedules;
-            total.work = total.work.max(tally.work.saturating_add(spent));
-        }
-    }
-
-    /// Returns whether the first trail is now one of those added.
-    fn add_trails(&self, ways: &mut Ways<M::Fault>, least: usize, from: &Ways<M::Fault>) -> bool {
-        if least < ways.least {
-            (ways.least, ways.trails) = (least, self.trails(from).collect());
-            return true;
-        }
-        let mut leads = false;
-        if least == ways.least {
-            for trail in self.trails(from) {
-                leads |= trail.order(&ways.trails[0]).is_lt();
-                self.pass.keep.add(&mut ways.trails, trail);
-            }
-        }
-        leads
-    }
-
-    /// The trails of `from`, each followed by the faults just struck.
-    fn trails(&self, from: &Ways<M::Fault>) -> impl Iterator<Item = Trail<M::Fault>> {
-        let cause_hash = |fault| match self.pass.keep {
-            Keep::Causes(_) => FixedState::default().hash_one((self.pass.explorer.cause)(fault)),
-            Keep::One | Keep::Every => 0,
-        };
-        from.trails.iter().map(move |trail| {
-            (self.struck.iter())
-                .fold(trail.clone(), |trail, fault| trail.then(fault.clone(), cause_hash(fault)))
-        })
-    }
-
-    fn weigh(&self, state: &M::State) -> u64 {
-        let key = self.key.bytes().len();
-        let heap = self.model.heap_bytes(state).unwrap_or(HEAP_BYTES_PER_KEY_BYTE * key);
-        (Layer::<M>::NODE_BYTES + WAYS_HEAP_BYTES + 2 * key + heap) as u64
-    }
-
-    fn report(&mut self) -> bool {
-        self.pass.spend(std::mem::take(&mut self.steps), std::mem::take(&mut self.bytes))
+    fn report(&mut self) -> Result<(), Stopped> {
+        let (steps, bytes) =
+            (std::mem::take(&mut self.steps), std::mem::take(&mut self.outbox.bytes));
+        self.pass.spend(steps, bytes).then_some(()).ok_or(Stopped)
     }
 }
