@@ -1,0 +1,126 @@
+//! Material, assemblies and births.
+
+use std::collections::VecDeque;
+
+use crewlab_experiment::{
+    BlueprintId, CellId, Endpoint, StockId, Tick, TokenId, ValidExperiment, canonical_len,
+};
+use crewlab_trace::Failure;
+
+use super::actions::Attempt;
+use super::ground::{CELL, SITE};
+use super::{DECLARED, Shadow, need};
+
+const BYTES_PER_BUILD: usize = 32;
+
+#[derive(Debug)]
+pub(super) struct Works {
+    pub(super) stocks: Vec<VecDeque<TokenId>>,
+    /// For each blueprint, how far it has got.
+    pub(super) projects: Vec<Option<Project>>,
+    /// Blueprints, in the order they were begun.
+    pub(super) begun: Vec<usize>,
+    /// Blueprints, in the order they were born.
+    pub(super) born: Vec<usize>,
+    /// In this tick.
+    pub(super) bytes_copied: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Project {
+    pub(super) parent: CellId,
+    pub(super) material: TokenId,
+    payload_bytes: usize,
+    pub(super) copied: usize,
+    pub(super) wired: usize,
+    pub(super) born: Option<Tick>,
+}
+
+impl Works {
+    pub(super) fn new(experiment: &ValidExperiment) -> Self {
+        Self {
+            stocks: experiment.stocks().iter().map(|stock| stock.units.clone().into()).collect(),
+            projects: vec![None; experiment.blueprints().len()],
+            begun: Vec::new(),
+            born: Vec::new(),
+            bytes_copied: 0,
+        }
+    }
+}
+
+impl Shadow<'_> {
+    pub(crate) fn bytes_copied(&self) -> u64 {
+        self.works.bytes_copied
+    }
+
+    pub(super) fn gather(&mut self, cell: usize, id: StockId) -> Attempt {
+        let (cell, stock) =
+            (&mut self.cells[cell], self.experiment.stock_index(id).expect(DECLARED));
+        need(cell.material.is_none(), Failure::MaterialFull)?;
+        need(
+            cell.position == self.experiment.stocks()[stock].position,
+            Failure::NotAtMaterialStock,
+        )?;
+        cell.material =
+            Some(self.works.stocks[stock].pop_front().ok_or(Failure::MaterialStockEmpty)?);
+        Ok(())
+    }
+
+    pub(super) fn build(&mut self, cell: usize, id: BlueprintId) -> Attempt {
+        let blueprint = self.approach(cell, id)?;
+        let mut project = match self.works.projects[blueprint] {
+            Some(project) => project,
+            None => self.break_ground(cell, blueprint)?,
+        };
+        let chunk = BYTES_PER_BUILD.min(project.payload_bytes - project.copied);
+        if chunk == 0 {
+            let links = self.experiment.blueprints()[blueprint].body.links.len();
+            need(project.wired < links, Failure::AssemblyReady)?;
+            project.wired += 1;
+        }
+        project.copied += chunk;
+        self.works.bytes_copied += chunk as u64;
+        self.works.projects[blueprint] = Some(project);
+        Ok(())
+    }
+
+    pub(super) fn activate(&mut self, cell: usize, id: BlueprintId) -> Attempt {
+        let blueprint = self.approach(cell, id)?;
+        let body = &self.experiment.blueprints()[blueprint].body;
+        let project = self.works.projects[blueprint].ok_or(Failure::AssemblyMissing)?;
+        let is_ready = (project.copied, project.wired) == (project.payload_bytes, body.links.len());
+        need(is_ready, Failure::AssemblyIncomplete)?;
+        for link in &body.links {
+            let to = self.position(Endpoint::Cell { id: link.to_cell, port: link.to_port });
+            need(self.position(link.from).is_adjacent(to), Failure::ConstructionLinkNotAdjacent)?;
+        }
+        self.works.projects[blueprint] = Some(Project { born: Some(self.tick), ..project });
+        self.works.born.push(blueprint);
+        self.bring_to_life(&body.cell);
+        body.links.iter().for_each(|link| self.connect(link));
+        Ok(())
+    }
+
+    /// The tests that building and activating share. Gives the blueprint's place in its list.
+    fn approach(&self, cell: usize, id: BlueprintId) -> Attempt<usize> {
+        let blueprint = self.experiment.blueprint_index(id).expect(DECLARED);
+        let (cell, site) =
+            (&self.cells[cell], self.experiment.blueprints()[blueprint].body.cell.position);
+        need(cell.position.is_adjacent(site), Failure::ConstructionNotAdjacent)?;
+        if let Some(project) = &self.works.projects[blueprint] {
+            need(project.born.is_none(), Failure::BlueprintAlreadyBorn)?;
+            need(project.parent == cell.id, Failure::AssemblyOwnedByOther)?;
+        }
+        need(self.ground.get(site) != CELL, Failure::ConstructionTargetOccupied)?;
+        Ok(blueprint)
+    }
+
+    fn break_ground(&mut self, cell: usize, blueprint: usize) -> Attempt<Project> {
+        let body = &self.experiment.blueprints()[blueprint].body;
+        let material = self.cells[cell].material.take().ok_or(Failure::MaterialEmpty)?;
+        self.ground.set(body.cell.position, SITE);
+        self.works.begun.push(blueprint);
+        let (parent, payload_bytes) = (self.cells[cell].id, canonical_len(body) as usize);
+        Ok(Project { parent, material, payload_bytes, copied: 0, wired: 0, born: None })
+    }
+}
