@@ -75,6 +75,15 @@ impl<'a> Views<'a> {
         self.known(role, self.scenario.horizon_ns)
     }
 
+    /// When each true event is due to reach `role`, however late.
+    pub(crate) fn due_times(&self, role: usize) -> Vec<Option<i64>> {
+        let mut times = vec![None; self.scenario.truth.len()];
+        for delivery in self.roles[role].iter().rev() {
+            times[delivery.origin] = Some(delivery.at_ns);
+        }
+        times
+    }
+
     pub(crate) fn is_touched(&self, role: usize) -> bool {
         matches!(self.roles[role], Cow::Owned(_))
     }

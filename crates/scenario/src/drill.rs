@@ -8,11 +8,13 @@ use crewlab_source::Diagnostic;
 use crate::decider::Decider;
 use crate::delivery::Views;
 use crate::event::{Event, Received};
-use crate::fault::Intervention;
+use crate::fault::{Intervention, Op, Params};
 use crate::invariant::{Invariant, Invariants};
 use crate::rule::Rule;
 use crate::run::Run;
 use crate::scenario::Scenario;
+use crate::search::bounds::{Bounds, COPIES_MAX};
+use crate::search::reduced::Reduced;
 
 /// Whether a rule's condition held, or why its decider did not say.
 pub(crate) type Answer = Result<bool, String>;
@@ -158,6 +160,17 @@ impl Model for Drill {
     fn judge(&self, schedule: &[Intervention]) -> Result<Vec<Outcome>, Rejected> {
         let run = self.play(schedule)?;
         Ok(self.invariants.iter().map(|invariant| invariant.judge(&run)).collect())
+    }
+
+    fn faults(&self, schedule: &[Intervention]) -> Vec<Intervention> {
+        Reduced::new(self, &Bounds::default()).faults(schedule)
+    }
+
+    fn milder(&self, fault: &Intervention) -> Vec<Intervention> {
+        let count = fault.params.count.filter(|_| fault.op == Op::Duplicate).unwrap_or(0);
+        let fewer = |count| Params { count: Some(count), ..fault.params.clone() };
+        let counts = 1..count.min(COPIES_MAX + 1);
+        counts.map(|count| Intervention { params: fewer(count), ..fault.clone() }).collect()
     }
 
     fn is_self_contained(&self) -> bool {

@@ -89,11 +89,7 @@ impl Event {
 
     /// The id that the payload's `key` holds, taken as text.
     pub(crate) fn link(&self, key: &str) -> Option<Cow<'_, str>> {
-        match entry(&self.payload, key)? {
-            Value::String(id) => Some(Cow::Borrowed(id)),
-            Value::Number(id) => Some(Cow::Owned(id.to_string())),
-            _ => None,
-        }
+        as_id(entry(&self.payload, key)?)
     }
 
     /// The id of the event that this one withdraws.
@@ -142,6 +138,14 @@ impl Event {
             "priority": self.priority,
             "schema_version": self.schema_version,
         })
+    }
+}
+
+pub(crate) fn as_id(value: &Value) -> Option<Cow<'_, str>> {
+    match value {
+        Value::String(id) => Some(Cow::Borrowed(id)),
+        Value::Number(id) => Some(Cow::Owned(id.to_string())),
+        _ => None,
     }
 }
 

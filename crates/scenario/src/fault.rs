@@ -121,6 +121,22 @@ impl Intervention {
         named.filter(|_| self.op != Op::ClockSkew).map(String::as_str)
     }
 
+    /// By how much it moves deliveries, if it says.
+    pub(crate) fn size_ns(&self) -> Option<i64> {
+        match self.op {
+            Op::Delay | Op::Reorder => self.params.by_ns,
+            Op::ClockSkew => self.params.offset_ns,
+            _ => None,
+        }
+    }
+
+    pub(crate) fn resize(&mut self, size_ns: i64) {
+        match self.op {
+            Op::ClockSkew => self.params.offset_ns = Some(size_ns),
+            _ => self.params.by_ns = Some(size_ns),
+        }
+    }
+
     pub(crate) fn new(op: Op, event_id: Option<&str>, params: Params) -> Self {
         let target = Target { event_id: event_id.map(str::to_owned), ..Target::default() };
         Self { op, target, params }

@@ -33,6 +33,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod baseline;
 mod blame;
 pub mod canonical;
 mod decider;
@@ -42,12 +43,14 @@ mod drill;
 mod duration;
 mod event;
 mod fault;
+mod genome;
 mod invariant;
 mod random;
 mod read;
 mod rule;
 mod run;
 mod scenario;
+mod search;
 mod trace;
 
 pub use blame::Blame;
@@ -57,9 +60,11 @@ pub use drill::Drill;
 pub use duration::{parse_duration, show_duration};
 pub use event::{Event, Received};
 pub use fault::{Intervention, Op, Params, Target, schedule_hash};
+pub use genome::{Challenge, Genome, Transfer};
 pub use invariant::examine::Finding;
 pub use invariant::{DECISIONS_AGREE, Invariants};
 pub use read::document::read_document;
 pub use rule::Rule;
 pub use run::{Decision, Run};
 pub use scenario::{Role, Scenario};
+pub use search::{Bounds, Cause, NOT_VACUOUS, Search};

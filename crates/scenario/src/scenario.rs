@@ -99,6 +99,11 @@ impl Scenario {
         self.positions.get(id).copied()
     }
 
+    /// The true event that a link with this value names.
+    pub(crate) fn named_by(&self, value: &Value) -> Option<usize> {
+        self.position(&crate::event::as_id(value)?)
+    }
+
     pub(crate) fn view_of(&self, role: &str) -> Option<usize> {
         self.roles.iter().position(|known| known.id == role)
     }

@@ -1,6 +1,7 @@
 //! Compares our results with those that Platonik and WORLDLINE recorded. Their data is read in place.
 
 mod tally;
+pub(crate) mod worldline;
 
 use std::path::Path;
 
@@ -19,7 +20,8 @@ const GROUPS: &[(&str, Check)] = &[
     // explore
 
     // worldline
-
+    ("worldline", worldline::check),
+    ("worldline single faults", worldline::check_single_faults),
     // evidence
 ];
 

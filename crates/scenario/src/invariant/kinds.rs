@@ -8,7 +8,7 @@ use crate::duration;
 use crate::event::{Event, Field, Scalar};
 use crate::fault::present;
 use crate::read::document::typed;
-use crate::rule::Comparator;
+use crate::rule::{Comparator, Filter};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Check {
@@ -144,7 +144,7 @@ pub(crate) struct Quorum {
 pub(crate) struct Pattern {
     kind: Option<String>,
     source_id: Option<String>,
-    pub(crate) label: Option<String>,
+    label: Option<String>,
     quality: Option<Value>,
     corrupted: Option<bool>,
     payload: Map<String, Value>,
@@ -251,6 +251,27 @@ impl Pattern {
             && event.carries(&self.payload)
             && within(&self.payload_min, Comparator::AtLeast)
             && within(&self.payload_max, Comparator::AtMost)
+    }
+
+    /// Its tests of the payload.
+    pub(crate) fn filters(&self) -> Vec<Filter> {
+        let tests = [
+            (&self.payload, Comparator::Equal),
+            (&self.payload_min, Comparator::AtLeast),
+            (&self.payload_max, Comparator::AtMost),
+        ];
+        let filters = tests.into_iter().flat_map(|(values, comparator)| {
+            values.clone().into_iter().map(move |(path, literal)| Filter {
+                field: Field::Payload(path),
+                comparator,
+                literal,
+            })
+        });
+        filters.collect()
+    }
+
+    pub(crate) fn sees_quality(&self) -> bool {
+        self.corrupted.is_some() || self.quality.is_some()
     }
 
     /// Whether `event` has the keys right that no explored fault can change.

@@ -1,0 +1,159 @@
+//! WORLDLINE's own ways to search and to minimise, draw for draw.
+//!
+//! They are kept to reproduce its figures and to measure against. [`Drill::explore`] and
+//! [`Drill::shrink`] find more in fewer runs.
+
+mod minimize;
+mod pool;
+
+use std::collections::BTreeSet;
+
+use crewlab_explore::{Exploration, Explorer, Method};
+use crewlab_model::{Model, Outcome};
+use crewlab_source::Diagnostic;
+use serde::Serialize;
+
+pub use minimize::{Minimized, flip_threshold_ns, minimize};
+pub use pool::single_faults;
+
+use crate::drill::Drill;
+use crate::fault::{Intervention, Op, schedule_hash};
+use crate::invariant::DECISIONS_AGREE;
+use crate::random::Stream;
+use crate::scenario::Scenario;
+
+/// How proposals are drawn from the pool of candidates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Strategy {
+    /// Mostly from the candidates that touch what a rule reads.
+    Guided,
+    /// Uniformly.
+    Random,
+}
+
+/// One seeded run of proposals.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Plan {
+    /// How to draw.
+    pub strategy: Strategy,
+    /// What the draws follow from.
+    pub seed: u64,
+    /// The number of proposals; 150 unless it is set.
+    pub budget: usize,
+    /// The number of faults in each; 3 unless it is set.
+    pub schedule_size: usize,
+}
+
+/// WORLDLINE's measures of a [`Plan`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Measures {
+    /// The distinct schedules that ran, the one with no faults included.
+    pub n_nodes: usize,
+    /// Those that fail an invariant that the one with no faults does not.
+    pub n_failing: usize,
+    /// The distinct schedules that were rejected.
+    pub n_rejected: usize,
+    /// The place among those that ran of the first with a wrong decision.
+    pub first_decision_fail_index: Option<usize>,
+}
+
+impl Plan {
+    /// The most faults that a plan may draw in all.
+    pub const DRAWS_MAX: usize = 1_000_000;
+
+    /// A plan with WORLDLINE's usual budget and schedule size.
+    pub fn new(strategy: Strategy, seed: u64) -> Self {
+        Self { strategy, seed, budget: 150, schedule_size: 3 }
+    }
+
+    /// The schedules that it proposes, repeats included.
+    pub fn proposals(&self, scenario: &Scenario) -> Vec<Vec<Intervention>> {
+        let path = match self.strategy {
+            Strategy::Guided => "explore/guided",
+            Strategy::Random => "explore/random",
+        };
+        let mut pool = pool::draw(scenario, self.budget, |op| {
+            Stream::new(self.seed, format_args!("{path}/pool/mut/{}", op.name()))
+        });
+        if pool.is_empty() {
+            return Vec::new();
+        }
+        if self.strategy == Strategy::Guided {
+            let kinds: BTreeSet<&str> =
+                scenario.rules.iter().flat_map(|rule| rule.dependency_kinds()).collect();
+            pool.sort_by_cached_key(|fault| !is_relevant(scenario, &kinds, fault));
+        }
+        let mut stream = Stream::new(self.seed, format_args!("{path}/pick"));
+        let spread = (pool.len() as f64 / 4.0).max(1.0);
+        let mut pick = || match self.strategy {
+            Strategy::Guided => {
+                pool[((stream.normal() * spread).abs() as usize).min(pool.len() - 1)].clone()
+            }
+            Strategy::Random => stream.pick(&pool).clone(),
+        };
+        (0..self.budget).map(|_| (0..self.schedule_size).map(|_| pick()).collect()).collect()
+    }
+
+    fn distinct_proposals(&self, scenario: &Scenario) -> Vec<Vec<Intervention>> {
+        let (mut proposals, mut seen) = (self.proposals(scenario), BTreeSet::new());
+        proposals.retain(|schedule| seen.insert(schedule_hash(schedule)));
+        proposals
+    }
+
+    /// Runs the proposals and counts as WORLDLINE does.
+    pub fn measure(&self, drill: &Drill) -> Measures {
+        let root = drill.judge(&[]).unwrap_or_default();
+        let decisions = drill.invariants.iter().position(|one| one.id == DECISIONS_AGREE);
+        let mut measures = Measures { n_nodes: 1, ..Measures::default() };
+        for schedule in self.distinct_proposals(&drill.scenario) {
+            let Ok(outcomes) = drill.judge(&schedule) else {
+                measures.n_rejected += 1;
+                continue;
+            };
+            let is_broken = |at: usize| outcomes[at] == Outcome::Fail && root[at] != Outcome::Fail;
+            measures.n_failing += usize::from((0..outcomes.len()).any(is_broken));
+            if decisions.is_some_and(is_broken) {
+                measures.first_decision_fail_index.get_or_insert(measures.n_nodes);
+            }
+            measures.n_nodes += 1;
+        }
+        measures
+    }
+
+    /// Runs the proposals with `explorer`, which shrinks what fails. It never proves.
+    ///
+    /// # Errors
+    /// `invalid_bounds` past [`DRAWS_MAX`](Self::DRAWS_MAX), or if `explorer` refuses.
+    pub fn explore<'a>(
+        &self,
+        drill: &'a Drill,
+        explorer: Explorer<'a, Drill>,
+    ) -> Result<Exploration<Intervention>, Diagnostic> {
+        if !(1..=Self::DRAWS_MAX).contains(&self.budget.saturating_mul(self.schedule_size)) {
+            let message =
+                format!("the budget times the schedule size must be from 1 to {}", Self::DRAWS_MAX);
+            return Err(Diagnostic::error("invalid_bounds", message));
+        }
+        let method =
+            if self.strategy == Strategy::Guided { Method::Guided } else { Method::Random };
+        explorer
+            .max_faults(self.schedule_size as u32)
+            .all(true)
+            .bound("seed", self.seed)
+            .bound("budget", self.budget)
+            .cause(|fault| drill.scenario.trouble(fault))
+            .effects(|schedule, verdict| drill.wrong_rules(schedule, verdict))
+            .try_each(method, &self.distinct_proposals(&drill.scenario))
+            .map_err(crate::search::refusal)
+    }
+}
+
+fn is_relevant(scenario: &Scenario, kinds: &BTreeSet<&str>, fault: &Intervention) -> bool {
+    let origin = fault.target.event_id.as_ref().and_then(|id| scenario.position(id));
+    fault.role().is_none_or(|role| scenario.rules.iter().any(|rule| rule.role == role))
+        && (matches!(fault.op, Op::Revoke | Op::ClockSkew)
+            || origin.is_some_and(|origin| kinds.contains(&*scenario.truth[origin].kind)))
+}

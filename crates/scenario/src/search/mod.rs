@@ -1,0 +1,149 @@
+//! The exhaustive search: every distinct way to break each invariant, or a proof that there is none.
+
+pub(crate) mod bounds;
+mod cause;
+mod concern;
+pub(crate) mod reduced;
+mod threshold;
+mod vacuity;
+
+use crewlab_explore::{Exploration, Explorer, Limits, Shrunk};
+use crewlab_model::{Chain, Model, Outcome, Rejected, Report, Verdict};
+use crewlab_source::Diagnostic;
+
+pub use bounds::Bounds;
+pub use cause::Cause;
+use reduced::Reduced;
+pub use vacuity::NOT_VACUOUS;
+
+use crate::drill::Drill;
+use crate::fault::Intervention;
+
+/// A drill within bounds, as a [`Model`] that offers only the faults that differ in effect. It adds
+/// the verdict [`NOT_VACUOUS`]. Make one with [`Drill::within`].
+pub struct Search<'a> {
+    drill: &'a Drill,
+    bounds: &'a Bounds,
+    reduced: Reduced<'a>,
+    vacuity: Option<Verdict>,
+}
+
+impl Drill {
+    /// The search of `bounds`.
+    ///
+    /// # Errors
+    /// `invalid_bounds`, if they name a role or a kind that the scenario lacks, or too many faults.
+    pub fn within<'a>(&'a self, bounds: &'a Bounds) -> Result<Search<'a>, Diagnostic> {
+        bounds.check(&self.scenario)?;
+        let vacuity = (!self.scenario.rules.is_empty()).then(|| self.not_vacuous());
+        Ok(Search { drill: self, bounds, reduced: Reduced::new(self, bounds), vacuity })
+    }
+
+    /// Covers every schedule within `bounds`, and reports each distinct way to break each invariant.
+    ///
+    /// # Errors
+    /// Those of [`within`](Self::within).
+    pub fn explore(
+        &self,
+        bounds: &Bounds,
+        limits: Limits,
+    ) -> Result<Exploration<Intervention>, Diagnostic> {
+        let search = self.within(bounds)?;
+        search.run_with(Explorer::new(&search).limits(limits))
+    }
+
+    /// Removes faults from `schedule` while it fails `verdict` (by default, the first that its faults
+    /// break), and cuts each delay and skew that is left down to its exact threshold.
+    ///
+    /// # Errors
+    /// If the schedule is rejected, or does not fail.
+    pub fn shrink(
+        &self,
+        schedule: &[Intervention],
+        verdict: Option<&str>,
+    ) -> Result<Shrunk<Intervention>, Diagnostic> {
+        let mut shrunk = Explorer::new(self).verdicts(verdict).shrink(schedule).map_err(refusal)?;
+        let bounds = Bounds::default();
+        let goal = threshold::Goal { drill: self, verdict: &shrunk.verdict, effect: None };
+        goal.tighten(&Reduced::new(self, &bounds), &mut shrunk.schedule);
+        shrunk.explanation = goal.explain(&shrunk.schedule).unwrap_or(shrunk.explanation);
+        Ok(shrunk)
+    }
+}
+
+impl Search<'_> {
+    /// As [`Drill::explore`], with the limits, shard and verdicts that `explorer` was given.
+    ///
+    /// # Errors
+    /// If `explorer` watches a verdict that there is not.
+    pub fn run_with<'e>(
+        &'e self,
+        explorer: Explorer<'e, Self>,
+    ) -> Result<Exploration<Intervention>, Diagnostic> {
+        // A decider that cannot answer with no faults would make every run wait in vain.
+        let is_mute =
+            (0..self.drill.scenario.rules.len()).any(|rule| self.drill.root_answer(rule).is_err());
+        let explorer = (self.bounds.stated().into_iter())
+            .fold(explorer, |explorer, (name, value)| explorer.bound(name, value))
+            .max_faults(if is_mute { 0 } else { self.bounds.max_faults })
+            .all(true)
+            .cause(|fault| self.drill.scenario.trouble(fault))
+            .effects(|schedule, verdict| self.drill.wrong_rules(schedule, verdict));
+        let mut found = explorer.enumerate_open().map_err(refusal)?;
+        found
+            .counterexamples
+            .iter_mut()
+            .for_each(|one| threshold::sharpen(self.drill, &self.reduced, one));
+        found.unused = self.vacuity.iter().flat_map(|verdict| verdict.witness.clone()).collect();
+        Ok(found)
+    }
+
+    /// Vacuity is not the doing of any fault, so it fails only the schedule with none.
+    fn vacuity_under(&self, schedule: &[Intervention]) -> Option<Outcome> {
+        self.vacuity.as_ref().map(|verdict| match verdict.result {
+            Outcome::Fail if !schedule.is_empty() => Outcome::Pass,
+            result => result,
+        })
+    }
+}
+
+pub(crate) fn refusal(error: crewlab_explore::Error) -> Diagnostic {
+    Diagnostic::error(error.code(), error.to_string())
+}
+
+impl Model for Search<'_> {
+    type Fault = Intervention;
+
+    fn verdict_ids(&self) -> Vec<String> {
+        let vacuity = self.vacuity.iter().map(|verdict| verdict.id.clone());
+        self.drill.verdict_ids().into_iter().chain(vacuity).collect()
+    }
+
+    fn horizon(&self) -> u64 {
+        self.drill.horizon()
+    }
+
+    fn run(&self, schedule: &[Intervention], chain: &mut Chain) -> Result<Report, Rejected> {
+        let mut report = self.drill.run(schedule, chain)?;
+        if let Some((mut verdict, result)) = self.vacuity.clone().zip(self.vacuity_under(schedule))
+        {
+            verdict.result = result;
+            report.verdicts.push(verdict);
+        }
+        Ok(report)
+    }
+
+    fn judge(&self, schedule: &[Intervention]) -> Result<Vec<Outcome>, Rejected> {
+        let mut outcomes = self.drill.judge(schedule)?;
+        outcomes.extend(self.vacuity_under(schedule));
+        Ok(outcomes)
+    }
+
+    fn faults(&self, schedule: &[Intervention]) -> Vec<Intervention> {
+        self.reduced.faults(schedule)
+    }
+
+    fn is_self_contained(&self) -> bool {
+        self.drill.is_self_contained()
+    }
+}

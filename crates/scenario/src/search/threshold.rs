@@ -1,0 +1,97 @@
+//! The exact sizes at which a delay or a skew starts and stops breaking a verdict.
+
+use crewlab_explore::Counterexample;
+use crewlab_model::Outcome;
+use serde_json::json;
+
+use super::reduced::Reduced;
+use crate::drill::Drill;
+use crate::duration::show_duration;
+use crate::fault::{Intervention, Op};
+use crate::invariant::Invariant;
+use crate::invariant::kinds::Check;
+
+/// A verdict to fail and, for a wrong decision, the rule to fail it by.
+pub(super) struct Goal<'a> {
+    pub(super) drill: &'a Drill,
+    pub(super) verdict: &'a str,
+    pub(super) effect: Option<&'a str>,
+}
+
+impl Goal<'_> {
+    fn invariant(&self) -> Option<Invariant> {
+        let mut invariant =
+            self.drill.invariants.iter().find(|one| one.id == self.verdict)?.clone();
+        if let (Check::Decision(decision), Some(rule)) = (&mut invariant.check, self.effect) {
+            decision.rule_id = Some(rule.to_owned());
+        }
+        Some(invariant)
+    }
+
+    fn is_met(&self, schedule: &[Intervention]) -> bool {
+        let judged = self.invariant().zip(self.drill.play(schedule).ok());
+        judged.is_some_and(|(invariant, run)| invariant.judge(&run) == Outcome::Fail)
+    }
+
+    pub(super) fn explain(&self, schedule: &[Intervention]) -> Option<String> {
+        Some(self.invariant()?.find(&self.drill.play(schedule).ok()?).verdict.explanation)
+    }
+
+    /// Makes each delay and skew the least that meets the goal, given the others.
+    pub(super) fn tighten(&self, reduced: &Reduced<'_>, schedule: &mut [Intervention]) {
+        for index in 0..schedule.len() {
+            let Some(size_ns) =
+                schedule[index].size_ns().filter(|_| schedule[index].op != Op::Reorder)
+            else {
+                continue;
+            };
+            let rest = [&schedule[..index], &schedule[index + 1..]].concat();
+            let sizes = reduced.sizes(&rest, &schedule[index]).into_iter();
+            let mut lesser =
+                sizes.take_while(|lesser| lesser.unsigned_abs() < size_ns.unsigned_abs());
+            let least = lesser.find(|&lesser| {
+                schedule[index].resize(lesser);
+                self.is_met(schedule)
+            });
+            schedule[index].resize(least.unwrap_or(size_ns));
+        }
+    }
+
+    /// The greatest size up to which `fault` goes on meeting the goal, if it stops within bounds.
+    fn ceiling_ns(&self, reduced: &Reduced<'_>, fault: &Intervention, size_ns: i64) -> Option<i64> {
+        let mut trial = [fault.clone()];
+        let mut greater =
+            reduced.sizes(&[], fault).into_iter().filter(|one| one.abs() > size_ns.abs());
+        let spared = greater.find(|&greater| {
+            trial[0].resize(greater);
+            !self.is_met(&trial)
+        });
+        spared.map(|spared| spared - spared.signum())
+    }
+}
+
+/// Brings a counterexample down to its thresholds, and states them.
+pub(super) fn sharpen(
+    drill: &Drill,
+    reduced: &Reduced<'_>,
+    found: &mut Counterexample<Intervention>,
+) {
+    let goal = Goal { drill, verdict: &found.verdict, effect: found.effect.as_deref() };
+    // A lone fault was tried from its least size up, so it is at its threshold already.
+    if found.schedule.len() > 1 {
+        goal.tighten(reduced, &mut found.schedule);
+    }
+    if let Some(explanation) = goal.explain(&found.schedule) {
+        found.explanation = explanation;
+    }
+    let [fault] = &found.schedule[..] else { return };
+    let Some(size_ns) = fault.size_ns().filter(|_| fault.op != Op::Reorder) else { return };
+    let ceiling_ns = goal.ceiling_ns(reduced, fault, size_ns);
+    found.details.insert("threshold_ns".into(), json!(size_ns));
+    found.details.insert("until_ns".into(), json!(ceiling_ns));
+    let (least, until) = (show_duration(size_ns), ceiling_ns.map(show_duration));
+    found.story.push(match until {
+        Some(until) => format!("it breaks from exactly {least} up to {until}"),
+        None => format!("it breaks from exactly {least} on"),
+    });
+}
