@@ -22,6 +22,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod bundle;
 mod checkpoint;
 mod claim;
 mod error;
@@ -29,6 +30,7 @@ mod hash;
 mod receipt;
 mod recording;
 
+pub use bundle::{Bundle, Leg};
 pub use checkpoint::{Checkpoint, Evidence};
 pub use claim::Claim;
 pub use error::Refusal;
