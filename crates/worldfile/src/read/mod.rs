@@ -1,0 +1,130 @@
+//! From a document to a world.
+
+mod cells;
+mod contract;
+mod events;
+mod ids;
+mod links;
+mod map;
+mod origin;
+mod programs;
+mod scope;
+mod stations;
+
+use crewlab_experiment::{
+    Construction, Experiment, Limits, QUEUE_CAPACITY_DEFAULT, Tick, VERSION_MAX,
+};
+use crewlab_grade::Contract;
+use crewlab_source::{Diagnostics, Source};
+
+use self::cells::Crew;
+pub(crate) use self::cells::moves;
+use self::map::Grid;
+use self::origin::Origins;
+pub(crate) use self::scope::Scope;
+pub(crate) use self::stations::CAPACITY_DEFAULT;
+use crate::World;
+use crate::document::{Document, Item, Loader, Reader};
+
+pub(crate) const TICKS_DEFAULT: Tick = 128;
+pub(crate) const ACTIVATION_FUEL_DEFAULT: u32 = 1024;
+
+const KEYS: [&str; 23] = [
+    "map",
+    "cells",
+    "links",
+    "programs",
+    "promises",
+    "contract",
+    "ticks",
+    "extends",
+    "remove",
+    "sources",
+    "depots",
+    "beacons",
+    "valves",
+    "stocks",
+    "blueprints",
+    "events",
+    "seed",
+    "fuel",
+    "activation_fuel",
+    "queue_capacity",
+    "version",
+    "size",
+    "walls",
+];
+
+/// Enough for any crew: a world of Platonik's size gets the most that Platonik allows, so that it
+/// converts, and a larger one more than it could spend.
+pub(crate) fn fuel_default(experiment: &Experiment) -> u64 {
+    let small = Limits::PLATONIK;
+    let is_small = experiment.all_cells().count() as u64 <= small.cells
+        && u64::from(experiment.ticks) <= small.ticks
+        && experiment.walls.len() as u64 <= small.walls
+        && experiment.sparks().count() as u64 <= small.sparks;
+    if is_small { small.fuel } else { 10u64.pow(18) }
+}
+
+pub(crate) fn world(source: &Source, load: &mut Loader) -> Result<World, Diagnostics> {
+    let reader = Reader::new(Document::read(source, load)?);
+    let root = reader.root().with_keys(&KEYS);
+    let (grid, names) = (Grid::read(root), ids::assign(root));
+    let (Some(mut grid), Some(mut names)) = (grid, names) else {
+        return Err(reader.finish().expect_err("a reading that fails notes its problem"));
+    };
+    let mut experiment = settings(root, &mut grid);
+    let mut origins = Origins::new(root);
+    stations::read(root, &names, &grid, &mut experiment);
+    let stocks = stations::stocks(root, &names, &grid);
+    let mut crew = Crew::read(root, &mut names, &grid, load);
+    let mut outages = links::read(root, &names, &mut crew, &mut experiment, &mut origins);
+    outages.extend(stations::outages(root, &names, experiment.ticks));
+    let Crew { cells, blueprints, programs, unread } = crew;
+    experiment.cells = cells;
+    if !(stocks.is_empty() && blueprints.is_empty()) {
+        experiment.construction = Some(Construction { stocks, blueprints });
+    }
+    if root.section("beacons").next().is_none() {
+        map::add_idle_beacon(&mut experiment);
+    }
+    map::pad(&mut experiment);
+    experiment.fuel = root.number_or("fuel", fuel_default(&experiment));
+
+    let scope = Scope::new(&experiment, &names, Some(&grid));
+    let events = events::read(root, &scope, outages, &mut origins);
+    // A promise speaks of slots and ports, which are unknown where a program did not parse.
+    let contract =
+        if unread.is_empty() { contract::read(root, &scope) } else { Contract::default() };
+    experiment.events = events;
+    reader.finish()?;
+
+    let experiment = experiment.validate(Limits::CREWLAB).map_err(|Diagnostics(problems)| {
+        Diagnostics(problems.iter().map(|problem| origins.locate(problem, &names)).collect())
+    })?;
+    let (texts, mut doubts) = programs.finish();
+    doubts.extend(grid.unused_marks());
+    Ok(World { experiment, names, contract, texts, doubts })
+}
+
+pub(crate) fn contract_file(
+    world: &World,
+    source: &Source,
+    load: &mut Loader,
+) -> Result<Contract, Diagnostics> {
+    let reader = Reader::new(Document::read(source, load)?);
+    let root = reader.root().with_keys(&["contract", "promises"]);
+    let contract = contract::read(root, &Scope::new(&world.experiment, &world.names, None));
+    reader.finish().map(|()| contract)
+}
+
+fn settings(root: Item, grid: &mut Grid) -> Experiment {
+    Experiment {
+        version: root.number_or("version", VERSION_MAX),
+        seed: root.number_or("seed", 0),
+        walls: std::mem::take(&mut grid.walls),
+        activation_fuel: root.number_or("activation_fuel", ACTIVATION_FUEL_DEFAULT),
+        queue_capacity: root.number_or("queue_capacity", QUEUE_CAPACITY_DEFAULT),
+        ..Experiment::new(grid.width, grid.height, root.number_or("ticks", TICKS_DEFAULT))
+    }
+}

@@ -1,0 +1,119 @@
+//! Replacing a world's programs with others, written as text.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use crewlab_experiment::{CellId, Kind, Limits, Slot};
+use crewlab_rules::Script;
+use crewlab_source::{Diagnostic, Diagnostics, Source, suggest};
+
+use crate::World;
+use crate::world::Text;
+
+impl World {
+    /// The world with the programs of a `.rules` file put in. Each `program NAME` section, or else
+    /// the whole file under its own name, goes to the [cells so called](Self::cells_called).
+    ///
+    /// # Errors
+    /// When the text does not parse, names nothing here, or does not fit the cells' wiring.
+    pub fn with_programs(mut self, source: &Source) -> Result<Self, Diagnostics> {
+        let stem = Path::new(source.name()).file_stem().unwrap_or_default().to_string_lossy();
+        let (mut programs, mut texts) = (BTreeMap::new(), Vec::new());
+        for (name, script) in Script::parse_each(source)? {
+            let name = name.unwrap_or_else(|| stem.to_string());
+            let cells =
+                self.cells_called(&name).map_err(|problem| problem.in_file(source.name()))?;
+            for &cell in &cells {
+                self.check_fit(cell, &script).map_err(|problem| problem.in_file(source.name()))?;
+                let program = self.names.link(cell, &script)?;
+                self.experiment.check_program(&program)?;
+                if programs.insert(cell, program).is_some() {
+                    let message = format!("{} is given two programs", self.names.of(cell));
+                    let problem =
+                        Diagnostic::error("invalid_programs", message).with_hint("remove one");
+                    return Err(problem.in_file(source.name()).into());
+                }
+                self.names.set_vocabulary(cell, script.vocabulary());
+            }
+            texts.push(Text { name, script, cells });
+        }
+        let mut experiment = self.experiment.to_experiment();
+        for cell in experiment.all_cells_mut() {
+            cell.program = programs.get(&cell.id).unwrap_or(&cell.program).clone();
+        }
+        self.experiment = experiment.validate(Limits::CREWLAB)?;
+        self.texts
+            .iter_mut()
+            .for_each(|text| text.cells.retain(|cell| !programs.contains_key(cell)));
+        self.texts.retain(|text| !text.cells.is_empty());
+        self.texts.extend(texts);
+        Ok(self)
+    }
+
+    /// The cells that `name` stands for: a role of the contract, a cell, or a program of the file.
+    ///
+    /// # Errors
+    /// `unknown_role`.
+    pub fn cells_called(&self, name: &str) -> Result<Vec<CellId>, Diagnostic> {
+        let roles = self.contract.mission.roles();
+        let in_role = roles
+            .iter()
+            .find(|(role, _)| *role == name.replace('-', "_"))
+            .map(|(_, cells)| cells.clone());
+        let cell = || {
+            self.names
+                .find(Kind::Cell, name)
+                .map(CellId)
+                .filter(|&id| self.experiment.cell(id).is_some())
+        };
+        let running =
+            || self.texts.iter().find(|text| text.name == name).map(|text| text.cells.clone());
+        let cells =
+            in_role.or_else(|| cell().map(|id| vec![id])).or_else(running).ok_or_else(|| {
+                let known = (roles.iter().map(|(role, _)| *role))
+                    .chain(self.names.all(Kind::Cell).map(|(_, cell)| cell))
+                    .chain(self.texts.iter().map(|text| text.name.as_str()));
+                let known = suggest(name, known.collect::<crate::Set<_>>());
+                Diagnostic::error(
+                    "unknown_role",
+                    format!("no role, cell or program is called `{name}`"),
+                )
+                .with_hint(format!(
+                    "name the file after one, or start it with `program NAME`; {known}"
+                ))
+            })?;
+        Ok(BTreeSet::from_iter(cells).into_iter().collect())
+    }
+
+    /// Links and initial memory go by number. A name that the new text puts at another number would
+    /// silently be wired to something else.
+    fn check_fit(&self, cell: CellId, script: &Script) -> Result<(), Diagnostic> {
+        let (old, new) = (self.names.vocabulary(cell), script.vocabulary());
+        let memory = self.experiment.cell(cell).map(|cell| cell.memory).unwrap_or_default();
+        let slot_matters = |at: usize| memory[at] != 0 || !self.contract.promises.is_empty();
+        for (keyword, old, new) in [
+            ("input", &old.inputs, &new.inputs),
+            ("output", &old.outputs, &new.outputs),
+            ("slot", &old.slots, &new.slots),
+        ] {
+            for at in Slot::ALL
+                .map(Slot::index)
+                .into_iter()
+                .filter(|&at| keyword != "slot" || slot_matters(at))
+            {
+                let Some(name) =
+                    old[at].as_ref().filter(|_| new[at] != old[at] && new.contains(&old[at]))
+                else {
+                    continue;
+                };
+                let message = format!(
+                    "in this world, the {keyword} `{name}` of {} is number {at}",
+                    self.names.of(cell)
+                );
+                return Err(Diagnostic::error("invalid_programs", message)
+                    .with_hint(format!("add `at {at}` after its name where you declare it")));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,4 @@
+//! World files, through the public interface.
+
+mod common;
+mod fixtures;
