@@ -1,0 +1,4 @@
+//! The engine, from outside.
+
+mod against_reference;
+mod reference;
