@@ -1,5 +1,6 @@
 //! Replaying a recorded trace.
 
+use crewlab_audit::{Auditor, audit_result};
 use crewlab_engine::{Engine, Observer, Recorder, State};
 use crewlab_experiment::{Experiment, Limits, ValidExperiment};
 use crewlab_trace::{Frame, RunResult};
@@ -21,6 +22,7 @@ impl<'a> Claim<'a> {
         experiment: &ValidExperiment,
         result: &'a RunResult,
     ) -> Result<Self, Refusal> {
+        audit_result(experiment, &[], result)?;
         Ok(Self { engine: Engine::new(experiment), frames: &result.frames, result: Some(result) })
     }
 
@@ -32,6 +34,8 @@ impl<'a> Claim<'a> {
         if !is_early || !frames.iter().all(|frame| frame.complete) {
             return Err(Refusal::NotAPause);
         }
+        let mut auditor = Auditor::new(experiment, &[]);
+        frames.iter().try_for_each(|frame| auditor.frame(frame))?;
         Ok(Self { engine: Engine::new(experiment), frames, result: None })
     }
 

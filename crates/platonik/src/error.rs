@@ -1,5 +1,6 @@
 //! Why a trace is not believed.
 
+use crewlab_audit::Violation;
 use crewlab_source::{Diagnose, Diagnostic, Diagnostics};
 
 /// A receipt or checkpoint that does not verify.
@@ -27,8 +28,8 @@ pub enum Refusal {
     #[error("a checkpoint holds complete frames, from tick 0 to some tick before the last")]
     NotAPause,
     /// The trace breaks a law that every run obeys.
-    #[error("{0}")]
-    Law(Diagnostics),
+    #[error(transparent)]
+    Law(#[from] Violation),
     /// A fresh run gives something else.
     #[error("a fresh run differs from the recorded one at `{path}`")]
     Differs {
@@ -43,7 +44,7 @@ impl Diagnose for Refusal {
             Self::Experiment(problems) => {
                 return problems.0.iter().map(within_experiment).collect();
             }
-            Self::Law(problems) => return problems.diagnostics(),
+            Self::Law(violation) => return violation.diagnostics(),
             Self::Label { .. } => "unsupported_schema",
             Self::Hash { .. } => "hash_mismatch",
             Self::NotAPause => "invalid_checkpoint",

@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 
 use crewlab_engine::{Engine, Schedule};
 use crewlab_experiment::{Experiment, Fault, Limits};
+use crewlab_rules::{Action, Relative};
+use crewlab_testkit::terse::always;
 use crewlab_testkit::{crews, schedule, world};
 use crewlab_trace::RunResult;
 
@@ -34,7 +36,10 @@ fn happenings(result: &RunResult) -> impl Iterator<Item = String> {
 }
 
 fn compare_generated(seeds: std::ops::Range<u64>) {
-    let mut seen = BTreeSet::new();
+    // Few random crews part company just as a child is ready, so this one is designed to.
+    let mut deserted = crews::workshop();
+    deserted.cells[1].program = always(Action::Move { direction: Relative::Left });
+    let mut seen: BTreeSet<_> = happenings(&agreed(&deserted, &[])).collect();
     for seed in seeds {
         let world = world(seed);
         let faults = schedule(&world, seed, (seed % 2 * 12) as usize);

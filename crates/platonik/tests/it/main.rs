@@ -1,0 +1,4 @@
+//! Platonik's traces, from outside.
+
+mod forgeries;
+mod traces;
