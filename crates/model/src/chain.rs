@@ -75,6 +75,12 @@ impl Chain {
         }
     }
 
+    /// The hash of all bytes recorded so far, wherever the stretches end.
+    pub fn digest(&self) -> Digest {
+        let Some(recording) = &self.0 else { return Digest::of(b"") };
+        Digest::from_bytes(recording.hasher.clone().update(&recording.buffer).finalize().into())
+    }
+
     /// The points, the last of them at the horizon; none if the chain is off.
     pub fn finish(self) -> Vec<ChainPoint> {
         let Some(mut recording) = self.0 else { return Vec::new() };
@@ -120,6 +126,14 @@ mod tests {
                 Some(&ChainPoint { through: horizon, digest: Digest::of(b"ab") })
             );
         }
+    }
+
+    #[test]
+    fn the_digest_so_far_covers_closed_and_open_stretches() {
+        let mut chain = Chain::new(128);
+        chain.record(1, b"a");
+        chain.record(9, b"b");
+        assert_eq!(chain.digest(), Digest::of(b"ab"));
     }
 
     #[test]
