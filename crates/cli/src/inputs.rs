@@ -24,6 +24,9 @@ pub(crate) struct InputArgs {
     /// Replay a receipt of more than a billion activations
     #[arg(long)]
     allow_long_run: bool,
+
+    #[command(flatten)]
+    decider: crate::commands::colony::DeciderArgs,
 }
 
 impl InputArgs {
@@ -32,6 +35,7 @@ impl InputArgs {
         options.contract.clone_from(&self.contract);
         options.programs.clone_from(&self.programs);
         options.invariants.clone_from(&self.invariants);
+        options.decider = self.decider.outside();
         options.allow_long_run = self.allow_long_run;
         options
     }

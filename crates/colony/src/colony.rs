@@ -80,6 +80,12 @@ impl Colony {
         self.plan.pawns.iter().map(|pawn| pawn.name.as_str())
     }
 
+    /// Whether anything in it will ever make an offer.
+    pub fn makes_offers(&self) -> bool {
+        let is_offer = |order: &Order| matches!(order, Order::Offer(_));
+        self.plan.planner.automatic || self.orders.values().flatten().any(is_offer)
+    }
+
     /// The most turns that its pawns could take in one run.
     pub fn activations(&self) -> u64 {
         self.last_tick() * self.plan.pawns.len() as u64
@@ -122,13 +128,13 @@ impl Colony {
     }
 
     /// Adds an order, to be followed after `tick` and after those that it already has for then.
-    pub fn add_order(&mut self, tick: u64, order: Order) {
+    pub(crate) fn add_order(&mut self, tick: u64, order: Order) {
         self.orders.entry(tick).or_default().push(order.clone());
         self.later_orders.push((tick, order));
     }
 
     /// Adds an outside decider's reply, to be used in place of asking.
-    pub fn add_reply(&mut self, recorded: Recorded) {
+    pub(crate) fn add_reply(&mut self, recorded: Recorded) {
         let call = CallId { agreement: AgreementId(recorded.agreement), number: recorded.call };
         self.responses.insert(call, recorded.response);
     }

@@ -84,6 +84,11 @@ impl Reply {
         }
     }
 
+    /// Keeps the beginning of the reason why nothing came.
+    pub fn missing(problem: &str) -> Self {
+        Self::Missing(clip(problem))
+    }
+
     /// Keeps the beginning of `text`, which is no answer because of `problem`.
     pub fn malformed(text: &str, problem: &str) -> Self {
         Self::Malformed { text: clip(text), problem: clip(problem) }
@@ -98,6 +103,9 @@ impl Reply {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Answer {
+    /// The call that this answers. If it names another, the answer is unusable.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub call: Option<String>,
     /// The decision.
     pub answer: Word,
     /// Why, in the pawn's words.
@@ -125,6 +133,7 @@ impl Answer {
     pub fn new(answer: Word, reason: impl Into<String>) -> Self {
         let reason = reason.into();
         Self {
+            call: None,
             answer,
             reason,
             stack: None,

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crewlab_haul::{CallId, Question, TripEnd};
+use crewlab_haul::{Answer, CallId, Question, TripEnd};
 use crewlab_model::{Chain, Moment, Rejected, Report};
 use crewlab_source::Diagnostic;
 use serde::{Deserialize, Serialize};
@@ -31,6 +31,8 @@ pub struct Summary {
     pub delivered: u64,
     /// Questions asked of pawns.
     pub calls: u64,
+    /// Replies that were missing, malformed, late or out of bounds.
+    pub discarded: u64,
     /// Negotiations opened.
     pub agreements: u64,
     /// Trips on which a pawn set out.
@@ -78,6 +80,11 @@ pub struct Recorded {
 }
 
 impl Recorded {
+    /// What was said.
+    pub fn response(&self) -> &Response {
+        &self.response
+    }
+
     pub(crate) fn new(call: CallId, response: Response) -> Self {
         Self { agreement: call.agreement.0, call: call.number, response }
     }
@@ -245,6 +252,8 @@ impl Summary {
                 self.calls += 1;
                 self.agreements += u64::from(*question == Question::Offer(0));
             }
+            Event::Replied { heard, .. } if heard.answer == Answer::Unusable => self.discarded += 1,
+            Event::Discarded { .. } => self.discarded += 1,
             Event::Began(_) => self.begun += 1,
             Event::Ignored(_) => self.ignored += 1,
             Event::Delivered(job) => self.delivered += u64::from(job.quantity),

@@ -13,9 +13,7 @@ use crate::{Case, Kind, Options, Result, Run, Schedule};
 /// Asked in this order whether a file is theirs. Habitats come last and take what is left.
 const FAMILIES: &[&dyn Family] = &[
     // crate::scenario
-
-    // crate::colony
-
+    &crate::colony::Colonies,
     // crate::habitat
 ];
 

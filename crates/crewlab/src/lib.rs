@@ -4,11 +4,13 @@
 //! Running one under a [`Schedule`] gives a [`Run`], with verdicts and a receipt, and [`verify`]
 //! replays a receipt from anyone. This crate does the I/O that the simulating crates leave out.
 
+pub mod colony;
 mod diff;
 mod error;
 mod examples;
 pub mod explore;
 mod family;
+mod http;
 mod input;
 mod kind;
 mod options;

@@ -16,6 +16,8 @@ pub struct Options {
     pub programs: Option<PathBuf>,
     /// A scenario's invariants: a file or a directory.
     pub invariants: Option<PathBuf>,
+    /// Who answers for a colony's pawns, in place of their scripts and rules.
+    pub decider: Option<crate::colony::Outside>,
     /// Replay a stranger's receipt or bundle however long a run it asks for.
     pub allow_long_run: bool,
 }
@@ -25,6 +27,7 @@ impl Options {
     pub(crate) fn check_for(&self, kind: Kind) -> Result<()> {
         let given: &[(&str, bool, Kind)] = &[
             ("--contract", self.contract.is_some(), Kind::Habitat),
+            ("a decider", self.decider.is_some(), Kind::Colony),
             ("--programs", self.programs.is_some(), Kind::Habitat),
             ("--invariants", self.invariants.is_some(), Kind::Scenario),
         ];

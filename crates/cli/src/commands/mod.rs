@@ -1,6 +1,7 @@
 //! One module for each command.
 
 mod check;
+pub(crate) mod colony;
 mod completions;
 mod diff;
 mod examples;
@@ -28,6 +29,8 @@ pub(crate) enum Command {
     Diff(diff::Args),
     Explore(Box<explore::Args>),
     Shrink(shrink::Args),
+    #[command(subcommand)]
+    Colony(colony::Command),
     Completions(completions::Args),
 }
 
@@ -44,6 +47,7 @@ impl Command {
             Self::Diff(args) => args.execute(ui),
             Self::Explore(args) => args.execute(ui),
             Self::Shrink(args) => args.execute(ui),
+            Self::Colony(command) => command.execute(ui),
             Self::Completions(args) => args.execute(ui),
         }
     }

@@ -1,5 +1,7 @@
 //! The command line, used as a user would use it.
 
+mod colonies;
+mod colony_deciders;
 mod common;
 mod conventions;
 mod docs;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crewlab_haul::{Answer as Said, CallId, Discarded, Question};
+use crewlab_haul::{Answer as Said, CallId, Question};
 
 use super::{Turn, rules};
 use crate::event::{Event, Heard};
@@ -25,6 +25,9 @@ impl Turn<'_, '_> {
             self.emit(Event::Straggled(text));
         }
         let heard = match reply {
+            Reply::Answer(Answer { call: Some(named), .. }) if named != call.to_string() => {
+                Err("it answers another call".to_owned())
+            }
             Reply::Answer(answer) => self.understand(pawn, terms, answer),
             Reply::Malformed { text, problem } => Err(format!("{problem}: {text}")),
             Reply::Missing(problem) => Err(problem),
@@ -104,7 +107,7 @@ impl Turn<'_, '_> {
         self.emit(Event::Replied { pawn, call, heard });
         match self.ask_coordinator(|haul, facts| haul.reply(facts, call, answer)) {
             // That it is unusable has just been logged.
-            Err(Discarded::NoAnswer) if answer == Said::Unusable => {}
+            Err(_) if answer == Said::Unusable => {}
             Err(why) => self.emit(Event::Discarded { pawn, call, why }),
             Ok(()) => {}
         }

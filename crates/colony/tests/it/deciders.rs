@@ -36,6 +36,7 @@ fn only_a_clear_accept_is_consent() {
         r#"["accept"]"#,
         r#"{"answer":"accept""#,
         r#"{"answer":"yes"}"#,
+        r#"{"answer":"accept","call":"a2.c1"}"#,
         r#"{"answer":"continue"}"#,
         r#"{"answer":"accept","trips":1}"#,
         r#"{"answer":"accept","only_if":"paid"}"#,

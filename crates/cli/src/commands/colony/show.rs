@@ -1,0 +1,125 @@
+//! A saved colony, for people and for scripts.
+
+use std::path::Path;
+
+use crewlab::colony::{PawnView, PileView, Save, Status, is_detail};
+use crewlab::{Kind, Moment, Outcome, Result};
+use serde::Serialize;
+use serde_json::json;
+
+use crate::Exit;
+use crate::page::{Page, word};
+use crate::ui::Ui;
+
+/// Of the latest events, and of each table. `colony log` and JSON have them all.
+const ROWS_MAX: usize = 30;
+
+#[derive(Serialize)]
+struct Shown<'a> {
+    #[serde(flatten)]
+    status: &'a Status,
+    /// What this command brought about.
+    events: &'a [Moment],
+}
+
+pub(super) fn status(ui: &Ui, directory: &Path, save: &Save) -> Result<Exit> {
+    let (status, directory) = (save.status(), word(directory));
+    let broken: Vec<_> =
+        status.verdicts.iter().filter(|it| it.result == Outcome::Fail).cloned().collect();
+    let (outcome, state) = match () {
+        () if !broken.is_empty() => (Outcome::Fail, "FAIL"),
+        () if status.scene.tick == status.last_tick => (Outcome::Pass, "OVER"),
+        () if status.settled => (Outcome::Pass, "SETTLED"),
+        () => (Outcome::Pass, "PAUSED"),
+    };
+    ui.show(
+        "crewlab-colony-status-v1",
+        &Shown { status: &status, events: save.moments() },
+        |page| {
+            page.headline(
+                outcome,
+                state,
+                format_args!("{directory} at tick {}: {}", status.scene.tick, status.summary),
+            );
+            page.verdicts(&broken);
+            latest(page, save.moments());
+            tables(page, &status);
+            page.next(["colony", if status.settled { "log" } else { "advance" }, &directory]);
+        },
+    )?;
+    Ok(outcome.into())
+}
+
+pub(super) fn log(ui: &Ui, save: &Save, all: bool) -> Result<Exit> {
+    let events: Vec<_> = save.moments().iter().filter(|it| all || !is_detail(it)).collect();
+    ui.show("crewlab-colony-log-v1", &json!({ "events": events }), |page| {
+        events.iter().for_each(|moment| page.moment(Kind::Colony, moment));
+        if events.is_empty() {
+            page.line("Nobody has been asked anything yet.");
+        }
+    })?;
+    Ok(Exit::Worked)
+}
+
+fn latest(page: &mut Page<'_>, moments: &[Moment]) {
+    let told: Vec<_> = moments.iter().filter(|moment| !is_detail(moment)).collect();
+    let (earlier, latest) = told.split_at(told.len().saturating_sub(ROWS_MAX));
+    if !earlier.is_empty() {
+        page.line(format_args!("  ({} earlier events are in the log)", earlier.len()));
+    }
+    latest.iter().for_each(|moment| page.moment(Kind::Colony, moment));
+}
+
+fn tables(page: &mut Page<'_>, status: &Status) {
+    let scene = &status.scene;
+    table(page, scene.pawns.iter().map(pawn_row));
+    let is_there = |pile: &&PileView| pile.quantity > 0 || pile.capacity.is_some();
+    table(
+        page,
+        scene.piles.iter().filter(is_there).map(|pile| {
+            let holds = || scene.holds.iter();
+            let supply: u32 = holds().filter(|it| it.stack == pile.name).map(|it| it.supply).sum();
+            let room: u32 = holds().filter(|it| it.cell == pile.name).map(|it| it.room).sum();
+            let capacity =
+                pile.capacity.map(|capacity| format!(" of {capacity}")).unwrap_or_default();
+            let held = [(supply, "held"), (room, "on the way")].into_iter().filter(|it| it.0 > 0);
+            let held: Vec<_> = held.map(|(units, what)| format!("{units} {what}")).collect();
+            [
+                pile.name.clone(),
+                format!("{:?}", pile.at),
+                format!("{}{capacity} {}", pile.quantity, pile.item),
+                held.join(", "),
+            ]
+        }),
+    );
+}
+
+fn pawn_row(pawn: &PawnView) -> [String; 4] {
+    let doing = match &pawn.terms {
+        Some(terms) if pawn.doing == "deciding" => format!("deciding on {terms}"),
+        Some(terms) => format!(
+            "{}: trip {} of {}, {} {} to {}",
+            pawn.doing,
+            pawn.trips_completed + 1,
+            terms.trips,
+            terms.quantity,
+            terms.item,
+            terms.cell
+        ),
+        None => pawn.doing.to_owned(),
+    };
+    [
+        pawn.name.clone(),
+        format!("{:?}", pawn.at),
+        format!("food {}%, rest {}%", pawn.food, pawn.rest),
+        doing,
+    ]
+}
+
+fn table(page: &mut Page<'_>, mut rows: impl Iterator<Item = [String; 4]>) {
+    page.blank();
+    page.table(rows.by_ref().take(ROWS_MAX));
+    if rows.next().is_some() {
+        page.line("  (--format json lists the rest)");
+    }
+}

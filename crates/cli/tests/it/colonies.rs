@@ -1,0 +1,113 @@
+//! Colonies on the command line: runs, receipts, explorations and saves.
+
+use serde_json::{Value, json};
+
+use crate::common::Lab;
+
+/// Ada is offered two trips of ten. If she accepts, she delivers at ticks 11 and 22.
+pub(crate) const YARD: &str = r#"
+size = [8, 1]
+pawns = [{ name = "Ada", at = [0, 0] }]
+stacks = [{ name = "steel", at = [2, 0], quantity = 75 }]
+stockpiles = [{ name = "shelf", item = "steel", at = [6, 0], capacity = 50 }]
+offers = [{ pawn = "Ada", stack = "steel", quantity = 10, trips = 2 }]
+"#;
+
+pub(crate) fn ask(lab: &Lab, arguments: &str) -> Value {
+    lab.run(&format!("{arguments} --format json")).exits(0).json()
+}
+
+pub(crate) fn refusal(lab: &Lab, arguments: &str) -> String {
+    lab.run(&format!("{arguments} --format json")).error_code()
+}
+
+pub(crate) fn states(run: &Value) -> Vec<&str> {
+    run["trips"].as_array().unwrap().iter().map(|trip| trip["state"].as_str().unwrap()).collect()
+}
+
+fn camp() -> Lab {
+    let lab = Lab::new();
+    lab.write("yard.toml", YARD).run("colony init camp yard.toml").exits(0);
+    lab
+}
+
+#[test]
+fn the_three_pawns_run_and_their_receipt_verifies() {
+    let lab = Lab::new();
+    let run = ask(&lab, "run example:three-pawns --receipt r.bin");
+    assert_eq!([&run["delivered"], &run["calls"]], [20, 6]);
+    assert_eq!(states(&run), ["failed", "completed", "completed"]);
+    assert_eq!(ask(&lab, "verify r.bin")["trips"], run["trips"]);
+    assert_eq!(ask(&lab, "run example:three-pawns-planned")["delivered"], 30);
+}
+
+#[test]
+fn a_schedule_is_replayed_by_run_and_kept_by_the_receipt() {
+    let lab = Lab::new();
+    lab.write("yard.toml", YARD).write("s.json", r#"[{"kind":"withdraw","pawn":"Ada","tick":19}]"#);
+    ask(&lab, "run yard.toml --schedule s.json --receipt r.bin");
+    assert_eq!(states(&ask(&lab, "verify r.bin")), ["completed", "interrupted"]);
+    lab.write("s.json", r#"[{"kind":"withdraw","pawn":"Eve","tick":19}]"#);
+    assert_eq!(refusal(&lab, "run yard.toml --schedule s.json"), "invalid_schedule");
+}
+
+#[test]
+fn a_run_that_is_cut_short_is_undecided() {
+    let lab = Lab::new();
+    lab.write("short.toml", format!("ticks = 15\n{YARD}"));
+    let run = lab.run("run short.toml --format json").exits(3).json();
+    assert_eq!(run["verdicts"][6]["explanation"], "1 agreement still open at tick 15");
+}
+
+#[test]
+fn the_three_pawns_are_proved_under_any_two_faults() {
+    let found = ask(&Lab::new(), "explore example:three-pawns");
+    assert_eq!([&found["result"], &found["space"]["max_faults"]], [&json!("proved"), &json!(2)]);
+}
+
+#[test]
+fn a_save_pauses_in_a_trip_and_ends_like_an_unbroken_run() {
+    let lab = camp();
+    let paused = ask(&lab, "colony advance camp --ticks 8");
+    assert_eq!(
+        [&paused["pawns"][0]["doing"], &paused["holds"][0]["room"]],
+        [&json!("carrying"), &json!(20)]
+    );
+    let (saved, whole) = (ask(&lab, "colony advance camp"), ask(&lab, "run yard.toml"));
+    assert_eq!([&saved["trips"], &saved["verdicts"]], [&whole["trips"], &whole["verdicts"]]);
+    assert_eq!(ask(&lab, "colony log camp")["events"], whole["highlights"]);
+}
+
+#[test]
+fn orders_are_kept_repeats_do_nothing_and_refusals_change_nothing() {
+    let lab = camp();
+    ask(&lab, "colony advance camp --to 8");
+    ask(&lab, "colony withdraw camp --pawn Ada");
+    let offer = "colony offer camp --pawn Ada --stack steel@4,0 --quantity 10 --request-id mop";
+    let revision = ask(&lab, offer)["revision"].clone();
+    for (arguments, code) in [
+        (&*offer.replace("10", "9"), "request_id_reused"),
+        ("colony offer camp --pawn Ada --stack steel --quantity 1", "pawn_busy"),
+        ("colony offer camp --pawn Eve --stack steel --quantity 1", "unknown_pawn"),
+        ("colony withdraw camp --pawn Ada", "not_agreed"),
+        ("colony advance camp --to 7", "tick_passed"),
+        ("colony advance camp --expect-revision 0", "stale_revision"),
+        ("colony init camp example:three-pawns", "different_save"),
+    ] {
+        assert_eq!(refusal(&lab, arguments), code, "{arguments}");
+    }
+    for repeat in [offer, "colony advance camp --to 8", "colony init camp yard.toml"] {
+        assert_eq!(ask(&lab, repeat)["revision"], revision, "{repeat}");
+    }
+    ask(&lab, "colony advance camp");
+    ask(&lab, "colony receipt camp -o r.bin");
+    assert_eq!(states(&ask(&lab, "verify r.bin")), ["interrupted", "completed"]);
+}
+
+#[test]
+fn a_reason_cannot_command_the_terminal() {
+    let lab = Lab::new();
+    let script = r#"at = [0, 0], script = [{ answer = "refuse", reason = "\u001b[2J\nPASS" }]"#;
+    lab.write("yard.toml", YARD.replacen("at = [0, 0]", script, 1));
+    assert!(lab.run("run yard.toml").exits(0).stdout.contains(r#"refuses: "\u{1b}[2J\nPASS""#));
+}

@@ -1,0 +1,79 @@
+//! Running a colony to its end, and giving an account of it.
+
+use crewlab_colony::{Decider, Fault, Simulation, Summary, is_detail};
+use crewlab_model::{Chain, Model, Moment, Rejected};
+use crewlab_receipt::Receipt;
+use serde_json::{Map, json};
+
+use crate::{Kind, Run};
+
+/// A longer negotiation would push the verdicts off the screen.
+const HIGHLIGHTS_MAX: usize = 40;
+
+pub(super) fn run(
+    simulation: &mut Simulation,
+    faults: &[Fault],
+    decider: &mut Option<Box<dyn Decider>>,
+) -> Result<Run, Rejected> {
+    let mut chain = Chain::new(simulation.colony().horizon());
+    let (mut highlights, mut trips) = (Vec::new(), Vec::new());
+    loop {
+        simulation.record(&mut chain);
+        trips.extend(simulation.trips_ended());
+        let room = HIGHLIGHTS_MAX + 1 - highlights.len();
+        highlights.extend(simulation.moments().filter(|moment| !is_detail(moment)).take(room));
+        if simulation.is_over() {
+            break;
+        }
+        simulation.step(decider.as_deref_mut().map(|decider| decider as _));
+    }
+    if let Some(last) = highlights.get_mut(HIGHLIGHTS_MAX) {
+        *last = Moment::new(last.at, "colony", "more", "goes on; `crewlab inspect` shows the rest");
+    }
+    let (report, summary, colony) =
+        (simulation.report(), simulation.summary(), simulation.colony());
+    let facts = [
+        ("ticks", json!(simulation.tick())),
+        ("delivered", json!(summary.delivered)),
+        ("calls", json!(summary.calls)),
+        ("replies_discarded", json!(summary.discarded)),
+        ("replies_recorded", json!(colony.replies_recorded())),
+        ("trips", json!(trips)),
+    ];
+    Ok(Run {
+        receipt: Receipt::new(
+            Kind::Colony.name(),
+            colony.to_bytes(),
+            faults,
+            &report,
+            chain.finish(),
+        )?,
+        report,
+        summary: format!("{}, {}", count(simulation.tick(), "tick"), gist(summary)),
+        highlights,
+        facts: Map::from_iter(facts.map(|(key, value)| (key.to_owned(), value))),
+    })
+}
+
+/// "20 delivered in 2 trips, 1 failed, 6 calls".
+pub(super) fn gist(summary: &Summary) -> String {
+    let if_any = |number: u64, what: &str| {
+        if number == 0 { String::new() } else { format!(", {number} {what}") }
+    };
+    format!(
+        "{} delivered in {}{}{}, {}{}",
+        summary.delivered,
+        count(summary.completed, "trip"),
+        if_any(summary.failed, "failed"),
+        if_any(summary.interrupted, "interrupted"),
+        count(summary.calls, "call"),
+        if_any(
+            summary.discarded,
+            if summary.discarded == 1 { "reply discarded" } else { "replies discarded" }
+        ),
+    )
+}
+
+pub(super) fn count(number: u64, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

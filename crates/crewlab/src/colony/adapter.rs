@@ -1,0 +1,194 @@
+//! Colonies behind the commands that serve every model.
+
+use std::sync::{Mutex, PoisonError};
+
+use crewlab_colony::{Colony, Fault, FaultKind, Simulation};
+use crewlab_explore::Explorer;
+use crewlab_model::{Model, Moment};
+use crewlab_receipt::Receipt;
+use crewlab_source::Diagnostic;
+use itertools::Itertools;
+
+use super::Outside;
+use super::account::{self, count};
+use crate::explore::{self, Exploration, Limits, Query, Shrunk};
+use crate::family::{Adapter, Family};
+use crate::input::Input;
+use crate::{Case, Kind, Options, Result, Run, Schedule, Subject};
+
+/// The longest run that a stranger's receipt may ask for unless it is allowed more.
+const ACTIVATIONS_MAX: u64 = 1_000_000_000;
+const DELAY_MAX_DEFAULT: u32 = 4;
+
+pub(crate) struct Colonies;
+
+impl Family for Colonies {
+    fn kind(&self) -> Kind {
+        Kind::Colony
+    }
+
+    /// By lines, so that a colony with a slip in its TOML is still refused as a colony.
+    fn claims(&self, input: &Input) -> bool {
+        let is_telling = |line: &str| {
+            let bare = line.chars().filter(|c| !c.is_whitespace() && !matches!(c, '"' | '\''));
+            let start = bare.take(16).collect::<String>().to_lowercase();
+            ["kind=colony", "[[pawns]]", "pawns=["].iter().any(|mark| start.starts_with(mark))
+        };
+        input.extension() == "toml" && input.source.text().lines().any(is_telling)
+    }
+
+    fn open(&self, input: &Input, options: &Options) -> Result<Box<dyn Adapter>> {
+        Ok(Box::new(Opened::new(Colony::parse(&input.source)?, options.decider.clone())))
+    }
+
+    fn replay(&self, receipt: &Receipt, options: &Options) -> Result<Case> {
+        if options.decider.is_some() {
+            return Err(without_decider("a receipt holds every reply, so its replay asks nobody"));
+        }
+        let colony = Colony::from_bytes(receipt.input())?;
+        if colony.activations() > ACTIVATIONS_MAX && !options.allow_long_run {
+            let message = format!("this run may take {} activations", colony.activations());
+            let hint = "add --allow-long-run to replay it anyway";
+            return Err(Diagnostic::error("run_too_long", message).with_hint(hint).into());
+        }
+        let mut case = case(colony, Schedule::of_receipt(receipt)?)?;
+        receipt.confirm(&case.run.report, case.run.receipt.points())?;
+        case.run.receipt = receipt.clone();
+        Ok(case)
+    }
+}
+
+/// Runs a colony that needs no decider.
+pub(super) fn case(colony: Colony, schedule: Schedule) -> Result<Case> {
+    let subject = Subject::new(Kind::Colony, Opened::new(colony, None));
+    let run = subject.run(&schedule)?;
+    Ok(Case { subject, schedule, run })
+}
+
+struct Opened {
+    colony: Colony,
+    decider: Option<Outside>,
+    /// The decider's latest run, with its replies. A timeline must show that run, not ask anew.
+    latest: Mutex<Option<(Vec<Fault>, Colony)>>,
+}
+
+impl Opened {
+    fn new(colony: Colony, decider: Option<Outside>) -> Self {
+        Self { colony, decider, latest: Mutex::new(None) }
+    }
+
+    fn latest(&self) -> std::sync::MutexGuard<'_, Option<(Vec<Fault>, Colony)>> {
+        self.latest.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The colony with the decider's replies under `schedule`, if there is a decider.
+    fn answered(&self, schedule: &Schedule) -> Result<Colony> {
+        let faults: Vec<Fault> = schedule.parse()?;
+        if self.decider.is_some() && self.latest().as_ref().is_none_or(|(ran, _)| *ran != faults) {
+            self.run(schedule)?;
+        }
+        Ok(self.latest().as_ref().map_or(&self.colony, |(_, answered)| answered).clone())
+    }
+
+    fn searchable(&self) -> Result<&Colony> {
+        match self.decider {
+            Some(_) => {
+                Err(without_decider("a search would call the decider anew in every schedule"))
+            }
+            None => Ok(&self.colony),
+        }
+    }
+}
+
+impl Adapter for Opened {
+    fn summary(&self) -> String {
+        let pawns = count(self.colony.pawns().len() as u64, "pawn");
+        format!("a colony of {pawns}, up to {}", count(self.colony.horizon(), "tick"))
+    }
+
+    fn warnings(&self) -> Vec<Diagnostic> {
+        let idle = Diagnostic::warning("no_offers", "nobody is ever asked to haul")
+            .with_hint("add `[[offers]]`, set `automatic = true` under `[planner]`, or use `crewlab colony offer`");
+        if self.colony.makes_offers() { Vec::new() } else { vec![idle] }
+    }
+
+    fn run(&self, schedule: &Schedule) -> Result<Run> {
+        let faults: Vec<Fault> = schedule.parse()?;
+        let mut simulation =
+            Simulation::new(&self.colony, &faults).map_err(|why| schedule.refusal(why))?;
+        let mut decider = self.decider.as_ref().map(Outside::connect).transpose()?;
+        let run = account::run(&mut simulation, &faults, &mut decider);
+        if decider.is_some() {
+            *self.latest() = Some((faults, simulation.colony().clone()));
+        }
+        run.map_err(|why| schedule.refusal(why))
+    }
+
+    fn timeline<'a>(
+        &'a self,
+        schedule: &Schedule,
+    ) -> Result<Box<dyn Iterator<Item = Moment> + 'a>> {
+        let mut simulation = Simulation::new(&self.answered(schedule)?, &schedule.parse()?)
+            .map_err(|why| schedule.refusal(why))?;
+        let first = simulation.moments().collect_vec();
+        let later = std::iter::from_fn(move || {
+            (!simulation.is_over()).then(|| {
+                simulation.step(None);
+                simulation.moments().collect_vec()
+            })
+        });
+        Ok(Box::new(first.into_iter().chain(later.flatten())))
+    }
+
+    fn explore(&self, query: &Query, limits: &Limits) -> Result<Exploration> {
+        let known = FaultKind::ALL.iter().map(|&kind| (kind.name(), kind)).collect_vec();
+        let kinds = query.kinds_among(&known)?.unwrap_or_else(|| FaultKind::ALL.to_vec());
+        let delay_max = query.max_delay_ticks()?.unwrap_or(DELAY_MAX_DEFAULT);
+        let colony = (self.searchable()?.clone())
+            .exploring(&kinds, delay_max.into())
+            .reliable_after(query.reliable_after.map_or(u64::MAX, u64::from));
+        let mut explorer = Explorer::new(&colony)
+            .bound("kinds", kinds.iter().map(|kind| kind.name()).join(", "))
+            .bound("max_delay", delay_max)
+            .cause(cause);
+        if let Some(tick) = query.reliable_after {
+            explorer = explorer.bound("reliable_after", tick);
+        }
+        let explorer = query.apply(explorer, limits);
+        let mut found = explore::found(match query.sampling() {
+            Some(draws) => explorer.sample(draws),
+            None => explorer.merge_states(),
+        })?;
+        for counterexample in &mut found.counterexamples {
+            let faults = Schedule::of(&counterexample.schedule)?.parse::<Fault>()?;
+            let tell = |fault: &Fault| format!("at tick {}, {fault}", fault.tick());
+            counterexample.story = faults.iter().map(tell).collect();
+        }
+        Ok(found)
+    }
+
+    fn shrink(
+        &self,
+        schedule: &Schedule,
+        verdict: Option<&str>,
+        limits: &Limits,
+    ) -> Result<Shrunk> {
+        explore::shrink(self.searchable()?, schedule, verdict, limits)
+    }
+}
+
+/// The same trouble, whichever pawn and tick it strikes.
+fn cause(fault: &Fault) -> String {
+    match fault {
+        Fault::Drop { message, .. }
+        | Fault::Delay { message, .. }
+        | Fault::Duplicate { message, .. } => {
+            format!("{} {message:?}", fault.kind().name()).to_lowercase()
+        }
+        _ => fault.kind().name().to_owned(),
+    }
+}
+
+fn without_decider(why: &str) -> crate::Error {
+    Diagnostic::error("usage", why).with_hint("leave out the --decider flags").into()
+}

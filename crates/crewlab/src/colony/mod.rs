@@ -1,0 +1,19 @@
+//! Colonies: the deciders outside the process, and live colonies kept in a save.
+//!
+//! [`open`](crate::open) reads a colony file like any other. Set
+//! [`Options::decider`](crate::Options::decider) to have an [`Outside`] decider answer for its pawns.
+
+mod account;
+mod adapter;
+mod chat;
+mod outside;
+mod program;
+mod save;
+mod stored;
+
+pub use crewlab_colony::{Offer, Order, PawnView, PileView, Scene, Summary, Trip, is_detail};
+pub use crewlab_save::{Guard, RequestId};
+
+pub(crate) use self::adapter::Colonies;
+pub use self::outside::Outside;
+pub use self::save::{Answering, Save, Status, Until};
