@@ -82,7 +82,7 @@ fn tables(page: &mut Page<'_>, status: &Status) {
             let room: u32 = holds().filter(|it| it.cell == pile.name).map(|it| it.room).sum();
             let capacity =
                 pile.capacity.map(|capacity| format!(" of {capacity}")).unwrap_or_default();
-            let held = [(supply, "held"), (room, "on the way")].into_iter().filter(|it| it.0 > 0);
+            let held = [(supply, "held"), (room, "reserved")].into_iter().filter(|it| it.0 > 0);
             let held: Vec<_> = held.map(|(units, what)| format!("{units} {what}")).collect();
             [
                 pile.name.clone(),
