@@ -21,6 +21,14 @@ pub(crate) struct InputArgs {
     #[arg(long, value_name = "PATH")]
     invariants: Option<PathBuf>,
 
+    /// Scenarios: let a real service decide, through the requests in this map
+    #[arg(long, value_name = "MAP")]
+    service: Option<PathBuf>,
+
+    /// Scenarios: where that service listens; it is reset before every run
+    #[arg(long, value_name = "URL")]
+    service_url: Option<String>,
+
     /// Replay a receipt of more than a billion activations
     #[arg(long)]
     allow_long_run: bool,
@@ -35,6 +43,8 @@ impl InputArgs {
         options.contract.clone_from(&self.contract);
         options.programs.clone_from(&self.programs);
         options.invariants.clone_from(&self.invariants);
+        options.service.clone_from(&self.service);
+        options.service_url.clone_from(&self.service_url);
         options.decider = self.decider.outside();
         options.allow_long_run = self.allow_long_run;
         options
@@ -46,6 +56,8 @@ impl InputArgs {
             ("--contract", self.contract.clone()),
             ("--programs", self.programs.as_deref().map(word)),
             ("--invariants", self.invariants.as_deref().map(word)),
+            ("--service", self.service.as_deref().map(word)),
+            ("--service-url", self.service_url.clone()),
         ];
         let given =
             flags.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten();

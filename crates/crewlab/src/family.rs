@@ -12,7 +12,7 @@ use crate::{Case, Kind, Options, Result, Run, Schedule};
 
 /// Asked in this order whether a file is theirs. Habitats come last and take what is left.
 const FAMILIES: &[&dyn Family] = &[
-    // crate::scenario
+    &crate::scenario::Scenarios,
     &crate::colony::Colonies,
     // crate::habitat
 ];

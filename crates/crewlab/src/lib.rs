@@ -16,6 +16,7 @@ mod kind;
 mod options;
 mod output;
 mod run;
+pub mod scenario;
 mod schedule;
 mod subject;
 

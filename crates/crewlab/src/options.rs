@@ -16,6 +16,10 @@ pub struct Options {
     pub programs: Option<PathBuf>,
     /// A scenario's invariants: a file or a directory.
     pub invariants: Option<PathBuf>,
+    /// The file that maps a scenario's events and decision to a real service's requests.
+    pub service: Option<PathBuf>,
+    /// Where that service listens.
+    pub service_url: Option<String>,
     /// Who answers for a colony's pawns, in place of their scripts and rules.
     pub decider: Option<crate::colony::Outside>,
     /// Replay a stranger's receipt or bundle however long a run it asks for.
@@ -30,6 +34,8 @@ impl Options {
             ("a decider", self.decider.is_some(), Kind::Colony),
             ("--programs", self.programs.is_some(), Kind::Habitat),
             ("--invariants", self.invariants.is_some(), Kind::Scenario),
+            ("--service", self.service.is_some(), Kind::Scenario),
+            ("--service-url", self.service_url.is_some(), Kind::Scenario),
         ];
         match given.iter().find(|&&(_, is_given, owner)| is_given && owner != kind) {
             Some((flag, _, owner)) => {

@@ -2,12 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::canonical;
+use crate::drill::Drill;
 use crate::event::Received;
+use crate::fault::Intervention;
 use crate::rule::Rule;
 
 /// Something that makes a rule's decision in place of its condition, such as a real service.
@@ -36,29 +39,56 @@ pub struct Transcript {
     replies: BTreeMap<String, Result<bool, String>>,
 }
 
-impl Transcript {
-    /// An empty record of a decider for these rule ids that reads these kinds; `*` is every kind.
-    pub fn new(
-        rules: impl IntoIterator<Item = String>,
-        kinds: impl IntoIterator<Item = String>,
-    ) -> Self {
-        let (rules, kinds) = (rules.into_iter().collect(), kinds.into_iter().collect());
-        Self { rules, kinds, replies: BTreeMap::new() }
+/// Puts each question to a decider once, and keeps the replies.
+#[derive(Debug)]
+pub(crate) struct Recorder {
+    decider: Arc<dyn Decider>,
+    transcript: Mutex<Transcript>,
+}
+
+impl Recorder {
+    pub(crate) fn new(decider: Arc<dyn Decider>) -> Self {
+        Self { decider, transcript: Mutex::default() }
     }
 
-    /// The recorded reply to this question; if there is none, records what `ask` gives.
-    pub fn reply_or(
-        &mut self,
-        rule: &Rule,
-        known: &[Received<'_>],
-        ask: impl FnOnce() -> Result<bool, String>,
-    ) -> &Result<bool, String> {
-        self.replies.entry(question(rule, known)).or_insert_with(ask)
+    /// Holding this while asking also keeps two threads from talking over each other.
+    fn transcript(&self) -> MutexGuard<'_, Transcript> {
+        self.transcript.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Decider for Recorder {
+    fn decides(&self, rule: &Rule) -> bool {
+        self.decider.decides(rule)
     }
 
-    /// Why each question that got no answer got none.
-    pub fn silences(&self) -> impl Iterator<Item = &str> {
-        self.replies.values().filter_map(|reply| reply.as_ref().err()).map(String::as_str)
+    fn reads(&self, kind: &str) -> bool {
+        self.decider.reads(kind)
+    }
+
+    fn decide(&self, rule: &Rule, known: &[Received<'_>]) -> Result<bool, String> {
+        let mut transcript = self.transcript();
+        transcript.kinds.extend(known.iter().map(|got| got.event.kind.clone()));
+        let reply = transcript.replies.entry(question(rule, known));
+        reply.or_insert_with(|| self.decider.decide(rule, known)).clone()
+    }
+}
+
+impl Drill {
+    /// All that the outside decider, if there is one, says in the run under `schedule`.
+    pub fn transcript(&self, schedule: &[Intervention]) -> Option<Transcript> {
+        let recorder = Arc::new(Recorder::new(self.decider.clone()?));
+        let drill = self.clone().decided_by(recorder.clone());
+        if let Ok(run) = drill.play(schedule) {
+            run.findings();
+            run.decisions().for_each(|decision| _ = (decision.true_option(), decision.blame()));
+        }
+        let mut transcript = recorder.transcript().clone();
+        let rules = self.scenario.rules.iter().filter(|rule| recorder.decides(rule));
+        transcript.rules.extend(rules.map(|rule| rule.id.clone()));
+        let kinds = self.scenario.truth.iter().map(|event| &event.kind);
+        transcript.kinds.extend(kinds.filter(|kind| recorder.reads(kind)).cloned());
+        Some(transcript)
     }
 }
 
@@ -68,7 +98,7 @@ impl Decider for Transcript {
     }
 
     fn reads(&self, kind: &str) -> bool {
-        self.kinds.contains(kind) || self.kinds.contains("*")
+        self.kinds.contains(kind)
     }
 
     fn decide(&self, rule: &Rule, known: &[Received<'_>]) -> Result<bool, String> {

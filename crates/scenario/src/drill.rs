@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use crewlab_model::{Chain, Model, Outcome, Rejected, Report};
 use crewlab_source::Diagnostic;
 
-use crate::decider::Decider;
+use crate::decider::{Decider, Recorder};
 use crate::delivery::Views;
 use crate::event::{Event, Received};
 use crate::fault::{Intervention, Op, Params};
@@ -64,11 +64,11 @@ impl Drill {
         Ok(Self { invariants: by_id(found.collect::<Result<_, _>>()?), ..self.clone() })
     }
 
-    /// Leaves to `decider` the rules that it [`decides`](Decider::decides).
+    /// Leaves to `decider` the rules that it [`decides`](Decider::decides). No question is put twice.
     #[must_use]
     pub fn decided_by(self, decider: Arc<dyn Decider>) -> Self {
         let answers = vec![Default::default(); self.answers.len()];
-        Self { decider: Some(decider), answers, ..self }
+        Self { decider: Some(Arc::new(Recorder::new(decider))), answers, ..self }
     }
 
     /// The scenario.

@@ -98,7 +98,7 @@ impl Event {
     }
 
     /// The payload's value at a dotted path.
-    pub(crate) fn value_at(&self, path: &str) -> Option<&Value> {
+    pub fn value_at(&self, path: &str) -> Option<&Value> {
         let mut steps = path.split('.');
         let first = entry(&self.payload, steps.next()?)?;
         steps.try_fold(first, |value, step| entry(value.as_object()?, step))

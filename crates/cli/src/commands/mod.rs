@@ -6,10 +6,13 @@ mod completions;
 mod diff;
 mod examples;
 mod explore;
+mod genome;
+mod import;
 mod inspect;
 mod new;
 mod run;
 mod shrink;
+mod trace;
 mod verify;
 
 use crewlab::Result;
@@ -30,6 +33,10 @@ pub(crate) enum Command {
     Explore(Box<explore::Args>),
     Shrink(shrink::Args),
     #[command(subcommand)]
+    Genome(genome::Command),
+    Import(import::Args),
+    Trace(trace::Args),
+    #[command(subcommand)]
     Colony(colony::Command),
     Completions(completions::Args),
 }
@@ -47,6 +54,9 @@ impl Command {
             Self::Diff(args) => args.execute(ui),
             Self::Explore(args) => args.execute(ui),
             Self::Shrink(args) => args.execute(ui),
+            Self::Genome(command) => command.execute(ui),
+            Self::Import(args) => args.execute(ui),
+            Self::Trace(args) => args.execute(ui),
             Self::Colony(command) => command.execute(ui),
             Self::Completions(args) => args.execute(ui),
         }

@@ -139,7 +139,7 @@ impl Plan {
         }
         let method =
             if self.strategy == Strategy::Guided { Method::Guided } else { Method::Random };
-        explorer
+        let mut found = explorer
             .max_faults(self.schedule_size as u32)
             .all(true)
             .bound("seed", self.seed)
@@ -147,7 +147,9 @@ impl Plan {
             .cause(|fault| drill.scenario.trouble(fault))
             .effects(|schedule, verdict| drill.wrong_rules(schedule, verdict))
             .try_each(method, &self.distinct_proposals(&drill.scenario))
-            .map_err(crate::search::refusal)
+            .map_err(crate::search::refusal)?;
+        crate::search::cause::present(&mut found);
+        Ok(found)
     }
 }
 

@@ -28,6 +28,9 @@ pub struct Challenge {
     pub scenario_id: String,
     /// Whether the invariant fails under the schedule, and not without it.
     pub reproduced: bool,
+    /// `Fail` if the invariant fails, by the genome or with no faults. `Unknown` if some run left it
+    /// unsettled. Otherwise `Pass`.
+    pub outcome: Outcome,
     /// How it was reproduced, if it was.
     pub transfer: Option<Transfer>,
     /// Whether the scenario has the kinds that the genome names. Structure does not need them.
@@ -85,9 +88,11 @@ impl Genome {
             schedules.map(move |schedule| (Transfer::Structure, rule, schedule))
         });
         let (before, mut runs) = (drill.judge(&[]).unwrap_or_default(), 0);
+        let mut outcome = Outcome::worst(before.iter().copied());
         let found = named.clone().into_iter().chain(structural).find(|(_, _, schedule)| {
             runs += 1;
             let after = drill.judge(schedule).unwrap_or_default();
+            outcome = outcome.max(Outcome::worst(after.iter().copied()));
             after.iter().zip(&before).any(|(&now, &was)| now == Outcome::Fail && was != now)
         });
         let transfer = found.as_ref().map(|found| found.0);
@@ -99,12 +104,13 @@ impl Genome {
             genome_id: self.id.clone(),
             scenario_id: drill.scenario.id.clone(),
             reproduced: transfer.is_some(),
+            outcome,
             transfer,
             preconditions_met,
             preconditions_report: report,
             target_rule: rule.map(|rule| rule.id.clone()),
             counterexample_digest: run.filter(|_| transfer.is_some()).map(|run| run.trace_digest()),
-            explanation: explain(&verdicts, transfer, &before, runs),
+            explanation: explain(&verdicts, transfer, outcome, runs),
             instantiated_schedule: schedule.unwrap_or_default(),
             verdicts,
             runs,
@@ -183,13 +189,14 @@ fn is_met(root: &Views<'_>, precondition: &str) -> bool {
 fn explain(
     verdicts: &[Verdict],
     transfer: Option<Transfer>,
-    before: &[Outcome],
+    outcome: Outcome,
     runs: usize,
 ) -> String {
     let failure = verdicts.iter().find(|verdict| verdict.result == Outcome::Fail);
     match transfer.and(failure) {
         Some(verdict) => verdict.explanation.clone(),
-        None if before.contains(&Outcome::Fail) => {
+        None if outcome == Outcome::Unknown => "some runs left the invariant unknown".into(),
+        None if outcome == Outcome::Fail => {
             "it fails even with no faults, so the genome adds nothing".into()
         }
         None if runs == 0 => "no event here plays the part that the genome needs".into(),

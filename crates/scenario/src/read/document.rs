@@ -20,7 +20,19 @@ const REPLAYED_NODES_MAX: usize = 1_000_000;
 /// # Errors
 /// `invalid_yaml`, `invalid_json`, `input_limit`, or `invalid_value` if the text is not a `T`.
 pub fn read_document<T: DeserializeOwned>(source: &Source) -> Result<T, Diagnostic> {
-    typed(&parse(source)?, "").map_err(|problem| locate(source, vec![problem]).remove(0))
+    read_checked(source, Ok)
+}
+
+/// As [`read_document`], followed by `check`, whose refusal is pointed at the path that it names.
+///
+/// # Errors
+/// Those of either.
+pub fn read_checked<T: DeserializeOwned, U>(
+    source: &Source,
+    check: impl FnOnce(T) -> Result<U, Diagnostic>,
+) -> Result<U, Diagnostic> {
+    let checked = typed(&parse(source)?, "").and_then(check);
+    checked.map_err(|problem| locate(source, vec![problem]).remove(0))
 }
 
 pub(crate) fn parse(source: &Source) -> Result<Value, Diagnostic> {

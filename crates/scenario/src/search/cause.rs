@@ -1,5 +1,7 @@
 //! What makes two failures the same failure.
 
+use crewlab_explore::Exploration;
+
 use crate::drill::Drill;
 use crate::fault::{Intervention, Op};
 use crate::invariant::kinds::Check;
@@ -82,4 +84,14 @@ impl Scenario {
         let lost = &deliveries[deliveries.partition_point(|delivery| delivery.at_ns < from_ns)..];
         lost.iter().map(|delivery| &self.truth[delivery.origin])
     }
+}
+
+/// Puts each fault into words, and wrong decisions before the other failures of as many faults.
+pub(crate) fn present(found: &mut Exploration<Intervention>) {
+    for one in found.counterexamples.iter_mut().filter(|one| one.story.is_empty()) {
+        one.story = one.schedule.iter().map(ToString::to_string).collect();
+    }
+    found.counterexamples.sort_by_key(|one| {
+        (one.schedule.len(), one.effect.is_none(), one.schedule.first().map(|fault| fault.op))
+    });
 }

@@ -1,7 +1,7 @@
 //! The exhaustive search: every distinct way to break each invariant, or a proof that there is none.
 
 pub(crate) mod bounds;
-mod cause;
+pub(crate) mod cause;
 mod concern;
 pub(crate) mod reduced;
 mod threshold;
@@ -61,8 +61,13 @@ impl Drill {
         &self,
         schedule: &[Intervention],
         verdict: Option<&str>,
+        limits: Limits,
     ) -> Result<Shrunk<Intervention>, Diagnostic> {
-        let mut shrunk = Explorer::new(self).verdicts(verdict).shrink(schedule).map_err(refusal)?;
+        let mut shrunk = Explorer::new(self)
+            .verdicts(verdict)
+            .limits(limits)
+            .shrink(schedule)
+            .map_err(refusal)?;
         let bounds = Bounds::default();
         let goal = threshold::Goal { drill: self, verdict: &shrunk.verdict, effect: None };
         goal.tighten(&Reduced::new(self, &bounds), &mut shrunk.schedule);
@@ -81,20 +86,23 @@ impl Search<'_> {
         explorer: Explorer<'e, Self>,
     ) -> Result<Exploration<Intervention>, Diagnostic> {
         // A decider that cannot answer with no faults would make every run wait in vain.
-        let is_mute =
-            (0..self.drill.scenario.rules.len()).any(|rule| self.drill.root_answer(rule).is_err());
-        let explorer = (self.bounds.stated().into_iter())
-            .fold(explorer, |explorer, (name, value)| explorer.bound(name, value))
-            .max_faults(if is_mute { 0 } else { self.bounds.max_faults })
-            .all(true)
-            .cause(|fault| self.drill.scenario.trouble(fault))
-            .effects(|schedule, verdict| self.drill.wrong_rules(schedule, verdict));
+        let mut answers =
+            (0..self.drill.scenario.rules.len()).map(|rule| self.drill.root_answer(rule));
+        let silence = answers.find_map(|answer| answer.as_ref().err());
+        let is_mute = silence.is_some();
+        let explorer =
+            (self.bounds.stated().into_iter().chain(silence.map(|why| ("no_answer", why.clone()))))
+                .fold(explorer, |explorer, (name, value)| explorer.bound(name, value))
+                .max_faults(if is_mute { 0 } else { self.bounds.max_faults })
+                .all(true)
+                .cause(|fault| self.drill.scenario.trouble(fault))
+                .effects(|schedule, verdict| self.drill.wrong_rules(schedule, verdict));
         let mut found = explorer.enumerate_open().map_err(refusal)?;
         found
             .counterexamples
             .iter_mut()
             .for_each(|one| threshold::sharpen(self.drill, &self.reduced, one));
-        found.unused = self.vacuity.iter().flat_map(|verdict| verdict.witness.clone()).collect();
+        cause::present(&mut found);
         Ok(found)
     }
 

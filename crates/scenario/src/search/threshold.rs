@@ -89,9 +89,8 @@ pub(super) fn sharpen(
     let ceiling_ns = goal.ceiling_ns(reduced, fault, size_ns);
     found.details.insert("threshold_ns".into(), json!(size_ns));
     found.details.insert("until_ns".into(), json!(ceiling_ns));
-    let (least, until) = (show_duration(size_ns), ceiling_ns.map(show_duration));
-    found.story.push(match until {
-        Some(until) => format!("it breaks from exactly {least} up to {until}"),
-        None => format!("it breaks from exactly {least} on"),
+    found.story.push(match ceiling_ns {
+        Some(ceiling_ns) => format!("{fault} to {}", show_duration(ceiling_ns)),
+        None => format!("{fault} or more"),
     });
 }

@@ -1,0 +1,147 @@
+//! `crewlab genome`.
+
+use std::path::PathBuf;
+
+use crewlab::scenario::{self, Challenge, Transfer};
+use crewlab::{Outcome, Result, Schedule};
+
+use crate::Exit;
+use crate::inputs::{InputArgs, protect};
+use crate::page::{Page, word};
+use crate::ui::Ui;
+
+const EXAMPLES: &str = "\
+Examples:
+  crewlab genome extract alert.yaml --schedule late.json -o late.genome.json
+  crewlab genome challenge late.genome.json convoy.yaml --immune convoy-repaired.yaml";
+
+/// Carry a scenario's failure to another scenario
+#[derive(Debug, clap::Subcommand)]
+#[command(after_help = EXAMPLES)]
+pub(crate) enum Command {
+    /// Restate a failing schedule without event ids
+    #[command(after_help = EXAMPLES)]
+    Extract(ExtractArgs),
+    /// Try a genome on a scenario; exits 1 if it breaks one
+    #[command(after_help = EXAMPLES)]
+    Challenge(ChallengeArgs),
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct ExtractArgs {
+    /// The scenario that the schedule breaks
+    file: PathBuf,
+
+    /// A failing schedule, best shrunk first
+    #[arg(long, value_name = "FILE")]
+    schedule: PathBuf,
+
+    /// The invariant that it fails [default: a wrong decision, or else the first failure]
+    #[arg(long, value_name = "ID", alias = "invariant")]
+    verdict: Option<String>,
+
+    /// Where to write the genome
+    #[arg(short, long, value_name = "OUT")]
+    out: PathBuf,
+
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct ChallengeArgs {
+    /// A genome of ours or WORLDLINE's
+    genome: PathBuf,
+
+    /// The scenario to try it on
+    scenario: PathBuf,
+
+    /// A control that should resist it; may be repeated
+    #[arg(long, value_name = "SCENARIO")]
+    immune: Vec<PathBuf>,
+
+    /// Write the schedule that reproduces it
+    #[arg(short, long, value_name = "OUT")]
+    out: Option<PathBuf>,
+
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+impl Command {
+    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+        match self {
+            Self::Extract(args) => args.execute(ui),
+            Self::Challenge(args) => args.execute(ui),
+        }
+    }
+}
+
+impl ExtractArgs {
+    fn execute(self, ui: &Ui) -> Result<Exit> {
+        protect([&*self.file, &self.schedule], &self.out)?;
+        let (options, schedule) = (self.input.options(), Schedule::read(&self.schedule)?);
+        let genome = scenario::extract(&self.file, &options, &schedule, self.verdict.as_deref())?;
+        crewlab::write_file(&self.out, format!("{:#}\n", serde_json::json!(genome)).as_bytes())?;
+        ui.show("crewlab-genome-v1", &genome, |page| {
+            page.headline(Outcome::Pass, "EXTRACTED", &genome.id);
+            page.line(format_args!(
+                "  to break {}: {}",
+                genome.violated_invariant, genome.mechanism_sentence
+            ));
+            page.next(["genome", "challenge", &word(&self.out), "OTHER.yaml"]);
+        })?;
+        Ok(Exit::Worked)
+    }
+}
+
+impl ChallengeArgs {
+    fn execute(self, ui: &Ui) -> Result<Exit> {
+        let scenarios = || [&self.scenario].into_iter().chain(&self.immune);
+        if let Some(out) = &self.out {
+            protect(scenarios().chain([&self.genome]).map(PathBuf::as_path), out)?;
+        }
+        let found =
+            scenario::challenge(&self.genome, &self.scenario, &self.immune, &self.input.options())?;
+        let out = self.out.as_ref().filter(|_| found.primary.reproduced);
+        if let Some(out) = out {
+            let schedule = serde_json::json!(found.primary.instantiated_schedule);
+            crewlab::write_file(out, format!("{schedule:#}\n").as_bytes())?;
+        }
+        ui.show("crewlab-challenge-v1", &found, |page| {
+            for (file, challenge) in
+                scenarios().zip([&found.primary].into_iter().chain(&found.controls))
+            {
+                tell(page, &word(file), challenge);
+            }
+            if let Some(out) = out {
+                page.next(
+                    self.input
+                        .words("run", &self.scenario)
+                        .into_iter()
+                        .chain(["--schedule".into(), word(out)]),
+                );
+            }
+        })?;
+        Ok(found.outcome().into())
+    }
+}
+
+fn tell(page: &mut Page<'_>, name: &str, challenge: &Challenge) {
+    let Some(transfer) = challenge.transfer else {
+        let word = match challenge.outcome {
+            Outcome::Pass => "RESISTS",
+            Outcome::Unknown => "UNDECIDED",
+            Outcome::Fail => "FAIL",
+        };
+        return page.headline(
+            challenge.outcome,
+            word,
+            format_args!("{name}: {}", challenge.explanation),
+        );
+    };
+    let how = if transfer == Transfer::Names { "the names of its kinds" } else { "its structure" };
+    page.headline(Outcome::Fail, "REPRODUCED", format_args!("{name}: by {how}"));
+    challenge.instantiated_schedule.iter().for_each(|fault| page.line(format_args!("  {fault}")));
+    page.line(format_args!("  {}", challenge.explanation));
+}
