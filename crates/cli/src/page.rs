@@ -70,8 +70,10 @@ impl<'a> Page<'a> {
     }
 
     pub(crate) fn moment(&mut self, kind: Kind, moment: &Moment) {
+        // A scenario's instants run to nine decimal places.
+        let width = if kind == Kind::Scenario { 15 } else { 8 };
         self.line(format_args!(
-            "  {:8}  {} {}",
+            "  {:width$}  {} {}",
             kind.instant(moment.at),
             moment.who,
             moment.detail

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crewlab::{Diagnostic, Outcome, Result};
+use crewlab_source::Severity;
 use serde_json::json;
 
 use crate::inputs::InputArgs;
@@ -36,7 +37,8 @@ impl Args {
             match crewlab::open(file, &self.input.options()) {
                 Ok(subject) => {
                     let warnings = subject.warnings();
-                    is_refused |= self.strict && !warnings.is_empty();
+                    is_refused |=
+                        warnings.iter().any(|one| self.strict || one.severity == Severity::Error);
                     problems.extend(warnings.iter().cloned());
                     valid.push((file, subject.kind(), subject.summary(), warnings));
                 }
