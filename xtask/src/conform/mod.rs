@@ -1,6 +1,8 @@
 //! Compares our results with those that Platonik and WORLDLINE recorded. Their data is read in place.
 
+mod habitat;
 mod tally;
+mod vectors;
 pub(crate) mod worldline;
 
 use std::path::Path;
@@ -12,7 +14,8 @@ type Check = fn(&Path, &mut Tally) -> Result<()>;
 
 const GROUPS: &[(&str, Check)] = &[
     // platonik
-
+    ("platonik rows", habitat::check),
+    ("platonik vectors", vectors::check),
     // saves
 
     // studies

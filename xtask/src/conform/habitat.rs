@@ -1,0 +1,109 @@
+//! Every recorded field of Platonik's rows.
+
+use std::path::Path;
+
+use crewlab_experiment::{Experiment, Limits, Program, ValidExperiment, canonical_len};
+use crewlab_platonik::{Evidence, Hash, Receipt};
+use crewlab_source::Source;
+use serde_json::{Map, Value, json};
+
+use super::{Tally, read_json};
+use crate::Result;
+
+type Row = Map<String, Value>;
+
+/// The keys that say which run a row is about. Every other key is a result, and is compared.
+const LABELS: [&str; 6] = ["id", "kind", "case_id", "file", "world", "submission"];
+
+struct Study {
+    name: &'static str,
+    /// Each key of a submission, and the cells that get its program. An empty key is the whole file.
+    roles: &'static [(&'static str, &'static [u16])],
+}
+
+const STUDIES: [Study; 3] = [
+    Study { name: "ports", roles: &[("/requester", &[10, 11]), ("/courier", &[1, 4])] },
+    Study { name: "answer", roles: &[("/courier", &[1]), ("/builder", &[5]), ("/reply", &[6])] },
+    Study { name: "construction", roles: &[("", &[5])] },
+];
+
+pub(super) fn check(shared: &Path, tally: &mut Tally) -> Result<()> {
+    for study in &STUDIES {
+        let directory = shared.join("platonik").join(study.name);
+        for row in read_json::<Vec<Row>>(&directory.join("expected.json"))? {
+            let name = format!("{}/{}", study.name, text(&row, "id")?);
+            let ours =
+                results(study, &directory, &row).map_err(|error| format!("{name}: {error}"))?;
+            for (key, recorded) in row.iter().filter(|(key, _)| !LABELS.contains(&key.as_str())) {
+                tally.field(&name, key, recorded, ours.get(key).unwrap_or(&json!("not computed")));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn text<'a>(row: &'a Row, key: &str) -> Result<&'a str> {
+    Ok(row.get(key).and_then(Value::as_str).ok_or_else(|| format!("a row has no `{key}`"))?)
+}
+
+fn experiment(study: &Study, directory: &Path, row: &Row) -> Result<ValidExperiment> {
+    if let Ok(file) = text(row, "file") {
+        return Ok(ValidExperiment::from_json(
+            &Source::read(&directory.join(file))?,
+            Limits::PLATONIK,
+        )?);
+    }
+    let mut world: Experiment = read_json(&directory.join(text(row, "world")?))?;
+    let submission: Value = read_json(&directory.join(text(row, "submission")?))?;
+    for (key, cells) in study.roles {
+        let program: Program = serde_json::from_value(submission.pointer(key).cloned().into())?;
+        let players = world.all_cells_mut().filter(|cell| cells.contains(&cell.id.0));
+        players.for_each(|cell| cell.program = program.clone());
+    }
+    Ok(world.validate(Limits::PLATONIK)?)
+}
+
+/// All that a row can record, from a receipt that was written, read back and verified.
+fn results(study: &Study, directory: &Path, row: &Row) -> Result<Row> {
+    let written = Receipt::issue(&experiment(study, directory, row)?).to_bytes();
+    let receipt = Receipt::from_json(&Source::decode("receipt", &written)?)?;
+    let (result, verified) = (&receipt.result, receipt.verify(Limits::PLATONIK)?);
+    let births =
+        result.final_state.construction.iter().flat_map(|built| &built.births).map(|birth| {
+            json!({
+                "blueprint": birth.blueprint,
+                "parent": birth.parent,
+                "tick": birth.tick,
+                "child": birth.body.cell.id,
+                "body_bytes": canonical_len(&birth.body),
+            })
+        });
+    Ok(serde_json::from_value(json!({
+        "experiment_hash": verified.experiment_hash,
+        "result_hash": verified.result_hash,
+        "evidence_hash": Evidence::finished_hash(result),
+        "status": result.status,
+        "ticks": verified.ticks_completed,
+        "passed": verified.passed,
+        "work": verified.work,
+        "costs": result.costs,
+        "births": births.collect::<Vec<_>>(),
+        "deliveries": result.final_state.delivered,
+        "checkpoints": checkpoints(&receipt, row),
+    }))?)
+}
+
+fn checkpoints(receipt: &Receipt, row: &Row) -> Vec<Value> {
+    let cuts = row.get("checkpoints").and_then(Value::as_array).into_iter().flatten();
+    let frames =
+        cuts.filter_map(|cut| receipt.result.frames.iter().find(|frame| cut["tick"] == frame.tick));
+    let describe = |frame: &crewlab_trace::Frame| {
+        json!({
+            "tick": frame.tick,
+            "state_hash": Hash::of(&frame.state),
+            "remaining_fuel": receipt.experiment.fuel - frame.costs.work(),
+            "costs": frame.costs,
+        })
+    };
+    frames.map(describe).collect()
+}
