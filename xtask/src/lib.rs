@@ -1,5 +1,6 @@
 //! The chores of the crewlab workspace, the same on a desk and in CI.
 
+pub mod bench;
 pub mod conform;
 pub mod e2e;
 mod process;

@@ -9,6 +9,12 @@ use clap::Parser;
 #[derive(Debug, Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Chore {
+    /// Race other simulators and model checkers, and print the ratios
+    Bench {
+        /// Only the peers whose name contains this
+        #[arg(long, default_value = "")]
+        only: String,
+    },
     /// Compare with the recorded results of Platonik and WORLDLINE
     Conform {
         /// The directory that holds platonik/, worldline/ and spec/
@@ -23,6 +29,7 @@ enum Chore {
 
 fn main() -> ExitCode {
     let done = match Chore::parse() {
+        Chore::Bench { only } => xtask::bench::run(&only),
         Chore::Conform { shared, only } => xtask::conform::run(&shared, &only),
         Chore::E2e => xtask::e2e::run(),
     };
