@@ -1,0 +1,160 @@
+//! What a cell sensed just before one of its turns.
+//!
+//! An observer sees the world only after each turn. So this starts from the end of the tick before,
+//! follows what reaches the cell, and takes the cell's own deed back out of what it sees after.
+
+use std::collections::BTreeMap;
+
+use crewlab_engine::{Effect, Observer, View};
+use crewlab_experiment::{BlueprintId, CellId, EventBody, Experiment, Fault, Names, Point, Slot};
+use crewlab_rules::{Action, Condition, Place, Relative, Senses, Stage};
+use crewlab_trace::{Activation, Signal, SignalOutcome};
+
+use crate::words;
+
+/// Watches the one tick that follows the view it was made from.
+pub(crate) struct Witness {
+    cell: CellId,
+    pub(crate) senses: Senses,
+    /// Of the blueprints whose sites are beside the cell.
+    pub(crate) stages: BTreeMap<BlueprintId, Stage>,
+    pub(crate) turn: Option<Activation>,
+}
+
+impl Witness {
+    pub(crate) fn new(view: View, cell: CellId) -> Option<Self> {
+        let (before, experiment) = (view.cell(cell)?, view.experiment());
+        let senses = Senses::default()
+            .with_heading(before.heading())
+            .with_cargo(before.cargo().is_some())
+            .with_material(before.material().is_some())
+            .with_place(place(experiment, before.position()));
+        let memory = Slot::ALL.into_iter().zip(before.memory());
+        let senses = memory.fold(senses, |senses, (slot, value)| senses.with_memory(slot, value));
+        let sites = experiment.blueprints().iter();
+        let near = sites.filter(|site| site.body.cell.position.is_adjacent(before.position()));
+        let stages = near.filter_map(|site| Some((site.id, view.stage(site.id)?))).collect();
+        Some(Self { cell, senses, stages, turn: None })
+    }
+
+    fn forget(&mut self, cell: CellId) {
+        if cell == self.cell {
+            self.senses =
+                Slot::ALL.into_iter().fold(self.senses, |senses, slot| senses.with_memory(slot, 0));
+        }
+    }
+
+    pub(crate) fn holds(&self, condition: Condition) -> bool {
+        match condition {
+            Condition::AssemblyStage { blueprint, stage } => {
+                self.stages.get(&blueprint) == Some(&stage)
+            }
+            _ => self.senses.satisfy(condition),
+        }
+    }
+
+    /// What was so instead of `condition`, which did not hold.
+    pub(crate) fn instead(&self, condition: Condition, names: &Names) -> String {
+        let vocabulary = names.vocabulary(self.cell);
+        let is =
+            |wanted: bool, fact: &str| format!("it is {}{fact}", if wanted { "not " } else { "" });
+        match condition {
+            Condition::Carrying { value } => is(value, "carrying a spark"),
+            Condition::AtSource { value } => is(value, "on a source"),
+            Condition::AtDepot { value } => is(value, "on a depot"),
+            Condition::AtBeacon { value } => is(value, "on a beacon"),
+            Condition::AtReceiver { value } => is(value, "on a depot or a beacon"),
+            Condition::HasMaterial { value } => is(value, "holding material"),
+            Condition::Blocked { direction, value } => {
+                format!("the way {direction} is {}", if value { "open" } else { "blocked" })
+            }
+            Condition::HasMessage { port, .. } | Condition::MessageBit { port, .. } => {
+                let name = vocabulary.input(port);
+                match self.senses.message(port) {
+                    Some(bit) => format!("the message from {name} is {}", u8::from(bit)),
+                    None => format!("there is no message from {name}"),
+                }
+            }
+            Condition::Memory { slot, .. } => {
+                words::slot(vocabulary, slot, self.senses.memory(slot))
+            }
+            Condition::Heading { .. } => format!("it faces {}", self.senses.heading()),
+            Condition::AssemblyStage { blueprint, .. } => match self.stages.get(&blueprint) {
+                Some(stage) => format!("{} is {stage}", names.of(blueprint)),
+                None => format!("it is not beside the site of {}", names.of(blueprint)),
+            },
+        }
+    }
+}
+
+impl Observer for Witness {
+    fn event(&mut self, event: &EventBody) {
+        if let EventBody::ClearMemory { cell } = *event {
+            self.forget(cell);
+        }
+    }
+
+    fn fault(&mut self, fault: &Fault, _: Option<&Signal>) {
+        if let Fault::Crash { cell, .. } = *fault {
+            self.forget(cell);
+        }
+    }
+
+    fn signal(&mut self, signal: &Signal, outcome: SignalOutcome) {
+        if outcome == SignalOutcome::Delivered && signal.to_cell == self.cell {
+            self.senses = self.senses.with_message(signal.to_port, Some(signal.bit));
+        }
+    }
+
+    fn activation(&mut self, turn: &Activation, _: Effect, after: View<'_>) {
+        if turn.cell != self.cell {
+            return;
+        }
+        // Only its owner can change an assembly, so one that this turn changed stood as it had.
+        let changed = match turn.action {
+            Action::Build { blueprint } | Action::Activate { blueprint } if turn.success => {
+                Some(blueprint)
+            }
+            _ => None,
+        };
+        for (&blueprint, stage) in self.stages.iter_mut().filter(|(id, _)| Some(**id) != changed) {
+            *stage = after.stage(blueprint).unwrap_or(*stage);
+        }
+        let experiment = after.experiment();
+        let opened = changed.filter(|id| self.stages.get(id) == Some(&Stage::Absent));
+        let site = opened
+            .and_then(|id| experiment.blueprint_index(id))
+            .map(|at| experiment.blueprints()[at].body.cell.position);
+        for direction in Relative::ALL {
+            let heading = self.senses.heading().turned(direction);
+            let tile = turn.position_before.neighbour(heading);
+            let is_blocked = match tile {
+                _ if tile == Some(turn.position_after) => false,
+                // The new site hides what else stood in the way, which can only be a closed edge.
+                Some(tile) if Some(tile) == site => is_barred(after, turn.position_before, tile),
+                _ => after.is_obstructed(turn.position_before, heading),
+            };
+            self.senses = self.senses.with_blocked(direction, is_blocked);
+        }
+        self.turn = Some(*turn);
+    }
+}
+
+fn is_barred(view: View, from: Point, to: Point) -> bool {
+    let edge = crewlab_experiment::Edge::between(from, to);
+    view.closed_edges()
+        .chain(view.blocked_edges().iter().map(|&(edge, _)| edge))
+        .any(|closed| closed == edge)
+}
+
+fn place(experiment: &Experiment, tile: Point) -> Place {
+    if experiment.sources.iter().any(|source| source.position == tile) {
+        Place::Source
+    } else if experiment.depots.iter().any(|depot| depot.position == tile) {
+        Place::Depot
+    } else if experiment.beacons.iter().any(|beacon| beacon.position == tile) {
+        Place::Beacon
+    } else {
+        Place::Floor
+    }
+}

@@ -1,0 +1,72 @@
+//! A run that can be asked about.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use crewlab_engine::{Engine, Observer, Schedule};
+use crewlab_experiment::{CellId, Fault, Names, Tick, ValidExperiment};
+use crewlab_source::{Diagnostic, Diagnostics};
+
+/// One run of one habitat. Cloning is cheap.
+#[derive(Clone, Debug)]
+pub struct Story {
+    pub(crate) engine: Engine,
+    pub(crate) names: Arc<Names>,
+    pub(crate) schedule: Arc<Schedule>,
+}
+
+impl Story {
+    /// The run of `experiment` under `faults`.
+    ///
+    /// # Errors
+    /// When a fault names something that the experiment lacks.
+    pub fn new(
+        experiment: &ValidExperiment,
+        names: &Names,
+        faults: &[Fault],
+    ) -> Result<Self, Diagnostics> {
+        let schedule = Arc::new(Schedule::new(experiment, faults)?);
+        Ok(Self { engine: Engine::new(experiment), names: Arc::new(names.clone()), schedule })
+    }
+
+    /// The cell with this name or id.
+    ///
+    /// # Errors
+    /// `unknown_name`.
+    pub fn find_cell(&self, word: &str) -> Result<CellId, Diagnostic> {
+        let experiment = self.engine.experiment();
+        let cell = self.names.resolve(word).ok().filter(|&cell| experiment.cell(cell).is_some());
+        cell.ok_or_else(|| {
+            let labels: Vec<String> =
+                experiment.all_cells().map(|cell| self.names.of(cell.id)).collect();
+            Diagnostic::error("unknown_name", format!("there is no cell `{word}`"))
+                .with_hint(crewlab_source::suggest(word, labels.iter().map(String::as_str)))
+        })
+    }
+
+    pub(crate) fn check_tick(&self, tick: Tick) -> Result<(), Diagnostic> {
+        let last = self.engine.experiment().ticks;
+        if tick <= last {
+            return Ok(());
+        }
+        let problem = Diagnostic::error("out_of_range", format!("the run has no tick {tick}"));
+        Err(problem.with_hint(format!("use a tick from 0 to {last}")))
+    }
+
+    /// What `observer` gathers, running one more tick whenever it has nothing left to give.
+    pub(crate) fn stream<O: Observer, T>(
+        &self,
+        mut observer: O,
+        gathered: fn(&mut O) -> &mut VecDeque<T>,
+    ) -> impl Iterator<Item = T> + use<O, T> {
+        let Self { engine, schedule, .. } = self.clone();
+        let mut state = engine.start(&mut observer);
+        std::iter::from_fn(move || {
+            while gathered(&mut observer).is_empty() && !engine.is_over(&state) {
+                let next = engine.view(&state).tick() + 1;
+                engine.advance(&mut state, next, &schedule, &mut observer);
+            }
+            gathered(&mut observer).pop_front()
+        })
+    }
+}
