@@ -54,6 +54,18 @@ pub(crate) trait Adapter: Any + Send + Sync {
     fn timeline<'a>(&'a self, schedule: &Schedule)
     -> Result<Box<dyn Iterator<Item = Moment> + 'a>>;
 
+    /// Its rule programs, as they run. Only a habitat has any.
+    fn programs(&self) -> Vec<crate::ProgramReport> {
+        Vec::new()
+    }
+
+    /// The run under `schedule`, to ask about maps, cells and rules. Only a habitat has those.
+    fn story(&self, _schedule: &Schedule) -> Result<crate::story::Story> {
+        Err(Diagnostic::error("usage", "only a habitat has a map of cells with rules")
+            .with_hint("leave out --tick, --cell, --work and --turns; --who picks one actor")
+            .into())
+    }
+
     /// What the model itself can say of how two of its runs differ, beyond their timelines.
     fn contrast(&self, _a: &Case, _b: &Case) -> Result<Option<serde_json::Value>> {
         Ok(None)

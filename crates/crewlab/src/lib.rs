@@ -4,6 +4,7 @@
 //! Running one under a [`Schedule`] gives a [`Run`], with verdicts and a receipt, and [`verify`]
 //! replays a receipt from anyone. This crate does the I/O that the simulating crates leave out.
 
+mod check;
 pub mod colony;
 mod diff;
 mod error;
@@ -19,11 +20,15 @@ mod run;
 pub mod scenario;
 mod schedule;
 mod subject;
+mod worlds;
 
 pub use crewlab_model::{Moment, Outcome, Report, Verdict};
 pub use crewlab_receipt::Receipt;
 pub use crewlab_source::Diagnostic;
+pub use crewlab_story as story;
+pub use crewlab_worldfile::{Expansion, ProgramReport};
 
+pub use check::{Checked, check};
 pub use diff::{Change, Diff, Side, diff};
 pub use error::{Error, Result};
 pub use examples::{Example, example, examples, starter};
@@ -33,3 +38,4 @@ pub use output::{create_file, write_file};
 pub use run::{Case, Run, play, verify};
 pub use schedule::Schedule;
 pub use subject::{Subject, open};
+pub use worlds::{Converted, convert};

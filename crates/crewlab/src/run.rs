@@ -90,6 +90,14 @@ pub struct Case {
 }
 
 impl Case {
+    /// A habitat's run, to ask about its map, its cells and its work.
+    ///
+    /// # Errors
+    /// `usage`, for any other model.
+    pub fn story(&self) -> Result<crate::story::Story> {
+        self.subject.adapter.story(&self.schedule)
+    }
+
     /// Replays a receipt that is already in memory.
     ///
     /// # Errors

@@ -5,11 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use crewlab_experiment::{Cell, CellId, Endpoint, Program};
 use crewlab_rules::{Rule, Script, Setting};
 use crewlab_source::Diagnostic;
+use serde::Serialize;
 
 use crate::{Map, World};
 
 /// One program, as the rules that run.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct ProgramReport {
     /// Its name, or that of its first cell.
@@ -23,7 +24,7 @@ pub struct ProgramReport {
 }
 
 /// One written line, as the rules that run.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Expansion {
     /// The line.

@@ -3,6 +3,7 @@
 mod check;
 pub(crate) mod colony;
 mod completions;
+mod convert;
 mod diff;
 mod examples;
 mod explore;
@@ -26,6 +27,7 @@ pub(crate) enum Command {
     Example(examples::Print),
     New(new::Args),
     Check(check::Args),
+    Convert(convert::Args),
     Run(run::Args),
     Verify(verify::Args),
     Inspect(inspect::Args),
@@ -48,6 +50,7 @@ impl Command {
             Self::Example(args) => args.execute(ui),
             Self::New(args) => args.execute(ui),
             Self::Check(args) => args.execute(ui),
+            Self::Convert(args) => args.execute(ui),
             Self::Run(args) => args.execute(ui),
             Self::Verify(args) => args.execute(ui),
             Self::Inspect(args) => args.execute(ui),

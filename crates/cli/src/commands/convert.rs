@@ -1,0 +1,50 @@
+//! `crewlab convert`.
+
+use std::path::PathBuf;
+
+use crewlab::Result;
+
+use crate::Exit;
+use crate::inputs::{InputArgs, protect};
+use crate::page::word;
+use crate::ui::Ui;
+
+const EXAMPLES: &str = "\
+Examples:
+  crewlab convert experiment.json -o world.toml --contract ports
+  crewlab convert world.toml -o experiment.json
+  crewlab convert case.toml -o whole.toml    fold in the files that it names";
+
+/// Convert between a world file and Platonik's JSON, keeping the hash
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// A world file or a Platonik experiment
+    file: PathBuf,
+
+    /// Where to write it: a name that ends in .toml or .json
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+impl Args {
+    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+        protect([self.file.as_path()], &self.output)?;
+        let converted = crewlab::convert(&self.file, &self.output, &self.input.options())?;
+        let output = word(&self.output);
+        ui.show("crewlab-convert-v1", &converted, |page| {
+            page.line(format_args!("Wrote {output}: {}", converted.experiment_hash));
+            if !converted.left_out.is_empty() {
+                page.line(format_args!(
+                    "JSON has no place for the {}.",
+                    converted.left_out.join(" or the ")
+                ));
+            }
+            page.next(["run", &output]);
+        })?;
+        Ok(Exit::Worked)
+    }
+}

@@ -1,0 +1,86 @@
+//! `crewlab inspect`.
+
+mod habitat;
+mod rows;
+
+use std::path::PathBuf;
+
+use crewlab::{Case, Result};
+use serde_json::json;
+
+use self::habitat::HabitatArgs;
+use self::rows::RowArgs;
+use crate::Exit;
+use crate::inputs::{InputArgs, ScheduleArgs};
+use crate::ui::{Format, Ui};
+
+const SCHEMA: &str = "crewlab-inspection-v1";
+
+const EXAMPLES: &str = "\
+Examples:
+  crewlab inspect r.bin                             everything that happened
+  crewlab inspect r.bin --tick 11                   the map
+  crewlab inspect r.bin --cell courier              one cell's story
+  crewlab inspect r.bin --cell courier --tick 11    why it chose that rule
+  crewlab inspect r.bin --work                      work by cell and rule
+  crewlab inspect crew.toml --schedule lost.json --who courier
+  crewlab inspect r.bin --turns --csv > turns.csv";
+
+/// Show what happened in a run
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// A receipt, or a file to run
+    file: PathBuf,
+
+    /// Only the events of this cell, link, role or pawn
+    #[arg(long, value_name = "NAME", conflicts_with = "HabitatArgs")]
+    who: Option<String>,
+
+    #[command(flatten)]
+    rows: RowArgs,
+
+    #[command(flatten)]
+    habitat: HabitatArgs,
+
+    #[command(flatten)]
+    input: InputArgs,
+
+    #[command(flatten)]
+    faults: ScheduleArgs,
+}
+
+impl Args {
+    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+        let case = crewlab::play(&self.file, &self.input.options(), self.faults.read()?)?;
+        if self.habitat.is_asked() {
+            self.habitat.show(ui, &case.story()?, self.rows)?;
+        } else {
+            self.events(ui, &case)?;
+        }
+        Ok(Exit::Worked)
+    }
+
+    fn events(&self, ui: &Ui, case: &Case) -> Result<()> {
+        let timeline = case.subject.timeline(&case.schedule)?;
+        let mut moments = timeline
+            .filter(|moment| self.who.as_ref().is_none_or(|who| *who == moment.who))
+            .peekable();
+        if self.rows.is_asked() {
+            return self.rows.write(ui, &["at", "who", "event", "detail"], moments);
+        }
+        if ui.format() == Format::Json {
+            return ui.json(&json!({ "schema": SCHEMA, "run": case.run, "events": moments.collect::<Vec<_>>() }));
+        }
+        ui.text(|page| {
+            page.verdicts(&case.run.report.verdicts);
+            page.blank();
+            if let Some(who) = self.who.as_ref().filter(|_| moments.peek().is_none()) {
+                page.line(format_args!("  Nothing called `{who}` does anything in this run."));
+            }
+            while let Some(moment) = moments.next().filter(|_| page.is_open()) {
+                page.moment(case.subject.kind(), &moment);
+            }
+        })
+    }
+}

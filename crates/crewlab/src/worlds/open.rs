@@ -1,0 +1,82 @@
+//! From a file and its options to a world.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use crewlab_experiment::{Limits, Names, ValidExperiment};
+use crewlab_grade::{Contract, Mission};
+use crewlab_source::{Diagnostic, Source, suggest};
+use crewlab_worldfile::World;
+
+use crate::input::Input;
+use crate::{Options, Result};
+
+/// Reads a world file or a Platonik experiment, then applies `--contract` and `--programs`.
+/// `limits` bound an experiment in JSON.
+pub(crate) fn open(input: &Input, options: &Options, limits: Limits) -> Result<World> {
+    let mut world = match input.extension().as_str() {
+        "toml" => World::load(&input.source, loader(input))?,
+        "json" => {
+            let experiment = ValidExperiment::from_json(&input.source, limits)?;
+            World::new(experiment, Names::default(), Contract::default())
+        }
+        other => return Err(not_a_world(other).in_file(input.source.name()).into()),
+    };
+    if let Some(contract) = &options.contract {
+        world.contract = read_contract(&world, contract)?;
+    }
+    match &options.programs {
+        Some(path) => Ok(world.with_programs(&Source::read(path)?)?),
+        None => Ok(world),
+    }
+}
+
+/// The text of a world with the files that it names folded in.
+pub(crate) fn standalone(input: &Input) -> Result<String> {
+    match input.extension().as_str() {
+        "toml" => Ok(crewlab_worldfile::standalone(&input.source, loader(input))?),
+        _ => Ok(input.source.text().to_owned()),
+    }
+}
+
+/// The contract that `--contract` names: a built-in one, over the world's own roles where it has
+/// them, or a file.
+pub(crate) fn read_contract(world: &World, name: &str) -> Result<Contract> {
+    if let Some(mission) = world.contract.mission.renamed(&name.to_lowercase()) {
+        return Ok(Contract::new(mission));
+    }
+    let path = Path::new(name);
+    if path.extension().is_none() && name != "-" {
+        return Err(Diagnostic::error(
+            "unknown_contract",
+            format!("there is no contract called `{name}`"),
+        )
+        .with_hint(format!("name a .toml or .json file, or {}", suggest(name, Mission::NAMES)))
+        .into());
+    }
+    let input = Input::read(path)?;
+    match input.extension().as_str() {
+        "toml" => Ok(world.read_contract(&input.source, loader(&input))?),
+        _ => Ok(input.source.json()?),
+    }
+}
+
+/// Finds each file from the one that names it, on disk or among the built-in ones.
+fn loader(input: &Input) -> impl FnMut(&Source, &str) -> Result<Source, Diagnostic> {
+    let mut opened = BTreeMap::from([(input.source.name().to_owned(), input.clone())]);
+    move |from, name| {
+        let found = opened[from.name()].beside(name)?;
+        let source = found.source.clone();
+        opened.insert(source.name().to_owned(), found);
+        Ok(source)
+    }
+}
+
+fn not_a_world(extension: &str) -> Diagnostic {
+    if extension == "rules" {
+        return Diagnostic::error("usage", "a program needs a world to run in")
+            .with_hint("give a world file, and this one after --programs");
+    }
+    Diagnostic::error("unknown_extension", "the extension does not say how to read this file")
+        .with_hint("use .toml for a world or colony, .json for a Platonik experiment, or .yaml for a scenario")
+}
