@@ -1,0 +1,247 @@
+//! The First Answer: one child routes the last spark, and another returns the report of it.
+
+mod record;
+
+use std::collections::BTreeSet;
+use std::hash::{Hash, Hasher};
+
+use crewlab_engine::{Effect, View};
+use crewlab_experiment::{
+    CellId, Endpoint, LinkId, Port, Spark, SparkId, Tick, TokenId, ValidExperiment,
+};
+use crewlab_rules::Action;
+use crewlab_source::Diagnostic;
+use crewlab_trace::{Activation, Signal, SignalOutcome};
+use smallvec::SmallVec;
+
+pub use record::{AnswerRecord, Contact};
+
+use crate::AnswerRoles;
+use crate::standing::Standing;
+use crate::tags::Tags;
+
+pub(crate) const IDS: [&str; 3] = ["useful_keeper", "useful_reply", "working_courier"];
+
+const KEEPER: usize = 0;
+const REPLY: usize = 1;
+
+#[derive(Debug)]
+pub(crate) struct Answer {
+    roles: AnswerRoles,
+    sparks: usize,
+    /// What the declared stock starts with.
+    tokens: BTreeSet<TokenId>,
+}
+
+impl Answer {
+    pub(crate) fn new(roles: &AnswerRoles, world: &ValidExperiment) -> Result<Self, Diagnostic> {
+        let sparks = world.sparks().count();
+        if let Some(wanted) = roles.sparks.filter(|&wanted| wanted as usize != sparks) {
+            let message =
+                format!("this First Answer is about {wanted} sparks, and the world has {sparks}");
+            return Err(crate::grader::mismatch(message));
+        }
+        let stock = world.stock_index(roles.stock).map(|at| &world.stocks()[at]);
+        let tokens = stock.into_iter().flat_map(|stock| stock.units.iter().copied()).collect();
+        Ok(Self { roles: roles.clone(), sparks, tokens })
+    }
+
+    fn is_incoming(&self, signal: &Signal) -> bool {
+        joins(signal, self.roles.incoming_link, self.roles.relay, self.roles.reply)
+    }
+
+    fn is_returning(&self, signal: &Signal) -> bool {
+        joins(signal, self.roles.return_link, self.roles.reply, self.roles.receiver)
+    }
+}
+
+#[inline]
+fn joins(signal: &Signal, link: LinkId, from: CellId, to: CellId) -> bool {
+    let port = Port::ALL[0];
+    signal.link == link
+        && signal.from == (Endpoint::Cell { id: from, port })
+        && (signal.to_cell, signal.to_port) == (to, port)
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct AnswerMonitor {
+    /// Whether the builder has gathered from the declared stock.
+    gathered: bool,
+    /// For each child, once it is born: whether that was earned, with material from that stock.
+    births: [Option<bool>; 2],
+    /// The sparks in depots, and the final spark if it came through one, by id.
+    stored: SmallVec<[Stored; 2]>,
+    /// Set at the end of the tick that delivers the last spark.
+    end: Option<End>,
+    has_contact: bool,
+    /// The reply cell's sends that follow a true report of the same spark.
+    informed: Tags,
+    /// Within a tick: how many deliveries it has had, and whether the latest was the keeper's.
+    deliveries: (u32, bool),
+}
+
+#[derive(Clone, Copy, Debug, Hash)]
+struct Stored {
+    spark: Spark,
+    by_courier: bool,
+    /// Its report has reached the reply cell.
+    reported: bool,
+}
+
+#[derive(Clone, Copy, Debug, Hash)]
+struct End {
+    is_supplied: bool,
+    /// The keeper made the only delivery of that tick, through its valve.
+    by_keeper: bool,
+}
+
+impl AnswerMonitor {
+    fn stored(&mut self, id: Option<SparkId>) -> Option<&mut Stored> {
+        let at = self.stored.binary_search_by_key(&id?, |stored| stored.spark.id).ok()?;
+        Some(&mut self.stored[at])
+    }
+
+    /// Once the world is supplied, the final spark is the only one that can still be stored.
+    fn final_spark(&self) -> Option<&Stored> {
+        self.stored.first().filter(|_| self.end.is_some_and(|end| end.is_supplied))
+    }
+
+    #[inline]
+    pub(crate) fn signal(
+        &mut self,
+        answer: &Answer,
+        signal: &Signal,
+        outcome: SignalOutcome,
+        tick: Tick,
+        record: Option<&mut AnswerRecord>,
+    ) {
+        match outcome {
+            _ if self.has_contact => {}
+            SignalOutcome::Delivered if answer.is_incoming(signal) => {
+                if let Some(stored) = self.stored(signal.receipt_spark) {
+                    stored.reported |= stored.spark.bit == signal.bit;
+                }
+            }
+            SignalOutcome::Queued
+                if answer.is_returning(signal)
+                    && self.stored(signal.receipt_spark).is_some_and(|stored| stored.reported) =>
+            {
+                self.informed.add(tick, 0);
+            }
+            SignalOutcome::Consumed if answer.is_returning(signal) => {
+                let is_about = |last: &Stored| {
+                    (signal.receipt_spark, signal.bit) == (Some(last.spark.id), last.spark.bit)
+                };
+                self.has_contact = self.final_spark().is_some_and(is_about)
+                    && self.informed.contains(signal.sent_tick, 0);
+                if let Some(record) = record.filter(|_| self.has_contact) {
+                    record.contact = Some(Contact { tick, signal: signal.id });
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub(crate) fn transfer(
+        &mut self,
+        answer: &Answer,
+        activation: &Activation,
+        effect: Effect,
+        view: View<'_>,
+        record: Option<&mut AnswerRecord>,
+    ) {
+        let (roles, cell) = (&answer.roles, activation.cell);
+        match effect {
+            Effect::Gathered { stock, .. } => {
+                self.gathered |= (cell, stock) == (roles.builder, roles.stock);
+            }
+            Effect::Born { blueprint, child, token } => {
+                let children =
+                    [(roles.keeper, roles.keeper_blueprint), (roles.reply, roles.reply_blueprint)];
+                let mut record = record;
+                for which in [KEEPER, REPLY].into_iter().filter(|&which| children[which].0 == child)
+                {
+                    let is_earned =
+                        self.gathered && (cell, blueprint) == (roles.builder, children[which].1);
+                    self.births[which] = Some(is_earned && answer.tokens.contains(&token));
+                    if let Some(record) = &mut record {
+                        record.born(which, view.tick(), is_earned);
+                    }
+                }
+            }
+            Effect::Stored { spark, .. } => {
+                let at = self.stored.partition_point(|stored| stored.spark < spark);
+                let by_courier = cell == roles.courier;
+                self.stored.insert(at, Stored { spark, by_courier, reported: false });
+            }
+            Effect::Delivered { spark, .. } | Effect::Routed { spark, .. } => {
+                let by_valve = matches!(activation.action, Action::Route { valve, .. } if valve == roles.valve);
+                self.deliveries = (self.deliveries.0 + 1, by_valve && cell == roles.keeper);
+                if view.deliveries().len() < answer.sparks {
+                    if let Ok(at) = self.stored.binary_search_by_key(&spark, |stored| stored.spark)
+                    {
+                        self.stored.remove(at);
+                    }
+                } else if let Some(record) = record {
+                    record.last = Some((view.tick(), spark.id, cell));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    #[inline]
+    pub(crate) fn tick_ended(
+        &mut self,
+        answer: &Answer,
+        view: View<'_>,
+        record: Option<&mut AnswerRecord>,
+    ) {
+        let deliveries = std::mem::take(&mut self.deliveries);
+        if self.end.is_none() && view.deliveries().len() == answer.sparks {
+            let service = view.service();
+            let is_supplied =
+                answer.sparks > 0 && service.all_beacons_positive && service.quotas_met;
+            self.end = Some(End { is_supplied, by_keeper: deliveries == (1, true) });
+            if let Some(record) = record {
+                record.is_supplied = is_supplied;
+                record.keeper_was_alone = deliveries.0 == 1;
+            }
+        }
+        self.informed.settle(view.tick(), view.pending().len(), || {
+            view.pending()
+                .filter(|signal| answer.is_returning(signal))
+                .map(|signal| (signal.sent_tick, 0))
+        });
+    }
+
+    /// One for each of [`IDS`].
+    pub(crate) fn standings(&self) -> [Standing; 3] {
+        let [keeper, reply] = self.births;
+        let (ended, last) = (self.end.is_some(), self.final_spark());
+        let routed =
+            self.end.is_some_and(|end| end.is_supplied && end.by_keeper) && keeper == Some(true);
+        let carried = last.is_some_and(|last| last.by_courier);
+        [
+            Standing::goal(routed, keeper == Some(false) || (ended && !routed)),
+            Standing::goal(
+                self.has_contact && reply == Some(true),
+                reply == Some(false) || (ended && last.is_none()),
+            ),
+            Standing::goal(carried, ended && !carried),
+        ]
+    }
+
+    pub(crate) fn write_key(&self, answer: &Answer, view: View<'_>, key: &mut impl Hasher) {
+        let standings = self.standings();
+        standings.iter().for_each(|&standing| key.write_u8(standing as u8));
+        if !standings.contains(&Standing::Lacking) {
+            return;
+        }
+        let may_be_earned = self.gathered && self.births.contains(&None);
+        (may_be_earned, self.births, self.end, self.has_contact, &*self.stored).hash(key);
+        for signal in view.pending().filter(|signal| answer.is_returning(signal)) {
+            key.write_u8(self.informed.contains(signal.sent_tick, 0).into());
+        }
+    }
+}

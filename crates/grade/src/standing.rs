@@ -1,0 +1,47 @@
+//! How a verdict stands while its run goes on.
+
+use crewlab_model::Outcome;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Standing {
+    /// It passes whatever follows.
+    Won,
+    /// It would pass if the run ended now.
+    Holding,
+    /// The run has given it nothing to judge.
+    Untested,
+    /// It would fail if the run ended now.
+    Lacking,
+    /// It fails whatever follows.
+    Lost,
+}
+
+impl Standing {
+    /// For something that must happen, and that nothing can undo.
+    pub(crate) fn goal(won: bool, lost: bool) -> Self {
+        match (won, lost) {
+            (_, true) => Self::Lost,
+            (true, false) => Self::Won,
+            (false, false) => Self::Lacking,
+        }
+    }
+
+    /// For something that must be so when the run ends.
+    pub(crate) fn duty(holding: bool, lost: bool) -> Self {
+        match (holding, lost) {
+            (_, true) => Self::Lost,
+            (true, false) => Self::Holding,
+            (false, false) => Self::Lacking,
+        }
+    }
+
+    pub(crate) fn outcome(self, is_over: bool) -> Outcome {
+        match self {
+            Self::Won => Outcome::Pass,
+            Self::Lost => Outcome::Fail,
+            Self::Holding if is_over => Outcome::Pass,
+            Self::Lacking if is_over => Outcome::Fail,
+            _ => Outcome::Unknown,
+        }
+    }
+}
