@@ -1,0 +1,135 @@
+//! A graded run that can pause at any tick.
+
+use crewlab_engine::{Observer, Schedule, State, View};
+use crewlab_experiment::{Fault, Tick};
+use crewlab_grade::{Monitor, Record};
+use crewlab_model::{Chain, ChainPoint, Model, Moment, Outcome, Report};
+use crewlab_receipt::Receipt;
+
+use crate::wire::Scribe;
+use crate::{Error, Trial};
+
+/// One execution of a [`Trial`], paused or over. However it is cut up, it ends the same.
+#[derive(Debug)]
+pub struct Run {
+    trial: Trial,
+    faults: Vec<Fault>,
+    schedule: Schedule,
+    state: State,
+    monitor: Monitor,
+    record: Record,
+    chain: Chain,
+    /// What the chain came to, once the run is over.
+    points: Vec<ChainPoint>,
+}
+
+impl Trial {
+    /// Loads the world, and pauses at tick 0. `observer` is told of that too; `&mut ()` will do.
+    ///
+    /// # Errors
+    /// When the faults do not fit the world.
+    pub fn start_run(&self, faults: &[Fault], observer: &mut impl Observer) -> Result<Run, Error> {
+        let (schedule, grader) = (Schedule::new(self.experiment(), faults)?, self.grader());
+        let (mut monitor, mut record) = (grader.monitor(), grader.record());
+        let mut chain = Chain::new(self.horizon());
+        let ours = (grader.watch(&mut monitor, Some(&mut record)), Scribe::new(&mut chain));
+        let state = self.engine().start(&mut (ours, observer));
+        let (trial, faults, points) = (self.clone(), faults.to_vec(), Vec::new());
+        let mut run = Run { trial, faults, schedule, state, monitor, record, chain, points };
+        run.seal();
+        Ok(run)
+    }
+
+    /// Runs from the start to the end.
+    ///
+    /// # Errors
+    /// When the faults do not fit the world.
+    pub fn run_through(
+        &self,
+        faults: &[Fault],
+        observer: &mut impl Observer,
+    ) -> Result<Run, Error> {
+        let mut run = self.start_run(faults, observer)?;
+        run.advance(Tick::MAX, observer);
+        Ok(run)
+    }
+}
+
+impl Run {
+    /// Goes on until tick `until` has ended, or the run is over.
+    pub fn advance(&mut self, until: Tick, observer: &mut impl Observer) {
+        let watch = self.trial.grader().watch(&mut self.monitor, Some(&mut self.record));
+        let mut observers = ((watch, Scribe::new(&mut self.chain)), observer);
+        self.trial.engine().advance(&mut self.state, until, &self.schedule, &mut observers);
+        self.seal();
+    }
+
+    fn seal(&mut self) {
+        if self.is_over() && self.chain.is_on() {
+            self.points = std::mem::replace(&mut self.chain, Chain::off()).finish();
+        }
+    }
+
+    /// What is being run.
+    pub fn trial(&self) -> &Trial {
+        &self.trial
+    }
+
+    /// The faults that it is run under.
+    pub fn faults(&self) -> &[Fault] {
+        &self.faults
+    }
+
+    /// The world as it stands.
+    pub fn view(&self) -> View<'_> {
+        self.trial.engine().view(&self.state)
+    }
+
+    /// Whether the last tick has run, or fuel has ended.
+    pub fn is_over(&self) -> bool {
+        self.view().is_over()
+    }
+
+    /// Whether some verdict is known to fail whatever happens next.
+    pub fn is_lost(&self) -> bool {
+        self.trial.grader().is_lost(&self.monitor, self.view())
+    }
+
+    /// The verdicts and costs so far. Until the run is over, a verdict that is open is `unknown`.
+    pub fn report(&self) -> Report {
+        self.trial.report(&self.monitor, &self.record, self.view())
+    }
+
+    /// The results of the [`report`](Self::report), without its prose.
+    pub fn outcomes(&self) -> Vec<Outcome> {
+        self.trial.grader().outcomes(&self.monitor, self.view())
+    }
+
+    /// The events of the mission so far.
+    pub fn record(&self) -> &Record {
+        &self.record
+    }
+
+    /// The few moments that tell its story.
+    pub fn highlights(&self) -> Vec<Moment> {
+        self.trial.grader().highlights(&self.record, self.view())
+    }
+
+    /// The claim that anyone can replay; `None` until the run is over.
+    pub fn receipt(&self) -> Option<Receipt> {
+        self.is_over().then(|| {
+            Receipt::new(
+                Trial::MODEL,
+                self.trial.to_bytes(),
+                &self.faults,
+                &self.report(),
+                self.points.clone(),
+            )
+            .expect("a fault has a JSON form")
+        })
+    }
+
+    pub(crate) fn confirm(&self, receipt: &Receipt) -> Result<(), Error> {
+        Ok(receipt.confirm(&self.report(), &self.points)?)
+    }
+}

@@ -1,0 +1,151 @@
+//! A habitat with what it is graded by.
+
+use std::sync::Arc;
+
+use crewlab_engine::{Engine, Schedule, View};
+use crewlab_experiment::{Fault, Names, Tick, ValidExperiment};
+use crewlab_grade::{Contract, Grader, Monitor, Record};
+use crewlab_model::{Chain, Model, Outcome, Rejected, Report};
+
+use crate::wire::Scribe;
+use crate::{ACTIVATIONS_MAX, Error};
+
+/// An experiment, its contract and its names, ready to run under any faults. Cloning is cheap.
+#[derive(Clone, Debug)]
+pub struct Trial(Arc<Parts>);
+
+#[derive(Debug)]
+struct Parts {
+    engine: Engine,
+    grader: Grader,
+    contract: Contract,
+}
+
+impl Trial {
+    /// What a receipt calls this model.
+    pub const MODEL: &str = "habitat";
+
+    /// Binds `contract` to `experiment`. The `names` reach explanations and nothing else.
+    ///
+    /// # Errors
+    /// When the contract is invalid, or does not fit the world.
+    pub fn new(
+        experiment: ValidExperiment,
+        contract: Contract,
+        names: Names,
+    ) -> Result<Self, Error> {
+        let grader = Grader::new(&contract, &experiment, names)?;
+        Ok(Self(Arc::new(Parts { engine: Engine::new(&experiment), grader, contract })))
+    }
+
+    /// The same world under another contract.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new).
+    pub fn with_contract(&self, contract: Contract) -> Result<Self, Error> {
+        let grader = Grader::new(&contract, self.experiment(), self.names().clone())?;
+        Ok(Self(Arc::new(Parts { engine: self.engine().clone(), grader, contract })))
+    }
+
+    /// The world.
+    #[inline]
+    pub fn experiment(&self) -> &ValidExperiment {
+        self.engine().experiment()
+    }
+
+    /// What its crew is asked to do.
+    pub fn contract(&self) -> &Contract {
+        &self.0.contract
+    }
+
+    /// What its parts are called.
+    pub fn names(&self) -> &Names {
+        self.grader().names()
+    }
+
+    /// The engine, for a caller that drives runs itself.
+    #[inline]
+    pub fn engine(&self) -> &Engine {
+        &self.0.engine
+    }
+
+    /// The grader, likewise.
+    #[inline]
+    pub fn grader(&self) -> &Grader {
+        &self.0.grader
+    }
+
+    /// Refuses a trial whose run may pass [`ACTIVATIONS_MAX`]. A few bytes from a stranger can ask
+    /// for hours of work. Each lane and each fact of the contract counts as one more cell.
+    ///
+    /// # Errors
+    /// [`Error::TooLong`].
+    pub fn check_length(&self) -> Result<(), Error> {
+        let world = self.experiment();
+        let (cells, ticks) = (world.activations_max(), u64::from(world.ticks).min(world.fuel));
+        match cells.max(ticks.saturating_mul(self.grader().effort())) {
+            ..=ACTIVATIONS_MAX => Ok(()),
+            activations => Err(Error::TooLong(activations)),
+        }
+    }
+
+    /// The work of a run in which no verdict fails, or `None` as soon as one is lost.
+    ///
+    /// # Errors
+    /// When the faults do not fit the world.
+    pub fn work_unless_failed(&self, faults: &[Fault]) -> Result<Option<u64>, Error> {
+        /// Asking after every tick would cost more than the few that it could save.
+        const STRIDE: Tick = 8;
+        let (engine, grader) = (self.engine(), self.grader());
+        let schedule = Schedule::new(self.experiment(), faults)?;
+        let mut monitor = grader.monitor();
+        let mut state = engine.start(&mut grader.watch(&mut monitor, None));
+        while !engine.is_over(&state) {
+            if grader.is_lost(&monitor, engine.view(&state)) {
+                return Ok(None);
+            }
+            let until = state.tick() + STRIDE.max(state.tick() / STRIDE);
+            engine.advance(&mut state, until, &schedule, &mut grader.watch(&mut monitor, None));
+        }
+        let failed = grader.outcomes(&monitor, engine.view(&state)).contains(&Outcome::Fail);
+        Ok((!failed).then(|| state.work()))
+    }
+
+    pub(crate) fn report(&self, monitor: &Monitor, record: &Record, view: View<'_>) -> Report {
+        Report::new(self.grader().verdicts(monitor, record, view)).with_costs(view.costs().named())
+    }
+
+    fn schedule(&self, faults: &[Fault]) -> Result<Schedule, Rejected> {
+        Schedule::new(self.experiment(), faults)
+            .map_err(|problems| Rejected::new(problems.to_string()))
+    }
+}
+
+impl Model for Trial {
+    type Fault = Fault;
+
+    fn verdict_ids(&self) -> Vec<String> {
+        self.grader().verdict_ids().to_vec()
+    }
+
+    fn horizon(&self) -> u64 {
+        self.experiment().ticks.into()
+    }
+
+    fn run(&self, faults: &[Fault], chain: &mut Chain) -> Result<Report, Rejected> {
+        let (schedule, grader) = (self.schedule(faults)?, self.grader());
+        let (mut monitor, mut record) = (grader.monitor(), grader.record());
+        let scribe = chain.is_on().then(|| Scribe::new(chain));
+        let end = self
+            .engine()
+            .run(&schedule, &mut (grader.watch(&mut monitor, Some(&mut record)), scribe));
+        Ok(self.report(&monitor, &record, self.engine().view(&end)))
+    }
+
+    fn judge(&self, faults: &[Fault]) -> Result<Vec<Outcome>, Rejected> {
+        let (schedule, grader) = (self.schedule(faults)?, self.grader());
+        let mut monitor = grader.monitor();
+        let end = self.engine().run(&schedule, &mut grader.watch(&mut monitor, None));
+        Ok(grader.outcomes(&monitor, self.engine().view(&end)))
+    }
+}

@@ -1,0 +1,50 @@
+//! The bytes that receipts and saves hold. `docs/formats/trial.md` specifies them.
+
+mod events;
+mod program;
+mod world;
+
+use crewlab_experiment::{Limits, Names};
+use crewlab_source::Source;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::events::Scribe;
+use self::world::World;
+use crate::{Error, Trial};
+
+const VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Input<N> {
+    world: World,
+    /// As a contract file, whose form is already promised to last.
+    contract: String,
+    names: N,
+}
+
+impl Trial {
+    /// All that a stranger needs to build this trial again. Equal trials give equal bytes.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let contract = serde_json::to_string(self.contract()).expect("a contract is plain data");
+        let input = Input { world: World::store(self.experiment()), contract, names: self.names() };
+        postcard::to_stdvec(&(VERSION, input)).expect("every list has a length")
+    }
+
+    /// Reads what [`to_bytes`](Self::to_bytes) wrote, in this release or an earlier one.
+    ///
+    /// # Errors
+    /// When the bytes are of a later version, are damaged, or hold an invalid trial.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let (version, bytes) = postcard::take_from_bytes(bytes).map_err(|_| Error::Unreadable)?;
+        if version != VERSION {
+            return Err(Error::Version(version));
+        }
+        let Ok((input, [])) = postcard::take_from_bytes::<Input<Names>>(bytes) else {
+            return Err(Error::Unreadable);
+        };
+        let experiment = input.world.load().ok_or(Error::Unreadable)?.validate(Limits::CREWLAB)?;
+        let contract =
+            Source::new("contract", input.contract).json().map_err(|_| Error::Unreadable)?;
+        Self::new(experiment, contract, input.names)
+    }
+}
