@@ -13,6 +13,7 @@ use serde_saphyr::{Location, Spanned, UserMessageFormatter};
 const NODES_MAX: usize = 30_000_000;
 /// Aliases may repeat this much, so that a small file cannot ask for gigabytes.
 const REPLAYED_NODES_MAX: usize = 1_000_000;
+const PARSER_STACK_BYTES: usize = 16 << 20;
 
 /// Reads a YAML or JSON file into `T`, as scenarios are read: with the same limits, the same
 /// YAML 1.1 scalars, and a line, a column and a hint for what is wrong.
@@ -58,12 +59,12 @@ pub(crate) fn typed<T: DeserializeOwned>(value: &Value, path: &str) -> Result<T,
 pub(crate) fn locate(source: &Source, problems: Vec<Diagnostic>) -> Vec<Diagnostic> {
     // Places cost memory and are seldom wanted, so the text is read again to find them.
     let root = if problems.is_empty() { None } else { tree(source).ok() };
-    let place = |problem: Diagnostic| match (&root, &problem.path) {
-        (Some(root), Some(path)) => {
-            let bytes = root.find(path, source.text());
+    let place = |problem: Diagnostic| match &root {
+        Some(root) => {
+            let bytes = root.find(problem.path.as_deref().unwrap_or_default(), source.text());
             problem.at(source, bytes)
         }
-        _ => problem.in_file(source.name()),
+        None => problem.in_file(source.name()),
     };
     problems.into_iter().map(place).collect()
 }
@@ -75,7 +76,19 @@ fn is_json(source: &Source) -> bool {
         && source.text().trim_start().starts_with(['{', '['])
 }
 
+/// The parser recurses with frames so large that the deepest legal file can overflow the stack of
+/// an ordinary thread, so it gets a thread of its own.
 fn tree(source: &Source) -> Result<Node, Diagnostic> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(PARSER_STACK_BYTES);
+        let parser = thread.spawn_scoped(scope, || parse_yaml(source)).map_err(|error| {
+            Diagnostic::error("threads_unavailable", format!("cannot start the parser: {error}"))
+        })?;
+        parser.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+fn parse_yaml(source: &Source) -> Result<Node, Diagnostic> {
     let options = serde_saphyr::options! {
         budget: serde_saphyr::budget! {
             max_depth: NESTING_MAX,
@@ -96,8 +109,17 @@ fn tree(source: &Source) -> Result<Node, Diagnostic> {
     serde_saphyr::from_str_with_options(source.text(), options).map_err(|error| {
         let message = error.render_with_formatter(&UserMessageFormatter);
         let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
-        let bytes = error.location().map_or(0..0, bytes);
-        let line = source.text()[..source.text().floor_char_boundary(bytes.end)].lines().last();
+        // Not every error has a byte offset, but each has a line and a column.
+        let (line, column) = error.location().map_or((1, 1), |at| (at.line(), at.column()));
+        let line_start = source.line_start(line as usize);
+        let rest = &source.text()[line_start..];
+        let start = line_start
+            + rest
+                .chars()
+                .take(column.saturating_sub(1) as usize)
+                .map(char::len_utf8)
+                .sum::<usize>();
+        let bytes = start..start + 1;
         match error {
             _ if error.budget_breach().is_some() => Diagnostic::error("input_limit", message)
                 .with_hint(format!("keep within {NESTING_MAX} levels and {NODES_MAX} values"))
@@ -105,7 +127,7 @@ fn tree(source: &Source) -> Result<Node, Diagnostic> {
             serde_saphyr::Error::AliasReplayLimitExceeded { .. } => {
                 Diagnostic::error("input_limit", message).at(source, bytes)
             }
-            _ if line.is_some_and(|line| line.starts_with('\t')) => source
+            _ if message.contains(" tab") || rest.starts_with('\t') => source
                 .misread("invalid_yaml", message, bytes)
                 .with_hint("YAML is indented with spaces, not tabs"),
             _ => source.misread("invalid_yaml", message, bytes),

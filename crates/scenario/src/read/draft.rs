@@ -8,7 +8,7 @@ use serde_json::{Number, Value, json};
 use super::record::Weight::{Fatal, Wrong};
 use super::record::{Problems, Record, Weight};
 use crate::canonical;
-use crate::duration::SECOND;
+use crate::duration::{self, SECOND};
 use crate::event::{ACKNOWLEDGES, CORRECTS, Event};
 use crate::invariant::Invariant;
 use crate::rule::{self, Condition, Rule};
@@ -24,6 +24,7 @@ pub(super) struct Draft<'a> {
     pub(super) epoch_ns: i64,
     tick_ns: i64,
     pub(super) horizon_ns: i64,
+    has_horizon: bool,
     pub(super) roles: Vec<(Record<'a>, Role)>,
     pub(super) actors: Vec<Actor<'a>>,
     pub(super) injects: Vec<(Record<'a>, Event)>,
@@ -55,6 +56,7 @@ impl<'a> Draft<'a> {
             epoch_ns: clock.duration("epoch_ns").unwrap_or(0),
             tick_ns: clock.get("tick_ns").map_or(SECOND, |_| clock.time("tick_ns", Wrong)),
             horizon_ns: clock.time("horizon_ns", Fatal),
+            has_horizon: clock.get("horizon_ns").and_then(duration::from_value).is_some(),
             roles: top.records("roles").into_iter().map(role).collect(),
             injects: injects(top.records("injects")),
             actors: Vec::new(),
@@ -102,7 +104,7 @@ impl<'a> Draft<'a> {
     fn rule(&self, record: &Record<'a>, actor: &Actor<'a>, view: usize) -> Rule {
         record.expect(&["id", "at_ns", "window_ns", "when", "then", "otherwise"], &[], Fatal);
         let at_ns = record.time("at_ns", Wrong);
-        if at_ns > self.horizon_ns && self.top.get("clock").is_some() {
+        if at_ns > self.horizon_ns && self.has_horizon {
             let hint = || "decide earlier, or raise clock.horizon_ns".into();
             record.note(Fatal, "at_ns", "after_horizon", "the rule falls after the horizon", hint);
         }

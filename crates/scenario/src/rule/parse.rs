@@ -96,7 +96,12 @@ impl<'a> Parser<'a> {
                 "corrected" => true,
                 "not_corrected" => false,
                 _ if Field::named(name).is_some() => return Err(self.expected("a comparison")),
-                _ => return Err(unknown("flag", name, ["corrected", "not_corrected"])),
+                // The nearest spelling could be the opposite flag.
+                _ => {
+                    return Err(
+                        unknown("flag", name, []).with_hint("use `corrected` or `not_corrected`")
+                    );
+                }
             });
             return Ok(());
         };

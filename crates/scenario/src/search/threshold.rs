@@ -77,10 +77,7 @@ pub(super) fn sharpen(
     found: &mut Counterexample<Intervention>,
 ) {
     let goal = Goal { drill, verdict: &found.verdict, effect: found.effect.as_deref() };
-    // A lone fault was tried from its least size up, so it is at its threshold already.
-    if found.schedule.len() > 1 {
-        goal.tighten(reduced, &mut found.schedule);
-    }
+    goal.tighten(reduced, &mut found.schedule);
     if let Some(explanation) = goal.explain(&found.schedule) {
         found.explanation = explanation;
     }

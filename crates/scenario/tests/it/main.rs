@@ -1,0 +1,11 @@
+//! The crate as its users see it.
+
+mod common;
+mod delivery;
+mod genomes;
+mod invariants;
+mod logs;
+mod reading;
+mod reduction;
+mod rules;
+mod search;

@@ -1,0 +1,143 @@
+//! Exploring, shrinking and the baselines, on our own scenarios.
+
+use crewlab_explore::{Conclusion, Exploration, Explorer};
+use crewlab_model::Outcome;
+use crewlab_scenario::baseline::{self, Plan, Strategy};
+use crewlab_scenario::{Bounds, DECISIONS_AGREE, Drill, Intervention, NOT_VACUOUS, Op};
+
+use crate::common::{SECOND, desk, faults, fixture};
+
+/// The retraction reaches the pharmacy this long before it would be too late.
+const FRIDGE_THRESHOLD_NS: i64 = 91_929_223_002;
+
+fn explore(
+    drill: &Drill,
+    ops: &[Op],
+    adjust: impl FnOnce(&mut Bounds),
+) -> Exploration<Intervention> {
+    let mut bounds = Bounds::default();
+    bounds.ops = ops.to_vec();
+    adjust(&mut bounds);
+    drill.explore(&bounds, Default::default()).unwrap()
+}
+
+fn stories(found: &Exploration<Intervention>) -> Vec<String> {
+    found.counterexamples.iter().map(|one| one.story.join("; ")).collect()
+}
+
+#[test]
+fn a_proof_ends_one_nanosecond_short_of_the_threshold() {
+    let within = |most| {
+        explore(&fixture("vaccine-fridge"), &[Op::Delay], |bounds| bounds.max_delay_ns = Some(most))
+    };
+    assert_eq!(within(FRIDGE_THRESHOLD_NS - 1).result, Conclusion::Proved);
+    assert_eq!(
+        within(FRIDGE_THRESHOLD_NS).counterexamples[0].details["threshold_ns"],
+        FRIDGE_THRESHOLD_NS
+    );
+}
+
+#[test]
+fn a_delay_that_harms_only_for_a_while_has_both_ends() {
+    let found = explore(&fixture("track-closure"), &[Op::Delay], |bounds| {
+        bounds.event_kinds = vec!["train_approaching".into()]
+    });
+    assert_eq!(
+        stories(&found),
+        ["delay last-train to trackside by 466.391350396s to 646.391350396s"]
+    );
+}
+
+#[test]
+fn each_twin_resists_what_breaks_its_sibling() {
+    for (name, op, kind) in [
+        ("vaccine-fridge", Op::Delay, "correction"),
+        ("track-closure", Op::Drop, "line_blocked"),
+        ("card-freeze", Op::Duplicate, "decline"),
+    ] {
+        let result = |name: &str| {
+            explore(&fixture(name), &[op], |bounds| bounds.event_kinds = vec![kind.into()]).result
+        };
+        assert_eq!(
+            [result(name), result(&format!("{name}-immune"))],
+            [Conclusion::Broken, Conclusion::Proved]
+        );
+    }
+}
+
+#[test]
+fn two_small_faults_add_up_and_three_beat_a_triple_spare() {
+    let found = explore(&fixture("vaccine-fridge"), &[Op::Delay, Op::ClockSkew], |bounds| {
+        (bounds.max_faults, bounds.max_delay_ns) = (2, Some(60 * SECOND));
+    });
+    assert_eq!(
+        stories(&found),
+        ["delay retraction to pharmacy by 60s; skew technician by 31.929223002s"]
+    );
+
+    let spares = desk("exists(kind='ping')", &["a 10 ping", "b 20 ping", "c 30 ping"], "");
+    let result = |most| explore(&spares, &[Op::Drop], |bounds| bounds.max_faults = most).result;
+    assert_eq!([result(2), result(3)], [Conclusion::Proved, Conclusion::Broken]);
+}
+
+#[test]
+fn a_misspelt_bound_is_refused_and_proves_nothing() {
+    let mut bounds = Bounds::default();
+    bounds.roles = vec!["farmacy".into()];
+    let refusal = fixture("vaccine-fridge").explore(&bounds, Default::default()).unwrap_err();
+    assert_eq!(refusal.to_string(), "there is no role `farmacy` (did you mean `pharmacy`?)");
+}
+
+#[test]
+fn a_repair_that_can_never_act_fails() {
+    let repaired = desk("count(kind='ping') >= 3", &["a 10 ping", "b 20 ping"], "");
+    let found = explore(&repaired, &[Op::Delay], |_| ());
+    assert_eq!(
+        (found.result, &*found.counterexamples[0].verdict),
+        (Conclusion::Broken, NOT_VACUOUS)
+    );
+    assert_eq!(repaired.not_vacuous().witness, ["rule"]);
+}
+
+#[test]
+fn vacuity_is_settled_among_thousands_of_events() {
+    let events: Vec<String> =
+        (0..2000).map(|n| format!("e{n} 20 ping payload: {{level: {}}}", n % 2)).collect();
+    let events: Vec<&str> = events.iter().map(String::as_str).collect();
+    assert_eq!(desk("count(payload.level=1) = 7", &events, "").not_vacuous().result, Outcome::Pass);
+    assert_eq!(
+        desk("count(payload.level=1) > 1000", &events, "").not_vacuous().result,
+        Outcome::Fail
+    );
+}
+
+#[test]
+fn both_shrinkers_find_the_one_fault_and_its_threshold() {
+    let drill = fixture("vaccine-fridge");
+    let schedule = faults(
+        "{op: drop, target: {event_id: door-open}}, {op: delay, target: {event_id: retraction}, params: {by_ns: 9m}},
+         {op: clock_skew, params: {source_id: shelf_probe, offset_ns: 1s}}",
+    );
+    let shrunk = drill.shrink(&schedule, None, Default::default()).unwrap();
+    assert_eq!(
+        shrunk.schedule.iter().map(|fault| fault.params.by_ns).collect::<Vec<_>>(),
+        [Some(FRIDGE_THRESHOLD_NS)]
+    );
+    let minimized = baseline::minimize(&drill, &schedule, DECISIONS_AGREE).unwrap();
+    assert_eq!(
+        (&minimized.minimal[..], minimized.threshold_ns),
+        (&schedule[1..2], Some(FRIDGE_THRESHOLD_NS))
+    );
+    assert_eq!(
+        drill.shrink(&schedule[..1], None, Default::default()).unwrap_err().code,
+        "schedule_not_failing"
+    );
+}
+
+#[test]
+fn a_baseline_can_break_but_never_prove() {
+    let plan = Plan::new(Strategy::Guided, 1);
+    let result = |drill: &Drill| plan.explore(drill, Explorer::new(drill)).unwrap().result;
+    assert_eq!(result(&fixture("card-freeze")), Conclusion::Broken);
+    assert_eq!(result(&desk("exists(kind='ghost')", &["a 10 ping"], "")), Conclusion::Undecided);
+}
