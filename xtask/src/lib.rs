@@ -4,6 +4,7 @@ pub mod bench;
 pub mod conform;
 pub mod e2e;
 mod process;
+pub mod strategies;
 
 /// Whoever runs a chore only needs to read why it stopped.
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;

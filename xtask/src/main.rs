@@ -25,6 +25,11 @@ enum Chore {
     },
     /// Run the second tier of tests: those that need a browser, Python or minutes of time
     E2e,
+    /// Count the schedules that each way of searching a scenario needs
+    Strategies {
+        /// The directory that holds worldline/
+        shared: PathBuf,
+    },
 }
 
 fn main() -> ExitCode {
@@ -32,6 +37,7 @@ fn main() -> ExitCode {
         Chore::Bench { only } => xtask::bench::run(&only),
         Chore::Conform { shared, only } => xtask::conform::run(&shared, &only),
         Chore::E2e => xtask::e2e::run(),
+        Chore::Strategies { shared } => xtask::strategies::run(&shared),
     };
     done.map_or_else(
         |error| {

@@ -5,3 +5,5 @@ mod colony_deciders;
 mod common;
 mod conventions;
 mod docs;
+mod scenario_services;
+mod scenarios;

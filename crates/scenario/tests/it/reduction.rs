@@ -21,7 +21,11 @@ pub(crate) fn seeded(cases: u32) -> ProptestConfig {
         rng_seed: RngSeed::Fixed(7),
         ..Default::default()
     };
-    ProptestConfig { cases, ..config }
+    if std::env::var_os("PROPTEST_CASES").is_some() {
+        config
+    } else {
+        ProptestConfig { cases, ..config }
+    }
 }
 
 fn condition() -> impl Strategy<Value = String> {
