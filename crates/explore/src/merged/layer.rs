@@ -80,6 +80,20 @@ impl<M: Stepwise> Layer<M> {
 }
 
 impl<M: Stepwise> Bucket<M> {
+    /// Reads what filing `hashes` will need. These loads do not wait for each other, so their cache
+    /// misses overlap, where filing would suffer them one by one.
+    #[inline]
+    pub(super) fn warm(&self, hashes: impl Iterator<Item = u64>) {
+        let touch = |hash| {
+            let place = self.places.find(hash, |_| true)?;
+            Some(
+                self.nodes[place.node as usize].ways.least
+                    ^ usize::from(*self.keys.get(place.key_start)?),
+            )
+        };
+        std::hint::black_box(hashes.filter_map(touch).fold(0, |all, read| all ^ read));
+    }
+
     /// The node with this key. If there is none, the caller must push it.
     #[inline]
     pub(super) fn find_or_reserve(&mut self, key: &[u8], key_hash: u64) -> Option<&mut Node<M>> {
