@@ -1,5 +1,7 @@
 //! Races crewlab against its peers. `cargo xtask bench` sets up and runs this.
 
+#[cfg(feature = "stateright")]
+mod commit;
 #[cfg(feature = "turmoil")]
 mod confirm;
 mod race;
@@ -16,6 +18,8 @@ const CONTESTS: &[Contest] = &[
     ("mesa", squads::against_mesa),
     #[cfg(feature = "turmoil")]
     ("turmoil", confirm::against_turmoil),
+    #[cfg(feature = "stateright")]
+    ("stateright", commit::against_stateright),
 ];
 
 fn main() -> Result {
