@@ -27,6 +27,7 @@
 //! ```
 
 mod error;
+mod explore;
 mod run;
 mod submission;
 mod trial;
@@ -34,6 +35,7 @@ mod verify;
 mod wire;
 
 pub use error::Error;
+pub use explore::{Bounded, Bounds};
 pub use run::Run;
 pub use submission::Submission;
 pub use trial::Trial;

@@ -1,0 +1,148 @@
+//! Which schedules a search of a habitat covers.
+
+use crewlab_experiment::{CellId, FaultKind, LinkId, Named, Names, Tick, ValidExperiment};
+use crewlab_explore::MaxFaults;
+use crewlab_source::Diagnostic;
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+/// How many ids a refusal offers.
+const CHOICES_MAX: usize = 20;
+
+/// A space of fault schedules. The default is up to two drops, delays and duplicates, anywhere.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Bounds {
+    /// The kinds of fault; at least one.
+    pub kinds: Vec<FaultKind>,
+    /// The most faults in one schedule.
+    pub max_faults: MaxFaults,
+    /// The greatest `by`, `after` and `ticks` of a fault. The least is 1.
+    pub max_delay: u32,
+    /// The links that may fail; all of them if empty.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<LinkId>,
+    /// The cells that may crash, or have an edge beside them blocked; all of them if empty.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cells: Vec<CellId>,
+    /// The last tick at which a fault strikes, or an outage or a block goes on striking.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reliable_after: Option<Tick>,
+    /// The most delays, and the most duplicates, of one message. By default it is `max_faults`, so
+    /// nothing is left out; or 1 if that is `any`, since the space would have no end.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub per_message: Option<u32>,
+}
+
+impl Default for Bounds {
+    fn default() -> Self {
+        Self::new([FaultKind::Drop, FaultKind::Delay, FaultKind::Duplicate], 2)
+    }
+}
+
+impl Bounds {
+    /// The limit on [`max_delay`](Self::max_delay), and on [`per_message`](Self::per_message).
+    pub const PARAMETER_MAX: u32 = 10_000;
+
+    /// Up to `max_faults` of these `kinds`, anywhere, with delays of up to four ticks.
+    pub fn new(kinds: impl Into<Vec<FaultKind>>, max_faults: impl Into<MaxFaults>) -> Self {
+        Self {
+            kinds: kinds.into(),
+            max_faults: max_faults.into(),
+            max_delay: 4,
+            links: Vec::new(),
+            cells: Vec::new(),
+            reliable_after: None,
+            per_message: None,
+        }
+    }
+
+    pub(super) fn has(&self, kind: FaultKind) -> bool {
+        self.kinds.contains(&kind)
+    }
+
+    pub(super) fn repeats(&self) -> u32 {
+        self.per_message.unwrap_or(match self.max_faults {
+            MaxFaults::UpTo(most) => most.clamp(1, Self::PARAMETER_MAX),
+            MaxFaults::Any => 1,
+        })
+    }
+
+    /// These bounds with their lists sorted, if they fit `experiment`.
+    pub(super) fn checked(
+        &self,
+        experiment: &ValidExperiment,
+        names: &Names,
+    ) -> Result<Self, Diagnostic> {
+        let refuse = |message: String, hint: String| {
+            Err(Diagnostic::error("invalid_bounds", message).with_hint(hint))
+        };
+        if self.kinds.is_empty() {
+            return refuse("no kind of fault is given".into(), "name one, such as `drop`".into());
+        }
+        for (name, value) in [("max_delay", self.max_delay), ("per_message", self.repeats())] {
+            if !(1..=Self::PARAMETER_MAX).contains(&value) {
+                return refuse(
+                    format!("{name} is {value}"),
+                    format!("use 1 to {}", Self::PARAMETER_MAX),
+                );
+            }
+        }
+        if let Some(link) = self.links.iter().find(|&&link| experiment.link(link).is_none()) {
+            let known = experiment.all_links().map(|link| link.id);
+            return refuse(format!("there is no link {link}"), choices(names, known));
+        }
+        if let Some(cell) = self.cells.iter().find(|&&cell| experiment.cell(cell).is_none()) {
+            let known = experiment.all_cells().map(|cell| cell.id);
+            return refuse(format!("there is no cell {cell}"), choices(names, known));
+        }
+        Ok(Self {
+            kinds: sorted(&self.kinds),
+            links: sorted(&self.links),
+            cells: sorted(&self.cells),
+            ..self.clone()
+        })
+    }
+
+    /// Each bound that applies to these kinds, in words.
+    pub(super) fn in_words(&self, names: &Names) -> Vec<(&'static str, String)> {
+        use FaultKind::{Block, Crash, Delay, Drop, Duplicate, Flip, Outage};
+        let any_of = |kinds: &[FaultKind]| kinds.iter().any(|&kind| self.has(kind));
+        let mut words = vec![("kinds", self.kinds.iter().join(", "))];
+        if any_of(&[Delay, Duplicate, Outage, Block]) {
+            words.push(("max_delay", super::words::ticks(self.max_delay)));
+        }
+        if any_of(&[Delay, Duplicate]) && self.max_faults > self.repeats().into() {
+            words.push(("per_message", format!("at most {} of each kind", self.repeats())));
+        }
+        if any_of(&[Drop, Delay, Duplicate, Flip, Outage]) {
+            words.push(("links", listed(names, &self.links)));
+        }
+        if any_of(&[Crash, Block]) {
+            words.push(("cells", listed(names, &self.cells)));
+        }
+        words.extend(self.reliable_after.map(|tick| ("reliable_after", format!("tick {tick}"))));
+        words
+    }
+}
+
+fn sorted<T: Copy + Ord>(items: &[T]) -> Vec<T> {
+    items.iter().copied().sorted().dedup().collect()
+}
+
+/// A name, or else the bare id.
+fn word<I: Named>(names: &Names, id: I) -> String {
+    names.name(I::KIND, id.number()).map_or_else(|| id.number().to_string(), str::to_owned)
+}
+
+fn listed<I: Named>(names: &Names, ids: &[I]) -> String {
+    if ids.is_empty() { "all".to_owned() } else { ids.iter().map(|&id| word(names, id)).join(", ") }
+}
+
+fn choices<I: Named>(names: &Names, known: impl Iterator<Item = I>) -> String {
+    match known.take(CHOICES_MAX).map(|id| word(names, id)).join(", ") {
+        known if known.is_empty() => "this world has none".to_owned(),
+        known => format!("this world's include {known}"),
+    }
+}

@@ -1,0 +1,158 @@
+//! A bounded trial, tick by tick.
+
+use crewlab_engine::{State, View};
+use crewlab_experiment::{Fault, FaultKind};
+use crewlab_grade::Monitor;
+use crewlab_model::{Chain, Key, Model, Outcome, Rejected, Report, Stepwise};
+
+use super::{Bounded, milder::milder};
+use crate::Trial;
+
+/// A run between two ticks, with all that its verdicts depend on.
+#[derive(Debug)]
+pub struct Position {
+    state: State,
+    monitor: Monitor,
+    /// Whether the latest fault since the last tick was a duplicate.
+    after_duplicate: bool,
+    /// Whether the faults of the last tick have had their turn. They change no verdict, but they do
+    /// hit the messages that it sent, so their schedules count.
+    is_closed: bool,
+}
+
+impl Clone for Position {
+    fn clone(&self) -> Self {
+        Self { state: self.state.clone(), monitor: self.monitor.clone(), ..*self }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.state.clone_from(&source.state);
+        self.monitor.clone_from(&source.monitor);
+        (self.after_duplicate, self.is_closed) = (source.after_duplicate, source.is_closed);
+    }
+}
+
+impl Bounded {
+    fn view<'a>(&'a self, position: &'a Position) -> View<'a> {
+        self.trial.engine().view(&position.state)
+    }
+}
+
+impl Stepwise for Bounded {
+    type State = Position;
+
+    fn start(&self) -> Position {
+        let mut monitor = self.trial.grader().monitor();
+        let state = self.trial.engine().start(&mut self.trial.grader().watch(&mut monitor, None));
+        Position { state, monitor, after_duplicate: false, is_closed: false }
+    }
+
+    fn open_faults(&self, position: &Position, open: &mut Vec<Fault>) {
+        self.menu.list(self.view(position), position.after_duplicate, open);
+    }
+
+    fn may_follow(&self, struck: &[Fault], next: &Fault) -> bool {
+        self.menu.may_follow(struck, next)
+    }
+
+    fn inject(&self, position: &mut Position, fault: &Fault) {
+        self.trial.engine().strike(&mut position.state, fault, &mut ());
+        position.after_duplicate = fault.kind() == FaultKind::Duplicate;
+    }
+
+    fn step(&self, position: &mut Position) {
+        (position.after_duplicate, position.is_closed) = (false, self.view(position).is_over());
+        let watch = self.trial.grader().watch(&mut position.monitor, None);
+        self.trial.engine().step(&mut position.state, &mut (watch, &self.fired));
+    }
+
+    fn outcomes(&self, position: &Position) -> Option<Vec<Outcome>> {
+        let view = self.view(position);
+        (position.is_closed || !view.is_complete())
+            .then(|| self.trial.grader().outcomes(&position.monitor, view))
+    }
+
+    fn key(&self, position: &Position, key: &mut Key) {
+        let view = self.view(position);
+        if position.is_closed {
+            return key.add(&self.trial.grader().outcomes(&position.monitor, view));
+        }
+        view.write_key(key);
+        self.trial.grader().write_key(&position.monitor, view, key);
+    }
+
+    fn work(&self, position: &Position) -> u64 {
+        self.view(position).work_committed()
+    }
+
+    fn fuel(&self) -> Option<u64> {
+        Some(self.trial.experiment().fuel)
+    }
+
+    fn heap_bytes(&self, position: &Position) -> Option<usize> {
+        let pending = if position.is_closed { 0 } else { self.view(position).pending().len() };
+        Some(self.state_bytes + SIGNAL_BYTES * pending)
+    }
+}
+
+impl Model for Bounded {
+    type Fault = Fault;
+
+    fn verdict_ids(&self) -> Vec<String> {
+        self.trial.verdict_ids()
+    }
+
+    fn horizon(&self) -> u64 {
+        self.trial.horizon()
+    }
+
+    fn run(&self, schedule: &[Fault], chain: &mut Chain) -> Result<Report, Rejected> {
+        self.trial.run(schedule, chain)
+    }
+
+    fn judge(&self, schedule: &[Fault]) -> Result<Vec<Outcome>, Rejected> {
+        self.trial.judge(schedule)
+    }
+
+    fn faults(&self, schedule: &[Fault]) -> Vec<Fault> {
+        let mut waiting = schedule.to_vec();
+        waiting.sort_by_key(Fault::tick);
+        let (engine, mut waiting, mut open) = (self.trial.engine(), &waiting[..], Vec::new());
+        let mut state = engine.start(&mut ());
+        while !engine.is_over(&state) && self.menu.is_unreliable_at(state.tick()) {
+            let (now, later) =
+                waiting.split_at(waiting.partition_point(|fault| fault.tick() <= state.tick()));
+            for fault in now {
+                engine.strike(&mut state, fault, &mut ());
+            }
+            let start = open.len();
+            self.menu.list(engine.view(&state), false, &mut open);
+            open.extract_if(start.., |fault| !self.menu.has_room(now, fault)).for_each(drop);
+            engine.step(&mut state, &mut ());
+            waiting = later;
+        }
+        open
+    }
+
+    fn milder(&self, fault: &Fault) -> Vec<Fault> {
+        milder(fault, self.menu.bounds.has(FaultKind::Drop))
+    }
+}
+
+/// A signal in flight, with room for its queue to double.
+const SIGNAL_BYTES: usize = 64;
+
+/// About what a state of this world holds on the heap, apart from its signals. It follows the
+/// engine's layout loosely, and errs on the high side.
+pub(super) fn state_bytes(trial: &Trial) -> usize {
+    const ALLOCATIONS_BYTES: usize = 768;
+    let world = trial.experiment();
+    let sparks: usize = world.sources.iter().map(|source| source.sparks.len()).sum();
+    let stations =
+        world.sources.len() + world.depots.len() + world.beacons.len() + world.valves.len();
+    ALLOCATIONS_BYTES
+        + 144 * world.all_cells().count()
+        + 24 * world.all_links().count()
+        + 32 * (stations + sparks)
+        + 16 * trial.grader().effort() as usize
+}

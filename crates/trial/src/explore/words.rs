@@ -1,0 +1,50 @@
+//! Faults in words.
+
+use crewlab_experiment::{Edge, Fault, LinkId, Names, ValidExperiment};
+
+/// What makes two faults the same trouble: their kind and their target, but not their time or size.
+pub(super) fn cause(names: &Names, fault: &Fault) -> String {
+    let target = match (fault, fault.link()) {
+        (_, Some(link)) => names.of(link),
+        (Fault::Crash { cell, .. }, _) => names.of(*cell),
+        (Fault::Block { edge, .. }, _) => between(*edge),
+        (_, None) => String::new(),
+    };
+    format!("{} {target}", fault.kind())
+}
+
+/// One sentence for a story.
+pub(super) fn sentence(experiment: &ValidExperiment, names: &Names, fault: &Fault) -> String {
+    let route = |id: LinkId| match experiment.link(id) {
+        Some(link) => {
+            format!("{} ({} to {})", names.of(id), names.sender(link.from), names.of(link.to_cell))
+        }
+        None => names.of(id),
+    };
+    let happening = match *fault {
+        Fault::Drop { link, .. } => format!("{} loses its message", route(link)),
+        Fault::Delay { link, by, .. } => {
+            format!("{} holds its message back {}", route(link), ticks(by))
+        }
+        Fault::Duplicate { link, after, .. } => {
+            format!("{} repeats its message {} later", route(link), ticks(after))
+        }
+        Fault::Flip { link, .. } => format!("{} flips its message's bit", route(link)),
+        Fault::Outage { link, ticks: span, .. } => {
+            format!("{} goes down for {}", route(link), ticks(span))
+        }
+        Fault::Crash { cell, .. } => format!("{} crashes and loses its memory", names.of(cell)),
+        Fault::Block { edge, ticks: span, .. } => {
+            format!("the way {} is blocked for {}", between(edge), ticks(span))
+        }
+    };
+    format!("at tick {}, {happening}", fault.tick())
+}
+
+pub(super) fn ticks(count: u32) -> String {
+    format!("{count} tick{}", if count == 1 { "" } else { "s" })
+}
+
+fn between(Edge { a, b }: Edge) -> String {
+    format!("between ({}, {}) and ({}, {})", a.x, a.y, b.x, b.y)
+}
