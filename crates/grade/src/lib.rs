@@ -40,7 +40,7 @@ mod tags;
 mod watch;
 mod words;
 
-pub use answer::{AnswerRecord, Contact};
+pub use answer::{AnswerRecord, Milestone};
 pub use construction::ConstructionRecord;
 pub use contract::{AnswerRoles, ConstructionRoles, Contract, Lane, Mission};
 pub use grader::{Grader, Monitor, Record};

@@ -95,7 +95,12 @@ impl Receipt {
     /// The first check that fails.
     pub fn verify(&self, limits: Limits) -> Result<Verification, Refusal> {
         self.claim(limits)?.replay(&mut ())?;
-        Ok(Verification {
+        Ok(self.verification())
+    }
+
+    /// What to print of it, once its [`claim`](Self::claim) has been replayed.
+    pub fn verification(&self) -> Verification {
+        Verification {
             schema: "platonik-verification-v1",
             verified: true,
             passed: self.result.outcome.passed,
@@ -104,7 +109,7 @@ impl Receipt {
             result_hash: self.result_hash,
             ticks_completed: self.result.ticks_completed,
             work: self.result.costs.work(),
-        })
+        }
     }
 
     /// The checks of [`verify`](Self::verify) that need no run, for a caller that wants to observe

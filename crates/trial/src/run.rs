@@ -29,11 +29,25 @@ impl Trial {
     /// # Errors
     /// When the faults do not fit the world.
     pub fn start_run(&self, faults: &[Fault], observer: &mut impl Observer) -> Result<Run, Error> {
-        let (schedule, grader) = (Schedule::new(self.experiment(), faults)?, self.grader());
-        let (mut monitor, mut record) = (grader.monitor(), grader.record());
+        self.follow(faults, |ours| Ok(self.engine().start(&mut (ours, observer))))
+    }
+
+    /// Grades an execution that something else makes, such as the replay of a recorded trace, so
+    /// that it need not be made twice. `execute` must run this trial's experiment under `faults`
+    /// from tick 0, tell the observer everything, and give the state that it reached.
+    ///
+    /// # Errors
+    /// Those of `execute`, or when the faults do not fit the world.
+    pub fn follow<E: From<Error>>(
+        &self,
+        faults: &[Fault],
+        execute: impl FnOnce(&mut dyn Observer) -> Result<State, E>,
+    ) -> Result<Run, E> {
+        let schedule = Schedule::new(self.experiment(), faults).map_err(Error::from)?;
+        let (mut monitor, mut record) = (self.grader().monitor(), self.grader().record());
         let mut chain = Chain::new(self.horizon());
-        let ours = (grader.watch(&mut monitor, Some(&mut record)), Scribe::new(&mut chain));
-        let state = self.engine().start(&mut (ours, observer));
+        let watch = self.grader().watch(&mut monitor, Some(&mut record));
+        let state = execute(&mut (watch, Scribe::new(&mut chain)))?;
         let (trial, faults, points) = (self.clone(), faults.to_vec(), Vec::new());
         let mut run = Run { trial, faults, schedule, state, monitor, record, chain, points };
         run.seal();
@@ -83,6 +97,11 @@ impl Run {
     /// The world as it stands.
     pub fn view(&self) -> View<'_> {
         self.trial.engine().view(&self.state)
+    }
+
+    /// The engine's state, and nothing else.
+    pub fn into_state(self) -> State {
+        self.state
     }
 
     /// Whether the last tick has run, or fuel has ended.

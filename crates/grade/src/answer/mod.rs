@@ -14,11 +14,11 @@ use crewlab_source::Diagnostic;
 use crewlab_trace::{Activation, Signal, SignalOutcome};
 use smallvec::SmallVec;
 
-pub use record::{AnswerRecord, Contact};
+pub use record::{AnswerRecord, Milestone};
 
-use crate::AnswerRoles;
 use crate::standing::Standing;
 use crate::tags::Tags;
+use crate::{AnswerRoles, Heard};
 
 pub(crate) const IDS: [&str; 3] = ["useful_keeper", "useful_reply", "working_courier"];
 
@@ -135,7 +135,7 @@ impl AnswerMonitor {
                 self.has_contact = self.final_spark().is_some_and(is_about)
                     && self.informed.contains(signal.sent_tick, 0);
                 if let Some(record) = record.filter(|_| self.has_contact) {
-                    record.contact = Some(Contact { tick, signal: signal.id });
+                    record.contact = Some(Heard { tick, signal: signal.id });
                 }
             }
             _ => {}

@@ -6,8 +6,8 @@ use crewlab_model::Moment;
 use serde::Serialize;
 
 use super::{Answer, AnswerMonitor, KEEPER, REPLY};
-use crate::AnswerRoles;
 use crate::words::{Reason, role};
+use crate::{AnswerRoles, Heard};
 
 /// The milestones of a First Answer.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -18,17 +18,23 @@ pub struct AnswerRecord {
     pub(super) last: Option<(Tick, SparkId, CellId)>,
     pub(super) is_supplied: bool,
     pub(super) keeper_was_alone: bool,
-    pub(super) contact: Option<Contact>,
+    pub(super) contact: Option<Heard>,
 }
 
-/// The receiver consumed the report of the final spark.
+/// One step towards the answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
-pub struct Contact {
-    /// When.
+pub struct Milestone {
+    /// `keeper_born`, `reply_born`, `crew_supplied` or `matching_reply`.
+    pub kind: &'static str,
+    /// When it was reached.
     pub tick: Tick,
-    /// The signal's id.
-    pub signal: u64,
+    /// The child, the courier or the receiver.
+    pub cell: CellId,
+    /// The final spark, for the last two kinds.
+    pub spark: Option<SparkId>,
+    /// The id of the report, for the last.
+    pub signal: Option<u64>,
 }
 
 impl AnswerRoles {
@@ -42,23 +48,36 @@ impl AnswerRoles {
 
 impl AnswerRecord {
     /// The earned birth of the keeper.
-    pub fn keeper_born(&self) -> Option<Tick> {
+    fn keeper_born(&self) -> Option<Tick> {
         self.earned(KEEPER)
     }
 
     /// The earned birth of the reply cell.
-    pub fn reply_born(&self) -> Option<Tick> {
+    fn reply_born(&self) -> Option<Tick> {
         self.earned(REPLY)
     }
 
     /// The final delivery, if it left every beacon charged and with its quota met.
-    pub fn supplied(&self) -> Option<(Tick, SparkId)> {
+    fn supplied(&self) -> Option<(Tick, SparkId)> {
         self.last.filter(|_| self.is_supplied).map(|(tick, spark, _)| (tick, spark))
     }
 
-    /// The report of that delivery reaching the receiver.
-    pub fn contact(&self) -> Option<Contact> {
-        self.contact
+    /// The milestones reached, in order of time.
+    pub fn milestones(&self, roles: &AnswerRoles) -> Vec<Milestone> {
+        let (supplied, spark) = self.supplied().unzip();
+        let (contact, signal) = self.contact.map(|contact| (contact.tick, contact.signal)).unzip();
+        let all = [
+            ("keeper_born", self.keeper_born(), roles.keeper, None, None),
+            ("reply_born", self.reply_born(), roles.reply, None, None),
+            ("crew_supplied", supplied, roles.courier, spark, None),
+            ("matching_reply", contact, roles.receiver, spark, signal),
+        ];
+        let reached = |(kind, tick, cell, spark, signal): (_, Option<Tick>, _, _, _)| {
+            Some(Milestone { kind, tick: tick?, cell, spark, signal })
+        };
+        let mut milestones: Vec<_> = all.into_iter().filter_map(reached).collect();
+        milestones.sort_by_key(|milestone| milestone.tick);
+        milestones
     }
 
     fn earned(&self, which: usize) -> Option<Tick> {

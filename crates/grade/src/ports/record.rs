@@ -108,9 +108,11 @@ impl LaneRecord {
         self.first(Breach::is_spare).is_none()
     }
 
-    /// Whether, besides, every claim was true and the parcel went nowhere but its own way.
+    /// Whether, besides, every claim was true and the parcel went nowhere but its own way. This
+    /// is the safety of `ports`: it leaves out the strict contract's rule against unasked pickups.
     pub fn safety_passed(&self) -> bool {
-        self.first(Breach::is_safety).is_none()
+        self.first(|breach| breach.is_safety() && !matches!(breach, Breach::Unasked { .. }))
+            .is_none()
     }
 
     pub(super) fn first(&self, is_wanted: fn(Breach) -> bool) -> Option<(Tick, Breach)> {
