@@ -15,6 +15,11 @@ const SHOWN_MAX: usize = 20;
 
 /// Reports why a command was refused.
 pub(crate) fn report(ui: &Ui, problems: &[Diagnostic]) -> Exit {
+    report_as(ui, problems, None)
+}
+
+/// As [`report`], for a command that in Platonik's format calls most refusals `otherwise`.
+pub(crate) fn report_as(ui: &Ui, problems: &[Diagnostic], otherwise: Option<&'static str>) -> Exit {
     let Some(first) =
         problems.iter().find(|problem| problem.severity == Severity::Error).or(problems.first())
     else {
@@ -26,9 +31,12 @@ pub(crate) fn report(ui: &Ui, problems: &[Diagnostic]) -> Exit {
         Format::Json => {
             print(&json!({ "error": { "code": code, "message": message, "problems": problems } }))
         }
-        Format::Platonik => print(
-            &json!({ "schema": "platonik-error-v1", "error": { "code": code, "message": message } }),
-        ),
+        Format::Platonik => {
+            let code = otherwise.map_or(code, |otherwise| crate::platonik::code(code, otherwise));
+            print(
+                &json!({ "schema": "platonik-error-v1", "error": { "code": code, "message": message } }),
+            );
+        }
     }
     Exit::Refused
 }

@@ -5,12 +5,14 @@ mod commands;
 mod errors;
 mod inputs;
 mod page;
+mod platonik;
 mod ui;
 
 use std::process::ExitCode;
+use std::time::Instant;
 
 use clap::{CommandFactory, Parser};
-use crewlab::{Diagnostic, Outcome, Result};
+use crewlab::{Diagnostic, Error, Outcome, Result};
 
 use crate::commands::Command;
 use crate::ui::{Format, Ui};
@@ -37,6 +39,10 @@ struct Cli {
     #[arg(long, global = true, env = Format::VARIABLE, default_value = "text", ignore_case = true, help_heading = "Output")]
     format: Format,
 
+    /// End standard error with the habitat executions and the time that a Platonik command took
+    #[arg(long, help_heading = "Output")]
+    metrics: bool,
+
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -61,28 +67,35 @@ impl From<Outcome> for Exit {
 }
 
 fn main() -> ExitCode {
-    let exit = match Cli::try_parse() {
+    let started = Instant::now();
+    let (exit, metrics) = match Cli::try_parse() {
         Ok(cli) => {
-            let ui = Ui::new(cli.format);
-            execute(cli.command, &ui)
-                .unwrap_or_else(|error| errors::report(&ui, error.diagnostics()))
+            let (ui, metrics) = (Ui::new(cli.format), cli.metrics);
+            let otherwise = cli.command.as_ref().map(Command::platonik_refusal);
+            let refuse = |error: Error| errors::report_as(&ui, error.diagnostics(), otherwise);
+            (execute(cli, &ui).unwrap_or_else(refuse), metrics)
         }
-        Err(usage) => errors::report_usage(&Ui::new(Format::asked_for()), &usage),
+        Err(usage) => {
+            let metrics = std::env::args_os().any(|word| word == "--metrics");
+            (errors::report_usage(&Ui::new(Format::asked_for()), &usage), metrics)
+        }
     };
+    if metrics {
+        platonik::print_metrics(started);
+    }
     ExitCode::from(exit as u8)
 }
 
-fn execute(command: Option<Command>, ui: &Ui) -> Result<Exit> {
-    match command {
-        None => ui.raw(|out| Cli::command().write_help(&mut &mut *out)).map(|()| Exit::Worked),
-        Some(command) if ui.format() == Format::Platonik && !command.speaks_platonik() => {
-            Err(Diagnostic::error(
-                "usage",
-                "Platonik has no such command, so it has no `platonik` format",
-            )
-            .with_hint("use --format text or --format json")
-            .into())
-        }
-        Some(command) => command.execute(ui),
-    }
+fn execute(cli: Cli, ui: &Ui) -> Result<Exit> {
+    let Some(command) = cli.command else {
+        return ui.raw(|out| Cli::command().write_help(&mut &mut *out)).map(|()| Exit::Worked);
+    };
+    let (lacks, hint) = match (ui.format(), cli.metrics) {
+        _ if command.speaks_platonik() => return command.execute(ui),
+        (Format::Platonik, _) => ("`platonik` format", "use --format text or --format json"),
+        (_, true) => ("--metrics", "leave out --metrics"),
+        _ => return command.execute(ui),
+    };
+    let message = format!("Platonik has no such command, so it has no {lacks}");
+    Err(Diagnostic::error("usage", message).with_hint(hint).into())
 }

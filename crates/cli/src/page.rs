@@ -93,6 +93,10 @@ impl<'a> Page<'a> {
             self.blank();
             run.highlights.iter().for_each(|moment| self.moment(kind, moment));
         }
+        if let Some(ending) = run.facts.get("answer").and_then(|ending| ending.as_str()) {
+            self.blank();
+            self.line(ending);
+        }
     }
 
     /// The last line: a `crewlab` command to try, quoted so that it can be pasted.

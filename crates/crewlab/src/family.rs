@@ -11,11 +11,8 @@ use crate::input::Input;
 use crate::{Case, Kind, Options, Result, Run, Schedule};
 
 /// Asked in this order whether a file is theirs. Habitats come last and take what is left.
-const FAMILIES: &[&dyn Family] = &[
-    &crate::scenario::Scenarios,
-    &crate::colony::Colonies,
-    // crate::habitat
-];
+const FAMILIES: &[&dyn Family] =
+    &[&crate::scenario::Scenarios, &crate::colony::Colonies, &crate::habitat::Habitats];
 
 /// The files and receipts of one model.
 pub(crate) trait Family: Sync {

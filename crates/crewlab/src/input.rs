@@ -35,6 +35,11 @@ impl Input {
         Ok(Self { source: Source::decode(name, bytes)?, path: path.to_owned(), is_built_in: false })
     }
 
+    /// A text that is JSON whatever its file is called, and that names no other file.
+    pub(crate) fn json(source: Source) -> Self {
+        Self { source, path: PathBuf::from("-"), is_built_in: false }
+    }
+
     /// The file at `path` below `fixtures/`.
     pub(crate) fn built_in(path: &Path) -> Result<Self, Diagnostic> {
         let source = Source::new(format!("fixtures/{}", path.display()), examples::text_at(path)?);

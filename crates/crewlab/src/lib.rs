@@ -11,6 +11,7 @@ mod error;
 mod examples;
 pub mod explore;
 mod family;
+pub mod habitat;
 mod http;
 mod input;
 mod kind;

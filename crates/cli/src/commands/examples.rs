@@ -1,6 +1,7 @@
 //! `crewlab examples` and `crewlab example`.
 
 use crewlab::Result;
+use crewlab::habitat::platonik;
 use serde_json::json;
 
 use crate::Exit;
@@ -13,6 +14,12 @@ pub(crate) struct List {}
 
 impl List {
     pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+        if ui.format() == Format::Platonik {
+            ui.json(
+                &json!({ "schema": "platonik-examples-v1", "examples": platonik::examples() }),
+            )?;
+            return Ok(Exit::Worked);
+        }
         let examples = crewlab::examples();
         ui.show("crewlab-examples-v1", &json!({ "examples": examples }), |page| {
             for group in examples.chunk_by(|a, b| a.kind == b.kind) {
@@ -33,7 +40,7 @@ impl List {
 
 /// Print a built-in example as a file that runs alone
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Examples:\n  crewlab example ports-clear > crew.toml")]
+#[command(after_help = "Examples:\n  crewlab example ports-calm > crew.toml")]
 pub(crate) struct Print {
     /// A name from `crewlab examples`
     name: String,
@@ -41,6 +48,9 @@ pub(crate) struct Print {
 
 impl Print {
     pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+        if ui.format() == Format::Platonik {
+            return ui.json(&platonik::example(&self.name)?).map(|()| Exit::Worked);
+        }
         let text = crewlab::example(&self.name)?;
         match ui.format() {
             Format::Text => ui.raw(|out| out.write_all(text.as_bytes()))?,

@@ -8,6 +8,7 @@ mod diff;
 mod examples;
 mod explore;
 mod genome;
+mod grade;
 mod import;
 mod inspect;
 mod new;
@@ -32,6 +33,9 @@ pub(crate) enum Command {
     Verify(verify::Args),
     Inspect(inspect::Args),
     Diff(diff::Args),
+    /// Saves and receipts of habitats
+    #[command(subcommand)]
+    Habitat(grade::Command),
     Explore(Box<explore::Args>),
     Shrink(shrink::Args),
     #[command(subcommand)]
@@ -55,6 +59,7 @@ impl Command {
             Self::Verify(args) => args.execute(ui),
             Self::Inspect(args) => args.execute(ui),
             Self::Diff(args) => args.execute(ui),
+            Self::Habitat(command) => command.execute(ui),
             Self::Explore(args) => args.execute(ui),
             Self::Shrink(args) => args.execute(ui),
             Self::Genome(command) => command.execute(ui),
@@ -62,6 +67,15 @@ impl Command {
             Self::Trace(args) => args.execute(ui),
             Self::Colony(command) => command.execute(ui),
             Self::Completions(args) => args.execute(ui),
+        }
+    }
+
+    /// Platonik's code for a refusal of this command that has no code of its own there.
+    pub(crate) fn platonik_refusal(&self) -> &'static str {
+        match self {
+            Self::Run(_) => "invalid_experiment",
+            Self::Verify(_) | Self::Inspect(_) => "invalid_receipt",
+            _ => "invalid_habitat",
         }
     }
 
@@ -74,6 +88,7 @@ impl Command {
                 | Self::Run(_)
                 | Self::Verify(_)
                 | Self::Inspect(_)
+                | Self::Habitat(_)
         )
     }
 }

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use crewlab::{Outcome, Result};
+use crewlab::habitat::platonik;
+use crewlab::{Diagnostic, Outcome, Result};
 
 use crate::Exit;
 use crate::inputs::{InputArgs, ScheduleArgs, protect};
 use crate::page::word;
-use crate::ui::Ui;
+use crate::ui::{Format, Ui};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -35,6 +36,9 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+        if ui.format() == Format::Platonik {
+            return self.as_platonik(ui);
+        }
         if let Some(out) = &self.receipt {
             protect(
                 [Some(&*self.file), self.faults.schedule.as_deref()].into_iter().flatten(),
@@ -57,5 +61,20 @@ impl Args {
             }
         })?;
         Ok(run.outcome().into())
+    }
+
+    fn as_platonik(&self, ui: &Ui) -> Result<Exit> {
+        if self.receipt.is_some() || self.faults.schedule.is_some() {
+            return Err(Diagnostic::error(
+                "usage",
+                "Platonik prints its receipt, and has no faults",
+            )
+            .with_hint("leave out --receipt and --schedule, or --format platonik")
+            .into());
+        }
+        let (receipt, text) =
+            platonik::run(&platonik::experiment(&self.file, &self.input.options())?)?;
+        ui.raw(|out| out.write_all(&text))?;
+        Ok(Outcome::of(receipt.result.outcome.passed).into())
     }
 }

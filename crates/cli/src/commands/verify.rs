@@ -1,13 +1,14 @@
 //! `crewlab verify`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crewlab::{Result, Run};
+use crewlab::habitat::platonik;
+use crewlab::{Options, Result, Run};
 use serde::Serialize;
 
 use crate::Exit;
 use crate::inputs::InputArgs;
-use crate::ui::Ui;
+use crate::ui::{Format, Ui};
 
 /// Replay a receipt, ours or Platonik's, then audit and grade the replay
 #[derive(Debug, clap::Args)]
@@ -31,13 +32,23 @@ struct Verified<'a> {
 
 impl Args {
     pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
-        let case = crewlab::verify(&self.receipt, &self.input.options())?;
-        ui.show("crewlab-verification-v1", &Verified { verified: true, run: &case.run }, |page| {
-            page.run(&self.receipt, case.subject.kind(), &case.run);
-            page.blank();
-            page.line("The receipt is true: a fresh replay gave everything that it claims.");
-            page.next(self.input.words("inspect", &self.receipt));
-        })?;
-        Ok(case.run.outcome().into())
+        let options = self.input.options();
+        if ui.format() == Format::Platonik {
+            ui.json(&platonik::verify(&self.receipt, &options)?.verification())?;
+            return Ok(Exit::Worked);
+        }
+        show(ui, &self.receipt, &options, self.input.words("inspect", &self.receipt))
     }
+}
+
+/// Verifies and prints, and suggests the command `next`.
+pub(super) fn show(ui: &Ui, receipt: &Path, options: &Options, next: Vec<String>) -> Result<Exit> {
+    let case = crewlab::verify(receipt, options)?;
+    ui.show("crewlab-verification-v1", &Verified { verified: true, run: &case.run }, |page| {
+        page.run(receipt, case.subject.kind(), &case.run);
+        page.blank();
+        page.line("The receipt is true: a fresh replay gave everything that it claims.");
+        page.next(next);
+    })?;
+    Ok(case.run.outcome().into())
 }

@@ -52,6 +52,11 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+        if ui.format() == Format::Platonik {
+            let verified = crewlab::habitat::platonik::verify(&self.file, &self.input.options())?;
+            ui.text(|page| verified.maps().for_each(|line| page.line(line)))?;
+            return Ok(Exit::Worked);
+        }
         let case = crewlab::play(&self.file, &self.input.options(), self.faults.read()?)?;
         if self.habitat.is_asked() {
             self.habitat.show(ui, &case.story()?, self.rows)?;

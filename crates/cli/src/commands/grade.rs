@@ -1,0 +1,49 @@
+//! `crewlab habitat ports-check` and `crewlab habitat answer`.
+
+use std::path::PathBuf;
+
+use crewlab::habitat::platonik;
+use crewlab::{Options, Result};
+
+use super::verify;
+use crate::Exit;
+use crate::ui::{Format, Ui};
+
+#[derive(Debug, clap::Subcommand)]
+pub(crate) enum Command {
+    /// Verify a receipt, and grade it by the ports contract
+    #[command(after_help = "Examples:\n  crewlab habitat ports-check r.bin")]
+    PortsCheck(Args),
+    /// Verify a receipt, and grade it as a First Answer
+    #[command(after_help = "Examples:\n  crewlab habitat answer r.bin")]
+    Answer(Args),
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// A receipt, ours or Platonik's, or - for standard input
+    receipt: PathBuf,
+
+    /// Replay a receipt of more than a billion activations
+    #[arg(long)]
+    allow_long_run: bool,
+}
+
+impl Command {
+    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+        let (args, contract) = match self {
+            Self::PortsCheck(args) => (args, "ports"),
+            Self::Answer(args) => (args, "first-answer"),
+        };
+        let mut options = Options::default();
+        options.contract = Some(contract.to_owned());
+        options.allow_long_run = args.allow_long_run;
+        if ui.format() == Format::Platonik {
+            ui.json(&platonik::verify(&args.receipt, &options)?.grade()?)?;
+            return Ok(Exit::Worked);
+        }
+        let next = ["inspect", &crate::page::word(&args.receipt), "--contract", contract]
+            .map(str::to_owned);
+        verify::show(ui, &args.receipt, &options, next.into())
+    }
+}
