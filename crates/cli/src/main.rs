@@ -67,6 +67,7 @@ impl From<Outcome> for Exit {
 }
 
 fn main() -> ExitCode {
+    #[expect(clippy::disallowed_methods, reason = "only --metrics reads this clock")]
     let started = Instant::now();
     let (exit, metrics) = match Cli::try_parse() {
         Ok(cli) => {

@@ -3,7 +3,7 @@
 use crewlab_engine::{Observer, Schedule, State, View};
 use crewlab_experiment::{Fault, Tick};
 use crewlab_grade::{Monitor, Record};
-use crewlab_model::{Chain, ChainPoint, Model, Moment, Outcome, Report};
+use crewlab_model::{Chain, ChainPoint, Digest, Model, Moment, Outcome, Report};
 use crewlab_receipt::Receipt;
 
 use crate::wire::Scribe;
@@ -132,6 +132,11 @@ impl Run {
     /// The few moments that tell its story.
     pub fn highlights(&self) -> Vec<Moment> {
         self.trial.grader().highlights(&self.record, self.view())
+    }
+
+    /// The hash of every event so far, which does not depend on the pauses made.
+    pub fn events_digest(&self) -> Digest {
+        self.points.last().map_or_else(|| self.chain.digest(), |point| point.digest)
     }
 
     /// The claim that anyone can replay; `None` until the run is over.
