@@ -61,7 +61,7 @@ fn main() {
         .sample_size(10)
         .sampling_mode(SamplingMode::Flat)
         .warm_up_time(Duration::from_millis(100));
-    for pawns in [100, 300, 1_000] {
+    for pawns in [100, 1_000] {
         let text = file(pawns).expect("a string takes any text");
         let memory = allocation_counter::measure(|| {
             let report = run(&text);

@@ -97,7 +97,8 @@ impl Grid {
     /// A*, between tiles that connect. Its memory follows the search, not the grid.
     fn search(&self, from: Position, to: Position) -> Vec<Position> {
         // Only looked up, never iterated, so its order cannot matter.
-        let mut reached: HashMap<Position, (u32, Position)> = HashMap::from([(from, (0, from))]);
+        let mut reached = HashMap::with_capacity(8 * from.distance(to) as usize);
+        reached.insert(from, (0u32, from));
         let mut frontier = BinaryHeap::from([Reverse((from.distance(to), 0, from))]);
         while let Some(Reverse((_, _, at))) = frontier.pop().filter(|next| next.0.2 != to) {
             let steps = reached[&at].0 + 1;

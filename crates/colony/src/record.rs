@@ -14,7 +14,7 @@ pub(crate) fn encode(facts: Facts<'_>, tick: u64, event: &Event, bytes: &mut Vec
     let mut write = |tag: u64, parts: &[&[u64]]| {
         let head = [tick, tag, pawn.0.into(), agreement];
         let numbers = head.iter().chain(parts.iter().copied().flatten());
-        bytes.extend(numbers.flat_map(|number| number.to_le_bytes()));
+        numbers.for_each(|number| bytes.extend_from_slice(&number.to_le_bytes()));
     };
     match event {
         Event::Asked { call, terms, question, deadline, .. } => {

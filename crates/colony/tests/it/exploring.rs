@@ -6,7 +6,7 @@ use crewlab_model::{Model, Outcome, Stepwise};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::common::{faults, fixture, play_with, yard};
+use crate::common::{colony, faults, fixture, play_with, yard};
 
 #[test]
 fn the_three_pawns_keep_every_promise_under_any_two_faults() {
@@ -91,5 +91,52 @@ proptest! {
         let run = play_with(&colony, &schedule, None);
         prop_assert_eq!(run.all("fault").len(), schedule.len());
         prop_assert!(run.summary.delivered > 0);
+    }
+}
+
+/// A cramped colony with odd limits, hungry pawns, a wall that may cut it in two, and little room.
+fn any_colony() -> impl Strategy<Value = String> {
+    let pawn = (0..4u8, 30..70u8, 0..4u8, 1..6u8).prop_map(|(y, food, trips, think)| {
+        format!("at = [0, {y}], food = {food}, trips_max = {trips}, think_ticks = {think}")
+    });
+    let limits = (1..30u8, 0..3u8, 1..9u8, 0..60u8, 0..80u8).prop_map(
+        |(time, revisions, reply, need, salience)| {
+            format!(
+                "time_limit_min = 1, time_limit_max = {time}, revisions_max = {revisions}, \
+             reply_ticks = {reply}, resend_ticks = 2, need_min = {need}, salience_min = {salience}"
+            )
+        },
+    );
+    let choices = (prop::sample::select(&["respect", "ignore"]), prop::sample::select(&['.', '#']));
+    ([pawn.clone(), pawn.clone(), pawn], limits, choices, 1..90u8).prop_map(
+        |([a, b, c], limits, (reservations, door), capacity)| {
+            format!(
+                "ticks = 150\nmap = '''\nF.#..\n..{door}..\n..#..\n..#.B'''
+                limits = {{ {limits} }}
+                needs = {{ food_ticks = 3 }}
+                planner = {{ automatic = true, every = 2, reservations = '{reservations}' }}
+                pawns = [{{ name = 'A', {a} }}, {{ name = 'B', {b} }}, {{ name = 'C', {c} }}]
+                stacks = [{{ name = 'ore', at = [1, 0], quantity = 80 }}]
+                stockpiles = [
+                    {{ name = 'near', item = 'ore', at = [1, 2], capacity = {capacity} }},
+                    {{ name = 'far', item = 'ore', at = [3, 1], capacity = 40, priority = 2 }},
+                ]
+                offers = [{{ pawn = 'A', stack = 'ore', cell = 'far', quantity = 5, trips = 3 }}]"
+            )
+        },
+    )
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(4), ..Default::default() })]
+
+    #[test]
+    fn no_colony_breaks_a_promise(text in any_colony(), draws in any::<[prop::sample::Index; 2]>()) {
+        let (colony, mut schedule) = (colony(&text), Vec::new());
+        for draw in draws {
+            schedule.push(draw.get(&colony.faults(&schedule)).clone());
+        }
+        let outcomes = colony.judge(&schedule).unwrap();
+        prop_assert!(!outcomes.contains(&Outcome::Fail), "{outcomes:?} under {schedule:?}");
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crewlab_colony::{Decider, Question, Reply, Response};
+use crewlab_colony::{Asked, Decider, Question, Reply, Response};
 use crewlab_source::Diagnostic;
 use itertools::Itertools;
 use serde_json::{Value, json};
@@ -20,14 +20,14 @@ const REASON_CHARS_MAX: u32 = 200;
 const RETRIES_MAX: u32 = 2;
 const RETRY_AFTER_DEFAULT: Duration = Duration::from_secs(1);
 
+/// It shows no sample answer, since small models copy one word for word.
 const INSTRUCTIONS: &str = "\
-You speak for one pawn in a colony. You are asked to haul goods, and you are free to say no. \
-The message is JSON: `pawn` is you, and `terms` are all that you would agree to, however much \
-more lies in the stack. Reply with one JSON object and nothing else, such as \
-{\"answer\": \"accept\", \"reason\": \"one short sentence in your own voice\"}. \
-`answer` must be one of `answers`. Only with \"counter\", add the terms that you would change: \
-`quantity` (units a trip), `trips` or `time_limit` within `bounds`, or a `stack` and `cell` \
-from `options`.";
+You are a pawn in a colony. You are asked to haul goods, and you are free to say no. \
+In the facts, `pawn` is you, and `terms` are all that you would agree to, however much more lies \
+in the stack. Reply with one JSON object and nothing else. Its `answer` is one of `answers`, and \
+its `reason` says briefly why. Only with \"counter\", add the terms that you would change: \
+`quantity` (units a trip), `trips` or `time_limit` within `bounds`, or a `stack` and `cell` from \
+`options`.";
 
 pub(super) struct Chat {
     pub(super) endpoint: Uri,
@@ -68,7 +68,7 @@ impl Chat {
             "max_completion_tokens": TOKENS_MAX,
             "messages": [
                 { "role": "system", "content": INSTRUCTIONS },
-                { "role": "user", "content": json!(question).to_string() },
+                { "role": "user", "content": prompt(question) },
             ],
         });
         if self.sends_schema {
@@ -110,6 +110,19 @@ impl Chat {
             _ => text,
         }
     }
+}
+
+/// The facts, and then the question itself in plain words.
+fn prompt(question: &Question) -> String {
+    let Question { pawn, terms, .. } = question;
+    let asked = match &question.asked {
+        Asked::Review { because, .. } => {
+            format!("You agreed to haul {terms}, and now {because}. Do you continue or withdraw?")
+        }
+        _ => format!("Will you haul {terms}? Accept, refuse or counter, and tell me why."),
+    };
+    let persona = pawn.persona.as_deref().unwrap_or_default();
+    format!("Facts: {}\n\nYou are {}. {persona}\n{asked}", json!(question), pawn.name)
 }
 
 fn schema(question: &Question) -> Value {

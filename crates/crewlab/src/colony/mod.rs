@@ -10,6 +10,8 @@ mod outside;
 mod program;
 mod save;
 mod stored;
+#[cfg(test)]
+mod tests;
 
 pub use crewlab_colony::{Offer, Order, PawnView, PileView, Scene, Summary, Trip, is_detail};
 pub use crewlab_save::{Guard, RequestId};

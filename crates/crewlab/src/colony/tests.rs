@@ -1,0 +1,93 @@
+//! Stored colonies: old ones open, and untrue ones do not.
+
+use crewlab_receipt::Receipt;
+use crewlab_save::{History, Journal};
+
+use super::stored::KIND;
+use super::{Answering, Guard, Save, Until};
+use crate::{Case, Options, Result};
+
+/// The planned three pawns. A program accepts for each, Ada withdraws with her load, and the rules
+/// take over when she is asked to fetch it.
+const BUNDLE: &[u8] = include_bytes!("golden/v1.bundle");
+const RECEIPT: &[u8] = include_bytes!("golden/v1.receipt");
+
+/// The golden save with each command passed through `edit` and the journal's own chain made right.
+/// A request is left out if `edit` empties it, and the last is left pending if `is_killed`.
+fn open_edited(
+    edit: impl Fn(&str) -> String,
+    is_killed: bool,
+) -> (tempfile::TempDir, Result<Save>) {
+    let golden = History::from_bundle(BUNDLE, KIND).unwrap();
+    let mut history = History::new(KIND, golden.input().to_vec());
+    for request in golden.requests() {
+        let command = edit(std::str::from_utf8(request.command()).unwrap());
+        if !command.is_empty() {
+            history.begin(request.id().clone(), command.into()).unwrap();
+            if !is_killed || Some(request.id()) != golden.requests().last().map(|last| last.id()) {
+                history.complete(request.outcome().unwrap().to_vec()).unwrap();
+            }
+        }
+    }
+    let scratch = tempfile::tempdir().unwrap();
+    Journal::create(scratch.path(), history).unwrap();
+    let save = Save::open(scratch.path());
+    (scratch, save)
+}
+
+#[test]
+fn a_version_1_save_opens_and_gives_its_version_1_receipt() {
+    let (_scratch, save) = open_edited(str::to_owned, false);
+    let case = save.unwrap().case().unwrap();
+    assert_eq!(case.run.summary, "22 ticks, 50 delivered in 5 trips, 1 interrupted, 5 calls");
+    assert_eq!(case.run.receipt.to_bytes(), RECEIPT);
+    let replayed =
+        Case::replay(&Receipt::from_bytes(RECEIPT).unwrap(), &Options::default()).unwrap();
+    assert_eq!(replayed.run.highlights, case.run.highlights);
+}
+
+#[test]
+fn a_request_that_was_killed_between_its_commits_counts_and_is_completed() {
+    let (_whole, whole) = open_edited(str::to_owned, false);
+    let (scratch, killed) = open_edited(str::to_owned, true);
+    let (whole, killed) = (whole.unwrap().status(), killed.unwrap());
+    assert_eq!(
+        (killed.status().scene, killed.status().revision),
+        (whole.scene.clone(), whole.revision)
+    );
+
+    killed
+        .advance(Until::Ticks(1), Answering::AsBefore, &Guard::new(None, Some(whole.revision)))
+        .unwrap();
+    assert_eq!(Save::open(scratch.path()).unwrap().status().scene.tick, whole.scene.tick + 1);
+}
+
+#[test]
+fn an_altered_missing_or_surplus_record_is_refused() {
+    let surplus = r#""replies":[{"agreement":9,"call":1,"response":{"reply":{"missing":""}}}]"#;
+    let edits: [&dyn Fn(&str) -> String; 5] = [
+        &|command| command.replacen(r#""answer":"accept""#, r#""answer":"refuse""#, 1),
+        &|command| if command.contains("withdraw") { String::new() } else { command.to_owned() },
+        &|command| command.replace(r#""replies":[]"#, surplus),
+        &|command| command.replace(r#""tick":8"#, r#""tick":999999999999"#),
+        &|command| command.replace('{', "["),
+    ];
+    for (number, edit) in edits.into_iter().enumerate() {
+        assert_eq!(open_edited(edit, false).1.unwrap_err().code(), "corrupt_save", "edit {number}");
+    }
+}
+
+#[test]
+fn a_receipt_whose_reply_was_changed_is_refused() {
+    let true_one = Receipt::from_bytes(RECEIPT).unwrap();
+    let report = Case::replay(&true_one, &Options::default()).unwrap().run.report;
+    let input = String::from_utf8_lossy(true_one.input())
+        .replace(r#""answer":"accept""#, r#""answer":"refuse""#);
+    let forged =
+        Receipt::new::<()>("colony", input.into(), &[], &report, true_one.points().to_vec());
+    let refusal = Case::replay(&forged.unwrap(), &Options::default()).unwrap_err();
+    assert!(
+        matches!(refusal.downcast_ref(), Some(crewlab_receipt::Error::EventsDiffer { .. })),
+        "{refusal}"
+    );
+}
