@@ -34,7 +34,7 @@ impl Family for Colonies {
             let start = bare.take(16).collect::<String>().to_lowercase();
             ["kind=colony", "[[pawns]]", "pawns=["].iter().any(|mark| start.starts_with(mark))
         };
-        input.extension() == "toml" && input.source.text().lines().any(is_telling)
+        input.extension() == "toml" && input.source.text().split(['\n', '\r']).any(is_telling)
     }
 
     fn open(&self, input: &Input, options: &Options) -> Result<Box<dyn Adapter>> {
