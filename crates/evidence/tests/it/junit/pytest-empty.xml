@@ -1,0 +1,1 @@
+<?xml version="1.0" encoding="utf-8"?><testsuites name="pytest tests"><testsuite name="pytest" errors="0" failures="0" skipped="0" tests="0" time="0.039" timestamp="2026-12-25T12:19:48.800486+00:00" hostname="ci" /></testsuites>
