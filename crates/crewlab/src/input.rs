@@ -15,6 +15,8 @@ pub(crate) struct Input {
     pub(crate) source: Source,
     path: PathBuf,
     is_built_in: bool,
+    /// The directory that holds every file it may name, if it is not trusted to name others.
+    confines: Option<PathBuf>,
 }
 
 impl Input {
@@ -32,7 +34,8 @@ impl Input {
                 .with_hint("`crewlab verify` and `crewlab inspect` read receipts")
                 .in_file(name));
         }
-        Ok(Self { source: Source::decode(name, bytes)?, path: path.to_owned(), is_built_in: false })
+        let source = Source::decode(name, bytes)?;
+        Ok(Self { source, path: path.to_owned(), is_built_in: false, confines: None })
     }
 
     /// A text that is JSON whatever its file is called, and that names no other file.
@@ -43,7 +46,7 @@ impl Input {
     /// The file at `path` below `fixtures/`.
     pub(crate) fn built_in(path: &Path) -> Result<Self, Diagnostic> {
         let source = Source::new(format!("fixtures/{}", path.display()), examples::text_at(path)?);
-        Ok(Self { source, path: path.to_owned(), is_built_in: true })
+        Ok(Self { source, path: path.to_owned(), is_built_in: true, confines: None })
     }
 
     /// The file that this one calls `name`.
@@ -52,8 +55,25 @@ impl Input {
         match example_name(Path::new(name)) {
             Some(_) => Self::read(Path::new(name)),
             None if self.is_built_in => Self::built_in(&without_dots(&path)),
-            None => Self::read(&path),
+            None if self
+                .confines
+                .as_ref()
+                .is_some_and(|root| !without_dots(&path).starts_with(root)) =>
+            {
+                Err(Diagnostic::error(
+                    "outside_artifact",
+                    format!("`{name}` is not part of the artifact"),
+                )
+                .with_hint("write it into the file, or release a commit that holds both")
+                .in_file(self.source.name()))
+            }
+            None => Ok(Self { confines: self.confines.clone(), ..Self::read(&path)? }),
         }
+    }
+
+    /// The same input, which may name no file outside `root`: a directory with no symbolic links.
+    pub(crate) fn confined(self, root: PathBuf) -> Self {
+        Self { confines: Some(root), ..self }
     }
 
     /// The extension in lower case, which gives the syntax. Standard input is JSON.

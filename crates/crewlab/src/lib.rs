@@ -8,6 +8,7 @@ mod check;
 pub mod colony;
 mod diff;
 mod error;
+pub mod evidence;
 mod examples;
 pub mod explore;
 mod family;

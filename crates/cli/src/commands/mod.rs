@@ -5,6 +5,7 @@ pub(crate) mod colony;
 mod completions;
 mod convert;
 mod diff;
+mod evidence;
 mod examples;
 mod explore;
 mod genome;
@@ -44,6 +45,7 @@ pub(crate) enum Command {
     Trace(trace::Args),
     #[command(subcommand)]
     Colony(colony::Command),
+    Evidence(Box<evidence::Args>),
     Completions(completions::Args),
 }
 
@@ -66,6 +68,7 @@ impl Command {
             Self::Import(args) => args.execute(ui),
             Self::Trace(args) => args.execute(ui),
             Self::Colony(command) => command.execute(ui),
+            Self::Evidence(args) => args.execute(ui),
             Self::Completions(args) => args.execute(ui),
         }
     }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crewlab::evidence::junit_of_run;
 use crewlab::habitat::platonik;
 use crewlab::{Diagnostic, Outcome, Result};
 
@@ -27,6 +28,10 @@ pub(crate) struct Args {
     #[arg(long, value_name = "OUT")]
     receipt: Option<PathBuf>,
 
+    /// Write the verdicts as JUnit XML
+    #[arg(long, value_name = "OUT")]
+    junit: Option<PathBuf>,
+
     #[command(flatten)]
     input: InputArgs,
 
@@ -39,7 +44,7 @@ impl Args {
         if ui.format() == Format::Platonik {
             return self.as_platonik(ui);
         }
-        if let Some(out) = &self.receipt {
+        for out in self.receipt.iter().chain(&self.junit) {
             protect(
                 [Some(&*self.file), self.faults.schedule.as_deref()].into_iter().flatten(),
                 out,
@@ -49,6 +54,9 @@ impl Args {
         let run = subject.run(&self.faults.read()?)?;
         if let Some(out) = &self.receipt {
             crewlab::write_file(out, &run.receipt.to_bytes())?;
+        }
+        if let Some(out) = &self.junit {
+            crewlab::write_file(out, junit_of_run(&word(&self.file), &run).as_bytes())?;
         }
         ui.show("crewlab-run-v1", &run, |page| {
             page.run(&self.file, subject.kind(), &run);

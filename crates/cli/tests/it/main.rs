@@ -5,5 +5,6 @@ mod colony_deciders;
 mod common;
 mod conventions;
 mod docs;
+mod evidence;
 mod scenario_services;
 mod scenarios;

@@ -32,6 +32,7 @@ impl<'a> Hearing<'a> {
             missing: Vec::new(),
             stale: Vec::new(),
             downgraded: Vec::new(),
+            not_assumed: Vec::new(),
             evaluated_at: release.now,
             policy: policy.name().to_owned(),
         };
@@ -187,6 +188,9 @@ impl<'a> Hearing<'a> {
         let is_invalid = |assumption: &&String| {
             invalidated.iter().any(|invalid| names_assumption(invalid, assumption))
         };
+        let made = || self.answer.satisfied.iter().flat_map(|record| &record.assumptions);
+        let is_unmade = |invalid: &&String| !made().any(|made| names_assumption(invalid, made));
+        self.answer.not_assumed = invalidated.iter().filter(is_unmade).cloned().collect();
         for record in std::mem::take(&mut self.answer.satisfied) {
             let Some(assumption) = record.assumptions.iter().find(is_invalid) else {
                 self.answer.satisfied.push(record);

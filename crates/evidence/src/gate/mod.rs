@@ -56,6 +56,8 @@ pub struct Authorization {
     pub stale: Vec<Stale>,
     /// The records of too low a kind.
     pub downgraded: Vec<Downgraded>,
+    /// The invalidated assumptions that no record that counted made, perhaps by a slip in spelling.
+    pub not_assumed: Vec<String>,
     /// The time at which it was judged.
     pub evaluated_at: Time,
     /// The name of the policy.

@@ -38,6 +38,8 @@ pub struct Check {
     pub verdicts: Vec<String>,
     /// Whether every decision must be able to go either way.
     pub not_vacuous: bool,
+    /// The option that a rule must choose when nothing goes wrong, by the rule's id.
+    pub chooses: BTreeMap<String, String>,
     /// The service that makes the decisions.
     pub service: Option<Service>,
     /// The scenarios on which a genome must reproduce its failure.
@@ -102,7 +104,9 @@ impl Task {
             "contract" | "programs" => matches!(self, Self::Run | Self::Explore | Self::Shrink),
             "invariants" => !matches!(self, Self::Study | Self::Junit),
             "schedule" => matches!(self, Self::Run | Self::Shrink),
-            "verdicts" | "not_vacuous" | "service" => matches!(self, Self::Run | Self::Explore),
+            "verdicts" | "not_vacuous" | "chooses" | "service" => {
+                matches!(self, Self::Run | Self::Explore)
+            }
             "bounds" => self == Self::Explore,
             "reproduces_on" | "resisted_by" => self == Self::Challenge,
             "command" | "min_tests" => self == Self::Junit,

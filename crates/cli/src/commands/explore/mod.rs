@@ -7,6 +7,7 @@ pub(super) mod story;
 
 use std::path::{Path, PathBuf};
 
+use crewlab::evidence::junit_of_exploration;
 use crewlab::explore::{Conclusion, Exploration, SavedExploration, keep};
 use crewlab::{Kind, Result, Subject};
 use serde::Serialize;
@@ -44,12 +45,16 @@ pub(crate) struct Args {
     #[arg(short, long, value_name = "OUT")]
     out: Option<PathBuf>,
 
+    /// Write the verdicts as JUnit XML, in which only a proof passes
+    #[arg(long, value_name = "OUT")]
+    junit: Option<PathBuf>,
+
     /// Write each counterexample into this directory as a schedule file
     #[arg(long, value_name = "DIR")]
     keep: Option<PathBuf>,
 
     /// Search nothing: run each schedule in this directory, as a regression suite
-    #[arg(long, value_name = "DIR", conflicts_with_all = ["out", "keep", "merge", "QueryArgs"])]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["out", "junit", "keep", "merge", "QueryArgs"])]
     rerun: Option<PathBuf>,
 
     /// Search nothing: join the saved results of all the shards of one search
@@ -79,7 +84,7 @@ struct Json<'a> {
 
 impl Args {
     pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
-        if let Some(out) = &self.out {
+        for out in self.out.iter().chain(&self.junit) {
             protect(self.file.iter().chain(&self.merge).map(PathBuf::as_path), out)?;
         }
         let Some(file) = &self.file else {
@@ -108,6 +113,9 @@ impl Args {
     ) -> Result<Exit> {
         let save = |out| crewlab::write_file(out, saved()?.as_bytes());
         let written = self.out.as_ref().map_or(Ok(()), save);
+        let name = self.file.as_deref().map_or("explore".to_owned(), word);
+        let report = |out| crewlab::write_file(out, junit_of_exploration(&name, found).as_bytes());
+        let written = written.and(self.junit.as_ref().map_or(Ok(()), report));
         let kept = match &self.keep {
             Some(directory) if found.result == Conclusion::Broken => {
                 keep(directory, &found.counterexamples)

@@ -1,0 +1,138 @@
+//! `crewlab evidence`.
+
+mod authorize;
+mod keygen;
+mod report;
+mod seal;
+mod serve;
+mod verify;
+
+use std::path::{Path, PathBuf};
+
+use crewlab::evidence::{Bundle, Gate, Kind, PublicKey, Recomputed, Record, Target};
+use crewlab::{Outcome, Result};
+use crewlab_source::Source;
+
+use crate::Exit;
+use crate::budget::BudgetArgs;
+use crate::errors;
+use crate::inputs::protect;
+use crate::page::{Page, word};
+use crate::ui::{Format, Ui};
+
+const EXAMPLES: &str = "\
+Examples:
+  crewlab evidence keygen --out-dir keys
+  crewlab evidence report --policy policy.yaml --artifact crew.toml -o report.json
+  crewlab evidence seal report.json --policy policy.yaml --artifact crew.toml \\
+      --key keys/kernel_private.pem -o bundle.json
+  crewlab evidence authorize bundle.json --policy policy.yaml --artifact crew.toml \\
+      --public-key keys/kernel_public.pem";
+
+/// Sign recomputed results, and decide whether an artifact may ship
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    Keygen(keygen::Args),
+    Report(report::Args),
+    Seal(seal::Args),
+    Verify(verify::Args),
+    Authorize(authorize::Args),
+    Serve(serve::Args),
+}
+
+impl Args {
+    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+        match self.command {
+            Command::Keygen(args) => args.execute(ui),
+            Command::Report(args) => args.execute(ui),
+            Command::Seal(args) => args.execute(ui),
+            Command::Verify(args) => args.execute(ui),
+            Command::Authorize(args) => args.execute(ui),
+            Command::Serve(args) => args.execute(ui),
+        }
+    }
+}
+
+/// What the reporter and the verifier both work out.
+#[derive(Debug, clap::Args)]
+struct CheckArgs {
+    /// The policy, whose `checks` say what to run
+    #[arg(long, value_name = "FILE")]
+    policy: PathBuf,
+
+    /// The file to be released
+    #[arg(long, value_name = "FILE", required_unless_present = "commit")]
+    artifact: Option<PathBuf>,
+
+    /// Or a commit of the git repository here, such as HEAD
+    #[arg(long, value_name = "REV", conflicts_with = "artifact")]
+    commit: Option<String>,
+
+    #[command(flatten)]
+    budget: BudgetArgs,
+}
+
+impl CheckArgs {
+    fn recompute(&self, ui: &Ui, out: &Path) -> Result<Recomputed> {
+        protect(self.artifact.iter().chain([&self.policy]).map(PathBuf::as_path), out)?;
+        let gate = Gate::read(&self.policy)?;
+        let commit = || Target::Commit(self.commit.clone().unwrap_or_default());
+        let target = self.artifact.clone().map_or_else(commit, Target::File);
+        let found = self.budget.watch(|limits| gate.recompute(&target, limits))?;
+        if ui.format() == Format::Text {
+            errors::excerpts(&found.warnings);
+        }
+        Ok(found)
+    }
+
+    /// The words of the next `command` on `file`, with the same policy and artifact.
+    fn words(&self, command: &str, file: &Path) -> Vec<String> {
+        let target = match &self.artifact {
+            Some(artifact) => ["--artifact".to_owned(), word(artifact)],
+            None => ["--commit".to_owned(), self.commit.clone().unwrap_or_default()],
+        };
+        let words = ["evidence", command, &word(file), "--policy", &word(&self.policy)];
+        words.map(String::from).into_iter().chain(target).collect()
+    }
+}
+
+/// A bundle, and the key that should have sealed it.
+#[derive(Debug, clap::Args)]
+struct SealedArgs {
+    /// A sealed bundle, ours or WORLDLINE's
+    bundle: PathBuf,
+
+    /// The verifier's public key
+    #[arg(long, value_name = "PEM")]
+    public_key: PathBuf,
+}
+
+impl SealedArgs {
+    fn read(&self) -> Result<(Bundle, PublicKey)> {
+        let key = PublicKey::read(&Source::read(&self.public_key)?)?;
+        Ok((Bundle::read(&Source::read(&self.bundle)?)?, key))
+    }
+}
+
+/// A line for each check and each fault in the report. A check speaks for its verdicts.
+fn list<'a>(page: &mut Page<'_>, records: impl IntoIterator<Item = &'a Record> + Clone) {
+    let has_checks = records.clone().into_iter().any(|record| record.result.contains_key("check"));
+    let shown = records.into_iter().filter(|record| {
+        !has_checks || record.result.contains_key("check") || record.claim.starts_with("integrity:")
+    });
+    page.table(shown.map(|record| {
+        let kind = match record.outcome() {
+            Outcome::Pass => record.kind,
+            Outcome::Fail => Kind::Failed,
+            Outcome::Unknown => Kind::Unknown,
+        };
+        [kind.to_string(), record.claim.clone(), record.explanation().to_owned()]
+    }));
+}

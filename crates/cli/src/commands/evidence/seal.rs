@@ -1,0 +1,95 @@
+//! `crewlab evidence seal`.
+
+use std::path::PathBuf;
+
+use crewlab::evidence::{Bundle, PrivateKey, Record, Report, Time, is_exposed};
+use crewlab::{Diagnostic, Outcome, Result};
+use crewlab_source::Source;
+use serde_json::json;
+
+use super::{CheckArgs, list};
+use crate::inputs::protect;
+use crate::page::word;
+use crate::ui::{Format, Ui};
+use crate::{Exit, errors};
+
+const EXAMPLES: &str = "\
+Examples:
+  crewlab evidence seal report.json --policy policy.yaml --artifact crew.toml \\
+      --key keys/kernel_private.pem -o bundle.json
+  printenv KEY | crewlab evidence seal report.json --policy policy.yaml --commit HEAD \\
+      --key - -o bundle.json
+
+The bundle is written whatever the checks come to: a failure is evidence too.";
+
+/// As the verifier: run the policy's checks again, compare the report, and sign
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// What `crewlab evidence report` wrote
+    report: PathBuf,
+
+    /// The verifier's private key, or - for standard input
+    #[arg(long, visible_alias = "signing-key", value_name = "PEM")]
+    key: PathBuf,
+
+    /// Where to write the bundle
+    #[arg(short, long, value_name = "OUT")]
+    out: PathBuf,
+
+    #[command(flatten)]
+    checks: CheckArgs,
+}
+
+impl Args {
+    pub(super) fn execute(self, ui: &Ui) -> Result<Exit> {
+        protect([&*self.report, &*self.key], &self.out)?;
+        let key = self.key(ui)?;
+        let report = Report::read(&Source::read(&self.report)?)?;
+        let found = self.checks.recompute(ui, &self.out)?;
+        let now = Time::now();
+        let audit = report.audit(&found.artifact, &found.claims, now);
+        let bundle = Bundle::seal(&found.artifact, &audit.records, &key, now)?;
+        crewlab::write_file(&self.out, bundle.to_json().as_bytes())?;
+
+        let subject = found.artifact.digest();
+        let outcome = Outcome::worst(audit.records.iter().map(Record::outcome));
+        let json = json!({
+            "passed": outcome == Outcome::Pass,
+            "subject": subject,
+            "signer_key_id": key.public().id(),
+            "records": audit.records,
+            "ignored": audit.ignored,
+            "warnings": found.warnings,
+        });
+        ui.show("crewlab-evidence-seal-v1", &json, |page| {
+            page.headline(outcome, "SEALED", format_args!("{} {subject}", found.artifact.name()));
+            list(page, audit.records.iter().filter(|record| record.is_verifiers()));
+            if let Some(first) = audit.ignored.first() {
+                let count = audit.ignored.len();
+                page.line(format_args!(
+                    "  reported claims left out, as no check gives them: {count}, such as {first}"
+                ));
+            }
+            let key =
+                ["--public-key".to_owned(), word(&self.key.with_file_name("kernel_public.pem"))];
+            page.next(self.checks.words("authorize", &self.out).into_iter().chain(key));
+        })?;
+        Ok(outcome.into())
+    }
+
+    fn key(&self, ui: &Ui) -> Result<PrivateKey> {
+        let name = crewlab_source::display_name(&self.key);
+        // The usual refusal of a file that is not text quotes it.
+        let text = Source::decode(&name, &crewlab_source::read(&self.key)?).map_err(|_| {
+            Diagnostic::error("invalid_key", "this is not a PEM key: it is not text").in_file(&name)
+        })?;
+        let key = PrivateKey::read(&text)?;
+        if is_exposed(&self.key) && ui.format() == Format::Text {
+            errors::excerpts(&[Diagnostic::warning("key_exposed", "others can read this key")
+                .with_hint("run `chmod 600` on it")
+                .in_file(name)]);
+        }
+        Ok(key)
+    }
+}

@@ -1,0 +1,177 @@
+//! Each kind of claim and of artifact, and the files around them.
+
+use super::*;
+
+const ECHO: &str = r#"[{"op": "duplicate", "target": {"event_id": "cold"}},
+                       {"op": "delay", "target": {"event_id": "also-cold"}, "params": {"by_ns": 1}}]"#;
+
+#[test]
+fn a_shrunk_schedule_and_a_genome_challenge() {
+    let release = Release::new();
+    release.write("gate/before.yaml", &FROST.replace("WHEN", BROKEN)).write("gate/echo.json", ECHO);
+    release.lab.run("shrink gate/before.yaml --schedule gate/echo.json -o least.json");
+    release
+        .lab
+        .run("genome extract gate/before.yaml --schedule least.json -o gate/echo.genome")
+        .exits(0);
+    let policy = r#"
+checks:
+  - {id: echo, shrink: before.yaml, schedule: echo.json}
+  - {id: challenge, challenge: echo.genome, reproduces_on: [before.yaml], resisted_by: ["{artifact}"]}
+"#;
+    assert_eq!(release.policy(policy).decision(), "authorized");
+    assert_eq!(release.record("minimize:echo")["result"]["minimal_size"], 1);
+
+    assert_eq!(release.rule(BROKEN).decision(), "not_resisted missing");
+    release.rule(REPAIRED).write("gate/before.yaml", &FROST.replace("WHEN", REPAIRED));
+    assert_eq!(release.decision(), "failed_record missing not_reproduced");
+}
+
+#[test]
+fn a_colony() {
+    let mut release = Release::new();
+    release.write("camp.toml", &release.lab.run("example three-pawns").exits(0).stdout);
+    release.target = "--artifact camp.toml".to_owned();
+    release.policy(
+        r#"checks: [{id: calm, run: "{artifact}"}, {id: lossy, explore: "{artifact}", bounds: {max_faults: 1, max_delay: 2}}]"#,
+    );
+    assert_eq!(release.decision(), "authorized");
+    assert_eq!(release.record("run:calm")["kind"], "ATTESTED");
+    assert_eq!(release.record("invariant:lossy:consent")["kind"], "PROVED_WITHIN_MODEL");
+}
+
+#[test]
+fn a_commit_is_checked_as_committed_and_not_as_the_work_tree_has_it() {
+    let mut release = Release::new();
+    release.target = "--commit HEAD".to_owned();
+    release.policy(&POLICY.replace("{artifact}", "{artifact}/frost.yaml"));
+    assert_eq!(release.evidence("report -o report.json").error_code(), "unknown_commit");
+    let commit = "git init -q . && git add frost.yaml \
+                  && git -c user.name=t -c user.email=t@example.org -c commit.gpgsign=false commit -qm t \
+                  && git rev-parse HEAD";
+
+    release.rule(BROKEN).lab.shell(commit).exits(0);
+    assert_eq!(release.rule(REPAIRED).decision(), "failed_record missing");
+    let id = release.lab.shell(commit).exits(0).stdout;
+    assert_eq!(release.authorize(""), "subject_mismatch");
+    assert_eq!(release.decision(), "authorized");
+    assert_eq!(release.statement()["subject"][0]["digest"]["gitCommit"], id.trim());
+    assert_eq!(release.lab.shell("git status --porcelain -uno").stdout, "");
+}
+
+#[test]
+fn tests_are_attested_only_when_the_verifier_runs_them() {
+    let release = Release::new();
+    let suite = |script: &str| {
+        release.write("gate/suite.sh", script).policy(
+            r#"checks: [{id: unit, junit: "{out}", command: [sh, suite.sh, "{out}", "{artifact}"], min_tests: 4, timeout_s: 2}]"#,
+        );
+        release.decision()
+    };
+    let twice = r#"grep -q west "$2" && cp ../junit.xml "$1/a.xml" && cp ../junit.xml "$1/b.xml""#;
+    assert_eq!(suite(twice), "authorized");
+    assert_eq!(release.record("tests:unit")["kind"], "ATTESTED");
+    assert_eq!(suite(&format!("{twice}; exit 7")), "tests_failed missing");
+    assert_eq!(suite(r#"cp ../junit.xml "$1/a.xml""#), "too_few_tests missing");
+    assert_eq!(suite("true"), "junit_missing missing");
+
+    release.write("gate/suite.sh", "env > ../seen.txt; exec sleep 60");
+    let mut report = release
+        .lab
+        .command("evidence report --policy gate/policy.yaml --artifact frost.yaml -o r.json");
+    let ran = Ran::from(report.env("GATE_KEY", "secret").output().unwrap()).exits(3);
+    assert!(ran.stdout.contains("they ran past 2 s"), "{}", ran.stdout);
+    assert!(!fs::read_to_string(release.lab.path("seen.txt")).unwrap().contains("GATE_KEY"));
+}
+
+#[test]
+fn run_and_explore_write_junit_that_the_gate_reads() {
+    let release = Release::new();
+    release.policy(r#"checks: [{id: unit, junit: "{work}/TEST-*.xml", min_tests: 9}]"#);
+    release.lab.run("run frost.yaml --junit TEST-run.xml").exits(0);
+    release.lab.run("explore frost.yaml --kinds duplicate --junit TEST-explore.xml").exits(0);
+    assert_eq!(release.decision(), "authorized");
+    for (flags, exit) in [("--kinds drop", 1), ("--kinds duplicate --budget 1", 3)] {
+        release
+            .lab
+            .run(&format!("explore frost.yaml {flags} --junit TEST-explore.xml"))
+            .exits(exit);
+        assert_eq!(release.decision(), "tests_failed missing");
+    }
+}
+
+#[test]
+fn a_policy_in_worldlines_form_judges_our_bundles() {
+    let release = Release::new();
+    let policy = "required: [{claim_pattern: 'invariant:*'}, {claim_pattern: 'tests:unit'},
+                  {claim_pattern: 'artifact:digest', min_kind: ATTESTED, producer: kernel}]";
+    assert_eq!(release.report().seal().policy(policy).authorize(""), "authorized");
+    assert_eq!(release.evidence("report -o report.json").error_code(), "invalid_policy");
+    release.policy(POLICY).rule(BROKEN).report().seal().policy(policy);
+    assert_eq!(release.authorize(""), "failed_record missing");
+}
+
+#[test]
+fn a_policy_that_leaves_too_much_to_the_reporter_gets_a_warning() {
+    let release = Release::new();
+    for (policy, expected) in [
+        (POLICY, Value::Null),
+        (r#"checks: [{id: a, run: "{artifact}"}]"#, "self_judged".into()),
+        (r#"checks: [{id: a, junit: ../junit.xml}]"#, "artifact_unchecked".into()),
+    ] {
+        let report = release.policy(policy).evidence("report -o report.json").exits(0).json();
+        assert_eq!(report["warnings"][0]["code"], expected);
+    }
+}
+
+#[test]
+fn keys_are_private_and_never_overwritten_by_accident() {
+    let release = Release::new();
+    let key = || fs::read(release.lab.path("keys/kernel_private.pem")).unwrap();
+    let before = key();
+    assert!(release.lab.shell("ls -l keys/kernel_private.pem").stdout.starts_with("-rw-------"));
+    assert_eq!(release.lab.run("evidence keygen --format json").error_code(), "output_exists");
+    let onto_key = "seal report.json --key keys/kernel_private.pem -o keys/kernel_private.pem";
+    assert_eq!(release.report().evidence(onto_key).error_code(), "usage");
+    assert_eq!(key(), before);
+
+    let seal = "crewlab evidence seal report.json --policy gate/policy.yaml --artifact frost.yaml -o bundle.json";
+    release.lab.shell(&format!("cat keys/kernel_private.pem | {seal} --key -")).exits(0);
+    assert_eq!(release.authorize(""), "authorized");
+    let exposed =
+        release.lab.shell(&format!("chmod 644 keys/*; {seal} --key keys/kernel_private.pem"));
+    assert!(exposed.exits(0).stderr.contains("key_exposed"));
+    release.lab.run("evidence keygen --force").exits(0);
+    assert_ne!(key(), before);
+}
+
+#[test]
+fn what_is_not_a_bundle_is_refused_and_not_denied() {
+    let release = Release::new();
+    let authorize = |file: &str| {
+        release
+            .evidence(&format!("authorize {file} --public-key keys/kernel_public.pem"))
+            .error_code()
+    };
+    release.report().seal().lab.shell("head -c 500 bundle.json > cut.json").exits(0);
+    assert_eq!(authorize("report.json"), "invalid_bundle");
+    assert_eq!(authorize("cut.json"), "invalid_json");
+    let seal = "seal bundle.json --key keys/kernel_private.pem -o again.json";
+    assert_eq!(release.evidence(seal).error_code(), "invalid_report");
+}
+
+#[test]
+fn the_commands_of_both_pipelines_in_the_guide_authorize_a_sound_artifact() {
+    let guide = fs::read_to_string(crate::common::checkout().join("docs/gate.md")).unwrap();
+    for title in ["## GitHub Actions", "## GitLab CI"] {
+        let pipeline = guide.split(title).nth(1).unwrap().split("```").nth(1).unwrap();
+        let steps = pipeline.lines().filter(|line| line.contains("crewlab evidence"));
+        let steps: Vec<&str> = steps
+            .map(|line| line.trim().trim_start_matches("- ").trim_start_matches("run: "))
+            .collect();
+        let setting = "set -e; export GATE_KEY=\"$(cat keys/kernel_private.pem)\"; cp keys/kernel_public.pem gate
+                       mv frost.yaml card.yaml; ln -s . in; ln -s . sealed";
+        let ran = Release::new().lab.shell(&format!("{setting}\n{}", steps.join("\n"))).exits(0);
+        assert!(ran.stdout.contains("AUTHORIZED"), "{}", ran.stdout);
+    }
+}

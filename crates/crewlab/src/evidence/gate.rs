@@ -1,0 +1,156 @@
+//! Working out every check of a policy.
+
+use std::path::{Path, PathBuf};
+
+use crewlab_evidence::{Artifact, Check, Claim, Policy, Task};
+use crewlab_explore::Limits;
+use crewlab_model::Outcome;
+use crewlab_source::{Diagnostic, Diagnostics, Source, suggest};
+use itertools::Itertools;
+use serde_json::json;
+
+use super::stage::{Stage, Target};
+use super::{genome, junit, model};
+use crate::{Error, Result};
+
+/// A policy, and the directory in which the files that it names are found.
+#[derive(Clone, Debug)]
+pub struct Gate {
+    policy: Policy,
+    path: PathBuf,
+}
+
+/// What a policy's checks come to for one artifact.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Recomputed {
+    /// What was checked.
+    pub artifact: Artifact,
+    /// For each check its own claim, and then one for each of its verdicts.
+    pub claims: Vec<Claim>,
+    /// What the policy leaves to the reporter that it probably meant to fix.
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Gate {
+    /// Reads a policy that has checks to run.
+    ///
+    /// # Errors
+    /// Those of [`Policy::read`], or `invalid_policy` if it has none.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        let source = Source::read(path.as_ref())?;
+        let policy = Policy::read(&source)?;
+        if policy.checks().is_empty() {
+            return Err(Diagnostic::error("invalid_policy", "this policy has no `checks` to run")
+                .with_hint(r#"add one, such as checks: [{id: calm, run: "{artifact}"}]"#)
+                .in_file(source.name())
+                .into());
+        }
+        Ok(Self { policy, path: path.as_ref().to_owned() })
+    }
+
+    /// The policy.
+    pub fn policy(&self) -> &Policy {
+        &self.policy
+    }
+
+    /// Runs every check on a private copy of `target`.
+    ///
+    /// # Errors
+    /// When the artifact or a file that the policy names cannot be read or is not valid, or a
+    /// command cannot be started. A check that fails is a claim, not an error.
+    pub fn recompute(&self, target: &Target, limits: &Limits) -> Result<Recomputed> {
+        let stage = Stage::new(target, self.path.parent().unwrap_or(Path::new("")))?;
+        let mut claims = Vec::new();
+        for check in self.policy.checks() {
+            let found = work_out(check, &stage, limits);
+            claims.extend(found.map_err(|error| self.blame(check, &stage, &error))?);
+        }
+        Ok(Recomputed { artifact: stage.artifact, warnings: self.warnings(&claims), claims })
+    }
+
+    fn warnings(&self, claims: &[Claim]) -> Vec<Diagnostic> {
+        let checks = self.policy.checks();
+        let mentions =
+            |check: &Check| json!(check.declaration()).to_string().contains("{artifact}");
+        let unrelated = (!checks.iter().any(mentions)).then(|| {
+            Diagnostic::warning("artifact_unchecked", "no check looks at the artifact itself")
+                .with_hint(r#"name it as "{artifact}" in a check"#)
+        });
+        let self_judged =
+            checks.iter().filter(|check| is_self_judged(check, claims)).map(|check| {
+                let message = format!("in `{}`, the reporter chooses what must hold", check.id);
+                Diagnostic::warning("self_judged", message)
+                    .with_hint("fix it with `contract`, `invariants` or `pin`")
+            });
+        let warnings = unrelated.into_iter().chain(self_judged);
+        warnings.map(|warning| warning.in_file(self.path.display().to_string())).collect()
+    }
+
+    /// The same problems, told of the check and the artifact and not of a temporary copy.
+    fn blame(&self, check: &Check, stage: &Stage, error: &Error) -> Diagnostics {
+        let retold = |problem: &Diagnostic| {
+            let message = stage.reworded(&format!("in the check `{}`: {problem}", check.id));
+            Diagnostic::error(problem.code, message).in_file(self.path.display().to_string())
+        };
+        Diagnostics(error.diagnostics().iter().map(retold).collect())
+    }
+}
+
+/// Naming `verdicts` is not enough: a file can declare something weaker under the same id. A colony
+/// declares none.
+fn is_self_judged(check: &Check, claims: &[Claim]) -> bool {
+    let (task, file) = check.task();
+    let claim = claims.iter().find(|claim| claim.name == check.claim());
+    matches!(task, Task::Run | Task::Explore)
+        && claim.and_then(|claim| claim.facts.get("model")).is_some_and(|model| model != "colony")
+        && (file.contains("{artifact}") || file.contains("{work}"))
+        && check.contract.is_none()
+        && check.invariants.is_none()
+        && check.pin.is_empty()
+}
+
+fn work_out(check: &Check, stage: &Stage, limits: &Limits) -> Result<Vec<Claim>> {
+    let mut claim = Claim::new(check.claim(), Outcome::Pass);
+    claim.note("check", check.declaration());
+    let mut parts = Vec::new();
+    match check.task().0 {
+        Task::Run | Task::Explore => parts = model::judge(check, stage, limits, &mut claim)?,
+        Task::Shrink => model::shrink(check, stage, limits, &mut claim)?,
+        Task::Challenge => genome::challenge(check, stage, &mut claim)?,
+        Task::Study => return Err(Diagnostic::error("usage", "studies cannot be sealed").into()),
+        Task::Junit => junit::count(check, stage, &mut claim)?,
+    }
+    hold_to_pins(check, &mut claim)?;
+    if !claim.objections.is_empty() {
+        claim.explanation = claim.objections.iter().map(|one| &one.explanation).join("; ");
+    }
+    // A verdict on the wrong inputs, or of a vacuous repair, is worth nothing on its own either.
+    if claim.outcome != Outcome::Pass {
+        parts.retain(|part| part.outcome != Outcome::Pass);
+    }
+    for part in &mut parts {
+        (part.inputs, part.assumptions) = (claim.inputs.clone(), claim.assumptions.clone());
+    }
+    Ok([claim].into_iter().chain(parts).collect())
+}
+
+fn hold_to_pins(check: &Check, claim: &mut Claim) -> Result<()> {
+    for (role, pinned) in &check.pin {
+        let Some(found) = claim.inputs.get(role).cloned() else {
+            return Err(Diagnostic::error(
+                "invalid_policy",
+                format!("there is no `{role}` to pin"),
+            )
+            .with_hint(suggest(role, claim.inputs.keys().map(String::as_str)))
+            .into());
+        };
+        let hex = |digest: &str| digest.rsplit(':').next().unwrap_or_default().to_lowercase();
+        if hex(&found) != hex(pinned.trim()) {
+            let is_yardstick = matches!(&**role, "invariants" | "contract");
+            let code = if is_yardstick { "invariant_weakened" } else { "input_mismatch" };
+            claim.object(Outcome::Fail, code, format!("`{role}` is {found}, not what is pinned"));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,23 @@
+//! Evidence about one artifact: working out a policy's checks, and the files around that.
+//!
+//! The reporter and the verifier both call [`Gate::recompute`]. The reporter writes the claims into
+//! a [`Report`]; the verifier [audits](Report::audit) that report against its own and seals a
+//! [`Bundle`]. Whatever is run comes from the policy, and nothing from the report.
+
+mod files;
+mod gate;
+mod genome;
+mod junit;
+mod model;
+mod process;
+mod stage;
+
+pub use crewlab_evidence::{
+    Artifact, Audit, Authorization, Bundle, Claim, Decision, Finding, Kind, Policy, PrivateKey,
+    PublicKey, Record, Release, Report, Time, Verification,
+};
+
+pub use self::files::{KeyPair, is_exposed, keygen};
+pub use self::gate::{Gate, Recomputed};
+pub use self::junit::{junit_of_exploration, junit_of_run};
+pub use self::stage::Target;
