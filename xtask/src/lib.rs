@@ -2,6 +2,7 @@
 
 pub mod bench;
 pub mod conform;
+pub mod demo;
 pub mod e2e;
 mod process;
 pub mod strategies;

@@ -23,6 +23,8 @@ enum Chore {
         #[arg(long, default_value = "")]
         only: String,
     },
+    /// Explore, shrink, transfer, report, seal, authorize, and deny a tampered copy
+    Demo,
     /// Run the second tier of tests: those that need a browser, Python or minutes of time
     E2e,
     /// Count the schedules that each way of searching a scenario needs
@@ -36,6 +38,7 @@ fn main() -> ExitCode {
     let done = match Chore::parse() {
         Chore::Bench { only } => xtask::bench::run(&only),
         Chore::Conform { shared, only } => xtask::conform::run(&shared, &only),
+        Chore::Demo => xtask::demo::run(),
         Chore::E2e => xtask::e2e::run(),
         Chore::Strategies { shared } => xtask::strategies::run(&shared),
     };

@@ -1,5 +1,6 @@
 //! Compares our results with those that Platonik and WORLDLINE recorded. Their data is read in place.
 
+mod evidence;
 mod habitat;
 mod tally;
 mod vectors;
@@ -25,7 +26,7 @@ const GROUPS: &[(&str, Check)] = &[
     // worldline
     ("worldline", worldline::check),
     ("worldline single faults", worldline::check_single_faults),
-    // evidence
+    ("evidence", evidence::check),
 ];
 
 /// Runs each group whose name contains `only`, and prints its counts.
