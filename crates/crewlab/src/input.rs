@@ -40,7 +40,7 @@ impl Input {
 
     /// A text that is JSON whatever its file is called, and that names no other file.
     pub(crate) fn json(source: Source) -> Self {
-        Self { source, path: PathBuf::from("-"), is_built_in: false }
+        Self { source, path: PathBuf::from("-"), is_built_in: false, confines: None }
     }
 
     /// The file at `path` below `fixtures/`.

@@ -72,12 +72,12 @@ impl Args {
     }
 
     fn as_platonik(&self, ui: &Ui) -> Result<Exit> {
-        if self.receipt.is_some() || self.faults.schedule.is_some() {
+        if self.receipt.is_some() || self.junit.is_some() || self.faults.schedule.is_some() {
             return Err(Diagnostic::error(
                 "usage",
                 "Platonik prints its receipt, and has no faults",
             )
-            .with_hint("leave out --receipt and --schedule, or --format platonik")
+            .with_hint("leave out --receipt, --junit and --schedule, or --format platonik")
             .into());
         }
         let (receipt, text) =

@@ -77,12 +77,11 @@ impl Gate {
             Diagnostic::warning("artifact_unchecked", "no check looks at the artifact itself")
                 .with_hint(r#"name it as "{artifact}" in a check"#)
         });
-        let self_judged =
-            checks.iter().filter(|check| is_self_judged(check, claims)).map(|check| {
-                let message = format!("in `{}`, the reporter chooses what must hold", check.id);
-                Diagnostic::warning("self_judged", message)
-                    .with_hint("fix it with `contract`, `invariants` or `pin`")
-            });
+        let self_judged = checks.iter().filter_map(|check| {
+            let (what, hint) = left_to_reporter(check, claims)?;
+            let message = format!("in `{}`, the reporter chooses {what}", check.id);
+            Some(Diagnostic::warning("self_judged", message).with_hint(hint))
+        });
         let warnings = unrelated.into_iter().chain(self_judged);
         warnings.map(|warning| warning.in_file(self.path.display().to_string())).collect()
     }
@@ -97,17 +96,27 @@ impl Gate {
     }
 }
 
-/// Naming `verdicts` is not enough: a file can declare something weaker under the same id. A colony
-/// declares none.
-fn is_self_judged(check: &Check, claims: &[Claim]) -> bool {
+/// What the reporter can choose in this check, and how to fix it.
+fn left_to_reporter(check: &Check, claims: &[Claim]) -> Option<(&'static str, &'static str)> {
     let (task, file) = check.task();
-    let claim = claims.iter().find(|claim| claim.name == check.claim());
-    matches!(task, Task::Run | Task::Explore)
-        && claim.and_then(|claim| claim.facts.get("model")).is_some_and(|model| model != "colony")
-        && (file.contains("{artifact}") || file.contains("{work}"))
-        && check.contract.is_none()
-        && check.invariants.is_none()
-        && check.pin.is_empty()
+    let is_theirs =
+        (file.contains("{artifact}") || file.contains("{work}")) && check.pin.is_empty();
+    // A world or a scenario can declare something weaker under the id of a verdict. A colony cannot.
+    let model = claims.iter().find(|claim| claim.name == check.claim())?.facts.get("model");
+    let is_fixed = check.contract.is_some()
+        || check.invariants.is_some()
+        || !check.verdicts.is_empty() && model.is_some_and(|model| model == "colony");
+    let is_named_by_them =
+        check.programs.as_deref() == Some("{artifact}") && !check.pin.contains_key("programs_name");
+    match task {
+        Task::Run | Task::Explore if is_theirs && !is_fixed => Some((
+            "what must hold",
+            "fix it with `contract`, `invariants` or `pin`; for a colony, with `verdicts`",
+        )),
+        Task::Study if is_theirs => Some(("the protocol", "pin its `plan`")),
+        _ if is_named_by_them => Some(("the cell, by naming the file", "pin `programs_name`")),
+        _ => None,
+    }
 }
 
 fn work_out(check: &Check, stage: &Stage, limits: &Limits) -> Result<Vec<Claim>> {
@@ -145,8 +154,8 @@ fn hold_to_pins(check: &Check, claim: &mut Claim) -> Result<()> {
             .with_hint(suggest(role, claim.inputs.keys().map(String::as_str)))
             .into());
         };
-        let hex = |digest: &str| digest.rsplit(':').next().unwrap_or_default().to_lowercase();
-        if hex(&found) != hex(pinned.trim()) {
+        let bare = found.strip_prefix("sha256:");
+        if found != *pinned && !bare.is_some_and(|bare| bare.eq_ignore_ascii_case(pinned)) {
             let is_yardstick = matches!(&**role, "invariants" | "contract");
             let code = if is_yardstick { "invariant_weakened" } else { "input_mismatch" };
             claim.object(Outcome::Fail, code, format!("`{role}` is {found}, not what is pinned"));

@@ -1,5 +1,6 @@
 //! The checks that run, explore or shrink a habitat, a scenario or a colony.
 
+use std::path::Path;
 use std::time::Duration;
 
 use crewlab_evidence::{Check, Claim, Kind, Task};
@@ -98,6 +99,11 @@ fn open(check: &Check, stage: &Stage, claim: &mut Claim) -> Result<(Subject, Opt
         let (program, url) = Program::serve(stage, &declared.command)?;
         (service, options.service_url) = (Some(program), Some(url));
         claim.assumptions.push("service: answers in use as it did here".to_owned());
+    }
+
+    if let Some(name) = options.programs.as_deref().and_then(Path::file_name) {
+        // A file with one unnamed program is for the cell that it is called after.
+        claim.inputs.insert("programs_name".into(), name.to_string_lossy().into_owned());
     }
 
     let input = stage.input(check.task().1)?;

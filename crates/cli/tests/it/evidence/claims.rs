@@ -27,6 +27,81 @@ checks:
     assert_eq!(release.decision(), "failed_record missing not_reproduced");
 }
 
+/// A caller pings a listener, as often as `EVERY` says.
+const PING: &str = r#"
+ticks = 8
+map = "C L"
+[cells.caller]
+at = "C"
+program = """
+port line
+every EVERY ticks do send 1 to line
+"""
+[cells.listener]
+at = "L"
+program = """
+slot heard
+port line
+when message from line do set heard to 1
+"""
+[links]
+line = { from = "caller", to = "listener" }
+[promises]
+heard = "eventually listener.heard is 1 by tick 8"
+"#;
+
+#[test]
+fn a_habitat_is_held_to_the_policys_contract_and_not_its_own() {
+    let mut release = Release::new();
+    release.target = "--artifact ping.toml".to_owned();
+    release.write("gate/contract.toml", &PING[PING.find("[promises]").unwrap()..]).policy(
+        r#"checks: [{id: lossy, explore: "{artifact}", contract: contract.toml, bounds: {kinds: [drop], max_faults: 2}}]"#,
+    );
+    let (often, seldom) = (PING.replace("EVERY", "2"), PING.replace("EVERY", "5"));
+    assert_eq!(release.write("ping.toml", &often).decision(), "authorized");
+    assert_eq!(release.record("invariant:lossy:heard")["kind"], "PROVED_WITHIN_MODEL");
+    let lax =
+        seldom.replace("eventually listener.heard is 1 by tick 8", "always listener.heard <= 1");
+    assert_eq!(release.write("ping.toml", &lax).decision(), "failed_record missing");
+
+    release.policy(r#"checks: [{id: calm, run: "{artifact}", verdicts: [heard]}]"#);
+    let shed = &seldom[..seldom.find("[promises]").unwrap()];
+    assert_eq!(release.write("ping.toml", shed).decision(), "invariant_weakened missing");
+}
+
+#[test]
+fn a_program_is_checked_in_the_cell_that_the_policy_means() {
+    let mut release = Release::new();
+    release.write("gate/ping.toml", &PING.replace("EVERY", "2")).policy(
+        r#"checks: [{id: calm, run: ping.toml, programs: "{artifact}", pin: {programs_name: caller.rules}}]"#,
+    );
+    let (sender, listener) = ("port line\ndo send 1 to line", "slot heard\ndo set heard to 1");
+    for (name, program, expected) in [
+        ("caller.rules", sender, "authorized"),
+        ("caller.rules", "do wait", "failed_record missing"),
+        ("listener.rules", listener, "input_mismatch missing"),
+    ] {
+        release.target = format!("--artifact {name}");
+        assert_eq!(release.write(name, program).decision(), expected);
+    }
+}
+
+#[test]
+fn an_artifact_may_not_lean_on_a_file_that_its_digest_does_not_cover() {
+    let mut release = Release::new();
+    release.target = "--artifact ping.toml".to_owned();
+    release.policy(r#"checks: [{id: calm, run: "{artifact}"}]"#);
+    release.write("caller.rules", "port line\ndo send 1 to line");
+    let inline = "\"\"\"\nport line\nevery EVERY ticks do send 1 to line\n\"\"\"";
+    let elsewhere = release.lab.path("caller.rules").display().to_string();
+    for name in [elsewhere.clone(), format!("{}{elsewhere}", "../".repeat(20))] {
+        release.write("ping.toml", &PING.replace(inline, &format!("'{name}'")));
+        release.lab.run("run ping.toml").exits(0);
+        let refusal = release.evidence("report -o report.json").exits(2);
+        assert!(refusal.stderr.contains("is not part of the artifact"), "{}", refusal.stderr);
+    }
+}
+
 #[test]
 fn a_colony() {
     let mut release = Release::new();
