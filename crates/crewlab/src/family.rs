@@ -69,14 +69,10 @@ pub(crate) trait Adapter: Any + Send + Sync {
     }
 
     /// Searches the space of `query`, whose flags all apply to this model.
-    fn explore(&self, _query: &Query, _limits: &Limits) -> Result<Exploration> {
-        Err(Diagnostic::error("usage", "this model cannot be explored").into())
-    }
+    fn explore(&self, query: &Query, limits: &Limits) -> Result<Exploration>;
 
     /// Usually `explore::shrink` on the model.
-    fn shrink(&self, _faults: &Schedule, _verdict: Option<&str>, _: &Limits) -> Result<Shrunk> {
-        Err(Diagnostic::error("usage", "this model's schedules cannot be shrunk").into())
-    }
+    fn shrink(&self, faults: &Schedule, verdict: Option<&str>, limits: &Limits) -> Result<Shrunk>;
 
     fn single_faults(&self, _query: &Query, _limits: &Limits) -> Result<Vec<SingleFault>> {
         Ok(Vec::new())

@@ -10,6 +10,8 @@ use crewlab_trial::Trial;
 use crewlab_worldfile::{ProgramReport, World};
 use serde_json::{Map, Value, json};
 
+use super::search;
+use crate::explore::{self, Exploration, Limits, Query, Shrunk, SingleFault};
 use crate::family::Adapter;
 use crate::{Result, Run, Schedule};
 
@@ -73,6 +75,19 @@ impl Adapter for Habitat {
         schedule: &Schedule,
     ) -> Result<Box<dyn Iterator<Item = Moment> + 'a>> {
         Ok(Box::new(self.story(schedule)?.timeline()))
+    }
+
+    fn explore(&self, query: &Query, limits: &Limits) -> Result<Exploration> {
+        search::explore(&self.trial, query, limits)
+    }
+
+    fn shrink(&self, faults: &Schedule, verdict: Option<&str>, limits: &Limits) -> Result<Shrunk> {
+        self.faults(faults)?;
+        explore::shrink(&search::unbounded(&self.trial)?, faults, verdict, limits)
+    }
+
+    fn single_faults(&self, query: &Query, limits: &Limits) -> Result<Vec<SingleFault>> {
+        search::single_faults(&self.trial, query, limits)
     }
 
     fn programs(&self) -> Vec<ProgramReport> {

@@ -3,6 +3,7 @@
 mod adapter;
 pub mod platonik;
 mod replay;
+mod search;
 
 use std::path::Path;
 

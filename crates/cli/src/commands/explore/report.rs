@@ -67,11 +67,9 @@ pub(super) fn counterexample(
         sentences.push("no fault".to_owned());
     }
     if !in_full {
-        return page.line(format_args!(
-            "{number}. {}: fails {}",
-            sentences.join("; "),
-            found.verdict
-        ));
+        let effect = found.effect.as_ref().map(|effect| format!(" ({effect})")).unwrap_or_default();
+        let faults = sentences.join("; ");
+        return page.line(format_args!("{number}. {faults}: fails {}{effect}", found.verdict));
     }
     for (index, sentence) in sentences.iter().enumerate() {
         let margin = if index == 0 { format!("{number}.") } else { String::new() };
@@ -129,35 +127,32 @@ pub(super) fn coverage(page: &mut Page<'_>, found: &Exploration) {
 }
 
 fn covered(found: &Exploration) -> String {
-    let failing = match &found.failing {
-        count if count.is_zero() => "none fails".to_owned(),
-        count => format!("{} of them failed", size(count)),
+    let Some(depth) = found.covered else {
+        return "Covered nothing, not even the run with no fault.".to_owned();
     };
-    let effort = match (found.states, found.runs) {
-        (Some(states), _) => format!(" in {:#} states", Count::from(states)),
-        (_, Some(runs)) => format!(" in {:#} runs", Count::from(runs)),
-        _ => String::new(),
+    let (schedules, depth) = (counted(&found.schedules, "schedule"), within(depth));
+    let extent = match (found.states, found.runs) {
+        _ if is_sample(found) => format!("Drew {schedules}"),
+        (_, Some(_)) if found.stopped.is_some() => {
+            format!("Ran {schedules}, with all those of {depth}")
+        }
+        (Some(states), _) => {
+            format!("Covered {schedules} of {depth} in {}", counted(&states.into(), "state"))
+        }
+        (_, runs) => format!(
+            "Covered {schedules} of {depth} in {}",
+            counted(&runs.unwrap_or(0).into(), "run")
+        ),
     };
-    let schedules = size(&found.schedules);
-    match found.covered {
-        None => "Covered nothing, not even the run with no fault.".to_owned(),
-        Some(_) if is_sample(found) => format!("Tried {schedules} schedules; {failing}."),
-        Some(MaxFaults::UpTo(0)) if found.schedules <= 1.into() => {
-            "Covered the run with no fault.".to_owned()
-        }
-        Some(depth) if found.space.shard.is_some() => {
-            format!(
-                "Covered this shard's {schedules} schedules of {}{effort}; {failing}.",
-                within(depth)
-            )
-        }
-        Some(depth) if found.stopped.is_some() && found.runs.is_some() => {
-            format!("Covered {schedules} schedules, with all of {}; {failing}.", within(depth))
-        }
-        Some(depth) => {
-            format!("Covered {schedules} schedules of {}{effort}; {failing}.", within(depth))
-        }
+    match found.failing.to_u64() {
+        Some(0) => format!("{extent}; none fails."),
+        Some(1) => format!("{extent}; 1 fails."),
+        _ => format!("{extent}; {} fail.", size(&found.failing)),
     }
+}
+
+fn counted(count: &Count, noun: &str) -> String {
+    format!("{} {noun}{}", size(count), if count.to_u64() == Some(1) { "" } else { "s" })
 }
 
 fn section<const N: usize>(page: &mut Page<'_>, title: &str, rows: Vec<[String; N]>) {
@@ -188,5 +183,5 @@ fn within(bound: MaxFaults) -> String {
 }
 
 pub(in crate::commands) fn faults(count: usize) -> String {
-    format!("{count} fault{}", if count == 1 { "" } else { "s" })
+    counted(&(count as u64).into(), "fault")
 }

@@ -1,0 +1,88 @@
+//! A user's query as the bounds of a habitat.
+
+use crewlab_experiment::{FaultKind, Named, Names};
+use crewlab_source::Diagnostic;
+use crewlab_trial::{Bounded, Bounds, Trial};
+
+use crate::Result;
+use crate::explore::{
+    self, Conclusion, Exploration, Limits, MaxFaults, Query, SingleFault, Tolerance,
+};
+
+/// How many activations are spent on the tolerance of each kind: unasked, and with `--tolerance`.
+const TOLERANCE_ACTIVATIONS: u64 = 1_000_000;
+const TOLERANCE_ACTIVATIONS_ASKED: u64 = 100_000_000;
+
+pub(super) fn explore(trial: &Trial, query: &Query, limits: &Limits) -> Result<Exploration> {
+    let bounds = bounds(trial, query)?;
+    let bounded = trial.within(&bounds)?;
+    let explorer = query.apply(bounded.explorer(), limits);
+    let found = match query.sampling() {
+        Some(draws) => explorer.sample(draws),
+        None => explorer.merge_states(),
+    };
+    let mut found = explore::found(found.map(|found| bounded.annotate(found)))?;
+    let settled = found.result == Conclusion::Proved;
+    if settled && bounds.max_faults == MaxFaults::Any {
+        found.tolerance = bounds.kinds.iter().map(|kind| found.tolerance_of(kind.word())).collect();
+    } else if settled || query.tolerance {
+        found.tolerance = tolerance(trial, &bounded, &found, query, limits)?;
+    }
+    Ok(found)
+}
+
+pub(super) fn single_faults(
+    trial: &Trial,
+    query: &Query,
+    limits: &Limits,
+) -> Result<Vec<SingleFault>> {
+    let bounded = trial.within(&bounds(trial, query)?)?;
+    let explorer = bounded.explorer().verdicts(&query.verdicts).limits(limits.clone());
+    let singles = explorer.single_faults().map_err(explore::refusal)?;
+    Ok(singles.into_iter().map(|single| single.map_fault(explore::json)).collect())
+}
+
+/// The trial as a model for shrinking, which may weaken a fault to any kind.
+pub(super) fn unbounded(trial: &Trial) -> Result<Bounded> {
+    Ok(trial.within(&Bounds::new(FaultKind::ALL, MaxFaults::Any))?)
+}
+
+fn tolerance(
+    trial: &Trial,
+    bounded: &Bounded,
+    found: &Exploration,
+    query: &Query,
+    limits: &Limits,
+) -> Result<Vec<Tolerance>> {
+    let activations =
+        if query.tolerance { TOLERANCE_ACTIVATIONS_ASKED } else { TOLERANCE_ACTIVATIONS };
+    let steps = activations / trial.experiment().all_cells().count().max(10) as u64;
+    let mut kinds = bounded.tolerance(&query.verdicts, &limits.clone().steps(steps))?;
+    // What the crew survives of all the kinds together, it survives of each.
+    let together = found.tolerance_of("").survives;
+    kinds.iter_mut().for_each(|kind| kind.survives = kind.survives.max(together));
+    Ok(kinds)
+}
+
+fn bounds(trial: &Trial, query: &Query) -> Result<Bounds> {
+    let mut bounds = Bounds::default();
+    let kinds = query.kinds_among(&FaultKind::ALL.map(|kind| (kind.word(), kind)))?;
+    bounds.kinds = kinds.unwrap_or(bounds.kinds);
+    bounds.max_faults = query.max_faults.unwrap_or(bounds.max_faults);
+    bounds.max_delay = query.max_delay_ticks()?.unwrap_or(bounds.max_delay);
+    bounds.links = resolve(trial.names(), &query.links)?;
+    bounds.cells = resolve(trial.names(), &query.cells)?;
+    bounds.reliable_after = query.reliable_after;
+    bounds.per_message = query.per_message;
+    Ok(bounds)
+}
+
+fn resolve<I: Named>(names: &Names, words: &[String]) -> Result<Vec<I>> {
+    let one = |word: &String| {
+        names.resolve(word.trim()).map_err(|hint| {
+            let message = format!("there is no {} called `{word}`", I::KIND);
+            Diagnostic::error("invalid_bounds", message).with_hint(hint).into()
+        })
+    };
+    words.iter().map(one).collect()
+}
