@@ -21,8 +21,9 @@ pub(super) struct Row {
 type Rows<'a> = Box<dyn Iterator<Item = Result<Row, Diagnostic>> + 'a>;
 
 pub(super) fn read<'a>(source: &'a Source, layout: &'a Layout) -> Result<Rows<'a>, Diagnostic> {
-    let is_data =
-        |(_, line): &(usize, &str)| !line.trim().is_empty() && !line.trim_start().starts_with('#');
+    let is_comment =
+        |line: &str| ["#", "//"].iter().any(|mark| line.trim_start().starts_with(mark));
+    let is_data = move |(_, line): &(usize, &str)| !line.trim().is_empty() && !is_comment(line);
     let lines = (1..).zip(source.text().lines()).filter(is_data);
     match lines.clone().next() {
         Some((_, first)) if first.trim_start().starts_with(['{', '[']) => {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crewlab_source::{nearest, suggest};
+use serde_json::Value;
 
 use super::draft::Draft;
 use super::record::Record;
@@ -101,6 +102,22 @@ impl Draft<'_> {
         let events = self.events().filter(|event| call.kinds().all(|kind| kind == event.kind));
         for filter in &call.filters {
             let Field::Payload(path) = &filter.field else { continue };
+            let holds_text = |event: &&Event| event.value_at(path).is_some_and(Value::is_string);
+            if let Some(event) =
+                events.clone().find(holds_text).filter(|_| filter.literal.is_number())
+            {
+                let message = format!(
+                    "`payload.{path}` of `{}` is text, and is compared with a number",
+                    event.id
+                );
+                warn(
+                    record,
+                    "when",
+                    "text_compared",
+                    message,
+                    "write it as a number, without quotes",
+                );
+            }
             let is_carried = events.clone().any(|event| event.value_at(path).is_some());
             if is_carried || events.clone().next().is_none() {
                 continue;

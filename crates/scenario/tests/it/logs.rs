@@ -35,7 +35,7 @@ fn one_log_in_many_spellings() {
         "\u{feff}Pump house, week 3\r\n\r\nID;Timestamp;Host;Event Type;level;on;corrects;\r\n;;;;;;;\r\n\
          8;2031-05-01T10:00:01.500000001+02:00;desk;correction;;;7;\r\n 7 ;2031-05-01T08:00:00Z;\"pump\";alarm;0.5;TRUE;;\r\n",
         "# exported\nid\ttime_s\tsource\ttype\tlevel\ton\tcorrects\n7\t1935388800\tpump\talarm\t0.5\ttrue\n8\t1935388801.500000001\tdesk\tcorrection\t\t\t7",
-        "{\"id\":7,\"@timestamp\":\"2031-05-01 08:00:00\",\"service\":\"pump\",\"event\":\"alarm\",\"payload\":{\"level\":0.5,\"on\":true}}\n\n\
+        "// exported\n{\"id\":7,\"@timestamp\":\"2031-05-01 08:00:00\",\"service\":\"pump\",\"event\":\"alarm\",\"payload\":{\"level\":0.5,\"on\":true}}\n\n\
          {\"id\":8,\"@timestamp\":\"2031-05-01 08:00:01.500000001\",\"service\":\"desk\",\"event\":\"correction\",\"corrects\":7}",
     ] {
         assert_eq!(events(log, |_| ()), expected, "{log}");

@@ -43,6 +43,7 @@ fn each_slip_is_named_with_its_place_and_its_fix() {
         ("not_corrected)", "not_corrected) >= 1"),
         ("payload.metres>=", "payload.meters>="),
         ("payload.metres>=", "payload.depth>="),
+        ("metres: 2.1", "metres: n/a"),
         ("id: level-2", "id: level-1"),
         ("corrects: level-2", "corrects: level-3"),
         ("corrects: level-2", "about: level-2"),
