@@ -11,8 +11,10 @@ use crate::event::{COPY_MARK, Event, Field, Received, Scalar};
 use crate::fault::{Intervention, Op, Target};
 use crate::scenario::Scenario;
 
-/// Duplicating duplicates grows without bound from a schedule of a few lines.
-const COPIES_MAX: usize = 1_000_000;
+/// Duplicating duplicates grows without bound from a schedule of a few lines. So a schedule may make
+/// this many copies, and a few more for each delivery that the scenario has anyway.
+const COPIES_MAX: usize = 10_000;
+const COPIES_PER_DELIVERY_MAX: usize = 4;
 
 /// One arrival. It is a few integers, so that a run can copy a view and leave the events alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -161,8 +163,10 @@ impl<'a> Views<'a> {
     }
 
     fn keep(&mut self, copy: Event) -> Result<usize, String> {
-        if self.altered.len() == COPIES_MAX {
-            return Err(format!("a schedule may make at most {COPIES_MAX} copies of events"));
+        let deliveries: usize = self.scenario.deliveries.iter().map(Vec::len).sum();
+        let most = COPIES_MAX + COPIES_PER_DELIVERY_MAX * deliveries;
+        if self.altered.len() == most {
+            return Err(format!("a schedule may make at most {most} copies of these events"));
         }
         self.altered.push(copy);
         Ok(self.scenario.truth.len() + self.altered.len() - 1)

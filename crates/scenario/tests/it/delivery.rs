@@ -49,7 +49,7 @@ fn impossible_schedules_are_rejected_with_the_reason() {
         ("{op: corrupt, params: {field: priority, value: x}}", "cannot hold \"x\""),
         ("{op: corrupt}", "params.field"),
         ("{op: delay, params: {by_ns: 9223372036854775807}}", "292 years"),
-        ("{op: duplicate, params: {count: 4000000000}}", "at most 1000000 copies"),
+        ("{op: duplicate, params: {count: 4000000000}}", "at most 10020 copies"),
     ] {
         assert!(view(schedule).contains(reason), "{schedule}: {}", view(schedule));
     }

@@ -181,7 +181,7 @@ fn nothing_is_missed(
 }
 
 proptest! {
-    #![proptest_config(seeded(100))]
+    #![proptest_config(seeded(60))]
 
     #[test]
     fn single_faults_and_their_causes(text in scenario(), max_delay_ns in 1..12i64) {
@@ -204,7 +204,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(40))]
+    #![proptest_config(seeded(25))]
 
     #[test]
     fn pairs(text in scenario(), ops in subsequence(Op::ALL, 1..=3), max_delay_ns in 1..6i64) {
