@@ -55,11 +55,7 @@ impl Input {
         match example_name(Path::new(name)) {
             Some(_) => Self::read(Path::new(name)),
             None if self.is_built_in => Self::built_in(&without_dots(&path)),
-            None if self
-                .confines
-                .as_ref()
-                .is_some_and(|root| !without_dots(&path).starts_with(root)) =>
-            {
+            None if self.confines.as_ref().is_some_and(|root| leads_out_of(root, &path)) => {
                 Err(Diagnostic::error(
                     "outside_artifact",
                     format!("`{name}` is not part of the artifact"),
@@ -71,7 +67,7 @@ impl Input {
         }
     }
 
-    /// The same input, which may name no file outside `root`: a directory with no symbolic links.
+    /// The same input, which may name no file outside the directory `root`.
     pub(crate) fn confined(self, root: PathBuf) -> Self {
         Self { confines: Some(root), ..self }
     }
@@ -87,6 +83,12 @@ impl Input {
 
 pub(crate) fn example_name(path: &Path) -> Option<&str> {
     path.to_str()?.strip_prefix(EXAMPLE_PREFIX)
+}
+
+fn leads_out_of(root: &Path, path: &Path) -> bool {
+    // What is not there is refused when it is read.
+    path.canonicalize()
+        .is_ok_and(|path| !root.canonicalize().is_ok_and(|root| path.starts_with(root)))
 }
 
 fn without_dots(path: &Path) -> PathBuf {

@@ -1,11 +1,11 @@
-//! Keys on disk.
+//! Keys and reports on disk.
 
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crewlab_evidence::PrivateKey;
-use crewlab_source::Diagnostic;
+use crewlab_evidence::{PrivateKey, Report};
+use crewlab_source::{Diagnostic, Source, display_name};
 use serde::Serialize;
 use tempfile::NamedTempFile;
 
@@ -56,6 +56,37 @@ pub fn keygen(directory: &Path, replace: bool) -> Result<KeyPair> {
     })?;
     write_file(&public_key, key.public().to_pem().as_bytes())?;
     Ok(KeyPair { key_id: key.public().id(), private_key, public_key })
+}
+
+/// Reads a private key from a file, or from standard input for `-`. No refusal quotes it.
+///
+/// # Errors
+/// `invalid_key`, or when it cannot be read.
+pub fn read_private_key(path: &Path) -> Result<PrivateKey> {
+    let name = display_name(path);
+    let text = Source::decode(&name, &crewlab_source::read(path)?).map_err(|_| {
+        Diagnostic::error("invalid_key", "this is not a PEM key: it is not text").in_file(&name)
+    })?;
+    Ok(PrivateKey::read(&text)?)
+}
+
+/// Reads a report that came from someone else.
+///
+/// # Errors
+/// Those of [`Report::read`], or when it cannot be read or is a symbolic link.
+pub fn read_report(path: &Path) -> Result<Report> {
+    refuse_link(path)?;
+    Ok(Report::read(&Source::read(path)?)?)
+}
+
+/// A refusal quotes the file that it refuses, and a reporter's link could lead to a secret.
+pub(super) fn refuse_link(path: &Path) -> Result<(), Diagnostic> {
+    if path.is_symlink() {
+        return Err(Diagnostic::error("invalid_input", "this is a symbolic link")
+            .with_hint("give the file itself: a link from a reporter could lead anywhere")
+            .in_file(path.display().to_string()));
+    }
+    Ok(())
 }
 
 /// Whether anyone but its owner may read the file.

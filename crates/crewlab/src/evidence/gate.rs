@@ -131,6 +131,9 @@ fn work_out(check: &Check, stage: &Stage, limits: &Limits) -> Result<Vec<Claim>>
         Task::Junit => junit::count(check, stage, &mut claim)?,
     }
     hold_to_pins(check, &mut claim)?;
+    for objection in &mut claim.objections {
+        objection.explanation = stage.reworded(&objection.explanation);
+    }
     if !claim.objections.is_empty() {
         claim.explanation = claim.objections.iter().map(|one| &one.explanation).join("; ");
     }

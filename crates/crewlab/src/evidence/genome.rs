@@ -14,7 +14,7 @@ pub(super) fn challenge(check: &Check, stage: &Stage, claim: &mut Claim) -> Resu
     let source = stage.input(check.task().1)?.source;
     let genome: Genome = source.json()?;
     claim.inputs.insert("genome".into(), sha256(source.text()));
-    let invariants = check.invariants.as_ref().map(|path| stage.path(path));
+    let invariants = check.invariants.as_ref().map(|path| stage.file(path)).transpose()?;
     let options = Options { invariants, ..Options::default() };
 
     let susceptible = check.reproduces_on.iter().map(|file| (file, true));

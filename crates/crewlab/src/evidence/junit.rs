@@ -9,6 +9,7 @@ use crewlab_model::{Outcome, Verdict};
 use crewlab_source::{Diagnostic, Source};
 use serde_json::json;
 
+use super::files::refuse_link;
 use super::process::{Program, Waited};
 use super::stage::Stage;
 use crate::explore::{Exploration, VerdictTally};
@@ -79,7 +80,8 @@ fn tally(check: &Check, path: &Path, claim: &mut Claim) {
         return claim.object(Outcome::Unknown, "junit_missing", why);
     }
     for file in files {
-        match Source::read(&file).and_then(|source| Tally::read(&source)) {
+        let source = refuse_link(&file).and_then(|()| Source::read(&file));
+        match source.and_then(|source| Tally::read(&source)) {
             Ok(tally) => total += tally,
             Err(why) => return claim.object(Outcome::Unknown, "junit_invalid", why.to_string()),
         }

@@ -92,7 +92,7 @@ fn open(check: &Check, stage: &Stage, claim: &mut Claim) -> Result<(Subject, Opt
     };
     options.programs =
         check.programs.as_ref().map(|file| pinnable("programs", file)).transpose()?;
-    options.invariants = check.invariants.as_ref().map(|path| stage.path(path));
+    options.invariants = check.invariants.as_ref().map(|path| stage.file(path)).transpose()?;
     let mut service = None;
     if let Some(declared) = &check.service {
         options.service = Some(pinnable("mapping", &declared.mapping)?);

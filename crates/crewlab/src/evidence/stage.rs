@@ -9,6 +9,7 @@ use crewlab_evidence::Artifact;
 use crewlab_source::{Diagnostic, Source};
 use tempfile::TempDir;
 
+use super::files::refuse_link;
 use crate::Result;
 use crate::input::{Input, example_name};
 
@@ -65,6 +66,7 @@ impl Stage {
         fs::create_dir(&room).map_err(no_room)?;
         let (artifact, copy) = match target {
             Target::File(path) => {
+                refuse_link(path)?;
                 let copy = room.join(file_name(path)?);
                 fs::copy(path, &copy).map_err(|error| unreadable(path, &error))?;
                 (Target::File(copy.clone()).identify()?, copy)
@@ -93,16 +95,31 @@ impl Stage {
         }
     }
 
-    /// A part of the artifact may name no file outside it, which its digest would not cover.
+    /// As [`path`](Self::path), for a file that must be there itself if it is the reporter's.
+    pub(super) fn file(&self, written: &str) -> Result<PathBuf> {
+        let path = self.path(written);
+        if written.contains("{work}") {
+            refuse_link(&path)?;
+        }
+        Ok(path)
+    }
+
+    /// A part of the artifact may name no file outside it, which its digest would not cover, and a
+    /// reporter's file none of the verifier's.
     pub(super) fn input(&self, written: &str) -> Result<Input> {
-        let (path, room) = (self.path(written), self.scratch.path().join("artifact"));
-        let input = Input::read(&path)?;
-        Ok(if path.starts_with(&room) { input.confined(room) } else { input })
+        let input = Input::read(&self.file(written)?)?;
+        Ok(match written {
+            _ if written.contains("{artifact}") => {
+                input.confined(self.scratch.path().join("artifact"))
+            }
+            _ if written.contains("{work}") => input.confined(self.work.clone()),
+            _ => input,
+        })
     }
 
     /// The digest of a text file, whatever its byte order mark and line ends.
     pub(super) fn digest(&self, written: &str) -> Result<String> {
-        Ok(sha256(Source::read(&self.path(written))?.text()))
+        Ok(sha256(Source::read(&self.file(written)?)?.text()))
     }
 
     /// `text` with the copy called what the policy calls it, and so the same in every run.

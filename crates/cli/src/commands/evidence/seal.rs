@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use crewlab::evidence::{Bundle, PrivateKey, Record, Report, Time, is_exposed};
+use crewlab::evidence::{
+    Bundle, PrivateKey, Record, Time, is_exposed, read_private_key, read_report,
+};
 use crewlab::{Diagnostic, Outcome, Result};
-use crewlab_source::Source;
 use serde_json::json;
 
 use super::{CheckArgs, list};
@@ -45,7 +46,7 @@ impl Args {
     pub(super) fn execute(self, ui: &Ui) -> Result<Exit> {
         protect([&*self.report, &*self.key], &self.out)?;
         let key = self.key(ui)?;
-        let report = Report::read(&Source::read(&self.report)?)?;
+        let report = read_report(&self.report)?;
         let found = self.checks.recompute(ui, &self.out)?;
         let now = Time::now();
         let audit = report.audit(&found.artifact, &found.claims, now);
@@ -79,16 +80,11 @@ impl Args {
     }
 
     fn key(&self, ui: &Ui) -> Result<PrivateKey> {
-        let name = crewlab_source::display_name(&self.key);
-        // The usual refusal of a file that is not text quotes it.
-        let text = Source::decode(&name, &crewlab_source::read(&self.key)?).map_err(|_| {
-            Diagnostic::error("invalid_key", "this is not a PEM key: it is not text").in_file(&name)
-        })?;
-        let key = PrivateKey::read(&text)?;
+        let key = read_private_key(&self.key)?;
         if is_exposed(&self.key) && ui.format() == Format::Text {
             errors::excerpts(&[Diagnostic::warning("key_exposed", "others can read this key")
                 .with_hint("run `chmod 600` on it")
-                .in_file(name)]);
+                .in_file(word(&self.key))]);
         }
         Ok(key)
     }

@@ -250,3 +250,14 @@ fn the_commands_of_both_pipelines_in_the_guide_authorize_a_sound_artifact() {
         assert!(ran.stdout.contains("AUTHORIZED"), "{}", ran.stdout);
     }
 }
+
+#[test]
+fn a_reporters_link_is_not_followed() {
+    for (name, exit) in [("report.json", 2), ("frost.yaml", 2), ("junit.xml", 1)] {
+        let release = Release::new();
+        release.report().lab.shell(&format!("ln -sf keys/kernel_private.pem {name}")).exits(0);
+        let ran = release.evidence("seal report.json --key keys/kernel_private.pem -o bundle.json");
+        let Ran { stdout, stderr, .. } = ran.exits(exit);
+        assert!((stdout + &stderr).contains("this is a symbolic link"), "{name}");
+    }
+}
