@@ -56,7 +56,7 @@ pub fn run() -> Result<()> {
     let step = |title, arguments: &str, exit| step(&room, title, arguments, exit);
     let fridge = "example:vaccine-fridge";
     step("Explore", &format!("explore {fridge} --kinds delay --max-delay 120s"), 1)?;
-    step("Shrink", &format!("shrink {fridge} --schedule incident.json -o late.json"), 1)?;
+    step("Shrink", &format!("shrink {fridge} --schedule incident.json -o late.json"), 0)?;
     step(
         "Extract",
         &format!("genome extract {fridge} --schedule late.json -o late.genome.json"),
