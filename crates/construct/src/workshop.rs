@@ -134,7 +134,7 @@ impl Workshop {
         cell: usize,
         stock: usize,
     ) -> Result<Gathering, Failure> {
-        if world.cell(cell).material().is_some() {
+        if world.material(cell).is_some() {
             return Err(Failure::MaterialFull);
         }
         if world.cell(cell).position() != layout.experiment().stocks()[stock].position {
@@ -151,7 +151,7 @@ impl Workshop {
         Gathering { cell, stock, token }: Gathering,
     ) -> TokenId {
         self.taken[stock] += 1;
-        world.cell_mut(cell).hold(Some(token));
+        world.hold(cell, Some(token));
         token
     }
 
@@ -169,7 +169,7 @@ impl Workshop {
     ) -> Result<Labour, Failure> {
         let chunk = |copied: u64| CHUNK_BYTES.min(catalog.payload_len(blueprint) - copied);
         let Some(mut after) = self.approach(catalog, layout, world, cell, blueprint)? else {
-            let material = world.cell(cell).material().ok_or(Failure::MaterialEmpty)?;
+            let material = world.material(cell).ok_or(Failure::MaterialEmpty)?;
             let after = Progress { parent: cell, material, copied: chunk(0), wired: 0, born: None };
             return Ok(Labour { blueprint, task: Task::Open(after.copied), after });
         };
@@ -192,7 +192,7 @@ impl Workshop {
     pub fn build(&mut self, catalog: &Catalog, layout: &Layout, world: &mut World, labour: Labour) {
         let Labour { blueprint, task, after } = labour;
         if let Task::Open(_) = task {
-            world.cell_mut(after.parent).hold(None);
+            world.hold(after.parent, None);
             world.occupy(layout, catalog.site(blueprint));
             self.begun.push(blueprint as u16);
         }

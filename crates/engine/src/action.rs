@@ -45,7 +45,7 @@ impl<O: Observer> Turn<'_, '_, O> {
         {
             // An action that failed has not committed, and remembers all the same.
             self.commit()?;
-            self.me().write(slot, value, None);
+            self.me().write(slot, value);
         }
         done
     }
@@ -164,7 +164,7 @@ impl<O: Observer> Turn<'_, '_, O> {
     fn write(&mut self, slot: Slot, value: u8) -> Done {
         self.bill.pay(MemoryWrites, 1)?;
         self.commit()?;
-        self.me().write(slot, value, None);
+        self.me().write(slot, value);
         Ok(Effect::None)
     }
 
@@ -174,7 +174,10 @@ impl<O: Observer> Turn<'_, '_, O> {
         self.bill.pay(MemoryWrites, 1)?;
         self.bill.pay(Messages, 1)?;
         self.commit()?;
-        self.me().write(slot, bit.into(), evidence);
+        self.me().write(slot, bit.into());
+        if let Some(spark) = evidence {
+            self.habitat.world.witness(self.cell, slot, spark);
+        }
         self.me().hear(port, None);
         if let Some(signal) = self.habitat.network.take(&self.engine.plan.wiring, self.cell, port) {
             self.observer.signal(&signal, SignalOutcome::Consumed);
@@ -198,11 +201,8 @@ impl<O: Observer> Turn<'_, '_, O> {
             }
             BitSource::Memory { slot } => {
                 self.bill.pay(MemoryReads, 1)?;
-                let cell = self.me();
-                Ok(Message {
-                    bit: cell.senses().memory(slot) != 0,
-                    evidence: cell.evidence()[slot.index()],
-                })
+                let bit = self.me().senses().memory(slot) != 0;
+                Ok(Message { bit, evidence: self.habitat.world.evidence(self.cell, slot) })
             }
             BitSource::Message { port } => {
                 self.bill.pay(Sensors, 1)?;

@@ -1,34 +1,62 @@
 //! One cell's turn: select a rule, act, remember.
 
-use crewlab_experiment::{BlueprintId, Point};
-use crewlab_rules::Stage;
+use crewlab_experiment::BlueprintId;
+use crewlab_rules::{Senses, Stage};
 use crewlab_trace::{Activation, Failure, Status};
 use crewlab_world::Allowance;
 
 use crate::action::Turn;
 use crate::crew::Member;
-use crate::decision::{Choice, Memo};
+use crate::decision::{Choice, Decision, Memo};
 use crate::state::Habitat;
 use crate::{Effect, Engine, Observer, State};
 
+/// What a cell will decide, unless it looks around.
+///
+/// No cell can change another's memory, load or ports within a tick, so most decisions can be made
+/// ahead of their turn. Making a batch of them has no branch to mispredict and no load that waits
+/// for another cell's, and a turn then knows its action at once.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Forecast {
+    cell: usize,
+    member: Member,
+    decision: Decision,
+}
+
+impl Forecast {
+    pub(crate) const BLANK: Self =
+        Self { cell: 0, member: Member::BLANK, decision: Decision::WAIT };
+}
+
 impl Engine {
+    #[inline(always)]
+    pub(crate) fn forecast(&self, habitat: &Habitat, cell: usize, memo: &mut Memo) -> Forecast {
+        let (member, senses) = (self.crew.member(cell), habitat.world.cell(cell).senses());
+        let prepared = self.crew.prepared(member);
+        let decision =
+            *memo.recall(Some(prepared.alone(senses)), || prepared.decide(senses, |_| None));
+        Forecast { cell, member, decision }
+    }
+
     /// Gives an error only when the run's fuel has ended.
     #[inline(always)]
     pub(crate) fn activate(
         &self,
         state: &mut State,
-        cell: usize,
+        forecast: &mut Forecast,
+        limit: u64,
         memo: &mut Memo,
         observer: &mut impl Observer,
     ) -> Result<(), Failure> {
-        let (member, tick, work_before) = (self.crew.member(cell), state.tick, state.work());
+        let (cell, member, tick, work_before) =
+            (forecast.cell, forecast.member, state.tick, state.work());
         let position_before = state.habitat.world.cell(cell).position();
         let (habitat, mut choice) = (&mut state.habitat, Choice::NONE);
         let result = state.meter.allow(
-            self.experiment().activation_fuel.into(),
+            limit,
             #[inline(always)]
             |bill| {
-                choice = self.select(habitat, cell, member, memo, bill)?;
+                choice = self.select(habitat, forecast, memo, bill)?;
                 let (mobile, remember) = (member.mobile, choice.remember);
                 Turn { engine: self, habitat, bill, observer, cell, mobile, tick, remember }
                     .take(choice.action)
@@ -61,31 +89,60 @@ impl Engine {
     fn select(
         &self,
         habitat: &Habitat,
-        cell: usize,
-        member: Member,
+        forecast: &mut Forecast,
         memo: &mut Memo,
         bill: &mut Allowance,
     ) -> Result<Choice, Failure> {
-        let (world, prepared) = (&habitat.world, self.crew.prepared(member));
-        let (senses, position) = (world.cell(cell).senses(), world.cell(cell).position());
-        let senses = prepared.look(senses, |direction| {
-            world.is_obstructed(&self.plan.layout, position, senses.heading().turned(direction))
-        });
-        let stage = |blueprint| self.stage_from(habitat, position, blueprint);
-        let stage_by_id = |id: BlueprintId| stage(self.experiment().blueprint_index(id)?);
-        let decision =
-            memo.recall(prepared.situation(senses, stage), || prepared.decide(senses, stage_by_id));
-        let closed_edges = world.barriers().closed_count();
+        let Forecast { cell, member, ref mut decision } = *forecast;
+        if decision.looks_around() {
+            let (prepared, senses) =
+                (self.crew.prepared(member), self.surroundings(habitat, cell, member));
+            let situation =
+                prepared.situation(senses, |blueprint| self.stage(habitat, cell, blueprint));
+            *decision = *memo.recall(situation, || {
+                prepared.decide(senses, |id| self.stage_of(habitat, cell, id))
+            });
+        }
+        let closed_edges = habitat.world.barriers().closed_count();
         if !bill.pay_all(decision.charges(closed_edges)) {
             std::hint::cold_path();
-            prepared.pay_in_order(senses, stage_by_id, closed_edges, bill)?;
+            let (prepared, senses) =
+                (self.crew.prepared(member), self.surroundings(habitat, cell, member));
+            prepared.pay_in_order(
+                senses,
+                |id| self.stage_of(habitat, cell, id),
+                closed_edges,
+                bill,
+            )?;
         }
         Ok(decision.choice)
     }
 
-    /// The stage of a blueprint as a cell at `position` senses it.
-    fn stage_from(&self, habitat: &Habitat, position: Point, blueprint: usize) -> Option<Stage> {
-        let is_adjacent = position.is_adjacent(self.catalog.site(blueprint));
+    /// A cell's senses, with the obstacles that its program asks about.
+    #[inline(always)]
+    fn surroundings(&self, habitat: &Habitat, cell: usize, member: Member) -> Senses {
+        let (world, live) = (&habitat.world, habitat.world.cell(cell));
+        self.crew.prepared(member).look(
+            live.senses(),
+            #[inline(always)]
+            |direction| {
+                world.is_obstructed(
+                    &self.plan.layout,
+                    live.position(),
+                    live.senses().heading().turned(direction),
+                )
+            },
+        )
+    }
+
+    fn stage_of(&self, habitat: &Habitat, cell: usize, blueprint: BlueprintId) -> Option<Stage> {
+        self.stage(habitat, cell, self.experiment().blueprint_index(blueprint)?)
+    }
+
+    /// The stage of a blueprint as a cell senses it.
+    fn stage(&self, habitat: &Habitat, cell: usize, blueprint: usize) -> Option<Stage> {
+        let is_adjacent =
+            habitat.world.cell(cell).position().is_adjacent(self.catalog.site(blueprint));
         is_adjacent.then(|| habitat.workshop.stage(&self.catalog, blueprint))
     }
 }

@@ -22,6 +22,10 @@ pub(crate) struct Crew {
     users: Vec<u32>,
 }
 
+impl Member {
+    pub(crate) const BLANK: Self = Self { id: CellId(0), mobile: false, program: 0 };
+}
+
 impl Crew {
     pub(crate) fn new(experiment: &ValidExperiment) -> Self {
         let mut users = vec![0; experiment.programs().len()];
@@ -34,6 +38,11 @@ impl Crew {
         let programs =
             experiment.programs().iter().map(|program| Prepared::new(experiment, program));
         Self { members, programs: programs.collect(), users }
+    }
+
+    #[inline]
+    pub(crate) fn members(&self) -> &[Member] {
+        &self.members
     }
 
     #[inline]

@@ -77,6 +77,12 @@ impl Prepared {
         senses
     }
 
+    /// The situation of a cell with no site beside it.
+    #[inline(always)]
+    pub(crate) fn alone(&self, senses: Senses) -> Situation {
+        Situation { program: self.serial, senses: senses.bits() & self.sensed_bits }
+    }
+
     /// `None` for a program that watches too many blueprints to be remembered.
     #[inline(always)]
     pub(crate) fn situation(
@@ -91,7 +97,7 @@ impl Prepared {
             }
             stages = stages << STAGE_BITS | stage(blueprint).map_or(0, |stage| stage as u64 + 1);
         }
-        Some(Situation { program: self.serial | stages, senses: senses.bits() & self.sensed_bits })
+        Some(Situation { program: self.serial | stages, ..self.alone(senses) })
     }
 
     /// Interprets the program, counting its steps.
@@ -108,8 +114,10 @@ impl Prepared {
                 Step::Test(Condition::Memory { .. }) => decision.memory_tests += 1,
                 Step::Test(condition) => {
                     decision.sensor_tests += 1;
-                    decision.obstacle_tests +=
-                        u16::from(matches!(condition, Condition::Blocked { .. }));
+                    let is_obstacle = matches!(condition, Condition::Blocked { .. });
+                    decision.obstacle_tests += u16::from(is_obstacle);
+                    decision.looks_around |=
+                        is_obstacle || matches!(condition, Condition::AssemblyStage { .. });
                 }
             }
             Ok::<(), Infallible>(())
@@ -169,16 +177,24 @@ pub(crate) struct Decision {
     memory_tests: u16,
     sensor_tests: u16,
     obstacle_tests: u16,
+    looks_around: bool,
 }
 
 impl Decision {
-    const WAIT: Self = Self {
+    pub(crate) const WAIT: Self = Self {
         choice: Choice::NONE,
         rules_tried: 0,
         memory_tests: 0,
         sensor_tests: 0,
         obstacle_tests: 0,
+        looks_around: false,
     };
+
+    /// Whether it tested anything that another cell can change.
+    #[inline(always)]
+    pub(crate) fn looks_around(&self) -> bool {
+        self.looks_around
+    }
 
     /// The sum of what [`Prepared::pay_in_order`] would pay.
     #[inline(always)]

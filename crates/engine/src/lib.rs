@@ -16,7 +16,7 @@
 //! experiment.beacons.push(Beacon::new(BeaconId(1), Point::new(8, 2), true));
 //! experiment.cells.push(Cell::new(CellId(1), Point::new(0, 0), walker));
 //! let engine = Engine::new(&experiment.validate(Limits::CREWLAB)?);
-//! let end = |schedule| {
+//! let end = |schedule: &Schedule| {
 //!     let state = engine.run(schedule, &mut ());
 //!     engine.view(&state).cell(CellId(1)).map(|cell| cell.position().x)
 //! };

@@ -21,12 +21,38 @@ pub fn activation_key(seed: u64, tick: Tick, cell: CellId) -> u64 {
 }
 
 /// Sorts cells by [`activation_key`] in linear time, reusing its buffers.
+///
+/// Keys are random, so a processor would mispredict half the branches of an ordinary sort. This
+/// one has almost none that depend on a key.
 #[derive(Clone, Debug, Default)]
 pub struct ActivationOrder {
-    unsorted: Vec<(u64, u16)>,
-    sorted: Vec<(u64, u16)>,
+    unsorted: Vec<Entry>,
+    sorted: Vec<Entry>,
     buckets: Vec<u16>,
     order: Vec<u16>,
+}
+
+/// The top half of a cell's key, then its id, then its label.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Entry(u64);
+
+impl Entry {
+    #[inline(always)]
+    fn new(key: u64, id: CellId, label: u16) -> Self {
+        Self(key >> 32 << 32 | u64::from(id.0) << 16 | u64::from(label))
+    }
+
+    fn half_key(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
+    fn id(self) -> CellId {
+        CellId((self.0 >> 16) as u16)
+    }
+
+    fn label(self) -> u16 {
+        self.0 as u16
+    }
 }
 
 impl ActivationOrder {
@@ -39,46 +65,78 @@ impl ActivationOrder {
         cells: impl Iterator<Item = (CellId, u16)>,
     ) -> &[u16] {
         self.unsorted.clear();
-        self.unsorted.extend(cells.map(|(id, label)| (activation_key(seed, tick, id), label)));
-        self.order.resize(self.unsorted.len(), 0);
-        if self.unsorted.len() <= RANKED_MAX {
-            self.rank()
-        } else {
-            self.scatter()
+        self.unsorted.extend(
+            cells.map(move |(id, label)| Entry::new(activation_key(seed, tick, id), id, label)),
+        );
+        if self.unsorted.len() > RANKED_MAX || !self.rank() {
+            self.scatter();
+            self.finish(seed, tick);
         }
         &self.order
     }
 
-    /// Has no branch that depends on a key, which the processor could not predict.
-    fn rank(&mut self) {
-        for &(key, label) in &self.unsorted {
-            self.order[self.unsorted.iter().filter(|&&(other, _)| other < key).count()] = label;
+    /// Counts the keys below each, several at a time. Gives up if two half keys are equal.
+    fn rank(&mut self) -> bool {
+        let (mut keys, mut ranks) = ([0; RANKED_MAX], [0_u32; RANKED_MAX]);
+        keys.iter_mut()
+            .zip(&self.unsorted)
+            .for_each(|(key, entry)| *key = entry.half_key().cast_signed() ^ i32::MIN);
+        let count = self.unsorted.len();
+        for &other in &keys[..count] {
+            ranks.iter_mut().zip(keys).for_each(|(rank, key)| *rank += u32::from(other < key));
         }
+        self.order.resize(count, 0);
+        let mut taken = 0_u32;
+        for (entry, rank) in self.unsorted.iter().zip(ranks) {
+            self.order[rank as usize] = entry.label();
+            taken |= 1 << rank;
+        }
+        taken + 1 == 1 << count
     }
 
     /// Keys are uniform, so their top bits put nearly every cell in its place.
     fn scatter(&mut self) {
-        let bits = self.unsorted.len().ilog2() + 2;
-        let bucket = |key: u64| (key >> (64 - bits)) as usize;
+        let bits = self.unsorted.len().ilog2() + 1;
+        let bucket = |entry: Entry| (entry.0 >> (64 - bits)) as usize;
         self.buckets.clear();
         self.buckets.resize(1 << bits, 0);
-        self.unsorted.iter().for_each(|&(key, _)| self.buckets[bucket(key)] += 1);
+        self.sorted.resize(self.unsorted.len(), Entry(0));
+        let (buckets, sorted) = (&mut self.buckets[..], &mut self.sorted[..]);
+        self.unsorted.iter().for_each(|&entry| buckets[bucket(entry)] += 1);
         let mut start = 0;
-        self.buckets.iter_mut().for_each(|count| start += std::mem::replace(count, start));
-        self.sorted.resize(self.unsorted.len(), (0, 0));
+        buckets.iter_mut().for_each(|count| start += std::mem::replace(count, start));
         for &entry in &self.unsorted {
-            let next = &mut self.buckets[bucket(entry.0)];
-            self.sorted[usize::from(*next)] = entry;
+            let next = &mut buckets[bucket(entry)];
+            sorted[usize::from(*next)] = entry;
             *next += 1;
         }
-        for end in 1..self.sorted.len() {
+        // Two passes of a bubble sort, which needs no branch, order every bucket of up to three.
+        let [first, second, ..] = *sorted else { return };
+        let (mut lesser, mut greatest) = (first.min(second), first.max(second));
+        for at in 2..sorted.len() {
+            let passed = greatest.min(sorted[at]);
+            greatest = greatest.max(sorted[at]);
+            (sorted[at - 2], lesser) = (lesser.min(passed), lesser.max(passed));
+        }
+        let end = sorted.len();
+        sorted[end - 2..].copy_from_slice(&[lesser, greatest]);
+    }
+
+    /// An insertion sort by whole keys, of entries that are almost in order.
+    fn finish(&mut self, seed: u64, tick: Tick) {
+        let (sorted, key) =
+            (&mut self.sorted[..], |entry: Entry| activation_key(seed, tick, entry.id()));
+        let is_after =
+            |one: Entry, other: Entry| one.half_key() >= other.half_key() && key(one) > key(other);
+        for end in 1..sorted.len() {
             let mut at = end;
-            while at > 0 && self.sorted[at - 1].0 > self.sorted[at].0 {
-                self.sorted.swap(at - 1, at);
+            while at > 0 && is_after(sorted[at - 1], sorted[at]) {
+                sorted.swap(at - 1, at);
                 at -= 1;
             }
         }
-        self.order.iter_mut().zip(&self.sorted).for_each(|(slot, &(_, label))| *slot = label);
+        self.order.clear();
+        self.order.extend(sorted.iter().map(|entry| entry.label()));
     }
 }
 
@@ -114,6 +172,22 @@ impl Timetable {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn keys_that_agree_in_their_top_half_are_ordered_by_the_rest() {
+        let (mut order, mut ties) = (ActivationOrder::default(), 0);
+        for tick in 1..=8 {
+            let mut all: Vec<_> =
+                (0..=u16::MAX).map(|id| (activation_key(7, tick, CellId(id)), id)).collect();
+            all.sort_unstable();
+            for pair in all.windows(2).filter(|pair| pair[0].0 >> 32 == pair[1].0 >> 32) {
+                let ids = [pair[0].1, pair[1].1];
+                assert_eq!(order.sort(7, tick, ids.iter().rev().map(|&id| (CellId(id), id))), ids);
+                ties += usize::from(ids[0] > ids[1]);
+            }
+        }
+        assert!(ties > 0, "no tie would have been broken wrongly by id");
+    }
 
     #[test]
     fn every_size_of_crew_is_in_order_of_key() {

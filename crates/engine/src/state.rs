@@ -49,6 +49,9 @@ impl State {
 /// Whether the ends of a link are next to each other now. An unborn child counts as at its site.
 #[inline(always)]
 pub(crate) fn ends_are_adjacent(world: &World, wire: &Wire) -> bool {
+    if wire.is_fixed {
+        return true;
+    }
     let from = match wire.sender {
         Sender::Cell(cell) => world.cell(cell.into()).position(),
         Sender::Depot(position) => position,

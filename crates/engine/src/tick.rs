@@ -2,18 +2,23 @@
 
 use std::cell::Cell;
 
-use crewlab_experiment::{EventBody, Port};
+use crewlab_experiment::EventBody;
 use crewlab_trace::{Category, Failure, SignalOutcome, Status};
 
+use crate::activation::Forecast;
 use crate::decision::Memo;
 use crate::state::{Habitat, ends_are_adjacent};
 use crate::{ActivationOrder, Engine, Observer, State};
+
+/// How many turns are forecast together: few enough that their cells stay in the fastest cache.
+const BATCH: usize = 64;
 
 /// Buffers that ticks reuse. They belong to the thread so that no state has to carry them, and
 /// nothing left in them affects a result.
 pub(crate) struct Scratch {
     order: ActivationOrder,
     memo: Memo,
+    forecasts: [Forecast; BATCH],
 }
 
 impl Scratch {
@@ -30,7 +35,11 @@ impl Scratch {
 
     #[cold]
     fn new() -> Box<Self> {
-        Box::new(Self { order: ActivationOrder::default(), memo: Memo::new() })
+        Box::new(Self {
+            order: ActivationOrder::default(),
+            memo: Memo::new(),
+            forecasts: [Forecast::BLANK; BATCH],
+        })
     }
 }
 
@@ -82,20 +91,20 @@ impl Engine {
         if network.unread() == 0 {
             return Ok(());
         }
-        self.living(workshop).try_for_each(|cell| {
-            let senses = world.cell(cell).senses();
-            if !senses.has_messages() {
-                return Ok(());
-            }
-            for port in Port::ALL.into_iter().filter(|&port| senses.message(port).is_some()) {
+        let (mut cells, mut born) = (0..self.experiment().cells.len(), workshop.born());
+        let first_child = cells.end;
+        loop {
+            while let Some((cell, port)) = network.first_unread(cells.clone()) {
                 state.meter.pay(Category::Messages, 1)?;
                 world.cell_mut(cell).hear(port, None);
                 if let Some(signal) = network.take(&self.plan.wiring, cell, port) {
                     observer.signal(&signal, SignalOutcome::Expired);
                 }
+                cells.start = cell;
             }
-            Ok(())
-        })
+            let Some(blueprint) = born.next() else { return Ok(()) };
+            cells = first_child + blueprint..first_child + blueprint + 1;
+        }
     }
 
     #[inline(always)]
@@ -148,7 +157,7 @@ impl Engine {
                 arrivals.settle(|wire| ends_are_adjacent(world, wire))
             {
                 if outcome == SignalOutcome::Delivered {
-                    world.cell_mut(wire.recipient.into()).hear(signal.to_port, Some(signal.bit));
+                    world.cell_mut(wire.recipient.into()).hear(wire.port, Some(signal.bit));
                 }
                 observer.signal(&signal, outcome);
             }
@@ -163,19 +172,37 @@ impl Engine {
         scratch: &mut Scratch,
         observer: &mut impl Observer,
     ) -> Phase {
-        let (tick, Scratch { order, memo }) = (state.tick, scratch);
-        let order = self.plan.timetable.get(tick).unwrap_or_else(|| {
-            let living = self.living(&state.habitat.workshop);
-            let labelled = living.map(|cell| (self.crew.member(cell).id, cell as u16));
-            order.sort(self.experiment().seed, tick, labelled)
-        });
-        for cell in order.iter().map(|&cell| usize::from(cell)) {
-            // A timetable also lists children that are not yet born, or are born in this tick.
-            if self.birth_tick(&state.habitat.workshop, cell).is_some_and(|born| born < tick) {
-                self.activate(state, cell, memo, observer)?;
+        let (tick, Scratch { order, memo, forecasts }) = (state.tick, scratch);
+        let order = self.plan.timetable.get(tick).unwrap_or_else(|| self.sort_living(state, order));
+        let (initial, limit) =
+            (self.experiment().cells.len(), self.experiment().activation_fuel.into());
+        for batch in order.chunks(BATCH) {
+            let mut count = 0;
+            for cell in batch.iter().map(|&cell| usize::from(cell)) {
+                // A timetable also lists children that are not yet born, or are born in this tick.
+                if cell < initial
+                    || self
+                        .birth_tick(&state.habitat.workshop, cell)
+                        .is_some_and(|born| born < tick)
+                {
+                    forecasts[count] = self.forecast(&state.habitat, cell, memo);
+                    count += 1;
+                }
+            }
+            for forecast in &mut forecasts[..count] {
+                self.activate(state, forecast, limit, memo, observer)?;
             }
         }
         Ok(())
+    }
+
+    fn sort_living<'a>(&self, state: &State, order: &'a mut ActivationOrder) -> &'a [u16] {
+        let (experiment, members) = (self.experiment(), self.crew.members());
+        let (initial, children) = members.split_at(experiment.cells.len());
+        let born =
+            state.habitat.workshop.born().map(|at| (children[at].id, (initial.len() + at) as u16));
+        let cells = initial.iter().enumerate().map(|(at, member)| (member.id, at as u16));
+        order.sort(experiment.seed, state.tick, cells.chain(born))
     }
 
     #[inline(always)]

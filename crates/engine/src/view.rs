@@ -170,8 +170,8 @@ impl<'a> View<'a> {
 
     /// The links that [`Engine::strike`] has taken down, each with the last tick that it loses.
     pub fn outages(self) -> impl Iterator<Item = (LinkId, Tick)> + 'a {
-        let wires = self.engine.plan.wiring.wires();
-        self.state.habitat.network.outages().iter().map(|&(link, last)| (wires[link].link.id, last))
+        let links = self.engine.plan.wiring.links();
+        self.state.habitat.network.outages().iter().map(|&(link, last)| (links[link].id, last))
     }
 
     /// What a stock still holds, first to leave first.
@@ -273,19 +273,19 @@ impl<'a> CellView<'a> {
     /// The provenance of each byte of memory.
     #[inline]
     pub fn evidence(self) -> [Option<SparkId>; 4] {
-        *self.live().evidence()
+        Slot::ALL.map(|slot| self.view.state.habitat.world.evidence(self.index, slot))
     }
 
     /// The spark that it carries.
     #[inline]
     pub fn cargo(self) -> Option<Spark> {
-        self.live().cargo()
+        self.view.state.habitat.world.cargo(self.index)
     }
 
     /// The token that it holds.
     #[inline]
     pub fn material(self) -> Option<TokenId> {
-        self.live().material()
+        self.view.state.habitat.world.material(self.index)
     }
 
     /// The signal that waits at `port`.

@@ -3,7 +3,6 @@
 use crewlab_experiment::Tick;
 use crewlab_trace::{Signal, SignalOutcome};
 
-use crate::network::EMPTY;
 use crate::{Network, Wire, Wiring};
 
 /// One pass over the signals that are due, in queue order. Those not settled when it is dropped
@@ -22,12 +21,10 @@ pub struct Arrivals<'a> {
 }
 
 impl Network {
-    /// Starts on the signals that are due at `tick`.
+    /// Starts on the signals that are due at `tick`. Any that still wait at ports are discarded.
     #[inline]
     pub fn arrivals<'a>(&'a mut self, wiring: &'a Wiring, tick: Tick) -> Arrivals<'a> {
-        if self.unread == 0 {
-            self.arrived.clear();
-        }
+        self.inboxes.clear();
         Arrivals { network: self, wiring, tick, kept: 0, next: 0 }
     }
 }
@@ -61,26 +58,26 @@ impl<'a> Arrivals<'a> {
         let packet = network.pending[self.next];
         self.next += 1;
         let wire = &self.wiring.wires[usize::from(packet.link)];
-        let port = &mut network.nodes[usize::from(wire.recipient)].inbox[wire.link.to_port.index()];
         let outcome = if !network.enabled[usize::from(packet.link)] {
             SignalOutcome::Disabled
         } else if !is_adjacent(wire) {
             SignalOutcome::NotAdjacent
-        } else if *port != EMPTY {
-            SignalOutcome::Full
-        } else {
-            *port = network.arrived.len() as u32;
-            network.arrived.push(packet);
-            network.unread += 1;
+        } else if network.inboxes.put(wire.recipient.into(), wire.port, packet) {
             SignalOutcome::Delivered
+        } else {
+            SignalOutcome::Full
         };
-        Some((wire, packet.on(&wire.link), outcome))
+        Some((wire, packet.signal(self.wiring), outcome))
     }
 }
 
 impl Drop for Arrivals<'_> {
     #[inline]
     fn drop(&mut self) {
-        self.network.pending.drain(self.kept..self.next);
+        let pending = &mut self.network.pending;
+        if self.next < pending.len() {
+            pending.copy_within(self.next.., self.kept);
+        }
+        pending.truncate(pending.len() - (self.next - self.kept));
     }
 }

@@ -29,6 +29,7 @@
 
 mod arrivals;
 mod faults;
+mod inboxes;
 mod network;
 mod wiring;
 

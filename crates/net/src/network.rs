@@ -1,14 +1,13 @@
 //! The state of every link and signal.
 
 use std::hash::Hasher;
+use std::ops::Range;
 
-use crewlab_experiment::{Link, Port, SparkId, Tick};
+use crewlab_experiment::{Port, SparkId, Tick};
 use crewlab_trace::{Signal, SignalOutcome};
 
+use crate::inboxes::Inboxes;
 use crate::{Outlet, Wire, Wiring};
-
-/// Marks a port that holds no signal.
-pub(crate) const EMPTY: u32 = u32::MAX;
 
 /// A bit, and where it came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,14 +24,22 @@ pub(crate) struct Packet {
     pub(crate) id: u64,
     pub(crate) sent: Tick,
     pub(crate) due: Tick,
-    pub(crate) evidence: Option<SparkId>,
+    /// With `has_evidence`, an `Option` that packs into less room.
+    pub(crate) evidence: SparkId,
+    pub(crate) has_evidence: bool,
     pub(crate) link: u16,
     pub(crate) bit: bool,
 }
 
 impl Packet {
-    #[inline]
-    pub(crate) fn on(&self, link: &Link) -> Signal {
+    #[inline(always)]
+    fn message(&self) -> Message {
+        Message { bit: self.bit, evidence: self.has_evidence.then_some(self.evidence) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn signal(&self, wiring: &Wiring) -> Signal {
+        let link = &wiring.links[usize::from(self.link)];
         Signal {
             id: self.id,
             link: link.id,
@@ -42,23 +49,9 @@ impl Packet {
             bit: self.bit,
             sent_tick: self.sent,
             deliver_tick: self.due,
-            receipt_spark: self.evidence,
+            receipt_spark: self.message().evidence,
         }
     }
-
-    #[inline]
-    pub(crate) fn signal(&self, wiring: &Wiring) -> Signal {
-        self.on(&wiring.wires[usize::from(self.link)].link)
-    }
-}
-
-/// The inputs and outputs of one cell or depot.
-#[derive(Clone, Copy, Debug)]
-#[repr(align(32))]
-pub(crate) struct Node {
-    /// For each port, a position in `arrived`.
-    pub(crate) inbox: [u32; 4],
-    outputs: [Fan; 4],
 }
 
 /// The stretch of `fans` that lists one output's links. Room for unborn links follows it.
@@ -74,26 +67,24 @@ struct Fan {
 /// of another experiment.
 #[derive(Debug)]
 pub struct Network {
-    pub(crate) nodes: Vec<Node>,
+    /// One for each outlet.
+    outputs: Vec<Fan>,
     fans: Vec<u16>,
     pub(crate) enabled: Vec<bool>,
     /// In order of id, so what was sent in the latest tick is at the back.
     pub(crate) pending: Vec<Packet>,
-    /// What reached a port in the latest tick, taken since or not.
-    pub(crate) arrived: Vec<Packet>,
-    pub(crate) unread: usize,
+    pub(crate) inboxes: Inboxes,
     pub(crate) next_id: u64,
     /// Links that are down, sorted, each with the last tick whose signals it loses.
     pub(crate) outages: Vec<(usize, Tick)>,
 }
 
 crewlab_world::clone_in_place!(Network {
-    nodes,
+    outputs,
     fans,
     enabled,
     pending,
-    arrived,
-    unread,
+    inboxes,
     next_id,
     outages
 });
@@ -101,23 +92,19 @@ crewlab_world::clone_in_place!(Network {
 impl Network {
     /// The network at tick 0, with room for all that a run without faults can hold.
     pub fn new(wiring: &Wiring) -> Self {
-        let node = Node { inbox: [EMPTY; 4], outputs: [Fan::default(); 4] };
-        let mut nodes = vec![node; wiring.cells + wiring.depots];
-        for (node, port) in wiring.outlets.iter().map(|&outlet| wiring.node(outlet)) {
-            nodes[node].outputs[port].len += 1;
-        }
+        let mut outputs = vec![Fan::default(); 4 * wiring.cells + wiring.depots];
+        wiring.outlets.iter().for_each(|&outlet| outputs[wiring.number(outlet)].len += 1);
         let mut start = 0;
-        for fan in nodes.iter_mut().flat_map(|node| &mut node.outputs) {
+        for fan in &mut outputs {
             start += std::mem::replace(fan, Fan { start, len: 0 }).len;
         }
-        let in_flight: usize = wiring.wires.iter().map(|wire| wire.link.delay as usize).sum();
+        let in_flight: usize = wiring.wires.iter().map(|wire| usize::from(wire.delay)).sum();
         let mut network = Self {
-            nodes,
+            outputs,
             fans: vec![0; wiring.wires.len()],
-            enabled: wiring.wires.iter().map(|wire| wire.link.enabled).collect(),
+            enabled: wiring.links.iter().map(|link| link.enabled).collect(),
             pending: Vec::with_capacity(in_flight.min(wiring.capacity)),
-            arrived: Vec::with_capacity(wiring.wires.len()),
-            unread: 0,
+            inboxes: Inboxes::new(wiring.cells, wiring.wires.len()),
             next_id: 1,
             outages: Vec::new(),
         };
@@ -127,8 +114,7 @@ impl Network {
 
     /// Brings a blueprint's link into being, after all that its sender already has. Call it once.
     pub fn connect(&mut self, wiring: &Wiring, link: usize) {
-        let (node, port) = wiring.node(wiring.outlets[link]);
-        let fan = &mut self.nodes[node].outputs[port];
+        let fan = &mut self.outputs[wiring.number(wiring.outlets[link])];
         self.fans[usize::from(fan.start + fan.len)] = link as u16;
         fan.len += 1;
     }
@@ -159,10 +145,9 @@ impl Network {
     }
 
     /// How many links leave `outlet`.
-    #[inline]
+    #[inline(always)]
     pub fn fan_out(&self, wiring: &Wiring, outlet: Outlet) -> u64 {
-        let (node, port) = wiring.node(outlet);
-        self.nodes[node].outputs[port].len.into()
+        self.outputs[wiring.number(outlet)].len.into()
     }
 
     /// Sends `message` on each link that leaves `outlet`, and says whether any signal was queued.
@@ -176,13 +161,14 @@ impl Network {
         is_adjacent: impl Fn(&Wire) -> bool,
         mut log: impl FnMut(&Signal, SignalOutcome),
     ) -> bool {
-        let (node, port) = wiring.node(outlet);
-        let Fan { start, len } = self.nodes[node].outputs[port];
+        let Fan { start, len } = self.outputs[wiring.number(outlet)];
+        let (has_evidence, evidence) = (evidence.is_some(), evidence.unwrap_or(SparkId(0)));
         let before = self.pending.len();
         for &link in &self.fans[start.into()..][..len.into()] {
             let wire = &wiring.wires[usize::from(link)];
-            let due = tick + wire.link.delay;
-            let packet = Packet { id: self.next_id, sent: tick, due, evidence, link, bit };
+            let due = tick + Tick::from(wire.delay);
+            let packet =
+                Packet { id: self.next_id, sent: tick, due, evidence, has_evidence, link, bit };
             self.next_id += 1;
             let outcome = if !self.enabled[usize::from(link)] {
                 SignalOutcome::Disabled
@@ -194,7 +180,7 @@ impl Network {
                 self.pending.push(packet);
                 SignalOutcome::Queued
             };
-            log(&packet.on(&wire.link), outcome);
+            log(&packet.signal(wiring), outcome);
         }
         self.pending.len() > before
     }
@@ -202,34 +188,31 @@ impl Network {
     /// How many signals wait at ports.
     #[inline]
     pub fn unread(&self) -> usize {
-        self.unread
+        self.inboxes.count()
+    }
+
+    /// The first port of `cells` at which a signal waits, going cell by cell.
+    #[inline(always)]
+    pub fn first_unread(&self, cells: Range<usize>) -> Option<(usize, Port)> {
+        self.inboxes.first(cells)
     }
 
     /// The message that waits at a port.
-    #[inline]
+    #[inline(always)]
     pub fn read(&self, cell: usize, port: Port) -> Option<Message> {
-        self.waiting(cell, port)
-            .map(|packet| Message { bit: packet.bit, evidence: packet.evidence })
+        self.inboxes.get(cell, port).map(Packet::message)
     }
 
     /// The whole signal that waits at a port.
     #[inline]
     pub fn inbox(&self, wiring: &Wiring, cell: usize, port: Port) -> Option<Signal> {
-        self.waiting(cell, port).map(|packet| packet.signal(wiring))
+        self.inboxes.get(cell, port).map(|packet| packet.signal(wiring))
     }
 
     /// Empties a port.
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, wiring: &Wiring, cell: usize, port: Port) -> Option<Signal> {
-        let signal = self.inbox(wiring, cell, port)?;
-        self.nodes[cell].inbox[port.index()] = EMPTY;
-        self.unread -= 1;
-        Some(signal)
-    }
-
-    #[inline]
-    fn waiting(&self, cell: usize, port: Port) -> Option<&Packet> {
-        self.arrived.get(self.nodes[cell].inbox[port.index()] as usize)
+        self.inboxes.take(cell, port).map(|packet| packet.signal(wiring))
     }
 
     /// Writes all that can affect a later tick or a fault at this one, given which tick this is and
@@ -238,11 +221,11 @@ impl Network {
     pub fn write_key(&self, tick: Tick, key: &mut impl Hasher) {
         key.write_usize(self.pending.len());
         for packet in &self.pending {
-            let flags = [packet.bit, packet.sent == tick, packet.evidence.is_some()];
+            let flags = [packet.bit, packet.sent == tick, packet.has_evidence];
             let wait = u64::from(packet.due.saturating_sub(tick));
             key.write_u32(packet.link.into());
             key.write_u64(flags.into_iter().fold(wait, |all, flag| all << 1 | u64::from(flag)));
-            packet.evidence.into_iter().for_each(|spark| key.write_u32(spark.0));
+            packet.message().evidence.into_iter().for_each(|spark| key.write_u32(spark.0));
         }
         key.write_usize(self.outages.len());
         for &(link, last) in &self.outages {

@@ -6,6 +6,8 @@ use crewlab_experiment::{Endpoint, Link, Point, Port, ValidExperiment};
 #[derive(Debug)]
 pub struct Wiring {
     pub(crate) wires: Vec<Wire>,
+    /// As declared. Only an observer needs them.
+    pub(crate) links: Vec<Link>,
     pub(crate) outlets: Vec<Outlet>,
     pub(crate) initial_links: usize,
     pub(crate) cells: usize,
@@ -17,12 +19,15 @@ pub struct Wiring {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Wire {
-    /// As declared.
-    pub link: Link,
     /// Where its signals start.
     pub sender: Sender,
     /// The cell that gets them.
     pub recipient: u16,
+    /// Where it finds them.
+    pub port: Port,
+    pub(crate) delay: u8,
+    /// Whether neither end can move, so that they are always adjacent.
+    pub is_fixed: bool,
 }
 
 /// Where to find the sending end of a link.
@@ -57,11 +62,19 @@ impl Wiring {
                     (Sender::Depot(experiment.depots[depot].position), Outlet::Depot(depot))
                 }
             };
-            (Wire { link, sender, recipient: cell(link.to_cell) as u16 }, outlet)
+            let is_mobile = |id| experiment.cell(id).is_some_and(|cell| cell.mobile);
+            let sender_moves = matches!(link.from, Endpoint::Cell { id, .. } if is_mobile(id));
+            let is_fixed = !sender_moves && !is_mobile(link.to_cell);
+            let recipient = cell(link.to_cell) as u16;
+            (
+                Wire { sender, recipient, port: link.to_port, delay: link.delay as u8, is_fixed },
+                outlet,
+            )
         };
         let (wires, outlets) = experiment.all_links().map(resolve).unzip();
         Self {
             wires,
+            links: experiment.all_links().copied().collect(),
             outlets,
             initial_links: experiment.links.len(),
             cells: experiment.all_cells().count(),
@@ -76,12 +89,17 @@ impl Wiring {
         &self.wires
     }
 
-    /// Which node holds `outlet`, and at which of its ports. Depots follow the cells.
-    #[inline]
-    pub(crate) fn node(&self, outlet: Outlet) -> (usize, usize) {
+    /// The declarations of [`wires`](Self::wires).
+    pub fn links(&self) -> &[Link] {
+        &self.links
+    }
+
+    /// Numbers the outlets: four for each cell, then the depots.
+    #[inline(always)]
+    pub(crate) fn number(&self, outlet: Outlet) -> usize {
         match outlet {
-            Outlet::Cell(cell, port) => (cell, port.index()),
-            Outlet::Depot(depot) => (self.cells + depot, 0),
+            Outlet::Cell(cell, port) => 4 * cell + port.index(),
+            Outlet::Depot(depot) => 4 * self.cells + depot,
         }
     }
 }

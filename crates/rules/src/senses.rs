@@ -54,10 +54,15 @@ impl Senses {
         if shifted >> MESSAGE & 1 == 1 { Some(shifted >> MESSAGE_BIT & 1 == 1) } else { None }
     }
 
-    /// Whether a message waits at any port.
+    /// What the cell stands on.
     #[inline]
-    pub const fn has_messages(self) -> bool {
-        self.0 >> MESSAGE & 0xf != 0
+    pub const fn place(self) -> Place {
+        match self.0 >> AT_SOURCE & 7 {
+            0 => Place::Floor,
+            1 => Place::Source,
+            2 => Place::Depot,
+            _ => Place::Beacon,
+        }
     }
 
     /// Sets one byte of memory.
@@ -81,13 +86,6 @@ impl Senses {
         let port = port.index() as u32;
         let filled = self.with(MESSAGE + port, 1, bit.is_some() as u64);
         filled.with(MESSAGE_BIT + port, 1, matches!(bit, Some(true)) as u64)
-    }
-
-    /// Empties every port.
-    #[inline]
-    #[must_use]
-    pub const fn without_messages(self) -> Self {
-        self.with(MESSAGE, 0xff, 0)
     }
 
     /// Says whether a step in `direction` is obstructed.

@@ -12,12 +12,12 @@ impl Bits {
         Self { words: vec![0; len.div_ceil(64)] }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(&self, at: usize) -> bool {
         self.words[at / 64] >> (at % 64) & 1 == 1
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set(&mut self, at: usize, value: bool) {
         let word = &mut self.words[at / 64];
         *word = *word & !(1 << (at % 64)) | u64::from(value) << (at % 64);

@@ -3,40 +3,48 @@
 use std::hash::Hasher;
 
 use crewlab_experiment::{Cell, Heading, Point, Port, Slot, Spark, SparkId, TokenId};
-use crewlab_rules::Senses;
+use crewlab_rules::{Condition, Place, Senses};
 
+use crate::World;
 use crate::grid::{Grid, Station};
 
-/// A cell's place, memory and load. It fills one cache line, since a large world visits its cells
-/// in random order.
+/// What every turn of a cell reads. A large world visits its cells in random order, so this is
+/// small, and what few turns need is kept apart in a [`Load`].
 #[derive(Clone, Copy, Debug)]
-#[repr(align(64))]
 pub struct LiveCell {
-    /// The only copy of heading and memory, and a mirror of the fields below.
+    /// The only copy of heading and memory. It also says what is held, and what is underfoot.
     senses: Senses,
     position: Point,
-    station: Station,
-    cargo: Option<Spark>,
-    material: Option<TokenId>,
-    evidence: [Option<SparkId>; 4],
+    /// The position in its list of the station that `senses` names.
+    station: u16,
+    /// One bit for each slot that has evidence.
+    witnessed: u8,
 }
 
-const _: () = assert!(size_of::<LiveCell>() == 64);
+const _: () = assert!(size_of::<LiveCell>() == 16);
+
+/// The ids of what a cell holds. Each means something only while its [`LiveCell`] says so.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Load {
+    cargo: Spark,
+    material: TokenId,
+    evidence: [SparkId; 4],
+}
+
+impl Load {
+    pub(crate) const EMPTY: Self = Self {
+        cargo: Spark { id: SparkId(0), bit: false },
+        material: TokenId(0),
+        evidence: [SparkId(0); 4],
+    };
+}
 
 impl LiveCell {
     pub(crate) fn new(declared: &Cell, grid: &Grid) -> Self {
-        let mut cell = Self {
-            senses: Senses::default().with_heading(declared.heading),
-            position: declared.position,
-            station: Station::None,
-            cargo: None,
-            material: None,
-            evidence: [None; 4],
-        };
+        let senses = Senses::default().with_heading(declared.heading);
+        let mut cell = Self { senses, position: declared.position, station: 0, witnessed: 0 };
         cell.stand(declared.position, grid.station(grid.tile(declared.position)));
-        for slot in Slot::ALL {
-            cell.write(slot, declared.memory[slot.index()], None);
-        }
+        Slot::ALL.into_iter().for_each(|slot| cell.write(slot, declared.memory[slot.index()]));
         cell
     }
 
@@ -52,34 +60,16 @@ impl LiveCell {
         self.position
     }
 
-    /// The spark that it carries.
+    /// Sets a byte of memory, and clears its evidence.
     #[inline]
-    pub fn cargo(&self) -> Option<Spark> {
-        self.cargo
-    }
-
-    /// The token that it holds.
-    #[inline]
-    pub fn material(&self) -> Option<TokenId> {
-        self.material
-    }
-
-    /// The provenance of each byte of memory.
-    #[inline]
-    pub fn evidence(&self) -> &[Option<SparkId>; 4] {
-        &self.evidence
-    }
-
-    /// Sets a byte of memory, and its provenance.
-    #[inline]
-    pub fn write(&mut self, slot: Slot, value: u8, evidence: Option<SparkId>) {
+    pub fn write(&mut self, slot: Slot, value: u8) {
         self.senses = self.senses.with_memory(slot, value);
-        self.evidence[slot.index()] = evidence;
+        self.witnessed &= !(1 << slot.index());
     }
 
-    /// Clears all of its memory and provenance.
+    /// Clears all of its memory and evidence.
     pub fn forget(&mut self) {
-        Slot::ALL.into_iter().for_each(|slot| self.write(slot, 0, None));
+        Slot::ALL.into_iter().for_each(|slot| self.write(slot, 0));
     }
 
     /// Turns it.
@@ -94,42 +84,82 @@ impl LiveCell {
         self.senses = self.senses.with_message(port, bit);
     }
 
-    /// Gives it a token, or takes one away.
     #[inline]
-    pub fn hold(&mut self, material: Option<TokenId>) {
-        self.material = material;
-        self.senses = self.senses.with_material(material.is_some());
+    pub(crate) fn station(&self) -> (Place, usize) {
+        (self.senses.place(), self.station.into())
     }
 
     #[inline]
-    pub(crate) fn station(&self) -> Station {
-        self.station
-    }
-
-    #[inline]
-    pub(crate) fn stand(&mut self, position: Point, station: Station) {
+    pub(crate) fn stand(&mut self, position: Point, (place, station): Station) {
         (self.position, self.station) = (position, station);
-        self.senses = self.senses.with_place(station.place());
+        self.senses = self.senses.with_place(place);
+    }
+}
+
+impl World {
+    /// The spark that a cell carries.
+    #[inline(always)]
+    pub fn cargo(&self, cell: usize) -> Option<Spark> {
+        self.cells[cell]
+            .senses
+            .satisfy(Condition::Carrying { value: true })
+            .then(|| self.loads[cell].cargo)
     }
 
-    #[inline]
-    pub(crate) fn carry(&mut self, cargo: Option<Spark>) {
-        self.cargo = cargo;
-        self.senses = self.senses.with_cargo(cargo.is_some());
+    /// The token that a cell holds.
+    #[inline(always)]
+    pub fn material(&self, cell: usize) -> Option<TokenId> {
+        self.cells[cell]
+            .senses
+            .satisfy(Condition::HasMaterial { value: true })
+            .then(|| self.loads[cell].material)
+    }
+
+    /// The provenance of one byte of a cell's memory.
+    #[inline(always)]
+    pub fn evidence(&self, cell: usize, slot: Slot) -> Option<SparkId> {
+        (self.cells[cell].witnessed >> slot.index() & 1 == 1)
+            .then(|| self.loads[cell].evidence[slot.index()])
+    }
+
+    /// Gives a byte of a cell's memory its provenance, until it is next written.
+    #[inline(always)]
+    pub fn witness(&mut self, cell: usize, slot: Slot, spark: SparkId) {
+        self.cells[cell].witnessed |= 1 << slot.index();
+        self.loads[cell].evidence[slot.index()] = spark;
+    }
+
+    /// Gives a cell a token, or takes one away.
+    pub fn hold(&mut self, cell: usize, material: Option<TokenId>) {
+        self.cells[cell].senses = self.cells[cell].senses.with_material(material.is_some());
+        material.into_iter().for_each(|token| self.loads[cell].material = token);
+    }
+
+    #[inline(always)]
+    pub(crate) fn carry(&mut self, cell: usize, cargo: Option<Spark>) {
+        self.cells[cell].senses = self.cells[cell].senses.with_cargo(cargo.is_some());
+        cargo.into_iter().for_each(|spark| self.loads[cell].cargo = spark);
     }
 
     /// A spark's id fixes its bit, and messages expire before the cell next acts.
     #[inline]
-    pub(crate) fn write_key(&self, mobile: bool, key: &mut impl Hasher) {
-        let [a, b, c, d] = self.evidence.map(|spark| spark.map(u32::from));
-        let held = [self.cargo.map(|spark| spark.id.0), self.material.map(u32::from), a, b, c, d];
-        let flag = |flags: u8, id: &Option<u32>| flags << 1 | u8::from(id.is_some());
-        key.write_u8(held.iter().fold(self.senses.heading() as u8, flag));
-        key.write_u32(u32::from_le_bytes(Slot::ALL.map(|slot| self.senses.memory(slot))));
-        held.into_iter().flatten().for_each(|id| key.write_u32(id));
+    pub(crate) fn write_cell_key(&self, cell: usize, mobile: bool, key: &mut impl Hasher) {
+        let LiveCell { senses, position, witnessed, .. } = self.cells[cell];
+        let (cargo, material) = (self.cargo(cell), self.material(cell));
+        let held = u8::from(cargo.is_some()) << 1 | u8::from(material.is_some());
+        key.write_u8(witnessed << 4 | held << 2 | senses.heading() as u8);
+        key.write_u32(u32::from_le_bytes(Slot::ALL.map(|slot| senses.memory(slot))));
+        cargo.into_iter().for_each(|spark| key.write_u32(spark.id.0));
+        material.into_iter().for_each(|token| key.write_u32(token.0));
+        if witnessed != 0 {
+            Slot::ALL
+                .into_iter()
+                .filter_map(|slot| self.evidence(cell, slot))
+                .for_each(|spark| key.write_u32(spark.0));
+        }
         if mobile {
-            key.write_u32(self.position.x.into());
-            key.write_u32(self.position.y.into());
+            key.write_u32(position.x.into());
+            key.write_u32(position.y.into());
         }
     }
 }

@@ -11,25 +11,7 @@ use crate::bits::Bits;
 const DENSE_TILES_PER_CELL: usize = 512;
 
 /// What stands on a tile, with its position in the experiment's list. Cells cannot sense valves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Station {
-    None,
-    Source(u16),
-    Depot(u16),
-    Beacon(u16),
-}
-
-impl Station {
-    #[inline]
-    pub(crate) fn place(self) -> Place {
-        match self {
-            Self::None => Place::Floor,
-            Self::Source(_) => Place::Source,
-            Self::Depot(_) => Place::Depot,
-            Self::Beacon(_) => Place::Beacon,
-        }
-    }
-}
+pub(crate) type Station = (Place, u16);
 
 /// Tiles are numbered row by row, inside a border of walls, so that a step needs no bounds test.
 #[derive(Debug)]
@@ -61,17 +43,17 @@ impl Grid {
         for &wall in &experiment.walls {
             grid.walls.set(grid.tile(wall), true);
         }
-        grid.place(experiment.sources.iter().map(|source| source.position), Station::Source);
-        grid.place(experiment.depots.iter().map(|depot| depot.position), Station::Depot);
-        grid.place(experiment.beacons.iter().map(|beacon| beacon.position), Station::Beacon);
+        grid.place(experiment.sources.iter().map(|source| source.position), Place::Source);
+        grid.place(experiment.depots.iter().map(|depot| depot.position), Place::Depot);
+        grid.place(experiment.beacons.iter().map(|beacon| beacon.position), Place::Beacon);
         grid
     }
 
-    fn place(&mut self, positions: impl Iterator<Item = Point>, station: fn(u16) -> Station) {
+    fn place(&mut self, positions: impl Iterator<Item = Point>, place: Place) {
         for (at, position) in positions.enumerate() {
             let tile = self.tile(position);
             self.has_station.set(tile, true);
-            self.stations.insert(tile as u32, station(at as u16));
+            self.stations.insert(tile as u32, (place, at as u16));
         }
     }
 
@@ -85,9 +67,13 @@ impl Grid {
         tile.wrapping_add_signed(self.steps[heading as usize])
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn station(&self, tile: usize) -> Station {
-        if self.has_station.get(tile) { self.stations[&(tile as u32)] } else { Station::None }
+        if self.has_station.get(tile) { self.look_up(tile) } else { (Place::Floor, 0) }
+    }
+
+    fn look_up(&self, tile: usize) -> Station {
+        self.stations[&(tile as u32)]
     }
 }
 
@@ -96,8 +82,31 @@ impl Grid {
 pub(crate) enum Occupancy {
     /// Walls are set too, so that one bit says whether a tile is free.
     Dense(Bits),
-    /// Never iterated, so its order cannot show.
-    Sparse(HashSet<u32, FixedState>),
+    Sparse(TileSet),
+}
+
+/// Never iterated, so its order cannot show. Its methods stay out of line, to keep the tick small.
+#[derive(Debug)]
+pub(crate) struct TileSet {
+    tiles: HashSet<u32, FixedState>,
+}
+
+crate::clone_in_place!(TileSet { tiles });
+
+impl TileSet {
+    #[inline(never)]
+    fn contains(&self, tile: usize) -> bool {
+        self.tiles.contains(&(tile as u32))
+    }
+
+    #[inline(never)]
+    fn set(&mut self, tile: usize, taken: bool) {
+        if taken {
+            self.tiles.insert(tile as u32);
+        } else {
+            self.tiles.remove(&(tile as u32));
+        }
+    }
 }
 
 impl Occupancy {
@@ -106,23 +115,23 @@ impl Occupancy {
             return Self::Dense(grid.walls.clone());
         }
         // At under half full, the table clears its tombstones in place and never grows.
-        Self::Sparse(HashSet::with_capacity_and_hasher(2 * cells_max + 2, FixedState::default()))
+        let tiles = HashSet::with_capacity_and_hasher(2 * cells_max + 2, FixedState::default());
+        Self::Sparse(TileSet { tiles })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_taken(&self, grid: &Grid, tile: usize) -> bool {
         match self {
             Self::Dense(taken) => taken.get(tile),
-            Self::Sparse(taken) => grid.walls.get(tile) || taken.contains(&(tile as u32)),
+            Self::Sparse(taken) => grid.walls.get(tile) || taken.contains(tile),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set(&mut self, tile: usize, taken: bool) {
         match self {
             Self::Dense(tiles) => tiles.set(tile, taken),
-            Self::Sparse(tiles) if taken => _ = tiles.insert(tile as u32),
-            Self::Sparse(tiles) => _ = tiles.remove(&(tile as u32)),
+            Self::Sparse(tiles) => tiles.set(tile, taken),
         }
     }
 }

@@ -1,9 +1,9 @@
 //! The four ways in which a spark changes hands.
 
 use crewlab_experiment::{Spark, Tick};
+use crewlab_rules::Place;
 use crewlab_trace::Failure;
 
-use crate::grid::Station;
 use crate::{Layout, World};
 
 /// A spark that is free to move, from one of the `plan` methods of [`World`].
@@ -49,13 +49,12 @@ impl World {
     /// The first precondition that fails.
     #[inline(always)]
     pub fn plan_pickup(&self, layout: &Layout, cell: usize) -> Result<Transfer, Failure> {
-        if self.cells[cell].cargo().is_some() {
+        if self.cargo(cell).is_some() {
             return Err(Failure::CargoFull);
         }
-        let Station::Source(source) = self.cells[cell].station() else {
+        let (Place::Source, source) = self.cells[cell].station() else {
             return Err(Failure::NotAtSource);
         };
-        let source = source.into();
         let spark = *self.stations.source(layout, source).first().ok_or(Failure::SourceEmpty)?;
         Ok(Transfer { spark, handover: Handover::Pickup { source, cell } })
     }
@@ -66,10 +65,9 @@ impl World {
     /// The first precondition that fails.
     #[inline(always)]
     pub fn plan_drop(&self, layout: &Layout, cell: usize) -> Result<Transfer, Failure> {
-        let spark = self.cells[cell].cargo().ok_or(Failure::CargoEmpty)?;
+        let spark = self.cargo(cell).ok_or(Failure::CargoEmpty)?;
         let handover = match self.cells[cell].station() {
-            Station::Depot(depot) => {
-                let depot = usize::from(depot);
+            (Place::Depot, depot) => {
                 if self.stations.depot(depot).len()
                     >= layout.experiment.depots[depot].capacity.into()
                 {
@@ -77,14 +75,13 @@ impl World {
                 }
                 Handover::Store { cell, depot }
             }
-            Station::Beacon(beacon) => {
-                let beacon = usize::from(beacon);
+            (Place::Beacon, beacon) => {
                 if layout.experiment.beacons[beacon].accepts != spark.bit {
                     return Err(Failure::BeaconRejectsBit);
                 }
                 Handover::Deliver { cell, beacon }
             }
-            Station::None | Station::Source(_) => return Err(Failure::NotAtReceiver),
+            (Place::Floor | Place::Source, _) => return Err(Failure::NotAtReceiver),
         };
         Ok(Transfer { spark, handover })
     }
@@ -127,14 +124,14 @@ impl World {
         match handover {
             Handover::Pickup { source, cell } => {
                 self.stations.take(source);
-                self.cells[cell].carry(Some(spark));
+                self.carry(cell, Some(spark));
             }
             Handover::Store { cell, depot } => {
-                self.cells[cell].carry(None);
+                self.carry(cell, None);
                 self.stations.store(depot, spark);
             }
             Handover::Deliver { cell, beacon } => {
-                self.cells[cell].carry(None);
+                self.carry(cell, None);
                 self.stations.deliver(layout, beacon, spark, tick);
             }
             Handover::Route { depot, beacon } => {

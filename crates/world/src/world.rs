@@ -5,6 +5,7 @@ use std::hash::Hasher;
 use crewlab_experiment::{Edge, Heading, Point};
 use crewlab_trace::Failure;
 
+use crate::cell::Load;
 use crate::grid::Occupancy;
 use crate::{Barriers, Layout, LiveCell, Stations};
 
@@ -16,12 +17,13 @@ use crate::{Barriers, Layout, LiveCell, Stations};
 pub struct World {
     /// One for each cell that can ever live. A child waits here, off the grid, until its birth.
     pub(crate) cells: Vec<LiveCell>,
+    pub(crate) loads: Vec<Load>,
     occupancy: Occupancy,
     pub(crate) stations: Stations,
     barriers: Barriers,
 }
 
-crate::clone_in_place!(World { cells, occupancy, stations, barriers });
+crate::clone_in_place!(World { cells, loads, occupancy, stations, barriers });
 
 /// A move that is open to a cell, from [`World::plan_step`].
 #[derive(Clone, Copy, Debug)]
@@ -39,6 +41,7 @@ impl World {
             experiment.all_cells().map(|cell| LiveCell::new(cell, &layout.grid)).collect();
         let mut world = Self {
             occupancy: Occupancy::new(&layout.grid, cells.len()),
+            loads: vec![Load::EMPTY; cells.len()],
             cells,
             stations: Stations::new(layout),
             barriers: Barriers::new(layout),
@@ -136,8 +139,8 @@ impl World {
     /// Writes all that can affect a later tick, given which tick this is.
     #[inline]
     pub fn write_key(&self, layout: &Layout, key: &mut impl Hasher) {
-        for (cell, declared) in self.cells.iter().zip(layout.experiment.all_cells()) {
-            cell.write_key(declared.mobile, key);
+        for (cell, declared) in layout.experiment.all_cells().enumerate() {
+            self.write_cell_key(cell, declared.mobile, key);
         }
         self.stations.write_key(key);
         self.barriers.write_key(key);
