@@ -77,17 +77,13 @@ impl ActivationOrder {
 
     /// Counts the keys below each, several at a time. Gives up if two half keys are equal.
     fn rank(&mut self) -> bool {
-        let (mut keys, mut ranks) = ([0; RANKED_MAX], [0_u32; RANKED_MAX]);
-        keys.iter_mut()
-            .zip(&self.unsorted)
-            .for_each(|(key, entry)| *key = entry.half_key().cast_signed() ^ i32::MIN);
-        let count = self.unsorted.len();
-        for &other in &keys[..count] {
-            ranks.iter_mut().zip(keys).for_each(|(rank, key)| *rank += u32::from(other < key));
-        }
+        // Signed, because every processor can compare several such numbers at once.
+        let signed = |entry: &Entry| entry.half_key().cast_signed() ^ i32::MIN;
+        let (mut keys, count, mut taken) = ([i32::MAX; RANKED_MAX], self.unsorted.len(), 0_u32);
+        keys.iter_mut().zip(&self.unsorted).for_each(|(key, entry)| *key = signed(entry));
         self.order.resize(count, 0);
-        let mut taken = 0_u32;
-        for (entry, rank) in self.unsorted.iter().zip(ranks) {
+        for entry in &self.unsorted {
+            let rank: u32 = keys.iter().map(|&other| u32::from(other < signed(entry))).sum();
             self.order[rank as usize] = entry.label();
             taken |= 1 << rank;
         }

@@ -3,7 +3,9 @@
 use std::cell::Cell;
 
 use crewlab_experiment::EventBody;
-use crewlab_trace::{Category, Failure, SignalOutcome, Status};
+use crewlab_net::{Surroundings, Wire};
+use crewlab_trace::{Category, Failure, Signal, SignalOutcome, Status};
+use crewlab_world::{Meter, World};
 
 use crate::activation::Forecast;
 use crate::decision::Memo;
@@ -43,7 +45,8 @@ impl Scratch {
     }
 }
 
-/// Every phase ends early with [`Failure::FuelExhausted`], or not at all.
+/// Every phase ends early with [`Failure::FuelExhausted`], or not at all. Those with a hot loop are
+/// kept out of line, so that each has the registers to itself.
 type Phase = Result<(), Failure>;
 
 impl Engine {
@@ -85,7 +88,7 @@ impl Engine {
         self.audit(state)
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn expire(&self, state: &mut State, observer: &mut impl Observer) -> Phase {
         let Habitat { world, network, workshop } = &mut state.habitat;
         if network.unread() == 0 {
@@ -146,26 +149,14 @@ impl Engine {
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn settle_arrivals(&self, state: &mut State, observer: &mut impl Observer) -> Phase {
         let Habitat { world, network, .. } = &mut state.habitat;
-        let mut arrivals = network.arrivals(&self.plan.wiring, state.tick);
-        while arrivals.any_left() {
-            state.meter.pay(Category::Messages, 1)?;
-            state.meter.pay(Category::Checking, 1)?;
-            if let Some((wire, signal, outcome)) =
-                arrivals.settle(|wire| ends_are_adjacent(world, wire))
-            {
-                if outcome == SignalOutcome::Delivered {
-                    world.cell_mut(wire.recipient.into()).hear(wire.port, Some(signal.bit));
-                }
-                observer.signal(&signal, outcome);
-            }
-        }
-        Ok(())
+        let mut landing = Landing { world, meter: &mut state.meter, observer };
+        network.settle(&self.plan.wiring, state.tick, &mut landing)
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn activate_all(
         &self,
         state: &mut State,
@@ -232,5 +223,35 @@ impl Engine {
         state
             .meter
             .pay(Category::Checking, self.plan.audited + built + world.barriers().closed_count())
+    }
+}
+
+/// What the arrival phase changes, besides the network.
+struct Landing<'a, O> {
+    world: &'a mut World,
+    meter: &'a mut Meter,
+    observer: &'a mut O,
+}
+
+impl<O: Observer> Surroundings for Landing<'_, O> {
+    type Stop = Failure;
+
+    #[inline(always)]
+    fn pay(&mut self) -> Phase {
+        self.meter.pay(Category::Messages, 1)?;
+        self.meter.pay(Category::Checking, 1)
+    }
+
+    #[inline(always)]
+    fn is_adjacent(&self, wire: &Wire) -> bool {
+        ends_are_adjacent(self.world, wire)
+    }
+
+    #[inline(always)]
+    fn settled(&mut self, wire: &Wire, signal: &Signal, outcome: SignalOutcome) {
+        if outcome == SignalOutcome::Delivered {
+            self.world.cell_mut(wire.recipient.into()).hear(wire.port, Some(signal.bit));
+        }
+        self.observer.signal(signal, outcome);
     }
 }

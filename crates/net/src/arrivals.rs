@@ -5,79 +5,66 @@ use crewlab_trace::{Signal, SignalOutcome};
 
 use crate::{Network, Wire, Wiring};
 
-/// One pass over the signals that are due, in queue order. Those not settled when it is dropped
-/// stay in the queue.
-///
-/// It reads past signals that are not yet due. A link's delay is at most 16 ticks, which bounds
-/// what that adds to the cost of a signal however long the queue is.
-#[derive(Debug)]
-pub struct Arrivals<'a> {
-    network: &'a mut Network,
-    wiring: &'a Wiring,
-    tick: Tick,
-    /// The queue is `..kept` followed by `next..`.
-    kept: usize,
-    next: usize,
+/// The world that signals arrive in.
+pub trait Surroundings {
+    /// Why arrivals stopped.
+    type Stop;
+
+    /// Pays for the next arrival.
+    ///
+    /// # Errors
+    /// If it cannot. That signal and the later ones then stay in the queue.
+    fn pay(&mut self) -> Result<(), Self::Stop>;
+
+    /// Whether the ends of `wire` are next to each other now.
+    fn is_adjacent(&self, wire: &Wire) -> bool;
+
+    /// Learns what became of a signal.
+    fn settled(&mut self, wire: &Wire, signal: &Signal, outcome: SignalOutcome);
 }
 
 impl Network {
-    /// Starts on the signals that are due at `tick`. Any that still wait at ports are discarded.
-    #[inline]
-    pub fn arrivals<'a>(&'a mut self, wiring: &'a Wiring, tick: Tick) -> Arrivals<'a> {
-        self.inboxes.clear();
-        Arrivals { network: self, wiring, tick, kept: 0, next: 0 }
-    }
-}
-
-impl<'a> Arrivals<'a> {
-    /// Whether another signal is due.
+    /// Takes each signal that is due at `tick` out of the queue, in order, and puts it at its port
+    /// if it can get there. Any that still wait at ports are discarded first.
+    ///
+    /// It reads past signals that are not yet due. A link's delay is at most 16 ticks, which bounds
+    /// what that adds to the cost of a signal however long the queue is.
+    ///
+    /// # Errors
+    /// The first error of [`Surroundings::pay`].
     #[inline(always)]
-    pub fn any_left(&mut self) -> bool {
-        let pending = &mut self.network.pending;
-        while let Some(&packet) = pending.get(self.next) {
-            if packet.due <= self.tick {
-                return true;
-            }
-            pending[self.kept] = packet;
-            self.kept += 1;
-            self.next += 1;
-        }
-        false
-    }
-
-    /// Takes the next due signal out of the queue, and puts it at its port if it can get there.
-    #[inline(always)]
-    pub fn settle(
+    pub fn settle<S: Surroundings>(
         &mut self,
-        is_adjacent: impl Fn(&Wire) -> bool,
-    ) -> Option<(&'a Wire, Signal, SignalOutcome)> {
-        if !self.any_left() {
-            return None;
+        wiring: &Wiring,
+        tick: Tick,
+        surroundings: &mut S,
+    ) -> Result<(), S::Stop> {
+        self.inboxes.clear();
+        let (pending, mut kept) = (&mut self.pending[..], 0);
+        for at in 0..pending.len() {
+            let packet = pending[at];
+            if packet.due > tick {
+                pending[kept] = packet;
+                kept += 1;
+                continue;
+            }
+            if let Err(stop) = surroundings.pay() {
+                self.pending.drain(kept..at);
+                return Err(stop);
+            }
+            let wire = &wiring.wires[usize::from(packet.link)];
+            let outcome = if !self.enabled[usize::from(packet.link)] {
+                SignalOutcome::Disabled
+            } else if !surroundings.is_adjacent(wire) {
+                SignalOutcome::NotAdjacent
+            } else if self.inboxes.put(wire.recipient.into(), wire.port, packet) {
+                SignalOutcome::Delivered
+            } else {
+                SignalOutcome::Full
+            };
+            surroundings.settled(wire, &packet.signal(wiring), outcome);
         }
-        let network = &mut *self.network;
-        let packet = network.pending[self.next];
-        self.next += 1;
-        let wire = &self.wiring.wires[usize::from(packet.link)];
-        let outcome = if !network.enabled[usize::from(packet.link)] {
-            SignalOutcome::Disabled
-        } else if !is_adjacent(wire) {
-            SignalOutcome::NotAdjacent
-        } else if network.inboxes.put(wire.recipient.into(), wire.port, packet) {
-            SignalOutcome::Delivered
-        } else {
-            SignalOutcome::Full
-        };
-        Some((wire, packet.signal(self.wiring), outcome))
-    }
-}
-
-impl Drop for Arrivals<'_> {
-    #[inline]
-    fn drop(&mut self) {
-        let pending = &mut self.network.pending;
-        if self.next < pending.len() {
-            pending.copy_within(self.next.., self.kept);
-        }
-        pending.truncate(pending.len() - (self.next - self.kept));
+        self.pending.truncate(kept);
+        Ok(())
     }
 }

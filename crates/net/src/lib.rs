@@ -7,7 +7,6 @@
 //! ```
 //! use crewlab_experiment::*;
 //! use crewlab_net::{Message, Network, Outlet, Wiring};
-//! use crewlab_trace::SignalOutcome;
 //!
 //! let port = Port::ALL[0];
 //! let mut experiment = Experiment::new(3, 3, 9);
@@ -21,9 +20,8 @@
 //! assert!(network.emit(&wiring, Outlet::Cell(0, port), message, 1, |_| true, |_, _| {}));
 //! network.strike(&wiring, 0, &Fault::Flip { link: LinkId(7), tick: 1 }, |_| {});
 //!
-//! let mut arrivals = network.arrivals(&wiring, 2);
-//! let (_, signal, outcome) = arrivals.settle(|_| true).unwrap();
-//! assert_eq!((signal.bit, outcome), (false, SignalOutcome::Delivered));
+//! let signal = network.pending(&wiring).next().unwrap();
+//! assert_eq!((signal.bit, signal.deliver_tick), (false, 2));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -33,6 +31,6 @@ mod inboxes;
 mod network;
 mod wiring;
 
-pub use arrivals::Arrivals;
+pub use arrivals::Surroundings;
 pub use network::{Message, Network};
 pub use wiring::{Outlet, Sender, Wire, Wiring};

@@ -31,6 +31,7 @@ crate::clone_in_place!(World { cells, loads, occupancy, stations, barriers });
 pub struct Step {
     cell: usize,
     heading: Heading,
+    tile: usize,
 }
 
 impl World {
@@ -121,14 +122,13 @@ impl World {
         if self.is_obstructed(layout, self.cells[cell].position(), heading) {
             return Err(Failure::MovementBlocked);
         }
-        Ok(Step { cell, heading })
+        Ok(Step { cell, heading, tile: layout.grid.tile(self.cells[cell].position()) })
     }
 
     /// Moves a cell one tile, and faces it that way.
     #[inline(always)]
-    pub fn step(&mut self, layout: &Layout, Step { cell, heading }: Step) {
+    pub fn step(&mut self, layout: &Layout, Step { cell, heading, tile: from }: Step) {
         let (grid, cell) = (&layout.grid, &mut self.cells[cell]);
-        let from = grid.tile(cell.position());
         let to = grid.beside(from, heading);
         cell.stand(ahead(cell.position(), heading), grid.station(to));
         cell.face(heading);
