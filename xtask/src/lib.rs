@@ -1,6 +1,7 @@
 //! The chores of the crewlab workspace, the same on a desk and in CI.
 
 pub mod bench;
+pub mod capacity;
 pub mod conform;
 pub mod demo;
 pub mod e2e;

@@ -15,6 +15,15 @@ enum Chore {
         #[arg(long, default_value = "")]
         only: String,
     },
+    /// Measure time and memory on worlds of growing size
+    Capacity {
+        /// Only the worlds whose name contains this
+        #[arg(long, default_value = "")]
+        only: String,
+    },
+    /// Measure one world file, in a process of its own, for `capacity`
+    #[command(hide = true)]
+    MeasureWorld { file: PathBuf },
     /// Compare with the recorded results of Platonik and WORLDLINE
     Conform {
         /// The directory that holds platonik/, worldline/ and spec/
@@ -37,6 +46,8 @@ enum Chore {
 fn main() -> ExitCode {
     let done = match Chore::parse() {
         Chore::Bench { only } => xtask::bench::run(&only),
+        Chore::Capacity { only } => xtask::capacity::run(&only),
+        Chore::MeasureWorld { file } => xtask::capacity::measure(&file),
         Chore::Conform { shared, only } => xtask::conform::run(&shared, &only),
         Chore::Demo => xtask::demo::run(),
         Chore::E2e => xtask::e2e::run(),

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use crewlab_experiment::{Experiment, Limits, Program, ValidExperiment, canonical_len};
-use crewlab_platonik::{Evidence, Hash, Receipt};
+use crewlab_grade::Mission;
+use crewlab_platonik::{Hash, Receipt};
 use crewlab_source::Source;
 use serde_json::{Map, Value, json};
 
@@ -17,14 +18,23 @@ const LABELS: [&str; 6] = ["id", "kind", "case_id", "file", "world", "submission
 
 struct Study {
     name: &'static str,
+    contract: &'static str,
     /// Each key of a submission, and the cells that get its program. An empty key is the whole file.
     roles: &'static [(&'static str, &'static [u16])],
 }
 
 const STUDIES: [Study; 3] = [
-    Study { name: "ports", roles: &[("/requester", &[10, 11]), ("/courier", &[1, 4])] },
-    Study { name: "answer", roles: &[("/courier", &[1]), ("/builder", &[5]), ("/reply", &[6])] },
-    Study { name: "construction", roles: &[("", &[5])] },
+    Study {
+        name: "ports",
+        contract: "ports",
+        roles: &[("/requester", &[10, 11]), ("/courier", &[1, 4])],
+    },
+    Study {
+        name: "answer",
+        contract: "first-answer",
+        roles: &[("/courier", &[1]), ("/builder", &[5]), ("/reply", &[6])],
+    },
+    Study { name: "construction", contract: "construction", roles: &[("", &[5])] },
 ];
 
 pub(super) fn check(shared: &Path, tally: &mut Tally) -> Result<()> {
@@ -78,10 +88,12 @@ fn results(study: &Study, directory: &Path, row: &Row) -> Result<Row> {
                 "body_bytes": canonical_len(&birth.body),
             })
         });
-    Ok(serde_json::from_value(json!({
+    let mission = Mission::named(study.contract).ok_or("no such contract")?;
+    let grade = serde_json::to_value(receipt.grade(&mission, Limits::PLATONIK)?)?;
+    let run = json!({
         "experiment_hash": verified.experiment_hash,
         "result_hash": verified.result_hash,
-        "evidence_hash": Evidence::finished_hash(result),
+        "grade": grade,
         "status": result.status,
         "ticks": verified.ticks_completed,
         "passed": verified.passed,
@@ -90,7 +102,9 @@ fn results(study: &Study, directory: &Path, row: &Row) -> Result<Row> {
         "births": births.collect::<Vec<_>>(),
         "deliveries": result.final_state.delivered,
         "checkpoints": checkpoints(&receipt, row),
-    }))?)
+    });
+    // Some rows hold the whole grade, and others spread its fields among their own.
+    Ok([grade, run].iter().filter_map(Value::as_object).flat_map(Map::clone).collect())
 }
 
 fn checkpoints(receipt: &Receipt, row: &Row) -> Vec<Value> {
