@@ -1,0 +1,239 @@
+//! Each entry of the ledger, recomputed.
+
+use std::collections::BTreeMap;
+
+use crewlab_model::Digest;
+use crewlab_trial::Trial;
+
+use super::{Objection, require};
+use crate::findings::Findings;
+use crate::plan::Plan;
+use crate::probe::Originals;
+use crate::record::{Bytes, Entry, Filed, Finding, Graded, Ruling, Stage, Step, Winner, compact};
+use crate::trajectory::Route;
+use crate::{Error, capacity, cold, proof};
+
+pub(super) struct Examiner<'a> {
+    plan: &'a Plan,
+    findings: &'a Findings<'a>,
+    /// What each distinct receipt gave, so that it is replayed once.
+    replayed: BTreeMap<Bytes, (Trial, Graded)>,
+    /// What the probes forge, made and shown to be acceptable once.
+    originals: Option<Originals>,
+}
+
+impl<'a> Examiner<'a> {
+    pub(super) fn new(plan: &'a Plan, findings: &'a Findings<'a>) -> Self {
+        Self { plan, findings, replayed: BTreeMap::new(), originals: None }
+    }
+
+    pub(super) fn receipts(&self) -> u64 {
+        self.replayed.len() as u64
+    }
+
+    pub(super) fn examine(&mut self, entry: &Entry) -> Result<(), Objection> {
+        let (step, is_current) = (&entry.intent.step, entry.intent.plan == self.plan.digest);
+        let needed = match &entry.finding {
+            Finding::Interrupted => entry.intent.reserved,
+            Finding::Stopped(_) => entry.executions,
+            Finding::Tried if step.stage == Stage::Try => entry.executions,
+            // A draft's cases are gone, but its receipts hold them.
+            Finding::Trial(graded) if !is_current => {
+                self.replay(step, graded).map(|_| cold::EXECUTIONS)?
+            }
+            _ if !is_current => entry.executions,
+            finding => self.recompute(step, finding)?,
+        };
+        let is_paid = entry.executions == needed
+            && (needed <= entry.intent.reserved || !entry.finding.is_final());
+        require(is_paid, "wrong_count", || {
+            format!("{step} takes {needed} executions, and is charged {}", entry.executions)
+        })
+    }
+
+    /// Checks one finding, and gives the executions that reaching it takes.
+    fn recompute(&mut self, step: &Step, finding: &Finding) -> Result<u64, Objection> {
+        let name = step.name.as_deref().unwrap_or_default();
+        match (step.stage, finding) {
+            (Stage::Freeze, Finding::Freeze(_)) => Ok(0),
+            (Stage::Submission, Finding::Submission(filed)) => {
+                self.submission(step, filed).map(|()| 0)
+            }
+            (Stage::Selection, Finding::Selection(winner)) => {
+                let reason = || format!("the selection of `{name}` is not the best eligible slot");
+                require(*winner == self.true_winner(name), "wrong_winner", reason).map(|()| 0)
+            }
+            (Stage::Calibration | Stage::Trajectory, _) => self.trajectory(step, finding),
+            (Stage::Probe, _) => self.probe(step, finding),
+            (Stage::Proof, _) => {
+                let (trial, tolerance) =
+                    (self.declared_trial(step), self.plan.protocol.tolerance.as_ref());
+                let (trial, tolerance) = trial.ok().zip(tolerance).ok_or_else(|| differs(step))?;
+                repeated(step, finding, || proof::attempt(&trial, tolerance).map(Finding::Proof))
+            }
+            (Stage::Capacity, Finding::Capacity(load)) => {
+                let samples =
+                    self.plan.protocol.capacity.as_ref().map_or(0, |capacity| capacity.samples);
+                let case = &self.plan.cases[step.case.as_deref().unwrap_or_default()];
+                let follows =
+                    capacity::follows(case, samples, load).map_err(|error| failed(step, &error))?;
+                if follows { Ok(capacity::executions(samples)) } else { Err(differs(step)) }
+            }
+            (
+                Stage::Try | Stage::Freeze | Stage::Submission | Stage::Selection | Stage::Capacity,
+                _,
+            ) => Err(differs(step)),
+            _ => self.trial(step, finding),
+        }
+    }
+
+    fn submission(&self, step: &Step, filed: &Filed) -> Result<(), Objection> {
+        require(filed.digest == Digest::of(&compact(&filed.submission)), "changed_result", || {
+            format!("{step} has another digest")
+        })?;
+        let arm = self.plan.protocol.arm(step.name.as_deref()).map_err(|_| differs(step))?;
+        let slots = self.findings.slots(&arm.name);
+        let earlier =
+            slots.get(..step.slot.unwrap_or(1) as usize - 1).ok_or_else(|| differs(step))?;
+        match (filed.submission.ruling(self.plan, arm, earlier), &filed.ruling) {
+            (Ruling::Rejected(why), Ruling::Accepted(_)) => Err(Objection {
+                code: "forbidden_edit",
+                reason: format!("{step} should have been rejected: {why}"),
+            }),
+            (Ruling::Rejected(_), Ruling::Rejected(_)) => Ok(()),
+            (ours, recorded) if ours == *recorded => Ok(()),
+            _ => Err(differs(step)),
+        }
+    }
+
+    fn true_winner(&self, arm: &str) -> Option<Winner> {
+        let protocol = &self.plan.protocol;
+        let contender = |(filed, sequence): (&Filed, u32)| {
+            let Ruling::Accepted(entrant) = &filed.ruling else { return None };
+            let mut training_work = 0u64;
+            for case in &protocol.training {
+                let trial = self
+                    .findings
+                    .trial(&Stage::Training.of(arm).slot(sequence).on(case))
+                    .filter(|trial| trial.passed)?;
+                training_work = training_work.saturating_add(trial.work);
+                if protocol.tolerance.is_some() {
+                    self.findings
+                        .proof(&Stage::Proof.of(arm).slot(sequence).on(case))
+                        .filter(|proof| proof.proved)?;
+                }
+            }
+            Some(Winner {
+                sequence,
+                entrant: entrant.clone(),
+                program_hash: entrant.program_hash(),
+                training_work,
+            })
+        };
+        let contenders = self.findings.slots(arm).into_iter().zip(1..).filter_map(contender);
+        contenders.min_by_key(|winner| {
+            (winner.training_work, winner.entrant.program_bytes(), winner.sequence)
+        })
+    }
+
+    fn trial(&mut self, step: &Step, finding: &Finding) -> Result<u64, Objection> {
+        match (self.declared_trial(step), finding) {
+            (Err(_), Finding::Refused(_)) => Ok(0),
+            (Ok(declared), Finding::Trial(graded)) => {
+                let is_declared = self.replay(step, graded)?.to_bytes() == declared.to_bytes();
+                let reason = || {
+                    format!(
+                        "the receipt of {step} is not of the frozen case with the declared programs and edits"
+                    )
+                };
+                require(is_declared, "changed_case", reason).map(|()| cold::EXECUTIONS)
+            }
+            _ => Err(differs(step)),
+        }
+    }
+
+    /// What the protocol says is run at `step`.
+    fn declared_trial(&self, step: &Step) -> Result<Trial, String> {
+        let (plan, name, case) =
+            (self.plan, step.name.as_deref(), step.case.as_deref().unwrap_or_default());
+        let variant = name.and_then(|name| plan.protocol.variant(name));
+        match (step.stage, name, step.slot) {
+            (_, Some(arm), Some(slot)) => {
+                plan.trial(case, Some(&plan.programs(self.findings, arm, slot)?), None)
+            }
+            (Stage::Transfer, ..) => plan.selected_trial(self.findings, name, case, None),
+            (Stage::Qualification | Stage::Reference, ..) => plan.trial(case, None, variant),
+            _ => plan.selected_trial(
+                self.findings,
+                variant.and_then(|variant| variant.arm.as_deref()),
+                case,
+                variant,
+            ),
+        }
+    }
+
+    /// Verifies a receipt afresh, holds the recorded result to it, and gives what it was a run of.
+    fn replay(&mut self, step: &Step, graded: &Graded) -> Result<&Trial, Objection> {
+        if !self.replayed.contains_key(&graded.receipt) {
+            self.replayed.insert(
+                graded.receipt.clone(),
+                cold::verify(&graded.receipt.0).map_err(|error| failed(step, &error))?,
+            );
+        }
+        let (trial, replayed) = &self.replayed[&graded.receipt];
+        if replayed == graded { Ok(trial) } else { Err(differs(step)) }
+    }
+
+    fn trajectory(&self, step: &Step, finding: &Finding) -> Result<u64, Objection> {
+        let route = Route::of_step(self.plan, self.findings, step);
+        match (route, finding) {
+            (Err(_), Finding::Refused(_)) if step.stage == Stage::Trajectory => Ok(0),
+            (Ok(route), Finding::Trajectory(journey))
+                if journey.equal || step.stage == Stage::Trajectory =>
+            {
+                let agrees = route.agrees_with(journey).map_err(|error| failed(step, &error))?;
+                if agrees == journey.equal { Ok(journey.executions()) } else { Err(differs(step)) }
+            }
+            _ => Err(differs(step)),
+        }
+    }
+
+    fn probe(&mut self, step: &Step, finding: &Finding) -> Result<u64, Objection> {
+        let probe =
+            self.plan.protocol.probes.iter().find(|probe| step.name.as_ref() == Some(&probe.name));
+        let (Some(probe), Ok(route)) = (probe, Route::probed(self.plan, self.findings)) else {
+            return if matches!(finding, Finding::Refused(_)) { Ok(0) } else { Err(differs(step)) };
+        };
+        if self.originals.is_none() {
+            let originals = Originals::of(&route);
+            // Were even the true files refused, refusing a forgery would show nothing.
+            originals.check_accepted().map_err(|error| failed(step, &error))?;
+            self.originals = Some(originals);
+        }
+        let originals = self.originals.as_ref().ok_or_else(|| differs(step))?;
+        Ok(Originals::EXECUTIONS + repeated(step, finding, || originals.probe(&probe.forge))?)
+    }
+}
+
+/// Does a step again, requires the same finding, and gives the executions that it took.
+fn repeated(
+    step: &Step,
+    recorded: &Finding,
+    work: impl FnOnce() -> Result<Finding, Error>,
+) -> Result<u64, Objection> {
+    let before = crewlab_engine::runs_started();
+    match (work().map_err(|error| failed(step, &error))?, recorded) {
+        (Finding::Refused(_), Finding::Refused(_)) => {}
+        (ours, _) if ours == *recorded => {}
+        _ => return Err(differs(step)),
+    }
+    Ok(crewlab_engine::runs_started() - before)
+}
+
+fn differs(step: &Step) -> Objection {
+    Objection { code: "changed_result", reason: format!("{step} does not come out as recorded") }
+}
+
+fn failed(step: &Step, error: &Error) -> Objection {
+    Objection { code: "changed_result", reason: format!("{step} does not verify: {error}") }
+}

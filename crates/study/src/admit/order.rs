@@ -1,0 +1,149 @@
+//! The ledger as a whole: the right steps, in the right order, within their allowances.
+
+use std::collections::BTreeSet;
+
+use super::{Objection, require};
+use crate::account::Account;
+use crate::findings::Findings;
+use crate::plan::Plan;
+use crate::record::{Entry, Ruling, Stage, Step};
+use crate::trajectory::Route;
+
+pub(super) fn check(
+    plan: &Plan,
+    ledger: &[Entry],
+    findings: &Findings<'_>,
+) -> Result<(), Objection> {
+    let official: Vec<&Entry> =
+        ledger.iter().filter(|entry| entry.intent.step.stage != Stage::Try).collect();
+    for pair in official.windows(2) {
+        let [earlier, later] = [pair[0], pair[1]].map(|entry| &entry.intent.step);
+        require(phase(earlier.stage) <= phase(later.stage), "out_of_order", || {
+            format!("{earlier} came before {later}")
+        })?;
+    }
+
+    let declared = declared(plan, findings);
+    if let Some(missing) = declared.iter().find(|step| findings.get(step).is_none()) {
+        return Err(Objection {
+            code: "missing_trial",
+            reason: format!("the ledger lacks {missing}"),
+        });
+    }
+    let known: BTreeSet<&Step> = declared.iter().collect();
+    let mut taken = Vec::new();
+    for entry in official {
+        let (step, is_current) = (&entry.intent.step, entry.intent.plan == plan.digest);
+        // Attempts at an earlier draft stay in the record.
+        let is_allowed = if is_current { known.contains(step) } else { step.stage < Stage::Freeze };
+        require(is_allowed, "undeclared_trial", || {
+            format!("the protocol does not call for {step}")
+        })?;
+        if is_current && entry.finding.is_final() {
+            require(!taken.contains(&step), "undeclared_trial", || {
+                format!("{step} was taken twice")
+            })?;
+            taken.push(step);
+        }
+    }
+    for arm in &plan.protocol.arms {
+        let in_arm = |step: &&Step| step.slot.is_some() && step.name.as_ref() == Some(&arm.name);
+        let in_order = taken.iter().copied().filter(in_arm).eq(declared.iter().filter(in_arm));
+        require(in_order, "out_of_order", || {
+            format!("the slots of `{}` were not filled and trained in turn", arm.name)
+        })?;
+    }
+    check_allowances(plan, ledger)
+}
+
+/// Repairs go back and forth before the freeze, and arms take turns as their authors please.
+fn phase(stage: Stage) -> Stage {
+    match stage {
+        Stage::Calibration => Stage::Qualification,
+        Stage::Training | Stage::Proof => Stage::Submission,
+        other => other,
+    }
+}
+
+/// Every step that a finished study must hold. Where that depends on how earlier steps came out, it
+/// takes the ledger's word, which is then checked entry by entry.
+fn declared(plan: &Plan, findings: &Findings<'_>) -> Vec<Step> {
+    let protocol = &plan.protocol;
+    let has_programs =
+        |arm: &Option<String>| arm.as_ref().is_none_or(|arm| findings.winner(arm).is_some());
+    let mut steps: Vec<Step> = protocol.cases().map(|case| Stage::Qualification.on(case)).collect();
+    steps.extend(
+        protocol
+            .qualifying_controls()
+            .map(|(control, case)| Stage::Qualification.of(&control.name).on(case)),
+    );
+    steps.extend(Route::calibrating(plan, findings).into_iter().map(|(step, _)| step));
+    steps.push(Stage::Freeze.step());
+    steps.extend(protocol.cases().map(|case| plan.reference_step(case)));
+    for arm in &protocol.arms {
+        steps.extend(
+            (1..=protocol.slots).flat_map(|slot| slot_steps(plan, findings, &arm.name, slot)),
+        );
+        steps.push(Stage::Selection.of(&arm.name));
+        let transfers = protocol.transfer.iter().map(|case| Stage::Transfer.of(&arm.name).on(case));
+        steps.extend(transfers.filter(|_| findings.winner(&arm.name).is_some()));
+    }
+    for comparison in protocol.comparisons.iter().filter(|comparison| has_programs(&comparison.arm))
+    {
+        steps.extend(
+            protocol
+                .comparison_cases(comparison)
+                .iter()
+                .map(|case| Stage::Comparison.of(&comparison.name).on(case)),
+        );
+    }
+    for control in protocol.controls.iter().filter(|control| has_programs(&control.arm)) {
+        steps.extend(
+            protocol
+                .control_cases(control)
+                .iter()
+                .map(|case| Stage::Control.of(&control.name).on(case)),
+        );
+    }
+    if protocol.arms.iter().all(|arm| findings.winner(&arm.name).is_some()) {
+        steps.extend(
+            protocol.trajectories.iter().map(|trajectory| Stage::Trajectory.of(&trajectory.name)),
+        );
+        steps.extend(protocol.probes.iter().map(|probe| Stage::Probe.of(&probe.name)));
+    }
+    steps.extend(protocol.workloads().iter().map(|workload| Stage::Capacity.on(&workload.case)));
+    steps
+}
+
+fn slot_steps(plan: &Plan, findings: &Findings<'_>, arm: &str, slot: u32) -> Vec<Step> {
+    let mut steps = vec![Stage::Submission.of(arm).slot(slot)];
+    if !findings.filed(&steps[0]).is_some_and(|filed| matches!(filed.ruling, Ruling::Accepted(_))) {
+        return steps;
+    }
+    let mut all_won = true;
+    for case in &plan.protocol.training {
+        let step = steps.push_mut(Stage::Training.of(arm).slot(slot).on(case));
+        let Some(trial) = findings.trial(step) else { return steps };
+        all_won &= trial.passed;
+    }
+    if all_won && plan.protocol.tolerance.is_some() {
+        steps.extend(
+            plan.protocol.training.iter().map(|case| Stage::Proof.of(arm).slot(slot).on(case)),
+        );
+    }
+    steps
+}
+
+fn check_allowances(plan: &Plan, ledger: &[Entry]) -> Result<(), Objection> {
+    for account in ledger
+        .iter()
+        .flat_map(|entry| Account::charged_for(&entry.intent.step))
+        .collect::<BTreeSet<_>>()
+    {
+        let (spent, allowed) = (account.spent(ledger), account.allowed(&plan.protocol.allowances));
+        require(spent <= allowed, "allowance_exhausted", || {
+            format!("{account} used {spent} executions of {allowed}")
+        })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,93 @@
+//! A cold trial: one uninterrupted run, then one fresh verification of its receipt.
+
+use crewlab_experiment::Tick;
+use crewlab_grade::Mission;
+use crewlab_model::{Model, Outcome};
+use crewlab_receipt::Receipt;
+use crewlab_rules::Stage;
+use crewlab_source::{Diagnose, Diagnostics};
+use crewlab_trace::Status;
+use crewlab_trial::{Run, Trial};
+
+use crate::Error;
+use crate::record::{Bytes, Graded};
+
+pub(crate) const EXECUTIONS: u64 = 2;
+
+/// The check that no budget ran out.
+pub(crate) const COMPLETE: &str = "complete";
+const OF_CONSTRUCTION: [&str; 3] = ["born", "inactive_ready", "report_used"];
+
+pub(crate) fn trial(trial: &Trial) -> Result<Graded, Error> {
+    let run = trial.run_through(&[], &mut ()).map_err(Error::input)?;
+    Ok(verify(&receipt(&run)?)?.1)
+}
+
+/// Replays and audits a receipt, and gives what it is a run of and how that came out.
+pub(crate) fn verify(bytes: &[u8]) -> Result<(Trial, Graded), Error> {
+    let receipt = Receipt::from_bytes(bytes).map_err(Error::input)?;
+    let run = crewlab_trial::verify(&receipt).map_err(Error::input)?;
+    if !run.faults().is_empty() {
+        return Err(Error::Step("a trial has no faults, and this receipt has".to_owned()));
+    }
+    let outcomes = run.outcomes();
+    let graded = Graded {
+        passed: Outcome::worst(outcomes.iter().copied()) == Outcome::Pass,
+        work: run.view().work(),
+        checks: check_names(run.trial())
+            .into_iter()
+            .zip(outcomes.into_iter().chain(facts(&run).map(Outcome::of)))
+            .collect(),
+        milestones: milestones(&run)
+            .into_iter()
+            .map(|(name, tick)| (name.to_owned(), tick))
+            .collect(),
+        receipt: Bytes(bytes.to_vec()),
+    };
+    Ok((run.trial().clone(), graded))
+}
+
+pub(crate) fn receipt(run: &Run) -> Result<Vec<u8>, Error> {
+    run.receipt()
+        .map(|receipt| receipt.to_bytes())
+        .ok_or_else(|| Error::Step("the run did not reach its end".to_owned()))
+}
+
+/// The verdicts of `case`, then the [`facts`] that no verdict states.
+pub(crate) fn check_names(case: &Trial) -> Vec<String> {
+    let builds = matches!(case.contract().mission, Mission::Construction(_));
+    let facts = [COMPLETE].into_iter().chain(OF_CONSTRUCTION.into_iter().filter(|_| builds));
+    case.verdict_ids().into_iter().chain(facts.map(str::to_owned)).collect()
+}
+
+fn facts(run: &Run) -> [bool; 1 + OF_CONSTRUCTION.len()] {
+    let view = run.view();
+    let is_ready = view
+        .experiment()
+        .blueprints()
+        .iter()
+        .any(|blueprint| view.stage(blueprint.id) == Some(Stage::Ready));
+    let built = run.record().construction();
+    [
+        view.status() == Status::Complete,
+        built.birth_tick.is_some(),
+        is_ready,
+        !built.guided.is_empty(),
+    ]
+}
+
+/// The ticks that a trajectory can be cut at by name.
+fn milestones(run: &Run) -> Vec<(&'static str, Tick)> {
+    match &run.trial().contract().mission {
+        Mission::FirstAnswer(roles) => {
+            run.record().answer().milestones(roles).iter().map(|it| (it.kind, it.tick)).collect()
+        }
+        _ => {
+            run.record().construction().birth_tick.map(|tick| ("birth", tick)).into_iter().collect()
+        }
+    }
+}
+
+pub(crate) fn problems(error: impl Diagnose) -> Diagnostics {
+    Diagnostics(error.diagnostics())
+}

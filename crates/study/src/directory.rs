@@ -1,0 +1,134 @@
+//! Where things are in a study's directory.
+
+use std::fs::{self, File, TryLockError};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use crewlab_source::{Diagnostic, Diagnostics, Source};
+use crewlab_trial::Trial;
+
+use crate::protocol::Protocol;
+use crate::submission::listing;
+use crate::{Error, Submission};
+
+/// Opens a case: a file, or `example:NAME`, with the contract that the protocol names, if any.
+pub type OpenCase<'a> = &'a dyn Fn(&Path, Option<&str>) -> Result<Trial, Diagnostics>;
+
+pub(crate) const PROTOCOL: &str = "study.toml";
+pub(crate) const RECORD: &str = "record.json";
+pub(crate) const REPORT: &str = "REPORT.md";
+pub(crate) const LEDGER: &str = "ledger";
+
+#[derive(Clone, Debug)]
+pub(crate) struct Directory(pub(crate) PathBuf);
+
+impl Directory {
+    pub(crate) fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.0.join(name)
+    }
+
+    pub(crate) fn protocol(&self) -> Result<Source, Diagnostic> {
+        if !self.path(PROTOCOL).exists() {
+            return Err(Diagnostic::error(
+                "no_study",
+                format!("this is not a directory with a {PROTOCOL}"),
+            )
+            .with_hint("name a study's directory, or start one with `crewlab new study DIR`")
+            .in_file(self.0.display().to_string()));
+        }
+        Source::read(&self.path(PROTOCOL))
+    }
+
+    /// The file of a case, unless it is a built-in example.
+    pub(crate) fn case_file(&self, name: &str) -> Option<PathBuf> {
+        ["toml", "json"]
+            .into_iter()
+            .map(|extension| self.path(format!("cases/{name}.{extension}")))
+            .find(|path| path.exists())
+    }
+
+    /// The file of the protocol's contract, unless it is a built-in one.
+    pub(crate) fn contract_file(&self, protocol: &Protocol) -> Option<PathBuf> {
+        let name = Path::new(protocol.contract.as_ref()?).file_name()?;
+        Some(self.path(name)).filter(|path| path.is_file())
+    }
+
+    pub(crate) fn case(
+        &self,
+        protocol: &Protocol,
+        name: &str,
+        open: OpenCase<'_>,
+    ) -> Result<Trial, Diagnostics> {
+        let contract = self
+            .contract_file(protocol)
+            .map(|path| path.display().to_string())
+            .or(protocol.contract.clone());
+        let path = self.case_file(name).unwrap_or_else(|| format!("example:{name}").into());
+        open(&path, contract.as_deref()).map_err(|mut problems| {
+            for problem in problems.0.iter_mut().filter(|problem| problem.code == "unknown_example")
+            {
+                *problem = Diagnostic::error(
+                    "invalid_protocol",
+                    format!("there is no case called `{name}`"),
+                )
+                .with_hint(format!(
+                    "add cases/{name}.toml or cases/{name}.json, or name one of `crewlab examples`"
+                ))
+                .in_file(self.path(PROTOCOL).display().to_string());
+            }
+            problems
+        })
+    }
+
+    /// The entries of `submissions/ARM/`, in order of name.
+    pub(crate) fn declared(&self, arm: &str) -> Result<Vec<PathBuf>, Error> {
+        let directory = self.path("submissions").join(arm);
+        if directory.is_dir() { listing(&directory) } else { Ok(Vec::new()) }
+    }
+
+    /// Writes a file whole or not at all, making its directory.
+    pub(crate) fn write(&self, name: impl AsRef<Path>, bytes: &[u8]) -> Result<(), Error> {
+        let path = self.path(name);
+        let write = || {
+            let directory = path.parent().unwrap_or(&self.0);
+            fs::create_dir_all(directory)?;
+            let mut staged =
+                tempfile::Builder::new().make_in(directory, |staging| File::create_new(staging))?;
+            staged.write_all(bytes)?;
+            staged.as_file().sync_all()?;
+            staged.persist(&path).map(drop).map_err(|failed| failed.error)
+        };
+        write().map_err(Error::io(&path))
+    }
+
+    /// Copies the file or tree at `path`, which is within `from`, to the same place here.
+    pub(crate) fn copy(&self, from: &Self, path: &Path) -> Result<(), Error> {
+        if path.is_dir() {
+            return listing(path)?
+                .iter()
+                .filter(|inner| inner.is_file())
+                .try_for_each(|inner| self.copy(from, inner));
+        }
+        self.write(path.strip_prefix(&from.0).unwrap_or(path), &crewlab_source::read(path)?)
+    }
+
+    /// Held while the ledger is written. The system lets go of it when its process dies, which is how
+    /// a step that was killed is told from one that is still running.
+    pub(crate) fn lock(&self) -> Result<File, Error> {
+        let path = self.path(".lock");
+        let file = File::create(&path).map_err(Error::io(&path))?;
+        match file.try_lock() {
+            Ok(()) => Ok(file),
+            Err(TryLockError::WouldBlock) => Err(Error::Busy),
+            Err(TryLockError::Error(error)) => Err(Error::io(&path)(error)),
+        }
+    }
+}
+
+/// `2-paced.rules` is the submission `paced`.
+pub(crate) fn read_declared(path: &Path) -> Result<Submission, Error> {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let id = stem.trim_start_matches(|c: char| c.is_ascii_digit() || c == '-');
+    let submission = Submission::read(&[path.to_owned()])?;
+    Ok(if id.is_empty() { submission } else { submission.called(id) })
+}

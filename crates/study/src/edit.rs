@@ -1,0 +1,182 @@
+//! The changes that turn a case into a comparison or a control.
+
+use crewlab_experiment::{CellId, Event, EventBody, Experiment, Kind, LinkId, Program, Tick};
+use crewlab_rules::{Action, Rule, Script};
+use crewlab_source::Source;
+use crewlab_trial::Trial;
+use serde::Deserialize;
+
+use crate::roles::Cast;
+
+/// One change. Each names things by [role](crate::roles), and applies in every lane.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(tag = "do", rename_all = "snake_case", deny_unknown_fields)]
+pub(crate) enum Edit {
+    /// The cell only waits.
+    Idle {
+        cell: String,
+    },
+    ReplaceRules {
+        cell: String,
+        rules: String,
+    },
+    PrependRules {
+        cell: String,
+        rules: String,
+    },
+    AppendRules {
+        cell: String,
+        rules: String,
+    },
+    /// Removes each rule that takes `action`.
+    RemoveRules {
+        cell: String,
+        action: String,
+    },
+    /// Each rule that takes `action` waits instead, and remembers nothing.
+    DisarmRules {
+        cell: String,
+        action: String,
+    },
+    ClearMemory {
+        cell: String,
+        tick: Tick,
+    },
+    RemoveSpark {
+        spark: String,
+    },
+    /// The links start switched off, and no event switches them.
+    DisableLinks {
+        links: Vec<String>,
+    },
+    /// Each stock loses its last `count` tokens, or all of them.
+    RemoveMaterial {
+        count: Option<usize>,
+    },
+    /// Every blueprint's cell and links exist from the start, and nothing can be built.
+    Prebuild {},
+}
+
+/// `case` after `edits`.
+pub(crate) fn apply(edits: &[Edit], case: &Trial) -> Result<Experiment, String> {
+    let mut editor =
+        Editor { case, cast: Cast::of(case), experiment: case.experiment().to_experiment() };
+    edits.iter().try_for_each(|edit| editor.apply(edit))?;
+    Ok(editor.experiment)
+}
+
+struct Editor<'a> {
+    case: &'a Trial,
+    cast: Cast<'a>,
+    experiment: Experiment,
+}
+
+impl Editor<'_> {
+    fn apply(&mut self, edit: &Edit) -> Result<(), String> {
+        match edit {
+            Edit::Idle { cell } => {
+                self.rewrite(cell, None, |_, _| Program::idle().rules().to_vec())?
+            }
+            Edit::ReplaceRules { cell, rules } => {
+                self.rewrite(cell, Some(rules), |_, new| new.to_vec())?
+            }
+            Edit::PrependRules { cell, rules } => {
+                self.rewrite(cell, Some(rules), |old, new| [new, old].concat())?
+            }
+            Edit::AppendRules { cell, rules } => {
+                self.rewrite(cell, Some(rules), |old, new| [old, new].concat())?
+            }
+            Edit::RemoveRules { cell, action } => {
+                self.rewrite(cell, None, |old, _| {
+                    old.iter().filter(|rule| !takes(rule.action, action)).cloned().collect()
+                })?;
+            }
+            Edit::DisarmRules { cell, action } => {
+                let disarm = |rule: &Rule| match takes(rule.action, action) {
+                    true => Rule::new(rule.when.clone(), Action::Wait),
+                    false => rule.clone(),
+                };
+                self.rewrite(cell, None, |old, _| old.iter().map(disarm).collect())?;
+            }
+            Edit::ClearMemory { cell, tick } => {
+                let clear = |cell| Event { tick: *tick, event: EventBody::ClearMemory { cell } };
+                self.experiment.events.extend(self.cast.cells(cell)?.into_iter().map(clear));
+                self.experiment.events.sort_by_key(|event| event.tick);
+            }
+            Edit::RemoveSpark { spark } => {
+                let sparks = self.cast.sparks(spark)?;
+                for source in &mut self.experiment.sources {
+                    source.sparks.retain(|spark| !sparks.contains(&spark.id));
+                }
+            }
+            Edit::DisableLinks { links } => links.iter().try_for_each(|role| self.disable(role))?,
+            Edit::RemoveMaterial { count } => {
+                for stock in
+                    self.experiment.construction.iter_mut().flat_map(|built| &mut built.stocks)
+                {
+                    stock
+                        .units
+                        .truncate(count.map_or(0, |count| stock.units.len().saturating_sub(count)));
+                }
+            }
+            Edit::Prebuild {} => self.prebuild(),
+        }
+        Ok(())
+    }
+
+    /// Gives each cell of `role` the rules that `merge` makes of its own and of `text`.
+    fn rewrite(
+        &mut self,
+        role: &str,
+        text: Option<&str>,
+        merge: impl Fn(&[Rule], &[Rule]) -> Vec<Rule>,
+    ) -> Result<(), String> {
+        for player in self.cast.all(Kind::Cell, role)? {
+            let id = CellId(player.id as u16);
+            let new = match text {
+                Some(text) => {
+                    Script::parse(&Source::new("rules", self.cast.fill_in(text, player.lane)?))
+                        .and_then(|script| self.case.names().link(id, &script))
+                        .map_err(|problems| problems.to_string())?
+                }
+                None => Program::new([]),
+            };
+            for cell in self.experiment.all_cells_mut().filter(|cell| cell.id == id) {
+                cell.program = Program::new(merge(cell.program.rules(), new.rules()));
+            }
+        }
+        Ok(())
+    }
+
+    fn disable(&mut self, role: &str) -> Result<(), String> {
+        let ids: Vec<LinkId> = self.cast.ids(Kind::Link, role)?.into_iter().map(LinkId).collect();
+        let Experiment { links, construction, events, .. } = &mut self.experiment;
+        let blueprints = construction.iter_mut().flat_map(|built| &mut built.blueprints);
+        for link in
+            links.iter_mut().chain(blueprints.flat_map(|blueprint| &mut blueprint.body.links))
+        {
+            link.enabled &= !ids.contains(&link.id);
+        }
+        events.retain(
+            |event| !matches!(event.event, EventBody::LinkEnabled { id, .. } if ids.contains(&id)),
+        );
+        Ok(())
+    }
+
+    fn prebuild(&mut self) {
+        let experiment = &mut self.experiment;
+        for blueprint in
+            experiment.construction.take().into_iter().flat_map(|built| built.blueprints)
+        {
+            experiment.cells.push(blueprint.body.cell);
+            experiment.links.extend(blueprint.body.links);
+        }
+        experiment.cells.sort_by_key(|cell| cell.id);
+        experiment.links.sort_by_key(|link| link.id);
+    }
+}
+
+/// Whether `action` has this `kind` in JSON.
+pub(crate) fn takes(action: Action, kind: &str) -> bool {
+    serde_json::to_value(action).is_ok_and(|action| action["kind"] == kind)
+}

@@ -1,0 +1,54 @@
+//! Looking up how steps came out.
+
+use std::collections::BTreeMap;
+
+use crewlab_model::Digest;
+
+use crate::record::{
+    Entry, Filed, Finding, Graded, Journey, Load, Probed, Proof, Stage, Step, Winner,
+};
+
+/// The finished steps of one plan, by step.
+pub(crate) struct Findings<'a>(BTreeMap<&'a Step, &'a Finding>);
+
+macro_rules! lookups {
+    ($($method:ident: $variant:ident($found:ty),)*) => {$(
+        pub(crate) fn $method(&self, step: &Step) -> Option<&'a $found> {
+            match self.get(step)? {
+                Finding::$variant(found) => Some(found),
+                _ => None,
+            }
+        }
+    )*};
+}
+
+impl<'a> Findings<'a> {
+    pub(crate) fn new(entries: &'a [Entry], plan: Digest) -> Self {
+        let done =
+            entries.iter().filter(|entry| entry.intent.plan == plan && entry.finding.is_final());
+        Self(done.map(|entry| (&entry.intent.step, &entry.finding)).collect())
+    }
+
+    pub(crate) fn get(&self, step: &Step) -> Option<&'a Finding> {
+        self.0.get(step).copied()
+    }
+
+    lookups! {
+        trial: Trial(Graded),
+        filed: Submission(Filed),
+        proof: Proof(Proof),
+        selection: Selection(Option<Winner>),
+        journey: Trajectory(Journey),
+        probed: Probe(Probed),
+        load: Capacity(Load),
+    }
+
+    /// What has been submitted to `arm`, in order.
+    pub(crate) fn slots(&self, arm: &str) -> Vec<&'a Filed> {
+        (1..).map_while(|slot| self.filed(&Stage::Submission.of(arm).slot(slot))).collect()
+    }
+
+    pub(crate) fn winner(&self, arm: &str) -> Option<&'a Winner> {
+        self.selection(&Stage::Selection.of(arm))?.as_ref()
+    }
+}

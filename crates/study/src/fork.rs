@@ -1,0 +1,94 @@
+//! Making one study's directory from another's.
+
+use std::path::Path;
+
+use crewlab_source::Source;
+use crewlab_worldfile::{World, beside, standalone};
+
+use crate::directory::{Directory, OpenCase, PROTOCOL};
+use crate::roles::Cast;
+use crate::{Error, Study};
+
+impl Study {
+    /// Starts a study at `destination` from a protocol whose cases are built-in examples.
+    ///
+    /// # Errors
+    /// As [`open`](Self::open) and [`fork`](Self::fork).
+    pub fn create(
+        destination: impl AsRef<Path>,
+        protocol: Source,
+        open: OpenCase<'_>,
+    ) -> Result<(), Error> {
+        let directory = vacant(destination.as_ref())?;
+        Self::with_protocol(protocol, directory, open)?.fork(destination)
+    }
+
+    /// Copies the study with empty slots. The copy has each case as one file of its own, and the
+    /// reference programs in `reference/` for an author to start from.
+    ///
+    /// # Errors
+    /// When `destination` is not empty, or cannot be written.
+    pub fn fork(&self, destination: impl AsRef<Path>) -> Result<(), Error> {
+        let copy = vacant(destination.as_ref())?;
+        let first = self.plan.first_case();
+        for role in &self.plan.protocol.roles {
+            let cell = Cast::of(first).cells(role).map_err(Error::Step)?[0];
+            let text = first
+                .experiment()
+                .cell(cell)
+                .map(|declared| first.names().printer(cell).program(&declared.program));
+            copy.write(format!("reference/{role}.rules"), text.unwrap_or_default().as_bytes())?;
+        }
+        self.copy_inputs(&copy, |_| true)
+    }
+
+    /// Copies the inputs and the files in `submissions/`, so that the whole study can be run again.
+    ///
+    /// # Errors
+    /// As [`fork`](Self::fork).
+    pub fn replicate(&self, destination: impl AsRef<Path>) -> Result<(), Error> {
+        let copy = vacant(destination.as_ref())?;
+        for arm in &self.plan.protocol.arms {
+            self.directory
+                .declared(&arm.name)?
+                .iter()
+                .try_for_each(|path| copy.copy(&self.directory, path))?;
+        }
+        self.copy_inputs(&copy, |case| self.directory.case_file(case).is_some())
+    }
+
+    /// The protocol comes last, so that a copy that was cut short is not taken for a study.
+    fn copy_inputs(&self, copy: &Directory, is_wanted: impl Fn(&str) -> bool) -> Result<(), Error> {
+        for (name, case) in self.plan.cases.iter().filter(|(name, _)| is_wanted(name)) {
+            let file = self.directory.case_file(name);
+            if let Some(json) =
+                file.as_ref().filter(|path| path.extension().is_some_and(|it| it == "json"))
+            {
+                copy.copy(&self.directory, json)?;
+                continue;
+            }
+            // A case that is, or extends, a built-in example has no files to fold in, and is printed.
+            let folded = file.and_then(|toml| {
+                standalone(&Source::read(&toml).ok()?, |from, name| {
+                    Source::read(&beside(from, name))
+                })
+                .ok()
+            });
+            let text = folded.unwrap_or_else(|| {
+                World::new(case.experiment().clone(), case.names().clone(), case.contract().clone())
+                    .to_toml()
+            });
+            copy.write(format!("cases/{name}.toml"), text.as_bytes())?;
+        }
+        if let Some(contract) = self.directory.contract_file(&self.plan.protocol) {
+            copy.copy(&self.directory, &contract)?;
+        }
+        copy.write(PROTOCOL, self.plan.source.text().as_bytes())
+    }
+}
+
+fn vacant(path: &Path) -> Result<Directory, Error> {
+    let is_vacant =
+        !path.exists() || path.read_dir().is_ok_and(|mut entries| entries.next().is_none());
+    if is_vacant { Ok(Directory(path.to_owned())) } else { Err(Error::Occupied(path.to_owned())) }
+}

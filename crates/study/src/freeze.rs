@@ -1,0 +1,69 @@
+//! What must hold before a study is frozen, and what may not change after.
+
+use crewlab_model::Digest;
+
+use crate::Error;
+use crate::findings::Findings;
+use crate::plan::Plan;
+use crate::protocol::Variant;
+use crate::record::{self, Entry, Finding, Freeze, Stage};
+
+impl Plan {
+    /// Inputs and formats are frozen, not sources or the executable: a later release can carry on.
+    pub(crate) fn freeze(&self, qualification: Digest) -> Freeze {
+        let formats = [("record", record::VERSION), ("receipt", 1), ("habitat", 1), ("bundle", 1)];
+        let formats =
+            formats.into_iter().map(|(format, version)| (format.to_owned(), version)).collect();
+        Freeze {
+            protocol: self.protocol_digest(),
+            cases: self.case_digests.clone(),
+            formats,
+            qualification,
+        }
+    }
+
+    pub(crate) fn check_frozen(&self, ledger: &[Entry]) -> Result<(), Error> {
+        let frozen = ledger.iter().find_map(|entry| match &entry.finding {
+            Finding::Freeze(freeze) => Some(freeze),
+            _ => None,
+        });
+        frozen
+            .and_then(|frozen| self.change_since(frozen))
+            .map_or(Ok(()), |change| Err(Error::Changed(change)))
+    }
+
+    /// What is no longer as it was frozen.
+    pub(crate) fn change_since(&self, frozen: &Freeze) -> Option<String> {
+        let now = self.freeze(frozen.qualification);
+        let changed_case =
+            now.cases.iter().find(|&(name, digest)| frozen.cases.get(name) != Some(digest));
+        match changed_case {
+            _ if now.protocol != frozen.protocol => Some("the protocol".to_owned()),
+            Some((name, _)) => Some(format!("the case `{name}`")),
+            None => (now != *frozen).then(|| "the list of cases or formats".to_owned()),
+        }
+    }
+
+    /// Why the qualifying trials do not allow a freeze.
+    pub(crate) fn disqualification(&self, findings: &Findings<'_>) -> Option<String> {
+        let of_reference = |case: &String| {
+            let trial = findings.trial(&Stage::Qualification.on(case))?;
+            let verdicts = crewlab_model::Model::verdict_ids(&self.cases[case]);
+            let unmet = trial
+                .unmet(&verdicts)
+                .or_else(|| trial.unmet(&self.protocol.qualification.holds))?;
+            Some(format!("with the reference programs on `{case}`, {unmet}"))
+        };
+        let of_control = |(control, case): (&Variant, &String)| {
+            let trial = findings.trial(&Stage::Qualification.of(&control.name).on(case));
+            let surprise = trial.map_or(Some("it cannot be run".to_owned()), |trial| {
+                control.surprise_as_control(trial)
+            })?;
+            Some(format!("in the control `{}` on `{case}`, {surprise}", control.name))
+        };
+        self.protocol
+            .cases()
+            .find_map(of_reference)
+            .or_else(|| self.protocol.qualifying_controls().find_map(of_control))
+    }
+}

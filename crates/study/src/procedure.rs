@@ -1,0 +1,252 @@
+//! The stages of a study. Each step is looked up before it is taken, so running again resumes.
+
+use crewlab_model::Digest;
+use crewlab_trial::Trial;
+
+use crate::findings::Findings;
+use crate::ledger::Ledger;
+use crate::plan::Plan;
+use crate::probe::Originals;
+use crate::protocol::{Arm, Variant};
+use crate::record::{self, Filed, Finding, Intent, Ruling, Stage, Step, Winner, compact};
+use crate::summary::{Slot, SlotState};
+use crate::trajectory::Route;
+use crate::{Error, Submission, capacity, cold, proof};
+
+pub(crate) struct Procedure<'a> {
+    pub(crate) plan: &'a Plan,
+    pub(crate) ledger: &'a mut Ledger,
+    pub(crate) progress: &'a dyn Fn(&str),
+}
+
+impl Procedure<'_> {
+    /// Qualification, calibration, the freeze and the references, then any slot that a kill left unfinished.
+    pub(crate) fn prepare(&mut self) -> Result<(), Error> {
+        self.qualify()?;
+        self.calibrate()?;
+        let freeze = self.plan.freeze(record::untimed_digest(self.ledger.entries()));
+        self.once(Stage::Freeze.step(), 0, || Ok(Finding::Freeze(freeze)))?;
+        let protocol = &self.plan.protocol;
+        for case in protocol.cases() {
+            self.trial(self.plan.reference_step(case), self.plan.trial(case, None, None))?;
+        }
+        for arm in &protocol.arms {
+            (1..=self.findings().slots(&arm.name).len() as u32)
+                .try_for_each(|slot| self.train(arm, slot))?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn qualify(&mut self) -> Result<(), Error> {
+        let protocol = &self.plan.protocol;
+        for case in protocol.cases() {
+            self.trial(Stage::Qualification.on(case), self.plan.trial(case, None, None))?;
+        }
+        for (control, case) in protocol.qualifying_controls() {
+            self.trial(
+                Stage::Qualification.of(&control.name).on(case),
+                self.plan.trial(case, None, Some(control)),
+            )?;
+        }
+        self.plan
+            .disqualification(&self.findings())
+            .map_or(Ok(()), |reason| Err(Error::Unqualified(reason)))
+    }
+
+    fn calibrate(&mut self) -> Result<(), Error> {
+        for (step, route) in Route::calibrating(self.plan, &self.findings()) {
+            self.travel(step.clone(), Ok(route.map_err(Error::Unqualified)?))?;
+            if !self.findings().journey(&step).is_some_and(|journey| journey.equal) {
+                return Err(Error::Unqualified(format!("{step} does not reproduce the cold run")));
+            }
+        }
+        Ok(())
+    }
+
+    /// Spends the arm's next slot, whatever follows.
+    pub(crate) fn submit(&mut self, arm: &Arm, submission: Submission) -> Result<(), Error> {
+        let earlier = self.findings().slots(&arm.name);
+        let slot = earlier.len() as u32 + 1;
+        if slot > self.plan.protocol.slots {
+            return Err(Error::SlotsSpent(arm.name.clone()));
+        }
+        let ruling = submission.ruling(self.plan, arm, &earlier);
+        let filed = Filed { digest: Digest::of(&compact(&submission)), submission, ruling };
+        self.once(Stage::Submission.of(&arm.name).slot(slot), 0, || {
+            Ok(Finding::Submission(filed))
+        })?;
+        self.train(arm, slot)
+    }
+
+    fn train(&mut self, arm: &Arm, slot: u32) -> Result<(), Error> {
+        let plan = self.plan;
+        let Ok(programs) = plan.programs(&self.findings(), &arm.name, slot) else { return Ok(()) };
+        let step = |stage: Stage, case| stage.of(&arm.name).slot(slot).on(case);
+        let mut succeeded = true;
+        for case in &plan.protocol.training {
+            self.trial(step(Stage::Training, case), plan.trial(case, Some(&programs), None))?;
+            let Some(trial) = self.findings().trial(&step(Stage::Training, case)) else {
+                return Ok(());
+            };
+            succeeded &= trial.passed;
+        }
+        let Some(tolerance) = plan.protocol.tolerance.as_ref().filter(|_| succeeded) else {
+            return Ok(());
+        };
+        for case in &plan.protocol.training {
+            let trial = plan.trial(case, Some(&programs), None).map_err(Error::Step)?;
+            self.once(step(Stage::Proof, case), proof::EXECUTIONS_MAX, || {
+                proof::attempt(&trial, tolerance).map(Finding::Proof)
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Everything from selection on. No arm is selected before all are full, so that no author sees
+    /// a transfer result while still able to submit.
+    pub(crate) fn conclude(&mut self) -> Result<(), Error> {
+        let protocol = &self.plan.protocol;
+        for arm in &protocol.arms {
+            let winner = self.select(arm);
+            self.once(Stage::Selection.of(&arm.name), 0, || Ok(Finding::Selection(winner)))?;
+        }
+        for arm in &protocol.arms {
+            self.variant_trials(
+                Stage::Transfer.of(&arm.name),
+                Some(&arm.name),
+                None,
+                protocol.transfer.iter(),
+            )?;
+        }
+        for comparison in &protocol.comparisons {
+            let cases = protocol.comparison_cases(comparison).into_iter();
+            self.variant_trials(
+                Stage::Comparison.of(&comparison.name),
+                comparison.arm.as_deref(),
+                Some(comparison),
+                cases,
+            )?;
+        }
+        for control in &protocol.controls {
+            let cases = protocol.control_cases(control).into_iter();
+            self.variant_trials(
+                Stage::Control.of(&control.name),
+                control.arm.as_deref(),
+                Some(control),
+                cases,
+            )?;
+        }
+        if protocol.arms.iter().all(|arm| self.findings().winner(&arm.name).is_some()) {
+            self.saves_and_probes()?;
+        }
+        self.measure()
+    }
+
+    fn select(&self, arm: &Arm) -> Option<Winner> {
+        let findings = self.findings();
+        let slots = Slot::all(self.plan, &findings, &arm.name);
+        let eligible =
+            slots.iter().filter(|slot| slot.admission == SlotState::Completed && slot.eligible);
+        let best =
+            eligible.min_by_key(|slot| (slot.training_work, slot.program_bytes, slot.sequence))?;
+        let Ruling::Accepted(entrant) =
+            findings.slots(&arm.name)[best.sequence as usize - 1].ruling.clone()
+        else {
+            return None;
+        };
+        Some(Winner {
+            sequence: best.sequence,
+            program_hash: entrant.program_hash(),
+            entrant,
+            training_work: best.training_work,
+        })
+    }
+
+    fn variant_trials<'c>(
+        &mut self,
+        step: Step,
+        arm: Option<&str>,
+        variant: Option<&Variant>,
+        mut cases: impl Iterator<Item = &'c String>,
+    ) -> Result<(), Error> {
+        if arm.is_some_and(|arm| self.findings().winner(arm).is_none()) {
+            return Ok(());
+        }
+        cases.try_for_each(|case| {
+            self.trial(
+                step.clone().on(case),
+                self.plan.selected_trial(&self.findings(), arm, case, variant),
+            )
+        })
+    }
+
+    fn saves_and_probes(&mut self) -> Result<(), Error> {
+        let protocol = &self.plan.protocol;
+        for trajectory in &protocol.trajectories {
+            self.travel(
+                Stage::Trajectory.of(&trajectory.name),
+                Route::of(self.plan, &self.findings(), trajectory),
+            )?;
+        }
+        let route = Route::probed(self.plan, &self.findings());
+        for probe in &protocol.probes {
+            self.once(Stage::Probe.of(&probe.name), Originals::EXECUTIONS + 1, || match &route {
+                Ok(route) => Originals::of(route).probe(&probe.forge),
+                Err(why) => Ok(Finding::Refused(why.clone())),
+            })?;
+        }
+        Ok(())
+    }
+
+    fn measure(&mut self) -> Result<(), Error> {
+        let plan = self.plan;
+        let Some(declared) = &plan.protocol.capacity else { return Ok(()) };
+        declared.workloads.iter().try_for_each(|workload| {
+            let measure = || {
+                capacity::measure(&plan.cases[&workload.case], declared.samples)
+                    .map(Finding::Capacity)
+            };
+            self.once(
+                Stage::Capacity.on(&workload.case),
+                capacity::executions(declared.samples),
+                measure,
+            )
+        })
+    }
+
+    fn travel(&mut self, step: Step, route: Result<Route, String>) -> Result<(), Error> {
+        match route {
+            Ok(route) => {
+                self.once(step, route.executions(), || route.travel().map(Finding::Trajectory))
+            }
+            Err(why) => self.once(step, 0, || Ok(Finding::Refused(why))),
+        }
+    }
+
+    fn trial(&mut self, step: Step, trial: Result<Trial, String>) -> Result<(), Error> {
+        match trial {
+            Ok(trial) => {
+                self.once(step, cold::EXECUTIONS, || cold::trial(&trial).map(Finding::Trial))
+            }
+            Err(why) => self.once(step, 0, || Ok(Finding::Refused(why))),
+        }
+    }
+
+    fn once(
+        &mut self,
+        step: Step,
+        reserved: u64,
+        work: impl FnOnce() -> Result<Finding, Error>,
+    ) -> Result<(), Error> {
+        if self.findings().get(&step).is_none() {
+            (self.progress)(&step.to_string());
+            let intent = Intent { step, plan: self.plan.digest, reserved };
+            self.ledger.spend(intent, &self.plan.protocol.allowances, work)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn findings(&self) -> Findings<'_> {
+        Findings::new(self.ledger.entries(), self.plan.digest)
+    }
+}

@@ -1,0 +1,274 @@
+//! What an author hands in, and whether it obeys its arm.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crewlab_experiment::Program;
+use crewlab_rules::Script;
+use crewlab_source::{Diagnostic, Diagnostics, Source, suggest};
+use crewlab_trial::{Submission as ByRole, Trial};
+use crewlab_worldfile::World;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::check::is_id;
+use crate::plan::Plan;
+use crate::protocol::{Arm, Protocol};
+use crate::record::{Bytes, Entrant, Filed, Ruling};
+use crate::roles::Cast;
+use crate::{Error, cold};
+
+const BYTES_MAX: usize = 65_536;
+const FILES_MAX: usize = 64;
+
+/// One JSON file, or any number of `.rules` files, exactly as they were handed in.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Submission {
+    /// What to call it if it does not say itself.
+    label: Option<String>,
+    files: Vec<File>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    name: String,
+    bytes: Bytes,
+}
+
+impl Submission {
+    /// A submission of files that are in memory, each with its name.
+    pub fn new(files: impl IntoIterator<Item = (String, Vec<u8>)>) -> Self {
+        // What is past a limit is rejected whatever it holds, so only the proof of that is kept.
+        let file = |(name, mut bytes): (String, Vec<u8>)| {
+            bytes.truncate(BYTES_MAX + 1);
+            File { name, bytes: Bytes(bytes) }
+        };
+        Self { label: None, files: files.into_iter().take(FILES_MAX + 1).map(file).collect() }
+    }
+
+    /// Reads files, and the `.rules` files in directories.
+    ///
+    /// # Errors
+    /// When one cannot be read. That spends no slot: nothing was handed in.
+    pub fn read(paths: &[PathBuf]) -> Result<Self, Error> {
+        let mut files = Vec::new();
+        for path in paths {
+            let is_rules = |file: &PathBuf| has_extension(file, "rules");
+            let listed = if path.is_dir() {
+                listing(path)?.into_iter().filter(is_rules).collect()
+            } else {
+                vec![path.clone()]
+            };
+            for file in listed {
+                let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
+                files.push((name, crewlab_source::read(&file)?));
+            }
+        }
+        Ok(Self::new(files))
+    }
+
+    /// Gives it an id. One written inside a JSON submission comes first, and with neither it is
+    /// called after its slot.
+    #[must_use]
+    pub fn called(self, id: impl Into<String>) -> Self {
+        Self { label: Some(id.into()), ..self }
+    }
+
+    /// The ruling on it as the next slot of `arm`.
+    pub(crate) fn ruling(&self, plan: &Plan, arm: &Arm, earlier: &[&Filed]) -> Ruling {
+        let is_taken = |id: &str| {
+            earlier
+                .iter()
+                .any(|filed| matches!(&filed.ruling, Ruling::Accepted(other) if other.id == id))
+        };
+        match self.vet(plan, arm, earlier.len() as u32 + 1) {
+            Ok((entrant, _)) if is_taken(&entrant.id) => {
+                Ruling::Rejected(format!("an earlier slot has the id `{}`", entrant.id))
+            }
+            Ok((entrant, _)) => Ruling::Accepted(entrant),
+            Err(problems) => Ruling::Rejected(problems.to_string()),
+        }
+    }
+
+    /// Reads it, and holds it to what `arm` may edit.
+    pub(crate) fn vet(
+        &self,
+        plan: &Plan,
+        arm: &Arm,
+        slot: u32,
+    ) -> Result<(Entrant, Programs), Diagnostics> {
+        let (id, programs) = self.parse(&plan.protocol, arm)?;
+        let id = id.or(self.label.clone()).unwrap_or_else(|| format!("slot-{slot}"));
+        if !is_id(&id, 32) {
+            let hint = "use at most 32 lower-case letters, digits and `-`, a letter first";
+            return Err(malformed(format!("`{id}` cannot be the id of a submission"))
+                .with_hint(hint)
+                .into());
+        }
+        let (reference, entered) = (plan.first_case(), &programs.put_in(plan.first_case())?);
+        let mut by_role = serde_json::Map::new();
+        for role in &plan.protocol.roles {
+            let ours = programs_of(entered, role)?;
+            if !arm.editable.contains(role) && ours != programs_of(reference, role)? {
+                let message = format!("arm `{}` may not change the program of `{role}`", arm.name);
+                return Err(Diagnostic::error("forbidden_edit", message)
+                    .with_hint("submit the reference's for it")
+                    .into());
+            }
+            by_role.insert(role.clone(), json!(ours[0]));
+        }
+        let measured = if by_role.len() == 1 {
+            by_role.into_values().collect::<Vec<_>>().remove(0)
+        } else {
+            Value::Object(by_role)
+        };
+        Ok((Entrant { id, programs: measured }, programs))
+    }
+
+    fn parse(
+        &self,
+        protocol: &Protocol,
+        arm: &Arm,
+    ) -> Result<(Option<String>, Programs), Diagnostics> {
+        if self.files.len() > FILES_MAX
+            || self.files.iter().map(|file| file.bytes.0.len()).sum::<usize>() > BYTES_MAX
+        {
+            return Err(Diagnostic::error(
+                "input_limit",
+                format!("a submission is at most {BYTES_MAX} bytes in {FILES_MAX} files"),
+            )
+            .into());
+        }
+        let sources: Vec<Source> = self
+            .files
+            .iter()
+            .map(|file| Source::decode(&file.name, &file.bytes.0))
+            .collect::<Result<_, _>>()?;
+        match &sources[..] {
+            [] => Err(malformed("nothing was submitted").into()),
+            [only] if !has_extension(only.name(), "rules") => Ok(read_json(only, protocol)?),
+            _ => Ok((None, read_rules(sources, protocol, arm)?)),
+        }
+    }
+}
+
+/// The programs of a submission, ready to be put into any case.
+pub(crate) enum Programs {
+    Json(ByRole),
+    /// Text is linked against each case, whose ids may differ.
+    Rules(Vec<Source>),
+}
+
+impl Programs {
+    pub(crate) fn put_in(&self, case: &Trial) -> Result<Trial, Diagnostics> {
+        match self {
+            Self::Rules(sources) => {
+                let world = World::new(
+                    case.experiment().clone(),
+                    case.names().clone(),
+                    case.contract().clone(),
+                );
+                let world = sources.iter().try_fold(world, World::with_programs)?;
+                Trial::new(world.experiment, world.contract, world.names).map_err(cold::problems)
+            }
+            Self::Json(programs) => case.with_submission(programs).map_err(cold::problems),
+        }
+    }
+}
+
+/// Exactly `id` and each role; or, where there is one role, its bare program.
+fn read_json(
+    source: &Source,
+    protocol: &Protocol,
+) -> Result<(Option<String>, Programs), Diagnostic> {
+    let refuse = |message: String| malformed(message).in_file(source.name());
+    let is_bare = source.json::<BTreeMap<String, IgnoredAny>>()?.contains_key("rules");
+    let submission = match &protocol.roles[..] {
+        [only] if is_bare => ByRole::new([(only.clone(), source.json()?)]),
+        roles => {
+            let submission = ByRole::from_json(source)?;
+            let given = submission.programs.iter().map(|(role, _)| role).collect::<Vec<_>>();
+            if is_bare
+                || submission.id.is_none()
+                || given.len() != roles.len()
+                || !roles.iter().all(|role| given.contains(&role))
+            {
+                return Err(refuse(format!(
+                    "it must have exactly the keys id, {}",
+                    roles.join(", ")
+                )));
+            }
+            submission
+        }
+    };
+    let rules: usize = submission.programs.iter().map(|(_, program)| program.rules().len()).sum();
+    if protocol.explicit_remember && source.text().matches("\"remember\"").count() < rules {
+        return Err(refuse("this study wants `remember` spelled out in every rule".to_owned()));
+    }
+    Ok((submission.id.clone(), Programs::Json(submission)))
+}
+
+/// Each program is for a role: by its `program ROLE` line, its file's name, or being the only one possible.
+fn read_rules(
+    mut sources: Vec<Source>,
+    protocol: &Protocol,
+    arm: &Arm,
+) -> Result<Programs, Diagnostics> {
+    let mut seen = BTreeSet::new();
+    for source in &mut sources {
+        let stem =
+            Path::new(source.name()).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        for (section, _) in Script::parse_each(source)? {
+            let role = match (section, &arm.editable[..]) {
+                (None, [only]) if !protocol.roles.contains(&stem) => {
+                    *source = Source::new(format!("{only}.rules"), source.text());
+                    only.clone()
+                }
+                (section, _) => section.unwrap_or(stem.clone()),
+            };
+            let refuse = |message| malformed(message).in_file(source.name());
+            if !protocol.roles.contains(&role) {
+                let known = suggest(&role, arm.editable.iter().map(String::as_str));
+                let hint = format!(
+                    "name the file after its role, or start it with `program ROLE`; {known}"
+                );
+                return Err(refuse(format!("this study has no role `{role}`"))
+                    .with_hint(hint)
+                    .into());
+            }
+            if !seen.insert(role.clone()) {
+                return Err(refuse(format!("`{role}` is given two programs"))
+                    .with_hint("remove one")
+                    .into());
+            }
+        }
+    }
+    Ok(Programs::Rules(sources))
+}
+
+fn programs_of<'a>(case: &'a Trial, role: &str) -> Result<Vec<&'a Program>, Diagnostic> {
+    let cells = Cast::of(case).cells(role).map_err(malformed)?;
+    Ok(cells.into_iter().filter_map(|cell| Some(&case.experiment().cell(cell)?.program)).collect())
+}
+
+fn malformed(message: impl Into<String>) -> Diagnostic {
+    Diagnostic::error("invalid_submission", message)
+}
+
+fn has_extension(path: impl AsRef<Path>, extension: &str) -> bool {
+    path.as_ref().extension().is_some_and(|given| given.eq_ignore_ascii_case(extension))
+}
+
+/// What `directory` holds, by name, without the hidden files that editors and file browsers leave.
+pub(crate) fn listing(directory: &Path) -> Result<Vec<PathBuf>, Error> {
+    let entries = fs::read_dir(directory)
+        .and_then(Iterator::collect::<Result<Vec<_>, _>>)
+        .map_err(Error::io(directory))?;
+    let visible =
+        entries.iter().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
+    Ok(visible.map(fs::DirEntry::path).collect::<BTreeSet<_>>().into_iter().collect())
+}

@@ -1,0 +1,345 @@
+//! What a ledger comes to. A finished study stores this, so its JSON is part of the record's format.
+
+use crewlab_model::{Digest, Outcome};
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use crate::account::Account;
+use crate::capacity::CapacityResult;
+use crate::findings::Findings;
+use crate::plan::Plan;
+use crate::protocol::Variant;
+use crate::record::{Entry, Finding, Ruling, Stage, Step};
+
+/// Where a study stands. Until every arm is selected it holds nothing about a transfer case.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The study's name.
+    pub name: String,
+    /// The digest of its protocol and cases. Two studies with the same one ask the same question.
+    pub plan: Digest,
+    /// How far it has come.
+    pub phase: Phase,
+    /// Whether it is finished, with every arm, trajectory, probe and capacity threshold a success.
+    pub passed: bool,
+    /// The reference programs.
+    pub reference: Reference,
+    /// Each arm, in the protocol's order.
+    pub arms: Vec<ArmResult>,
+    /// Lawful alternatives to the programs.
+    pub comparisons: Vec<VariantResult>,
+    /// Variants that each break one thing.
+    pub controls: Vec<VariantResult>,
+    /// Whether each saved trajectory agreed with its cold run.
+    pub trajectories: IndexMap<String, bool>,
+    /// Whether each forgery was refused.
+    pub probes: IndexMap<String, bool>,
+    /// Each capacity workload.
+    pub capacity: Vec<CapacityResult>,
+    /// Cold trials from the references to the controls.
+    pub logical_cold_runs: u64,
+    /// Engine executions, by the allowance that paid for them. `tries` has no allowance.
+    pub executions: IndexMap<String, u64>,
+}
+
+/// How far a study has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Phase {
+    /// The protocol and cases may still change.
+    Draft,
+    /// They are frozen, and nothing is selected yet.
+    Open,
+    /// The winners are chosen, and later stages remain.
+    Selected,
+    /// The record is written.
+    Finished,
+}
+
+/// One cold trial.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CaseResult {
+    /// The case.
+    pub case: String,
+    /// Whether every verdict passed.
+    pub passed: bool,
+    /// What it cost.
+    pub work: u64,
+    /// The verdicts, and the other facts that a control can name.
+    pub checks: IndexMap<String, Outcome>,
+}
+
+/// The trials of the reference programs.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Reference {
+    /// On the training cases.
+    pub training: Vec<CaseResult>,
+    /// On the transfer cases, once every arm is selected.
+    pub transfer: Vec<CaseResult>,
+}
+
+/// One arm.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ArmResult {
+    /// Its name.
+    pub name: String,
+    /// The roles whose programs it may replace.
+    pub editable: Vec<String>,
+    /// The slots that are spent.
+    pub slots: Vec<Slot>,
+    /// How many more submissions it takes.
+    pub slots_left: u32,
+    /// The `sequence` of the slot that won.
+    pub selected: Option<u32>,
+    /// The winner's trials on the transfer cases.
+    pub transfer: Vec<CaseResult>,
+    /// Whether the winner succeeded in full on every one.
+    pub passed: bool,
+}
+
+/// One submission and how it trained.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Slot {
+    /// Its place in the arm, from 1.
+    pub sequence: u32,
+    /// Its id, unless it was rejected.
+    pub id: Option<String>,
+    /// How far it got.
+    pub admission: SlotState,
+    /// Why it was rejected or cut short.
+    pub reason: Option<String>,
+    /// The length of its programs as canonical JSON.
+    pub program_bytes: u64,
+    /// The SHA-256 of that JSON, unless it was rejected.
+    pub program_hash: Option<String>,
+    /// Its trials.
+    pub training: Vec<CaseResult>,
+    /// Their total work.
+    pub training_work: u64,
+    /// Whether it was proved to have the tolerance that the study demands, if that was attempted.
+    pub proved: Option<bool>,
+    /// Whether it can be selected.
+    pub eligible: bool,
+}
+
+/// How far a submission got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum SlotState {
+    /// Every training case ran, won or lost.
+    Completed,
+    /// It was malformed, made a forbidden edit, or could not run at all.
+    Rejected,
+    /// It ran on some training cases only.
+    Partial,
+}
+
+/// A comparison or a control.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct VariantResult {
+    /// Its name.
+    pub name: String,
+    /// Its trials.
+    pub trials: Vec<CaseResult>,
+    /// Whether every trial ran, and failed and held just where the protocol said. For a control, this is its finding.
+    pub as_declared: bool,
+}
+
+impl CaseResult {
+    /// The work of all of `trials`.
+    pub fn total_work(trials: &[Self]) -> u64 {
+        trials.iter().fold(0, |sum, trial| sum.saturating_add(trial.work))
+    }
+
+    fn all<'a>(
+        findings: &Findings<'_>,
+        cases: impl IntoIterator<Item = &'a String>,
+        step: impl Fn(&str) -> Step,
+    ) -> Vec<Self> {
+        let result = |case: &String| {
+            let trial = findings.trial(&step(case))?;
+            Some(Self {
+                case: case.clone(),
+                passed: trial.passed,
+                work: trial.work,
+                checks: trial.checks.clone(),
+            })
+        };
+        cases.into_iter().filter_map(result).collect()
+    }
+}
+
+impl Summary {
+    pub(crate) fn of(plan: &Plan, entries: &[Entry], is_finished: bool) -> Self {
+        let (protocol, findings) = (&plan.protocol, &Findings::new(entries, plan.digest));
+        let is_selected = protocol
+            .arms
+            .iter()
+            .all(|arm| findings.selection(&Stage::Selection.of(&arm.name)).is_some());
+        let phase = match findings.get(&Stage::Freeze.step()) {
+            _ if is_finished => Phase::Finished,
+            Some(_) if is_selected => Phase::Selected,
+            Some(_) => Phase::Open,
+            None => Phase::Draft,
+        };
+        let references = |cases| CaseResult::all(findings, cases, |case| plan.reference_step(case));
+        let transfer = if is_selected { references(&protocol.transfer) } else { Vec::new() };
+        let outcome = |stage: Stage, name: &String, held: &dyn Fn(&Step) -> Option<bool>| {
+            findings
+                .get(&stage.of(name))
+                .map(|_| (name.clone(), held(&stage.of(name)) == Some(true)))
+        };
+        let equal = |step: &Step| findings.journey(step).map(|journey| journey.equal);
+        let refused = |step: &Step| findings.probed(step).map(|probed| probed.refused);
+        let accounts = [Account::Qualification, Account::Calibration, Account::Study].into_iter();
+        let accounts = accounts.chain(protocol.arms.iter().map(|arm| Account::Arm(&arm.name)));
+        let accounts = accounts.chain([Account::Proofs, Account::Capacity, Account::Tries]);
+        let is_cold_run = |entry: &&Entry| {
+            entry.intent.step.stage >= Stage::Reference
+                && matches!(entry.finding, Finding::Trial(_))
+        };
+        let mut summary = Self {
+            name: protocol.name.clone(),
+            plan: plan.digest,
+            phase,
+            passed: false,
+            reference: Reference { training: references(&protocol.training), transfer },
+            arms: protocol.arms.iter().map(|arm| ArmResult::of(plan, findings, arm)).collect(),
+            comparisons: protocol
+                .comparisons
+                .iter()
+                .filter_map(|variant| VariantResult::of(plan, findings, Stage::Comparison, variant))
+                .collect(),
+            controls: protocol
+                .controls
+                .iter()
+                .filter_map(|variant| VariantResult::of(plan, findings, Stage::Control, variant))
+                .collect(),
+            trajectories: protocol
+                .trajectories
+                .iter()
+                .filter_map(|it| outcome(Stage::Trajectory, &it.name, &equal))
+                .collect(),
+            probes: protocol
+                .probes
+                .iter()
+                .filter_map(|it| outcome(Stage::Probe, &it.name, &refused))
+                .collect(),
+            capacity: CapacityResult::all(plan, |case| {
+                findings.load(&Stage::Capacity.on(case)).cloned()
+            }),
+            logical_cold_runs: entries.iter().filter(is_cold_run).count() as u64,
+            executions: accounts
+                .map(|account| (account.to_string(), account.spent(entries)))
+                .collect(),
+        };
+        summary.passed = is_finished
+            && summary.arms.iter().all(|arm| arm.passed)
+            && summary.trajectories.values().chain(summary.probes.values()).all(|&held| held)
+            && summary.capacity.iter().all(|workload| workload.passed);
+        summary
+    }
+}
+
+impl ArmResult {
+    fn of(plan: &Plan, findings: &Findings<'_>, arm: &crate::protocol::Arm) -> Self {
+        let slots = Slot::all(plan, findings, &arm.name);
+        let selected = findings.winner(&arm.name).map(|winner| winner.sequence);
+        let transfer = CaseResult::all(findings, &plan.protocol.transfer, |case| {
+            Stage::Transfer.of(&arm.name).on(case)
+        });
+        Self {
+            name: arm.name.clone(),
+            editable: arm.editable.clone(),
+            slots_left: plan.protocol.slots.saturating_sub(slots.len() as u32),
+            slots,
+            selected,
+            passed: selected.is_some()
+                && transfer.iter().filter(|trial| trial.passed).count()
+                    == plan.protocol.transfer.len(),
+            transfer,
+        }
+    }
+
+    /// The slot that won.
+    pub fn winner(&self) -> Option<&Slot> {
+        self.slots.iter().find(|slot| Some(slot.sequence) == self.selected)
+    }
+}
+
+impl Slot {
+    pub(crate) fn all(plan: &Plan, findings: &Findings<'_>, arm: &str) -> Vec<Self> {
+        let slots = findings.slots(arm).into_iter().zip(1..);
+        slots
+            .map(|(filed, sequence)| {
+                Self::of(plan, findings, &filed.ruling, Stage::Training.of(arm).slot(sequence))
+            })
+            .collect()
+    }
+
+    fn of(plan: &Plan, findings: &Findings<'_>, ruling: &Ruling, step: Step) -> Self {
+        let cases = &plan.protocol.training;
+        let training = CaseResult::all(findings, cases, |case| step.clone().on(case));
+        let refusal = cases.iter().find_map(|case| match findings.get(&step.clone().on(case))? {
+            Finding::Refused(why) => Some(why.clone()),
+            _ => None,
+        });
+        let (entrant, admission, reason) = match ruling {
+            Ruling::Rejected(reason) => (None, SlotState::Rejected, Some(reason.clone())),
+            Ruling::Accepted(entrant) if training.len() == cases.len() => {
+                (Some(entrant), SlotState::Completed, None)
+            }
+            Ruling::Accepted(entrant) => (Some(entrant), SlotState::Partial, refusal),
+        };
+        let proofs = cases
+            .iter()
+            .map(|case| findings.proof(&Step { stage: Stage::Proof, ..step.clone() }.on(case)));
+        let proved = proofs
+            .collect::<Option<Vec<_>>>()
+            .map(|proofs| proofs.iter().all(|proof| proof.proved));
+        Self {
+            sequence: step.slot.unwrap_or_default(),
+            id: entrant.map(|entrant| entrant.id.clone()),
+            admission,
+            reason,
+            program_bytes: entrant.map_or(0, |entrant| entrant.program_bytes()),
+            program_hash: entrant.map(|entrant| entrant.program_hash()),
+            training_work: CaseResult::total_work(&training),
+            eligible: admission == SlotState::Completed
+                && training.iter().all(|trial| trial.passed)
+                && (plan.protocol.tolerance.is_none() || proved == Some(true)),
+            training,
+            proved,
+        }
+    }
+}
+
+impl VariantResult {
+    fn of(plan: &Plan, findings: &Findings<'_>, stage: Stage, variant: &Variant) -> Option<Self> {
+        let is_control = stage == Stage::Control;
+        let cases = if is_control {
+            plan.protocol.control_cases(variant)
+        } else {
+            plan.protocol.comparison_cases(variant)
+        };
+        let step = |case: &str| stage.of(&variant.name).on(case);
+        findings.get(&step(cases.first()?))?;
+        let surprise = if is_control { Variant::surprise_as_control } else { Variant::surprise };
+        let as_declared = cases.iter().all(|case| {
+            findings.trial(&step(case)).is_some_and(|trial| surprise(variant, trial).is_none())
+        });
+        Some(Self {
+            name: variant.name.clone(),
+            trials: CaseResult::all(findings, cases, step),
+            as_declared,
+        })
+    }
+}

@@ -1,0 +1,206 @@
+//! Playing a case through saves, and holding it to the uninterrupted run.
+
+use std::collections::BTreeSet;
+
+use crewlab_experiment::Tick;
+use crewlab_habitat_save::{Guard, Saves, Standing};
+use crewlab_model::Report;
+use crewlab_receipt::Receipt;
+use crewlab_trace::{Costs, Snapshot};
+use crewlab_trial::Trial;
+use tempfile::TempDir;
+
+use crate::Error;
+use crate::findings::Findings;
+use crate::plan::Plan;
+use crate::protocol::{Cut, Trajectory};
+use crate::record::{Bytes, Journey, Stage, Step};
+
+const WALKTHROUGH: &str = "walkthrough";
+
+/// A trial, and where to pause and move it.
+pub(crate) struct Route {
+    pub(crate) trial: Trial,
+    /// Ascending, and ending at the horizon.
+    pub(crate) cuts: Vec<Tick>,
+    pub(crate) restores: BTreeSet<Tick>,
+}
+
+/// All that a save must share with the cold run at a cut.
+#[derive(PartialEq)]
+struct Stop {
+    state: Snapshot,
+    costs: Costs,
+    report: Report,
+    receipt: Option<Receipt>,
+}
+
+impl Route {
+    pub(crate) fn of(
+        plan: &Plan,
+        findings: &Findings<'_>,
+        declared: &Trajectory,
+    ) -> Result<Self, String> {
+        let variant = declared.variant.as_deref().and_then(|name| plan.protocol.variant(name));
+        let trial =
+            plan.selected_trial(findings, declared.arm.as_deref(), &declared.case, variant)?;
+        let tick = |cut: &Cut| match cut {
+            Cut::Tick(tick) => Ok(*tick),
+            Cut::Milestone(name) => (findings.trial(&Stage::Qualification.on(&declared.case)))
+                .and_then(|reference| reference.milestones.get(name).copied())
+                .ok_or_else(|| {
+                    format!("the reference programs reach no `{name}` on `{}`", declared.case)
+                }),
+        };
+        Ok(Self::new(
+            trial,
+            declared.cuts.iter().map(tick).collect::<Result<_, _>>()?,
+            &declared.restores,
+        ))
+    }
+
+    fn new(trial: Trial, mut cuts: BTreeSet<Tick>, restores: &[Tick]) -> Self {
+        let horizon = trial.experiment().ticks;
+        cuts.retain(|&cut| (1..horizon).contains(&cut));
+        Self {
+            trial,
+            cuts: cuts.into_iter().chain([horizon]).collect(),
+            restores: restores.iter().copied().collect(),
+        }
+    }
+
+    /// The steps of calibration.
+    pub(crate) fn calibrating(
+        plan: &Plan,
+        findings: &Findings<'_>,
+    ) -> Vec<(Step, Result<Self, String>)> {
+        let steps = plan.protocol.calibration.iter().flat_map(|calibration| {
+            [
+                Stage::Calibration.of(&calibration.trajectory),
+                Stage::Calibration.of(WALKTHROUGH).on(&calibration.walkthrough),
+            ]
+        });
+        steps.map(|step| (step.clone(), Self::of_step(plan, findings, &step))).collect()
+    }
+
+    pub(crate) fn of_step(
+        plan: &Plan,
+        findings: &Findings<'_>,
+        step: &Step,
+    ) -> Result<Self, String> {
+        if let Some((case, calibration)) =
+            step.case.as_ref().zip(plan.protocol.calibration.as_ref())
+        {
+            return Ok(Self::new(
+                plan.cases[case].clone(),
+                [calibration.pause].into(),
+                &[calibration.pause],
+            ));
+        }
+        let declared =
+            plan.protocol.trajectories.iter().find(|it| step.name.as_ref() == Some(&it.name));
+        Self::of(plan, findings, declared.ok_or("there is no such trajectory")?)
+    }
+
+    /// The route whose files the probes forge.
+    pub(crate) fn probed(plan: &Plan, findings: &Findings<'_>) -> Result<Self, String> {
+        Self::of(
+            plan,
+            findings,
+            plan.protocol.trajectories.first().ok_or("there is no trajectory")?,
+        )
+    }
+
+    /// For a run that reaches its horizon.
+    pub(crate) fn executions(&self) -> u64 {
+        executions(self.cuts.len(), self.restores.len() + 1)
+    }
+
+    pub(crate) fn travel(&self) -> Result<Journey, Error> {
+        let (saves, scratch) = (Saves::default(), scratch()?);
+        let mut directory = scratch.path().join("from-0");
+        let cold = self.cold_stops()?;
+        let mut journey = Journey { cuts: Vec::new(), equal: true, exports: Vec::new() };
+        let mut revision = saves.init(&directory, &self.trial, &[]).map_err(Error::input)?.revision;
+        for (&cut, cold) in self.cuts.iter().zip(&cold) {
+            let guard = Guard::new(
+                Some(format!("leg-{cut}").parse().map_err(Error::input)?),
+                Some(revision),
+            );
+            let mut reached = saves.advance(&directory, cut, &guard).map_err(Error::input)?;
+            journey.cuts.push(cut);
+            journey.equal &= Stop::of(&reached) == *cold;
+            revision = reached.revision;
+            if self.restores.contains(&cut) {
+                let bundle = saves.export(&directory).map_err(Error::input)?;
+                directory = scratch.path().join(format!("from-{cut}"));
+                let imported = saves.import(&bundle, &directory).map_err(Error::input)?;
+                reached.request_id = None;
+                journey.equal &= serde_json::json!(imported) == serde_json::json!(reached);
+                journey.exports.push(Bytes(bundle));
+            }
+        }
+        journey.exports.push(Bytes(saves.export(&directory).map_err(Error::input)?));
+        Ok(journey)
+    }
+
+    /// Whether each export of `journey` verifies, and is this route's history as far as it should be.
+    pub(crate) fn agrees_with(&self, journey: &Journey) -> Result<bool, Error> {
+        let cold = self.cold_stops()?;
+        let cuts = &self.cuts[..cold.len()];
+        let restored = cuts
+            .iter()
+            .zip(1..)
+            .filter(|(cut, _)| self.restores.contains(cut))
+            .map(|(_, legs)| legs);
+        let legs: Vec<usize> = restored.chain([cuts.len()]).collect();
+        let mut agrees = journey.cuts == cuts && journey.exports.len() == legs.len();
+        for (export, legs) in journey.exports.iter().zip(legs) {
+            let standings = Saves::default().trajectory(&export.0).map_err(Error::input)?;
+            agrees &= standings
+                .first()
+                .is_some_and(|start| start.trial.to_bytes() == self.trial.to_bytes())
+                && standings.iter().skip(1).map(Stop::of).collect::<Vec<_>>() == cold[..legs];
+        }
+        Ok(agrees)
+    }
+
+    /// One run, looked at in passing. It has fewer stops than there are cuts if its fuel ends early.
+    fn cold_stops(&self) -> Result<Vec<Stop>, Error> {
+        let mut run = self.trial.start_run(&[], &mut ()).map_err(Error::input)?;
+        let stop = |&cut: &Tick| {
+            (!run.is_over()).then(|| run.advance(cut, &mut ()))?;
+            let view = run.view();
+            Some(Stop {
+                state: view.snapshot(),
+                costs: *view.costs(),
+                report: run.report(),
+                receipt: run.receipt(),
+            })
+        };
+        Ok(self.cuts.iter().map_while(stop).collect())
+    }
+}
+
+impl Journey {
+    pub(crate) fn executions(&self) -> u64 {
+        executions(self.cuts.len(), self.exports.len())
+    }
+}
+
+/// The cold run, `init`, each advance, each export, and an import of every export but the last.
+fn executions(advances: usize, exports: usize) -> u64 {
+    (2 + advances + exports + exports.saturating_sub(1)) as u64
+}
+
+impl Stop {
+    fn of(standing: &Standing) -> Self {
+        let Standing { state, costs, report, receipt, .. } = standing.clone();
+        Self { state, costs, report, receipt }
+    }
+}
+
+/// A directory for saves that nobody keeps.
+pub(crate) fn scratch() -> Result<TempDir, Error> {
+    tempfile::tempdir().map_err(Error::io(&std::env::temp_dir()))
+}

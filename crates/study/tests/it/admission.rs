@@ -1,0 +1,190 @@
+//! Forged records. Each has every digest recomputed, as `docs/formats/study.md` says to.
+
+use std::fs;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use crewlab_model::Digest;
+use crewlab_study::{Error, Study};
+use serde_json::{Value, json};
+
+use crate::common::{Bench, case, code, open_case};
+
+static HONEST: LazyLock<(Value, String)> = LazyLock::new(|| published(&Bench::finished()));
+
+fn published(bench: &Bench) -> (Value, String) {
+    let read = |name| fs::read_to_string(bench.path(name)).unwrap();
+    (serde_json::from_str(&read("record.json")).unwrap(), read("REPORT.md"))
+}
+
+fn chain<'a>(entries: impl IntoIterator<Item = &'a Value>) -> Digest {
+    entries.into_iter().fold(Digest::of(b"crewlab-study-record"), |digest, entry| {
+        digest.then(entry.to_string().as_bytes())
+    })
+}
+
+/// The study with its record edited and resealed.
+fn forged(edit: impl FnOnce(&mut Vec<Value>, &mut Value)) -> Bench {
+    let (mut record, report) = HONEST.clone();
+    let mut ledger = record["ledger"].as_array().unwrap().clone();
+    edit(&mut ledger, &mut record["summary"]);
+    record["digest"] = json!(chain(ledger.iter().chain([&record["summary"]])));
+    record["ledger"] = ledger.into();
+    let bench = Bench::new();
+    bench.write("record.json", &record.to_string());
+    bench.write("REPORT.md", &report);
+    bench
+}
+
+fn refusal(edit: impl FnOnce(&mut Vec<Value>, &mut Value)) -> &'static str {
+    code(forged(edit).study().admit())
+}
+
+fn index(ledger: &[Value], step: Value) -> usize {
+    ledger.iter().position(|entry| entry["intent"]["step"] == step).unwrap()
+}
+
+fn first(ledger: &[Value], stage: &str) -> usize {
+    ledger.iter().position(|entry| entry["intent"]["step"]["stage"] == stage).unwrap()
+}
+
+fn finding<'a>(ledger: &'a mut [Value], stage: &str) -> &'a mut Value {
+    ledger[first(ledger, stage)]["finding"].as_object_mut().unwrap().values_mut().next().unwrap()
+}
+
+#[test]
+fn resealing_alone_changes_nothing() {
+    forged(|_, _| ()).study().admit().unwrap();
+}
+
+#[test]
+fn version_1_is_still_admitted() {
+    let golden = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/it/golden/v1");
+    assert!(Study::open(golden, &open_case).unwrap().admit().unwrap().summary.passed);
+}
+
+#[test]
+fn an_edit_without_resealing_is_corruption() {
+    let bench = forged(|_, _| ());
+    bench.edit("record.json", r#""passed":true"#, r#""passed":false"#);
+    assert_eq!(code(bench.study().admit()), "corrupt_record");
+}
+
+#[test]
+fn a_changed_case() {
+    // A whole honest study of an easier case, passed off as one of the declared case.
+    let easier = Bench::new().with_submissions();
+    easier.write("cases/farther.toml", &case(2));
+    easier.study().run().unwrap();
+    easier.write("cases/farther.toml", &case(6));
+    assert_eq!(code(easier.study().admit()), "changed_case");
+
+    // Or only one true receipt of it.
+    let mut theirs = published(&easier).0["ledger"].as_array().unwrap().clone();
+    assert_eq!(
+        refusal(|ledger, _| *finding(ledger, "transfer") = finding(&mut theirs, "transfer").take()),
+        "changed_case"
+    );
+}
+
+#[test]
+fn a_forbidden_edit() {
+    let code = refusal(|ledger, _| {
+        let [free, keep] = ["free", "keep"]
+            .map(|arm| index(ledger, json!({ "stage": "submission", "name": arm, "slot": 2 })));
+        ledger[keep]["finding"] = ledger[free]["finding"].clone();
+    });
+    assert_eq!(code, "forbidden_edit");
+}
+
+#[test]
+fn a_wrong_winner() {
+    let code = refusal(|ledger, summary| {
+        let (entrant, loser) = (
+            finding(ledger, "submission")["ruling"]["accepted"].clone(),
+            summary["arms"][0]["slots"][0].clone(),
+        );
+        *finding(ledger, "selection") = json!({ "sequence": 1, "entrant": entrant, "program_hash": loser["program_hash"], "training_work": loser["training_work"] });
+        summary["arms"][0]["selected"] = 1.into();
+    });
+    assert_eq!(code, "wrong_winner");
+}
+
+#[test]
+fn a_transfer_before_selection() {
+    let code = refusal(|ledger, _| {
+        let transfer = ledger.remove(first(ledger, "transfer"));
+        ledger.insert(first(ledger, "selection"), transfer);
+    });
+    assert_eq!(code, "out_of_order");
+}
+
+#[test]
+fn a_missing_or_a_repeated_trial() {
+    for stage in [
+        "reference",
+        "training",
+        "proof",
+        "transfer",
+        "comparison",
+        "control",
+        "trajectory",
+        "probe",
+        "capacity",
+    ] {
+        assert_eq!(
+            refusal(|ledger, _| drop(ledger.remove(first(ledger, stage)))),
+            "missing_trial",
+            "{stage}"
+        );
+        let repeat = |ledger: &mut Vec<Value>, _: &mut Value| {
+            ledger.insert(first(ledger, stage), ledger[first(ledger, stage)].clone())
+        };
+        assert_eq!(refusal(repeat), "undeclared_trial", "{stage}");
+    }
+}
+
+#[test]
+fn an_understated_count() {
+    for stage in ["training", "proof", "trajectory", "probe", "capacity"] {
+        let bench = forged(|ledger, _| {
+            let at = first(ledger, stage);
+            ledger[at]["executions"] = (ledger[at]["executions"].as_u64().unwrap() - 1).into();
+        });
+        let refusal = bench.study().admit();
+        assert!(
+            matches!(refusal, Err(Error::NotAdmitted { code: "wrong_count", executions: 1.., .. })),
+            "{stage}: {refusal:?}"
+        );
+    }
+}
+
+#[test]
+fn a_changed_result() {
+    let edits = [
+        ("reference", "work", json!(1)),
+        ("control", "passed", json!(true)),
+        ("proof", "counterexample", json!([])),
+        ("trajectory", "cuts", json!([1, 2, 12])),
+        ("probe", "forgery", json!(Digest::of(b""))),
+        ("capacity", "receipt_bytes", json!(1)),
+    ];
+    for (stage, key, value) in edits {
+        assert_eq!(
+            refusal(|ledger, _| finding(ledger, stage)[key] = value),
+            "changed_result",
+            "{stage}"
+        );
+    }
+}
+
+#[test]
+fn a_changed_summary_or_report() {
+    assert_eq!(
+        refusal(|_, summary| summary["arms"][1]["transfer"][0]["work"] = 1.into()),
+        "changed_summary"
+    );
+    let bench = forged(|_, _| ());
+    bench.edit("REPORT.md", "not eligible", "eligible");
+    assert_eq!(code(bench.study().admit()), "changed_report");
+}

@@ -1,0 +1,125 @@
+//! A study that is quick to run, and that uses no built-in contract.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crewlab_source::{Diagnose, Diagnostics, Source};
+use crewlab_study::{Error, Study, Submission};
+use crewlab_trial::Trial;
+use crewlab_worldfile::World;
+use tempfile::TempDir;
+
+pub(crate) const PROTOCOL: &str = r#"
+name = "greeting"
+training = ["near", "far"]
+transfer = ["farther"]
+roles = ["caller", "listener"]
+slots = 2
+arms = [{ name = "keep", editable = ["caller"] }, { name = "free", editable = ["caller", "listener"] }]
+probes = [
+    { name = "flipped", forge = { kind = "signal", link = "line", outcome = "delivered", flip = true } },
+    { name = "fuel", forge = { kind = "add_fuel" } },
+]
+qualification = { controls = ["mute"] }
+calibration = { trajectory = "plain", walkthrough = "far", pause = 2 }
+tolerance = { kinds = ["drop"], max_faults = 1 }
+comparisons = [{ name = "restless", arm = "free", edits = [{ do = "append_rules", cell = "listener", rules = "do turn left" }] }]
+controls = [{ name = "mute", edits = [{ do = "idle", cell = "caller" }], fails = ["heard"], holds = ["service"] }]
+trajectories = [{ name = "plain", case = "near", cuts = [1, 3], restores = [3] }]
+
+[capacity]
+workloads = [{ case = "near" }]
+samples = 2
+resident_bytes_max = 4_000_000_000
+creep_bytes_max = 4_000_000_000
+receipt_bytes_max = 4096
+export_bytes_max = 4096
+"#;
+
+/// Survives one lost message, and is cheaper than the reference.
+pub(crate) const TWICE: &str = "when m0 is 2 do wait\nwhen m0 is 0 do send 1 to 0 then set m0 to 1\ndo send 1 to 0 then set m0 to 2";
+/// Cheaper still, but not proof against a loss.
+pub(crate) const ONCE: &str = "when m0 is 0 do send 1 to 0 then set m0 to 1";
+pub(crate) const REFERENCE: &str =
+    "when m0 is 9 do wait\nwhen m1 is 9 do wait\nwhen m2 is 9 do wait\ndo send 1 to 0";
+
+pub(crate) fn case(delay: u32) -> String {
+    format!(
+        r#"
+ticks = 12
+map = "CL"
+cells.caller = {{ at = "C", program = {REFERENCE:?} }}
+cells.listener = {{ at = "L", program = "slot word\ninput line\nwhen message from line do take line into word" }}
+links.line = {{ from = "caller", to = "listener", delay = {delay} }}
+promises.heard = "eventually listener.word is 1"
+"#
+    )
+}
+
+pub(crate) struct Bench(TempDir);
+
+impl Bench {
+    pub(crate) fn new() -> Self {
+        let bench = Self(tempfile::tempdir().unwrap());
+        bench.write("study.toml", PROTOCOL);
+        for (name, delay) in [("near", 1), ("far", 3), ("farther", 6)] {
+            bench.write(&format!("cases/{name}.toml"), &case(delay));
+        }
+        bench
+    }
+
+    /// With every slot declared, and run to the end.
+    pub(crate) fn finished() -> Self {
+        let bench = Self::new().with_submissions();
+        assert!(bench.study().run().unwrap().passed);
+        bench
+    }
+
+    pub(crate) fn with_submissions(self) -> Self {
+        self.write("submissions/keep/1-same.rules", REFERENCE);
+        self.write("submissions/keep/2-twice.rules", TWICE);
+        self.write("submissions/free/1-once/caller.rules", ONCE);
+        self.write(
+            "submissions/free/2-terse.rules",
+            &format!("program caller\n{TWICE}\nprogram listener\ndo take 0 into m0"),
+        );
+        self
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub(crate) fn write(&self, name: &str, text: &str) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), text).unwrap();
+    }
+
+    pub(crate) fn edit(&self, name: &str, from: &str, to: &str) {
+        let text = fs::read_to_string(self.path(name)).unwrap();
+        assert!(text.contains(from), "{name} has no `{from}`");
+        self.write(name, &text.replacen(from, to, 1));
+    }
+
+    pub(crate) fn open(&self) -> Result<Study, Error> {
+        Study::open(self.0.path(), &open_case)
+    }
+
+    pub(crate) fn study(&self) -> Study {
+        self.open().unwrap()
+    }
+}
+
+pub(crate) fn open_case(path: &Path, _: Option<&str>) -> Result<Trial, Diagnostics> {
+    let world = World::parse(&Source::read(path)?)?;
+    Trial::new(world.experiment, world.contract, world.names)
+        .map_err(|error| Diagnostics(error.diagnostics()))
+}
+
+pub(crate) fn file(name: &str, contents: impl Into<Vec<u8>>) -> Submission {
+    Submission::new([(name.to_owned(), contents.into())])
+}
+
+pub(crate) fn code<T>(result: Result<T, Error>) -> &'static str {
+    result.err().expect("a refusal").diagnostics()[0].code
+}

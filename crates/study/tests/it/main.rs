@@ -1,0 +1,6 @@
+//! A small study of our alternating-bit world, run, interrupted, and forged.
+
+mod admission;
+mod common;
+mod procedure;
+mod protocol;

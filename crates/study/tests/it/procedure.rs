@@ -1,0 +1,235 @@
+//! Slots, selection, the freeze and the ledger.
+
+use std::cell::Cell;
+
+use crewlab_engine::runs_started;
+use crewlab_save::Journal;
+use crewlab_study::{Brief, Phase, SlotState, Study};
+
+use crate::common::{Bench, ONCE, REFERENCE, TWICE, case, code, file, open_case};
+
+#[test]
+fn the_cheapest_proved_slot_wins_and_every_execution_is_charged() {
+    let bench = Bench::new().with_submissions();
+    let before = runs_started();
+    let summary = bench.study().run().unwrap();
+    let charged: u64 = summary
+        .executions
+        .iter()
+        .filter(|(name, _)| !name.starts_with("arm"))
+        .map(|(_, count)| count)
+        .sum();
+    assert_eq!(charged, runs_started() - before);
+
+    let [once, terse] = &summary.arms[1].slots[..] else { panic!("two slots") };
+    assert!(
+        once.training_work < terse.training_work && once.training.iter().all(|trial| trial.passed)
+    );
+    assert_eq!((once.proved, terse.proved), (Some(false), Some(true)));
+    assert_eq!(summary.arms.iter().map(|arm| arm.selected).collect::<Vec<_>>(), [Some(2), Some(2)]);
+    assert!(summary.passed && summary.controls[0].as_declared);
+}
+
+#[test]
+fn a_tie_goes_to_the_earlier_slot() {
+    let bench = Bench::new();
+    let study = bench.study();
+    for _ in 0..2 {
+        study.submit(Some("keep"), file("caller.rules", TWICE)).unwrap();
+    }
+    assert_eq!(code(study.submit(Some("keep"), file("caller.rules", TWICE))), "slots_spent");
+    assert_eq!(study.close().unwrap().arms[0].selected, Some(1));
+}
+
+#[test]
+fn a_malformed_submission_spends_its_slot_and_the_study_goes_on() {
+    let wait = r#"{"rules":[{"when":[],"action":{"kind":"wait"}}]}"#;
+    let malformed = [
+        file("a.json", "{"),
+        file("a.json", [0xff, 0x00]),
+        file("a.json", format!(r#"{{"id":"x","caller":{wait}}}"#)),
+        file("a.json", format!(r#"{{"id":"x","caller":{wait},"listener":{wait}}}"#)),
+        file("a.rules", "do snd 1 to 0"),
+        file("a.rules", "program lamp\ndo wait"),
+        file("a.rules", " ".repeat(65_537)),
+        file("a.rules", TWICE).called("Bad Name"),
+        file("a.rules", TWICE).called("good"),
+    ];
+    let bench = Bench::new();
+    bench.edit("study.toml", "slots = 2", "slots = 10");
+    let study = bench.study();
+    study.submit(Some("keep"), file("a.rules", TWICE).called("good")).unwrap();
+    let reasons = malformed.map(|submission| {
+        let slot = study.submit(Some("keep"), submission).unwrap();
+        assert_eq!(slot.admission, SlotState::Rejected);
+        format!("{}: {}", slot.sequence, slot.reason.unwrap())
+    });
+    insta::assert_snapshot!(reasons.join("\n"));
+    study.submit(Some("free"), file("caller.rules", TWICE)).unwrap();
+    assert!(study.close().unwrap().passed);
+    study.admit().unwrap();
+}
+
+#[test]
+fn programs_that_fit_only_some_cases_leave_a_partial_slot() {
+    let bench = Bench::new();
+    bench.write("cases/near.toml", &(case(1) + "stocks.pile = { at = \"C\", units = 1 }\nblueprints.pup = { at = \"L\", program = \"do wait\" }"));
+    let study = bench.study();
+    let slot = study
+        .submit(Some("keep"), file("a.rules", format!("when m3 is 1 do gather from pile\n{TWICE}")))
+        .unwrap();
+    assert_eq!(
+        (slot.admission, slot.training.len(), slot.eligible),
+        (SlotState::Partial, 1, false)
+    );
+    study.close().unwrap();
+    study.admit().unwrap();
+}
+
+#[test]
+fn an_arm_with_no_eligible_slot_fails_and_ends_the_study_early() {
+    let bench = Bench::new();
+    let study = bench.study();
+    study.submit(Some("keep"), file("caller.rules", "do wait")).unwrap();
+    let summary = study.close().unwrap();
+    assert!(
+        !summary.passed
+            && summary.arms[0].transfer.is_empty()
+            && summary.trajectories.is_empty()
+            && summary.probes.is_empty()
+    );
+    assert!(!study.admit().unwrap().summary.passed);
+}
+
+#[test]
+fn no_transfer_result_shows_while_any_slot_is_open() {
+    let bench = Bench::new();
+    let study = bench.study();
+    for rules in [TWICE, REFERENCE] {
+        study.submit(Some("keep"), file("caller.rules", rules)).unwrap();
+    }
+    let summary = study.run().unwrap();
+    assert_eq!((summary.phase, summary.arms[0].slots.len()), (Phase::Open, 2));
+    assert!(!serde_json::to_string(&summary).unwrap().contains("farther"));
+    assert_eq!(code(study.admit()), "study_unfinished");
+}
+
+#[test]
+fn practice_is_counted_apart_and_explains_a_lacking_tolerance() {
+    let bench = Bench::new();
+    let practice = bench.study().practice(Some("keep"), &file("caller.rules", ONCE)).unwrap();
+    insta::assert_snapshot!(practice.cases[0].verdicts.last().unwrap().explanation);
+    let summary = bench.study().status().unwrap();
+    assert!(!practice.passed && summary.executions["tries"] >= 2);
+    assert_eq!(
+        (summary.phase, summary.executions["study"], summary.arms[0].slots_left),
+        (Phase::Draft, 0, 2)
+    );
+    assert_eq!(
+        code(bench.study().practice(Some("keep"), &file("listener.rules", "do wait"))),
+        "forbidden_edit"
+    );
+}
+
+#[test]
+fn a_failed_qualification_stays_in_the_record_after_its_repair() {
+    let bench = Bench::new().with_submissions();
+    bench.write("cases/farther.toml", &case(16));
+    assert_eq!(code(bench.study().run()), "unqualified");
+    assert_eq!(code(bench.study().run()), "unqualified");
+    bench.write("cases/farther.toml", &case(6));
+    assert_eq!(bench.study().run().unwrap().executions["qualification"], 2 * 8);
+    bench.study().admit().unwrap();
+}
+
+#[test]
+fn a_control_that_fails_for_the_wrong_reason_is_no_finding() {
+    let bench = Bench::new().with_submissions();
+    bench.edit("study.toml", r#"fails = ["heard"], holds = ["service"]"#, r#"fails = ["service"]"#);
+    assert_eq!(code(bench.study().qualify()), "unqualified");
+    bench.edit("study.toml", r#"controls = ["mute"]"#, "");
+    assert!(!bench.study().run().unwrap().controls[0].as_declared);
+}
+
+#[test]
+fn a_forgery_that_edits_nothing_does_not_count_as_refused() {
+    let bench = Bench::new().with_submissions();
+    bench.edit("study.toml", "flip = true", "flip = false");
+    let summary = bench.study().run().unwrap();
+    assert!(!summary.probes["flipped"] && summary.probes["fuel"] && !summary.passed);
+}
+
+#[test]
+fn nothing_may_change_after_the_freeze() {
+    let bench = Bench::new();
+    bench.study().run().unwrap();
+    bench.write("cases/far.toml", &case(4));
+    let refusal = bench.study().submit(Some("keep"), file("caller.rules", TWICE)).unwrap_err();
+    assert_eq!(refusal.to_string(), "the case `far` has changed since the freeze");
+    bench.write(
+        "cases/far.toml",
+        &format!("\u{feff}# The same world.\r\n{}", case(3).replace('\n', "\r\n")),
+    );
+    assert_eq!(bench.study().status().unwrap().phase, Phase::Open);
+    bench.edit("study.toml", "slots = 2", "slots = 3");
+    assert_eq!(code(bench.study().run()), "study_changed");
+}
+
+#[test]
+fn a_reservation_that_does_not_fit_is_refused_before_it_runs() {
+    let bench = Bench::new().with_submissions();
+    bench.edit("study.toml", "slots = 2", "slots = 2\nallowances.arm = 7");
+    assert_eq!(code(bench.study().run()), "allowance_exhausted");
+    assert_eq!(bench.study().status().unwrap().executions["arm keep"], 6);
+}
+
+#[test]
+fn a_step_that_was_killed_stays_charged_and_is_taken_again() {
+    let whole = Bench::finished().study().status().unwrap();
+    let bench = Bench::new();
+    let plan = bench.study().run().unwrap().plan;
+    let bench = bench.with_submissions();
+    // What a process leaves when it dies between its reservation and its result.
+    let intent = serde_json::json!({ "step": { "stage": "submission", "name": "keep", "slot": 1 }, "plan": plan, "reserved": 5 });
+    let mut journal = Journal::open(&bench.path("ledger"), "study/1").unwrap();
+    journal.begin("killed".parse().unwrap(), intent.to_string().into_bytes()).unwrap();
+
+    let resumed = bench.study().run().unwrap();
+    assert_eq!(
+        (resumed.executions["study"], resumed.arms),
+        (whole.executions["study"] + 5, whole.arms)
+    );
+    bench.study().admit().unwrap();
+}
+
+#[test]
+fn a_second_process_is_turned_away() {
+    let bench = Bench::new();
+    let (rival, is_first) = (bench.study(), Cell::new(true));
+    let intrude =
+        move |_: &str| assert!(!is_first.replace(false) || code(rival.run()) == "study_busy");
+    assert_eq!(bench.study().with_progress(intrude).run().unwrap().phase, Phase::Open);
+}
+
+#[test]
+fn a_fork_is_empty_and_a_rerun_gives_the_same_record() {
+    let bench = Bench::finished();
+    let (study, [fork, again]) = (bench.study(), ["fork", "again"].map(|name| bench.path(name)));
+    study.fork(&fork).unwrap();
+    let empty = Study::open(&fork, &open_case).unwrap().status().unwrap();
+    assert_eq!((empty.phase, empty.arms[0].slots_left), (Phase::Draft, 2));
+    assert_eq!(code(study.fork(&fork)), "output_exists");
+
+    study.replicate(&again).unwrap();
+    let again = Study::open(again, &open_case).unwrap();
+    again.run().unwrap();
+    assert!(again.has_same_record(&study).unwrap());
+}
+
+#[test]
+fn a_brief_reads_no_transfer_case() {
+    let bench = Bench::new();
+    bench.write("cases/farther.toml", "not a world");
+    assert_eq!(Brief::open(bench.path(""), Some("free"), &open_case).unwrap().training.len(), 2);
+    assert!(bench.open().is_err());
+}

@@ -1,0 +1,38 @@
+//! Protocols that are refused before anything runs.
+
+use crewlab_source::Diagnose;
+
+use crate::common::Bench;
+
+#[test]
+fn each_slip_is_named_with_its_line() {
+    let slips = [
+        ("slots = 2", "slot = 2"),
+        ("slots = 2", "slots = 0"),
+        (r#"["farther"]"#, r#"["near"]"#),
+        (r#"["farther"]"#, r#"["../farther"]"#),
+        (r#"editable = ["caller"]"#, r#"editable = ["calller"]"#),
+        (r#"cell = "caller""#, r#"cell = "calller""#),
+        (r#"fails = ["heard"]"#, r#"fails = ["herd"]"#),
+        (r#"fails = ["heard"]"#, "fails = []"),
+        (
+            r#"do = "idle", cell = "caller""#,
+            r#"do = "remove_rules", cell = "caller", action = "drop""#,
+        ),
+        ("do turn left", "do trun left"),
+        ("restores = [3]", "restores = [2]"),
+        ("cuts = [1, 3]", "cuts = [3, 13]"),
+    ];
+    let refusals = slips.map(|(from, to)| {
+        let bench = Bench::new();
+        bench.edit("study.toml", from, to);
+        let problem = bench.open().err().expect(to).diagnostics().remove(0);
+        format!(
+            "{to}\n  line {}: {} {:?}",
+            problem.place.as_ref().expect(to).line,
+            problem.message,
+            problem.hint
+        )
+    });
+    insta::assert_snapshot!(refusals.join("\n"));
+}
