@@ -21,6 +21,7 @@ mod output;
 mod run;
 pub mod scenario;
 mod schedule;
+pub mod study;
 mod subject;
 mod worlds;
 

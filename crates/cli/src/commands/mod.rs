@@ -15,6 +15,7 @@ mod inspect;
 mod new;
 mod run;
 mod shrink;
+mod study;
 mod trace;
 mod verify;
 
@@ -46,6 +47,7 @@ pub(crate) enum Command {
     #[command(subcommand)]
     Colony(colony::Command),
     Evidence(Box<evidence::Args>),
+    Study(study::Args),
     Completions(completions::Args),
 }
 
@@ -69,6 +71,7 @@ impl Command {
             Self::Trace(args) => args.execute(ui),
             Self::Colony(command) => command.execute(ui),
             Self::Evidence(args) => args.execute(ui),
+            Self::Study(args) => args.execute(ui),
             Self::Completions(args) => args.execute(ui),
         }
     }

@@ -13,7 +13,8 @@ const EXAMPLES: &str = "\
 Examples:
   crewlab new world crew.toml
   crewlab new scenario alert.yaml
-  crewlab new colony camp.toml";
+  crewlab new colony camp.toml
+  crewlab new study cheaper";
 
 /// Write an annotated file to start from
 #[derive(Debug, clap::Args)]
@@ -33,6 +34,8 @@ enum Starter {
     World,
     Scenario,
     Colony,
+    /// A directory
+    Study,
 }
 
 impl Args {
@@ -41,6 +44,10 @@ impl Args {
             Starter::World => Kind::Habitat,
             Starter::Scenario => Kind::Scenario,
             Starter::Colony => Kind::Colony,
+            Starter::Study => {
+                crewlab::study::create(&self.path)?;
+                return super::study::created(ui, &self.path);
+            }
         };
         crewlab::create_file(&self.path, crewlab::starter(kind, &self.path)?.as_bytes())?;
         let path = word(&self.path);

@@ -8,3 +8,4 @@ mod docs;
 mod evidence;
 mod scenario_services;
 mod scenarios;
+mod study;

@@ -1,0 +1,183 @@
+//! A study, for people.
+
+use std::path::Path;
+
+use crewlab::Outcome;
+use crewlab::study::{Admission, ArmResult, CaseResult, Phase, Practice, Slot, SlotState, Summary};
+
+use crate::page::{Page, word};
+
+pub(super) fn summary(page: &mut Page<'_>, directory: &Path, summary: &Summary) {
+    let (outcome, headline, gist) = match summary.phase {
+        Phase::Finished if summary.passed => (Outcome::Pass, "PASS", "finished"),
+        Phase::Finished => (Outcome::Fail, "FAIL", "finished"),
+        Phase::Draft => (Outcome::Unknown, "DRAFT", "not frozen yet"),
+        Phase::Open => (Outcome::Unknown, "OPEN", "frozen, with nothing selected yet"),
+        _ => (Outcome::Unknown, "UNFINISHED", "selected, with stages still to run"),
+    };
+    page.headline(outcome, headline, format_args!("study {}: {gist}", summary.name));
+    if !summary.reference.training.is_empty() {
+        page.line(format_args!(
+            "  reference: training {}{}",
+            score(&summary.reference.training),
+            transfer(&summary.reference.transfer)
+        ));
+    }
+    summary.arms.iter().for_each(|result| arm(page, result));
+    if summary.phase == Phase::Finished {
+        let tally = |name: &str, what: &str, held: Vec<bool>| {
+            let row = [
+                name.to_owned(),
+                format!("{} of {} {what}", held.iter().filter(|&&held| held).count(), held.len()),
+            ];
+            (!held.is_empty()).then_some(row)
+        };
+        let rows = [
+            tally(
+                "comparisons",
+                "as declared",
+                summary.comparisons.iter().map(|it| it.as_declared).collect(),
+            ),
+            tally(
+                "controls",
+                "as declared",
+                summary.controls.iter().map(|it| it.as_declared).collect(),
+            ),
+            tally(
+                "trajectories",
+                "equal the cold run",
+                summary.trajectories.values().copied().collect(),
+            ),
+            tally("probes", "refused", summary.probes.values().copied().collect()),
+            tally(
+                "capacity",
+                "within limits",
+                summary.capacity.iter().map(|it| it.passed).collect(),
+            ),
+        ];
+        page.blank();
+        page.table(rows.into_iter().flatten());
+    }
+    let spent = summary
+        .executions
+        .iter()
+        .filter(|&(_, &count)| count > 0)
+        .map(|(account, count)| format!("{account} {count}"));
+    let spent = spent.collect::<Vec<_>>().join(", ");
+    if !spent.is_empty() {
+        page.blank();
+        page.line(format_args!("Engine executions: {spent}"));
+    }
+    match summary.arms.iter().find(|arm| arm.slots_left > 0) {
+        _ if summary.phase == Phase::Finished => page.next(["study", "admit", &word(directory)]),
+        Some(arm) if !directory.join("submissions").exists() => {
+            let starts = arm
+                .editable
+                .iter()
+                .map(|role| word(&directory.join(format!("reference/{role}.rules"))));
+            page.next(
+                ["study", "try", &word(directory), "--arm", &arm.name]
+                    .map(str::to_owned)
+                    .into_iter()
+                    .chain(starts),
+            );
+        }
+        _ => page.next(["study", "run", &word(directory)]),
+    }
+}
+
+fn arm(page: &mut Page<'_>, arm: &ArmResult) {
+    page.blank();
+    let left = if arm.slots_left > 0 {
+        format!("; slots left: {}", arm.slots_left)
+    } else {
+        String::new()
+    };
+    page.line(format_args!("Arm {} (edits {}{left})", arm.name, arm.editable.join(", ")));
+    page.table(arm.slots.iter().map(|slot| {
+        let standing = match arm.selected == Some(slot.sequence) {
+            true => {
+                format!("training {}; selected{}", score(&slot.training), transfer(&arm.transfer))
+            }
+            false => standing(slot),
+        };
+        [slot.sequence.to_string(), slot.id.clone().unwrap_or_default(), standing]
+    }));
+}
+
+fn standing(slot: &Slot) -> String {
+    let (training, reason) =
+        (score(&slot.training), slot.reason.as_deref().unwrap_or("interrupted"));
+    let reason = reason.lines().next().unwrap_or_default();
+    match (slot.admission, slot.proved) {
+        (SlotState::Rejected, _) => format!("rejected: {reason}"),
+        (SlotState::Partial, _) => format!("training {training}; stopped: {reason}"),
+        (_, Some(false)) => format!("training {training}; lacks the tolerance"),
+        (_, Some(true)) => format!("training {training}; proved"),
+        (_, None) => format!("training {training}"),
+    }
+}
+
+pub(super) fn slot(page: &mut Page<'_>, slot: &Slot) {
+    let headline = if slot.eligible { "ELIGIBLE" } else { "NOT ELIGIBLE" };
+    page.headline(
+        Outcome::of(slot.eligible),
+        headline,
+        format_args!("slot {} is spent: {}", slot.sequence, standing(slot)),
+    );
+    page.table(slot.training.iter().map(|trial| {
+        [trial.case.clone(), Outcome::of(trial.passed).to_string(), format!("work {}", trial.work)]
+    }));
+}
+
+pub(super) fn practice(page: &mut Page<'_>, practice: &Practice) {
+    let gist = format!(
+        "training work {}, {} program bytes; no slot was spent",
+        practice.training_work, practice.program_bytes
+    );
+    page.headline(
+        Outcome::of(practice.passed),
+        if practice.passed { "PASS" } else { "FAIL" },
+        gist,
+    );
+    for case in &practice.cases {
+        page.line(format_args!("{}: work {}", case.case, case.work));
+        page.verdicts(
+            &case
+                .verdicts
+                .iter()
+                .filter(|verdict| verdict.result != Outcome::Pass)
+                .cloned()
+                .collect::<Vec<_>>(),
+        );
+    }
+}
+
+pub(super) fn admission(page: &mut Page<'_>, admission: &Admission) {
+    let Admission { summary, executions, receipts, record, .. } = admission;
+    let found = if summary.passed { "passed" } else { "did not pass" };
+    page.headline(
+        Outcome::Pass,
+        "ADMITTED",
+        format_args!(
+            "study {} {found}, and all that it claims follows from its record",
+            summary.name
+        ),
+    );
+    let rows = [
+        ("receipts replayed", receipts.to_string()),
+        ("engine executions", executions.to_string()),
+        ("plan", summary.plan.to_string()),
+        ("record", record.to_string()),
+    ];
+    page.table(rows.map(|(name, value)| [name.to_owned(), value]));
+}
+
+fn score(trials: &[CaseResult]) -> String {
+    let won = trials.iter().filter(|trial| trial.passed).count();
+    format!("{won} of {} won, work {}", trials.len(), CaseResult::total_work(trials))
+}
+
+fn transfer(trials: &[CaseResult]) -> String {
+    if trials.is_empty() { String::new() } else { format!("; transfer {}", score(trials)) }
+}

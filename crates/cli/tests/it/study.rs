@@ -1,0 +1,53 @@
+//! Studies from an empty directory, and the published ones.
+
+use std::process::Stdio;
+
+use crate::common::{Lab, checkout};
+
+#[test]
+fn an_author_enters_a_published_study_from_an_empty_directory() {
+    let lab = Lab::new();
+    lab.run("study fork example:ports mine").exits(0);
+    lab.write("broken.json", "{ not json");
+    assert_eq!(lab.run("study try mine mine/reference --format json").error_code(), "unknown_arm");
+    assert_eq!(
+        lab.run("study try mine --arm keep broken.json --format json").error_code(),
+        "invalid_json"
+    );
+    assert_eq!(
+        lab.run("study submit mine --arm keep absent.rules --format json").error_code(),
+        "input_io"
+    );
+    let tried = lab.run("study try mine --arm frugal mine/reference --format json").exits(0).json();
+
+    lab.run("study submit mine --arm keep broken.json").exits(1);
+    let slot = lab
+        .run("study submit mine --arm frugal mine/reference --id same --format json")
+        .exits(0)
+        .json();
+    assert_eq!(slot["training_work"], tried["training_work"]);
+    insta::assert_snapshot!(lab.run("study run mine").exits(3).stdout);
+    assert_eq!(lab.run("study admit mine --format json").error_code(), "study_unfinished");
+}
+
+#[test]
+#[ignore = "second tier: runs a whole study, killing it as it goes"]
+fn a_study_that_is_killed_again_and_again_finishes_and_is_admitted() {
+    let lab = Lab::new();
+    let published = checkout().join("studies/construction");
+    lab.command("study fork --rerun").arg(&published).arg("again").status().unwrap();
+    let protocol = std::fs::read_to_string(lab.path("again/study.toml")).unwrap();
+    let (head, _) = protocol.split_once("[allowances]").unwrap();
+    lab.write("again/study.toml", head);
+    for round in 1..=12 {
+        let mut run = lab.command("study run again").stdout(Stdio::null()).spawn().unwrap();
+        std::thread::sleep(std::time::Duration::from_millis(40 * round));
+        run.kill().unwrap();
+        run.wait().unwrap();
+    }
+    let resumed = lab.run("study run again --format json").exits(0).json();
+    let record = std::fs::read(published.join("record.json")).unwrap();
+    let whole: serde_json::Value = serde_json::from_slice(&record).unwrap();
+    assert_eq!(resumed["arms"], whole["summary"]["arms"]);
+    lab.run("study admit again").exits(0);
+}
