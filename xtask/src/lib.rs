@@ -7,6 +7,7 @@ pub mod demo;
 pub mod e2e;
 mod process;
 pub mod strategies;
+pub mod study;
 
 /// Whoever runs a chore only needs to read why it stopped.
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;

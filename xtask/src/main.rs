@@ -17,6 +17,8 @@ enum Chore {
     },
     /// Measure time and memory on worlds of growing size
     Capacity {
+        /// Measure the workloads of this study instead
+        study: Option<String>,
         /// Only the worlds whose name contains this
         #[arg(long, default_value = "")]
         only: String,
@@ -31,6 +33,27 @@ enum Chore {
         /// Only the groups whose name contains this
         #[arg(long, default_value = "")]
         only: String,
+        /// Only write Platonik's three studies into this directory, ready to run
+        #[arg(long, value_name = "DIR")]
+        write_studies: Option<PathBuf>,
+    },
+    /// Show that the cases of a study can be won, and that its controls fail
+    Qualify {
+        /// A directory of studies/
+        name: String,
+    },
+    /// Run a study under target/, and compare it with its published record
+    Study {
+        /// A directory of studies/
+        name: String,
+        /// Replace the published record and report
+        #[arg(long)]
+        publish: bool,
+    },
+    /// Recompute all that the published studies claim
+    Admit {
+        /// A directory of studies/ [default: all]
+        name: Option<String>,
     },
     /// Explore, shrink, transfer, report, seal, authorize, and deny a tampered copy
     Demo,
@@ -46,10 +69,17 @@ enum Chore {
 fn main() -> ExitCode {
     let done = match Chore::parse() {
         Chore::Bench { only } => xtask::bench::run(&only),
-        Chore::Capacity { only } => xtask::capacity::run(&only),
+        Chore::Capacity { study: Some(name), .. } => xtask::study::capacity(&name),
+        Chore::Capacity { only, .. } => xtask::capacity::run(&only),
         Chore::MeasureWorld { file } => xtask::capacity::measure(&file),
-        Chore::Conform { shared, only } => xtask::conform::run(&shared, &only),
         Chore::Demo => xtask::demo::run(),
+        Chore::Conform { shared, write_studies: Some(directory), .. } => {
+            xtask::conform::write_studies(&shared, &directory)
+        }
+        Chore::Conform { shared, only, .. } => xtask::conform::run(&shared, &only),
+        Chore::Qualify { name } => xtask::study::qualify(&name),
+        Chore::Study { name, publish } => xtask::study::run(&name, publish),
+        Chore::Admit { name } => xtask::study::admit(name.as_deref()),
         Chore::E2e => xtask::e2e::run(),
         Chore::Strategies { shared } => xtask::strategies::run(&shared),
     };

@@ -2,12 +2,14 @@
 
 mod evidence;
 mod habitat;
+mod studies;
 mod tally;
 mod vectors;
 pub(crate) mod worldline;
 
 use std::path::Path;
 
+pub use self::studies::write_studies;
 use self::tally::Tally;
 use crate::Result;
 
@@ -20,7 +22,7 @@ const GROUPS: &[(&str, Check)] = &[
     // saves
 
     // studies
-
+    ("platonik studies", studies::check),
     // explore
 
     // worldline
