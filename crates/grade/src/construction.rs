@@ -49,6 +49,8 @@ pub struct ConstructionRecord {
     /// The first route by any other cell. After one, no delivery can be credited to the child.
     pub other_router: Option<(Tick, CellId)>,
     first_route: Option<Tick>,
+    /// Whether a route went uncredited.
+    was_crowded: bool,
     /// The child's memory and evidence as the previous tick left them.
     remembered: ([u8; 4], [Option<SparkId>; 4]),
 }
@@ -121,9 +123,11 @@ impl ConstructionMonitor {
             self.birth = Some(false);
         }
         let deliveries = std::mem::take(&mut self.deliveries);
-        let credited = self.route.take().filter(|_| deliveries == 1);
+        let route = self.route.take();
+        let credited = route.filter(|_| deliveries == 1);
         self.child_routed |= credited.is_some();
         let Some(record) = record else { return };
+        record.was_crowded |= route.is_some() && credited.is_none();
         if let Some(Route { spark, is_guided }) = credited {
             record.first_route.get_or_insert(view.tick());
             record.routed.insert(spark);
@@ -177,9 +181,11 @@ impl ConstructionMonitor {
             None if view.cell(roles.child).is_none() => {
                 Reason::new(format!("there is no {child} to route"))
             }
-            None if record.routed.is_empty() => {
-                Reason::new(format!("{child} routed no spark in a tick of its own")).by(child)
-            }
+            None if record.routed.is_empty() => Reason::new(format!(
+                "{child} routed no spark{}",
+                if record.was_crowded { " in a tick with no other delivery" } else { "" }
+            ))
+            .by(child),
             None => {
                 let (routed, guided) = (count(record.routed.len(), "spark"), record.guided.len());
                 let text = format!("{child} routed {routed}, {guided} of them guided by a report");
@@ -223,7 +229,7 @@ pub(crate) fn unborn(
         Some(Stage::Absent) if view.cells().any(|cell| cell.material().is_some()) => {
             format!("material was gathered, but {builder} did not begin {plan}")
         }
-        Some(Stage::Absent) => format!("{builder} had no material to begin {plan} with"),
+        Some(Stage::Absent) => format!("{builder} did not begin {plan}, and holds no material"),
         Some(Stage::Copying | Stage::Wiring) => format!("{plan} was begun, and not finished"),
         Some(Stage::Ready) => format!("{plan} was finished, and not activated"),
         Some(Stage::Born) => format!("{plan} makes another cell"),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crewlab_engine::{Engine, Schedule, View};
-use crewlab_experiment::{Fault, Names, Tick, ValidExperiment};
+use crewlab_experiment::{Fault, Names, ValidExperiment};
 use crewlab_grade::{Contract, Grader, Monitor, Record};
 use crewlab_model::{Chain, Model, Outcome, Rejected, Report};
 
@@ -87,28 +87,6 @@ impl Trial {
             ..=ACTIVATIONS_MAX => Ok(()),
             activations => Err(Error::TooLong(activations)),
         }
-    }
-
-    /// The work of a run in which no verdict fails, or `None` as soon as one is lost.
-    ///
-    /// # Errors
-    /// When the faults do not fit the world.
-    pub fn work_unless_failed(&self, faults: &[Fault]) -> Result<Option<u64>, Error> {
-        /// Asking after every tick would cost more than the few that it could save.
-        const STRIDE: Tick = 8;
-        let (engine, grader) = (self.engine(), self.grader());
-        let schedule = Schedule::new(self.experiment(), faults)?;
-        let mut monitor = grader.monitor();
-        let mut state = engine.start(&mut grader.watch(&mut monitor, None));
-        while !engine.is_over(&state) {
-            if grader.is_lost(&monitor, engine.view(&state)) {
-                return Ok(None);
-            }
-            let until = state.tick() + STRIDE.max(state.tick() / STRIDE);
-            engine.advance(&mut state, until, &schedule, &mut grader.watch(&mut monitor, None));
-        }
-        let failed = grader.outcomes(&monitor, engine.view(&state)).contains(&Outcome::Fail);
-        Ok((!failed).then(|| state.work()))
     }
 
     pub(crate) fn report(&self, monitor: &Monitor, record: &Record, view: View<'_>) -> Report {

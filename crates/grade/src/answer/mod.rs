@@ -134,8 +134,9 @@ impl AnswerMonitor {
                 };
                 self.has_contact = self.final_spark().is_some_and(is_about)
                     && self.informed.contains(signal.sent_tick, 0);
-                if let Some(record) = record.filter(|_| self.has_contact) {
-                    record.contact = Some(Heard { tick, signal: signal.id });
+                if let Some(record) = record.filter(|_| self.end.is_some()) {
+                    record.contact = self.has_contact.then_some(Heard { tick, signal: signal.id });
+                    record.taken = Some(signal.receipt_spark);
                 }
             }
             _ => {}

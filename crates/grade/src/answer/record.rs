@@ -19,6 +19,8 @@ pub struct AnswerRecord {
     pub(super) is_supplied: bool,
     pub(super) keeper_was_alone: bool,
     pub(super) contact: Option<Heard>,
+    /// The provenance of the latest reply that the receiver took after the last delivery.
+    pub(super) taken: Option<Option<SparkId>>,
 }
 
 /// One step towards the answer.
@@ -213,9 +215,15 @@ impl Teller<'_> {
                     names.of(roles.return_link)
                 )
             }
-            _ => format!(
-                "{reply} got {report}, but {receiver} did not take that report from it after tick {tick}"
-            ),
+            _ => {
+                let took = match self.record.taken {
+                    None => format!("nothing from it after tick {tick}"),
+                    Some(None) => "only a bit that rests on no report".to_owned(),
+                    Some(Some(other)) if other != spark => format!("the report of spark {other}"),
+                    Some(Some(_)) => "a reply with the wrong bit, or one sent too early".to_owned(),
+                };
+                format!("{reply} got {report}, but {receiver} took {took}")
+            }
         };
         Ok(Reason::new(text).at(at).by(reply))
     }

@@ -80,6 +80,8 @@ pub(super) struct Trail {
     pub(super) reach: Reach,
     /// What last stopped one from getting further.
     pub(super) obstacle: Option<(LinkId, SignalOutcome)>,
+    /// The first that its target consumed.
+    pub(super) taken: Option<Signal>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -206,7 +208,8 @@ impl Ports {
                     _ => Reach::SentOn,
                 };
                 if reach > trail.reach {
-                    *trail = Trail { reach, obstacle: None };
+                    let taken = (reach == Reach::Consumed).then_some(*signal);
+                    *trail = Trail { reach, obstacle: None, taken };
                 }
                 let is_stopped = matches!(
                     outcome,

@@ -205,7 +205,7 @@ impl Teller<'_> {
             (_, Some(_)) => return None,
             (None, _) => "there was no handoff to confirm".to_owned(),
             (Some(tick), _) => {
-                format!("after the handoff at tick {tick}, {}", self.lost_on(Way::Confirmation))
+                format!("the handoff was at tick {tick}, but {}", self.lost_on(Way::Confirmation))
             }
         };
         Some(self.reason(self.plan.lane.requester, format!("has no true confirmation: {why}")))
@@ -242,9 +242,18 @@ impl Teller<'_> {
                 format!("{origin} sent {sent}, and none got from {adapter} to {target}{obstacle}")
             }
             Reach::Target => format!("a {noun} reached {target}, which did not take it"),
-            Reach::Consumed => format!(
-                "{target} took only {noun}s that were false, or that {adapter} did not forward in the tick they came"
-            ),
+            Reach::Consumed => {
+                let Some(taken) = trail.taken else { return String::new() };
+                let flaw = match taken.receipt_spark {
+                    _ if taken.bit != record.bit => "had the wrong bit".to_owned(),
+                    None if way == Way::Confirmation => "rested on no depot report".to_owned(),
+                    Some(other) if way == Way::Confirmation && other != lane.parcel => {
+                        format!("was about spark {other}")
+                    }
+                    _ => format!("was not one that {adapter} forwarded in the tick it came"),
+                };
+                format!("the {noun} that {target} took at tick {} {flaw}", taken.deliver_tick)
+            }
         }
     }
 
