@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::hash::Hasher;
 
 use crewlab_engine::{Effect, View};
-use crewlab_experiment::{BlueprintId, CellId, Names, SparkId, Tick};
+use crewlab_experiment::{BlueprintId, CellId, Kind, Names, SparkId, Tick};
 use crewlab_model::Moment;
 use crewlab_rules::{Action, BitSource, Stage};
 use crewlab_trace::{Activation, Signal, SignalOutcome};
@@ -168,7 +168,7 @@ impl ConstructionMonitor {
                 format!("{child} was already acting when {builder} finished at tick {tick}")
             }
             (Some(_), None) => {
-                format!("another cell than {builder} built {}", names.of(roles.blueprint))
+                format!("{builder} was not the cell that built {}", names.of(roles.blueprint))
             }
             (None, None) => unborn(view, names, (&child, roles.child), &builder, roles.blueprint),
         };
@@ -220,7 +220,11 @@ pub(crate) fn unborn(
     builder: &str,
     blueprint: BlueprintId,
 ) -> String {
-    let plan = names.of(blueprint);
+    // A blueprint usually has its child's name.
+    let plan = format!(
+        "blueprint {}",
+        names.name(Kind::Blueprint, blueprint.0).unwrap_or(&blueprint.to_string())
+    );
     let why = match view.stage(blueprint) {
         _ if view.experiment().cells.iter().any(|cell| cell.id == id) => {
             "it is there from the start".to_owned()

@@ -6,6 +6,8 @@ mod common;
 mod conventions;
 mod docs;
 mod evidence;
+mod habitats;
+mod platonik;
 mod scenario_services;
 mod scenarios;
 mod study;

@@ -195,7 +195,7 @@ impl Teller<'_> {
                     heard.tick
                 )
             }
-            _ => format!("has no request: {}", self.lost_on(Way::Request)),
+            _ => format!("did not start: {}", self.lost_on(Way::Request)),
         };
         Some(self.reason(lane.courier, text))
     }

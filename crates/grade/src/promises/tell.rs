@@ -97,6 +97,12 @@ impl Test {
     }
 }
 
+impl Act {
+    fn moves_a_spark(self) -> bool {
+        matches!(self, Self::PicksUp { .. } | Self::Deposits { .. } | Self::Delivers { .. })
+    }
+}
+
 impl Station {
     pub(super) fn label(self, names: &Names) -> String {
         match self {
@@ -235,7 +241,12 @@ impl Wording<'_> {
                 format!("{} {} {}", station.label(names), verb("contain"), sparks(*which))
             }
             Test::Does(it, value, spark) => {
-                let value = value.map_or("something".to_owned(), |value| self.value(it.act, value));
+                let any = match it.act {
+                    Act::Stores { .. } => "a value",
+                    act if act.moves_a_spark() => "a spark",
+                    _ => "a bit",
+                };
+                let value = value.map_or(any.to_owned(), |value| self.value(it.act, value));
                 let spark = spark.map_or(String::new(), |id| format!(", for spark {id}"));
                 format!("{}{spark}", self.act(it.act, holds, &value))
             }
@@ -276,17 +287,19 @@ impl Wording<'_> {
             Act::Receives { port, .. } => ("receive", format!(" on port {}", words.input(port))),
             Act::Consumes { port, .. } => ("consume", format!(" from port {}", words.input(port))),
             Act::Stores { slot, .. } => ("store", format!(" in {}", words.slot(slot))),
-            Act::PicksUp { .. } => ("pick", " up".to_owned()),
+            Act::PicksUp { .. } => ("pick", String::new()),
             Act::Deposits { .. } => ("deposit", String::new()),
             Act::Delivers { .. } => ("deliver", String::new()),
         };
         let verb = if does { format!("{verb}s") } else { format!("does not {verb}") };
-        format!("{} {verb} {what}{place}", self.0.of(act.cell()))
+        let up = if matches!(act, Act::PicksUp { .. }) { " up" } else { "" };
+        format!("{} {verb}{up} {what}{place}", self.0.of(act.cell()))
     }
 
     fn value(self, act: Act, value: u8) -> String {
         match act {
             Act::Stores { cell, slot } => self.0.vocabulary(cell).value(slot, value),
+            _ if act.moves_a_spark() => sparks(Sparks::Bit(value == 1)),
             _ => format!("bit {value}"),
         }
     }
