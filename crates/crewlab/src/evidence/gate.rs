@@ -10,7 +10,7 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::stage::{Stage, Target};
-use super::{genome, junit, model};
+use super::{genome, junit, model, study};
 use crate::{Error, Result};
 
 /// A policy, and the directory in which the files that it names are found.
@@ -127,7 +127,7 @@ fn work_out(check: &Check, stage: &Stage, limits: &Limits) -> Result<Vec<Claim>>
         Task::Run | Task::Explore => parts = model::judge(check, stage, limits, &mut claim)?,
         Task::Shrink => model::shrink(check, stage, limits, &mut claim)?,
         Task::Challenge => genome::challenge(check, stage, &mut claim)?,
-        Task::Study => return Err(Diagnostic::error("usage", "studies cannot be sealed").into()),
+        Task::Study => study::admit(check, stage, &mut claim)?,
         Task::Junit => junit::count(check, stage, &mut claim)?,
     }
     hold_to_pins(check, &mut claim)?;
@@ -150,6 +150,10 @@ fn work_out(check: &Check, stage: &Stage, limits: &Limits) -> Result<Vec<Claim>>
 fn hold_to_pins(check: &Check, claim: &mut Claim) -> Result<()> {
     for (role, pinned) in &check.pin {
         let Some(found) = claim.inputs.get(role).cloned() else {
+            // A check that has failed may have stopped before it read this input.
+            if claim.outcome == Outcome::Fail {
+                continue;
+            }
             return Err(Diagnostic::error(
                 "invalid_policy",
                 format!("there is no `{role}` to pin"),

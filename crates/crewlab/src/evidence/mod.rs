@@ -11,6 +11,7 @@ mod junit;
 mod model;
 mod process;
 mod stage;
+mod study;
 
 pub use crewlab_evidence::{
     Artifact, Audit, Authorization, Bundle, Claim, Decision, Finding, Kind, Policy, PrivateKey,

@@ -261,3 +261,22 @@ fn a_reporters_link_is_not_followed() {
         assert!((stdout + &stderr).contains("this is a symbolic link"), "{name}");
     }
 }
+
+#[test]
+fn a_study_counts_only_while_it_is_admitted() {
+    let mut release = Release::new();
+    release.target = "--artifact cheap/record.json".to_owned();
+    let policy = r#"checks: [{id: cheap, study: "{work}/cheap", pin: {PIN}}]"#;
+    release.lab.run("new study cheap").exits(0);
+    release.lab.run("study submit cheap cheap/reference").exits(0);
+    release.lab.run("study run cheap --close").exits(0);
+    assert_eq!(release.policy(&policy.replace("PIN", "")).decision(), "authorized");
+    assert_eq!(release.record("study:cheap")["result"]["selected"]["open"], 1);
+    release.policy(&policy.replace("PIN", "plan: another"));
+    assert_eq!(release.decision(), "input_mismatch missing");
+
+    let mut record = release.json("cheap/record.json");
+    record["summary"]["logical_cold_runs"] = 1.into();
+    release.write("cheap/record.json", &record.to_string());
+    assert_eq!(release.decision(), "study_not_admitted missing");
+}
