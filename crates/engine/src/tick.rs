@@ -15,6 +15,9 @@ use crate::{ActivationOrder, Engine, Observer, State};
 /// How many turns are forecast together: few enough that their cells stay in the fastest cache.
 const BATCH: usize = 64;
 
+/// About the largest crew whose network stays in a processor's own cache.
+const CACHED_CELLS_MAX: usize = 6000;
+
 /// Buffers that ticks reuse. They belong to the thread so that no state has to carry them, and
 /// nothing left in them affects a result.
 pub(crate) struct Scratch {
@@ -179,6 +182,10 @@ impl Engine {
                     forecasts[count] = self.forecast(&state.habitat, cell, memo);
                     count += 1;
                 }
+            }
+            if order.len() > CACHED_CELLS_MAX {
+                let warm = |&cell: &u16| state.habitat.network.warm(&self.plan.wiring, cell.into());
+                std::hint::black_box(batch.iter().map(warm).fold(0, u16::wrapping_add));
             }
             for forecast in &mut forecasts[..count] {
                 self.activate(state, forecast, limit, memo, observer)?;

@@ -185,6 +185,16 @@ impl Network {
         self.pending.len() > before
     }
 
+    /// Reads what a send or a take by `cell` would read first, and gives a meaningless digest of it.
+    ///
+    /// In a large network each of those reads misses the cache and waits for the one before. This
+    /// has no branch to mispredict, so calling it for many cells ahead of time overlaps the waits.
+    #[inline(always)]
+    pub fn warm(&self, wiring: &Wiring, cell: usize) -> u16 {
+        let link = self.fans.get(usize::from(self.outputs[4 * cell].start));
+        link.map_or(0, |&link| wiring.wires[usize::from(link)].recipient) ^ self.inboxes.warm(cell)
+    }
+
     /// How many signals wait at ports.
     #[inline]
     pub fn unread(&self) -> usize {

@@ -3,7 +3,7 @@
 use crewlab_experiment::{Experiment, Heading, Point};
 use crewlab_rules::Place;
 use foldhash::fast::FixedState;
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 
 use crate::bits::Bits;
 
@@ -20,8 +20,10 @@ pub(crate) struct Grid {
     tiles: usize,
     steps: [isize; 4],
     walls: Bits,
-    has_station: Bits,
-    stations: HashMap<u32, Station, FixedState>,
+    /// For each 64 tiles: a bit for each that has a station, and how many stations come before.
+    marks: Vec<(u64, usize)>,
+    /// In order of tile.
+    stations: Vec<Station>,
 }
 
 impl Grid {
@@ -34,8 +36,8 @@ impl Grid {
             tiles,
             steps: [-stride.cast_signed(), 1, stride.cast_signed(), -1],
             walls: Bits::new(tiles),
-            has_station: Bits::new(tiles),
-            stations: HashMap::default(),
+            marks: vec![(0, 0); tiles.div_ceil(64)],
+            stations: Vec::new(),
         };
         let top_and_bottom = (0..stride).flat_map(|x| [x, tiles - 1 - x]);
         let sides = (0..rows).flat_map(|y| [y * stride, (y + 1) * stride - 1]);
@@ -43,17 +45,28 @@ impl Grid {
         for &wall in &experiment.walls {
             grid.walls.set(grid.tile(wall), true);
         }
-        grid.place(experiment.sources.iter().map(|source| source.position), Place::Source);
-        grid.place(experiment.depots.iter().map(|depot| depot.position), Place::Depot);
-        grid.place(experiment.beacons.iter().map(|beacon| beacon.position), Place::Beacon);
+        grid.place_stations(experiment);
         grid
     }
 
-    fn place(&mut self, positions: impl Iterator<Item = Point>, place: Place) {
-        for (at, position) in positions.enumerate() {
+    fn place_stations(&mut self, experiment: &Experiment) {
+        let placed = |place| move |(at, position)| (position, (place, at as u16));
+        let sources = experiment.sources.iter().map(|source| source.position).enumerate();
+        let depots = experiment.depots.iter().map(|depot| depot.position).enumerate();
+        let beacons = experiment.beacons.iter().map(|beacon| beacon.position).enumerate();
+        let mut stations: Vec<(Point, Station)> = (sources.map(placed(Place::Source)))
+            .chain(depots.map(placed(Place::Depot)))
+            .chain(beacons.map(placed(Place::Beacon)))
+            .collect();
+        stations.sort_unstable_by_key(|&(position, _)| self.tile(position));
+        for (position, station) in stations {
             let tile = self.tile(position);
-            self.has_station.set(tile, true);
-            self.stations.insert(tile as u32, (place, at as u16));
+            let (bits, before) = &mut self.marks[tile / 64];
+            if *bits == 0 {
+                *before = self.stations.len();
+            }
+            *bits |= 1 << (tile % 64);
+            self.stations.push(station);
         }
     }
 
@@ -69,11 +82,11 @@ impl Grid {
 
     #[inline(always)]
     pub(crate) fn station(&self, tile: usize) -> Station {
-        if self.has_station.get(tile) { self.look_up(tile) } else { (Place::Floor, 0) }
-    }
-
-    fn look_up(&self, tile: usize) -> Station {
-        self.stations[&(tile as u32)]
+        let ((bits, before), bit) = (self.marks[tile / 64], 1 << (tile % 64));
+        if bits & bit == 0 {
+            return (Place::Floor, 0);
+        }
+        self.stations[before + (bits & (bit - 1)).count_ones() as usize]
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crewlab_experiment::{Edge, EventBody, Point, ValidExperiment, Valve};
+use crewlab_experiment::{Edge, EventBody, Point, Spark, ValidExperiment, Valve};
 
 use crate::grid::Grid;
 
@@ -17,7 +17,8 @@ pub struct Layout {
     pub(crate) valves: Vec<Junction>,
     /// The beacons that share each `drain_every`, so that a tick visits only those that drain.
     pub(crate) drains: Vec<(u32, Vec<usize>)>,
-    pub(crate) spark_count: usize,
+    /// Source by source.
+    pub(crate) sparks: Vec<Spark>,
 }
 
 /// A valve, with its neighbours as positions in their lists.
@@ -29,7 +30,7 @@ pub(crate) struct Junction {
 }
 
 impl Layout {
-    /// Takes time and memory in proportion to the experiment, plus two bits for each tile.
+    /// Takes time and memory in proportion to the experiment, plus three bits for each tile.
     pub fn new(experiment: &ValidExperiment) -> Self {
         let named = experiment.events.iter().filter_map(|event| match event.event {
             EventBody::EdgeBlocked { edge, .. } => Some(edge),
@@ -48,7 +49,7 @@ impl Layout {
             edges,
             valves: experiment.valves.iter().map(|valve| junction(experiment, valve)).collect(),
             drains: drains.into_iter().collect(),
-            spark_count: experiment.sparks().count(),
+            sparks: experiment.sparks().collect(),
         }
     }
 
@@ -61,7 +62,7 @@ impl Layout {
     /// How many sparks the experiment declares.
     #[inline]
     pub fn spark_count(&self) -> usize {
-        self.spark_count
+        self.sparks.len()
     }
 }
 

@@ -10,8 +10,8 @@ use crate::Layout;
 /// The state of every station. Its size follows what has happened, not how many sparks there are.
 #[derive(Debug)]
 pub struct Stations {
-    /// How many sparks have left each source.
-    taken: Vec<u32>,
+    /// The stretch of the layout's sparks that each source still holds.
+    sources: Vec<(u32, u32)>,
     depots: Vec<Shelf>,
     /// Every spark that has entered a depot, threaded into one list for each depot.
     stored: Vec<Stored>,
@@ -22,7 +22,7 @@ pub struct Stations {
 }
 
 crate::clone_in_place!(Stations {
-    taken,
+    sources,
     depots,
     stored,
     valves,
@@ -55,21 +55,28 @@ impl Stations {
             drained: 0,
             exhausted: false,
         });
+        let mut end = 0;
+        let sources = experiment.sources.iter().map(|source| {
+            let start = end;
+            end += source.sparks.len() as u32;
+            (start, end)
+        });
         Self {
-            taken: vec![0; experiment.sources.len()],
+            sources: sources.collect(),
             depots: vec![Shelf::default(); experiment.depots.len()],
-            stored: Vec::with_capacity(layout.spark_count),
+            stored: Vec::with_capacity(layout.spark_count()),
             valves: experiment.valves.iter().map(|valve| valve.enabled).collect(),
             beacons: beacons.collect(),
             any_exhausted: false,
-            deliveries: Vec::with_capacity(layout.spark_count),
+            deliveries: Vec::with_capacity(layout.spark_count()),
         }
     }
 
     /// What a source still holds, first to leave first.
     #[inline]
     pub fn source<'a>(&self, layout: &'a Layout, source: usize) -> &'a [Spark] {
-        &layout.experiment.sources[source].sparks[self.taken[source] as usize..]
+        let (start, end) = self.sources[source];
+        &layout.sparks[start as usize..end as usize]
     }
 
     /// What a depot holds, first to leave first.
@@ -136,7 +143,7 @@ impl Stations {
 
     #[inline]
     pub(crate) fn take(&mut self, source: usize) {
-        self.taken[source] += 1;
+        self.sources[source].0 += 1;
     }
 
     #[inline]
@@ -167,7 +174,7 @@ impl Stations {
     /// Valves follow from the tick, and nothing reads the past deliveries.
     #[inline]
     pub(crate) fn write_key(&self, key: &mut impl Hasher) {
-        self.taken.iter().for_each(|&taken| key.write_u32(taken));
+        self.sources.iter().for_each(|(start, end)| key.write_u32(end - start));
         for depot in 0..self.depots.len() {
             key.write_usize(self.depot(depot).len());
             self.depot(depot).for_each(|spark| key.write_u32(spark.id.0));
