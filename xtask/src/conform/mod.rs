@@ -5,6 +5,7 @@ mod habitat;
 mod studies;
 mod tally;
 mod vectors;
+mod worldfile;
 pub(crate) mod worldline;
 
 use std::path::Path;
@@ -19,6 +20,7 @@ const GROUPS: &[(&str, Check)] = &[
     // platonik
     ("platonik rows", habitat::check),
     ("platonik vectors", vectors::check),
+    ("platonik world files", worldfile::check),
     // saves
 
     // studies
