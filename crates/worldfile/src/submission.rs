@@ -1,113 +1,80 @@
 //! Replacing a world's programs with others.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 use std::path::Path;
 
-use crewlab_experiment::{CellId, Kind, Limits, Program, Slot};
-use crewlab_grade::Mission;
-use crewlab_rules::{Rule, Script};
+use crewlab_experiment::{CellId, Kind, Limits, Slot, ValidExperiment};
+use crewlab_rules::Script;
 use crewlab_source::{Diagnostic, Diagnostics, Source, suggest};
-use serde::de::{Deserialize, Deserializer, IgnoredAny, MapAccess, Visitor};
 
 use crate::World;
 use crate::world::Text;
 
 impl World {
-    /// The world with the programs of a submission put in, each in the
-    /// [cells that it is named for](Self::cells_called).
-    ///
-    /// A submission is a `.rules` text of `program NAME` sections, or a JSON object of programs by
-    /// name, whose `id` is ignored. One program alone takes the name of its file, except that in
-    /// JSON under the construction contract it is the builder's.
+    /// The world with the programs of a `.rules` file put in. Each `program NAME` section, or else
+    /// the whole file under its own name, goes to the [cells so called](Self::cells_called).
     ///
     /// # Errors
-    /// When the submission does not parse, names nothing here, or does not fit the cells' wiring.
-    pub fn with_programs(mut self, source: &Source) -> Result<Self, Diagnostics> {
-        let stem = Path::new(source.name()).file_stem().unwrap_or_default().to_string_lossy();
-        let mut programs = Replacements::default();
-        let read = match source.text().trim_start().starts_with('{') {
-            true => self.read_json(source, &stem, &mut programs).map(|()| Vec::new()),
-            false => self.read_text(source, &stem, &mut programs),
-        };
-        let in_file = |Diagnostics(problems)| {
+    /// When the text does not parse, names nothing here, or does not fit the cells' wiring.
+    pub fn with_programs(self, source: &Source) -> Result<Self, Diagnostics> {
+        self.with_scripts(source).map_err(|Diagnostics(problems)| {
             Diagnostics(
                 problems.into_iter().map(|problem| problem.in_file(source.name())).collect(),
             )
-        };
-        let texts = read.map_err(in_file)?;
-        let mut experiment = self.experiment.to_experiment();
-        for cell in experiment.all_cells_mut() {
-            cell.program = programs.get(&cell.id).unwrap_or(&cell.program).clone();
-        }
-        self.experiment = experiment.validate(Limits::CREWLAB).map_err(in_file)?;
-        for text in &mut self.texts {
-            text.cells.retain(|cell| !programs.contains_key(cell));
-        }
-        self.texts.retain(|text| !text.cells.is_empty());
-        self.texts.extend(texts);
-        Ok(self)
+        })
     }
 
-    fn read_text(
-        &mut self,
-        source: &Source,
-        stem: &str,
-        programs: &mut Replacements,
-    ) -> Result<Vec<Text>, Diagnostics> {
-        let mut texts = Vec::new();
+    fn with_scripts(mut self, source: &Source) -> Result<Self, Diagnostics> {
+        let stem = Path::new(source.name()).file_stem().unwrap_or_default().to_string_lossy();
+        let (mut programs, mut texts) = (BTreeMap::new(), Vec::new());
         for (name, script) in Script::parse_each(source)? {
-            let name = name.unwrap_or_else(|| stem.to_owned());
+            let name = name.unwrap_or_else(|| stem.to_string());
             let cells = self.cells_called(&name)?;
             for &cell in &cells {
+                let program = self.names.link(cell, &script)?;
+                self.experiment.check_program(&program)?;
+                if programs.insert(cell, program).is_some() {
+                    let message = format!("{} is given two programs", self.names.of(cell));
+                    return Err(Diagnostic::error("invalid_submission", message)
+                        .with_hint("remove one")
+                        .into());
+                }
                 self.check_fit(cell, &script)?;
-                self.replace(programs, cell, self.names.link(cell, &script)?)?;
                 self.names.set_vocabulary(cell, script.vocabulary());
             }
             texts.push(Text { name, script, cells });
         }
-        Ok(texts)
+        let mut experiment = self.experiment.to_experiment();
+        for cell in experiment.all_cells_mut() {
+            cell.program = programs.get(&cell.id).unwrap_or(&cell.program).clone();
+        }
+        self.experiment = experiment.validate(Limits::CREWLAB)?;
+        self.forget_texts(|cell| programs.contains_key(cell));
+        self.texts.extend(texts);
+        Ok(self)
     }
 
-    fn read_json(
-        &mut self,
-        source: &Source,
-        stem: &str,
-        programs: &mut Replacements,
-    ) -> Result<(), Diagnostics> {
-        let is_construction = matches!(self.contract.mission, Mission::Construction(_));
-        let Submitted(submitted) = source.json()?;
-        if submitted.is_empty() {
-            let hint = "give each as `\"courier\": {\"rules\": […]}`";
-            return Err(Diagnostic::error("invalid_programs", "this holds no program")
-                .with_hint(hint)
-                .into());
+    /// The world around `experiment`, which is this one with some programs replaced. Their cells
+    /// keep the names of their ports, which lead where they did, but not those of their slots.
+    #[must_use]
+    pub fn with_experiment(mut self, experiment: ValidExperiment) -> Self {
+        let changed = self
+            .experiment
+            .all_cells()
+            .filter(|old| experiment.cell(old.id).is_none_or(|new| new.program != old.program));
+        let changed: BTreeSet<CellId> = changed.map(|cell| cell.id).collect();
+        for &cell in &changed {
+            let mut vocabulary = self.names.vocabulary(cell).clone();
+            (vocabulary.slots, vocabulary.values) = Default::default();
+            self.names.set_vocabulary(cell, &vocabulary);
         }
-        for (name, program) in submitted {
-            let name = name.as_deref().unwrap_or(if is_construction { "builder" } else { stem });
-            for cell in self.cells_called(name)? {
-                self.replace(programs, cell, program.clone())?;
-                // The ports still lead where they did, but the slots may now mean anything.
-                let mut vocabulary = self.names.vocabulary(cell).clone();
-                (vocabulary.slots, vocabulary.values) = Default::default();
-                self.names.set_vocabulary(cell, &vocabulary);
-            }
-        }
-        Ok(())
+        self.forget_texts(|cell| changed.contains(cell));
+        Self { experiment, ..self }
     }
 
-    fn replace(
-        &self,
-        programs: &mut Replacements,
-        cell: CellId,
-        program: Program,
-    ) -> Result<(), Diagnostics> {
-        self.experiment.check_program(&program)?;
-        if programs.insert(cell, program).is_none() {
-            return Ok(());
-        }
-        let message = format!("{} is given two programs", self.names.of(cell));
-        Err(Diagnostic::error("invalid_programs", message).with_hint("remove one").into())
+    fn forget_texts(&mut self, is_replaced: impl Fn(&CellId) -> bool) {
+        self.texts.iter_mut().for_each(|text| text.cells.retain(|cell| !is_replaced(cell)));
+        self.texts.retain(|text| !text.cells.is_empty());
     }
 
     /// The cells that `name` stands for: a role of the contract, a cell, or a program of the file.
@@ -170,40 +137,10 @@ impl World {
                     "in this world, the {keyword} `{name}` of {} is number {at}",
                     self.names.of(cell)
                 );
-                return Err(Diagnostic::error("invalid_programs", message)
+                return Err(Diagnostic::error("invalid_submission", message)
                     .with_hint(format!("add `at {at}` after its name where you declare it")));
             }
         }
         Ok(())
-    }
-}
-
-type Replacements = BTreeMap<CellId, Program>;
-
-/// The programs of a JSON submission. A bare program has no name.
-struct Submitted(Vec<(Option<String>, Program)>);
-
-impl<'de> Deserialize<'de> for Submitted {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self(Vec::new()))
-    }
-}
-
-impl<'de> Visitor<'de> for Submitted {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("programs by name")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(key) = map.next_key::<String>()? {
-            match key.as_str() {
-                "id" => map.next_value().map(|IgnoredAny| ())?,
-                "rules" => self.0.push((None, Program::new(map.next_value::<Vec<Rule>>()?))),
-                _ => self.0.push((Some(key), map.next_value()?)),
-            }
-        }
-        Ok(self)
     }
 }

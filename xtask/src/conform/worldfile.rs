@@ -6,6 +6,7 @@ use crewlab_experiment::{Limits, Names, ValidExperiment};
 use crewlab_grade::{Contract, Mission};
 use crewlab_platonik::Hash;
 use crewlab_source::Source;
+use crewlab_trial::Submission;
 use crewlab_worldfile::World;
 use serde::Deserialize;
 
@@ -32,11 +33,14 @@ pub(super) fn check(shared: &Path, tally: &mut Tally) -> Result<()> {
         for row in read_json::<Vec<Row>>(&directory.join("expected.json"))? {
             let file = row.file.as_ref().or(row.world.as_ref()).ok_or("a row names no world")?;
             let source = Source::read(&directory.join(file))?;
-            let experiment = ValidExperiment::from_json(&source, Limits::PLATONIK)?;
-            let mut world = World::new(experiment, Names::default(), contract.clone());
+            let (mut experiment, names) =
+                (ValidExperiment::from_json(&source, Limits::PLATONIK)?, Names::default());
             if let Some(submission) = row.submission.filter(|_| row.file.is_none()) {
-                world = world.with_programs(&Source::read(&directory.join(submission))?)?;
+                let submission =
+                    Submission::from_json(&Source::read(&directory.join(submission))?)?;
+                experiment = submission.apply(&experiment, &contract.mission, &names)?;
             }
+            let world = World::new(experiment, names, contract.clone());
             let name = format!("{study}/{}", row.id);
             let back = World::parse(&Source::new(&name, world.to_toml()))?;
             tally.field(

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use crewlab_experiment::{Limits, Names, ValidExperiment};
 use crewlab_grade::{Contract, Mission};
-use crewlab_source::{Diagnostic, Source, suggest};
+use crewlab_source::{Diagnostic, Diagnostics, Source, suggest};
+use crewlab_trial::Submission;
 use crewlab_worldfile::World;
 
 use crate::input::Input;
@@ -26,9 +27,25 @@ pub(crate) fn open(input: &Input, options: &Options, limits: Limits) -> Result<W
         world.contract = read_contract(&world, contract)?;
     }
     match &options.programs {
-        Some(path) => Ok(world.with_programs(&Source::read(path)?)?),
+        Some(path) => with_submission(world, &Input::read(path)?),
         None => Ok(world),
     }
+}
+
+fn with_submission(world: World, input: &Input) -> Result<World> {
+    let source = &input.source;
+    if input.extension() != "json" {
+        return Ok(world.with_programs(source)?);
+    }
+    let changed = Submission::from_json(source)?.apply(
+        &world.experiment,
+        &world.contract.mission,
+        &world.names,
+    );
+    let changed = changed.map_err(|Diagnostics(problems)| {
+        Diagnostics(problems.into_iter().map(|problem| source.locate_json(problem)).collect())
+    })?;
+    Ok(world.with_experiment(changed))
 }
 
 /// The text of a world with the files that it names folded in.

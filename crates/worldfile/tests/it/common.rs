@@ -1,6 +1,8 @@
 use std::path::{Path, PathBuf};
 
+use crewlab_model::{Outcome, Verdict};
 use crewlab_source::{Diagnostic, Diagnostics, Source};
+use crewlab_trial::Trial;
 use crewlab_worldfile::{World, beside};
 
 pub(crate) fn fixtures() -> PathBuf {
@@ -19,6 +21,14 @@ pub(crate) fn fixture(path: impl AsRef<Path>) -> World {
 pub(crate) fn world(text: &str) -> World {
     World::parse(&Source::new("world.toml", text))
         .unwrap_or_else(|problems| panic!("{problems}\n{text}"))
+}
+
+/// The verdicts of a run without faults that are not `pass`.
+pub(crate) fn misses(world: World) -> Vec<Verdict> {
+    let trial = Trial::new(world.experiment, world.contract, world.names).unwrap();
+    let mut verdicts = trial.run_through(&[], &mut ()).unwrap().report().verdicts;
+    verdicts.retain(|verdict| verdict.result != Outcome::Pass);
+    verdicts
 }
 
 /// Loads the first of `files`, with the others in reach.

@@ -1,10 +1,9 @@
 use std::path::PathBuf;
 
-use crewlab_engine::{Engine, Schedule};
 use crewlab_source::Source;
 use crewlab_worldfile::standalone;
 
-use crate::common::{fixture, fixtures, from_disk, world};
+use crate::common::{fixture, fixtures, from_disk, misses, world};
 
 fn worlds() -> Vec<PathBuf> {
     let families = ["ports", "first-answer", "construction", "teaching"];
@@ -22,9 +21,7 @@ fn every_fixture_passes_its_contract_with_no_warning() {
     for path in worlds() {
         let world = fixture(&path);
         assert_eq!(world.warnings(), [], "{path:?}");
-        let engine = Engine::new(&world.experiment);
-        let state = engine.run(&Schedule::NONE, &mut ());
-        assert!(engine.view(&state).service().passed, "{path:?}");
+        assert_eq!(misses(world), [], "{path:?}");
     }
 }
 
@@ -39,4 +36,20 @@ fn every_fixture_folds_into_one_file_and_is_written_back() {
             assert_eq!(copy.contract, original.contract, "{path:?}");
         }
     }
+}
+
+#[test]
+fn only_the_strict_contract_fails_a_requester_that_believes_any_reply() {
+    let gullible = "slot done\nslot answer\nslot wanted\nport adapter\n\
+        when message from adapter do take adapter into answer then set done to 1\n\
+        when done is 0 do send wanted to adapter";
+    let failed = |case: &str, mission: &str| {
+        let mut world =
+            fixture(case).with_programs(&Source::new("requester.rules", gullible)).unwrap();
+        world.contract.mission = world.contract.mission.renamed(mission).unwrap();
+        misses(world).into_iter().map(|verdict| verdict.id).collect::<Vec<_>>()
+    };
+    assert_eq!(failed("ports/ports-wrong-reply.toml", "strict-ports"), ["persistence"]);
+    assert_eq!(failed("ports/ports-wrong-reply.toml", "ports"), [""; 0]);
+    assert_eq!(failed("ports/ports-calm.toml", "strict-ports"), [""; 0]);
 }

@@ -3,7 +3,7 @@ use crewlab_grade::{Act, Claim, Fact, Promise, Trigger};
 use crewlab_source::Source;
 use crewlab_worldfile::World;
 
-use crate::common::{PAIR, from_disk, refusal, world};
+use crate::common::{PAIR, fixtures, from_disk, misses, refusal, world};
 
 fn with(promises: &[&str]) -> String {
     let lines = promises.iter().enumerate().map(|(at, promise)| format!("p{at} = '{promise}'\n"));
@@ -96,4 +96,35 @@ fn each_faulty_promise_gets_its_place_and_its_fix() {
         "always ann is alive bob is alive",
         "never ann is at X",
     ])));
+}
+
+#[test]
+fn each_kind_of_promise_is_missed_in_a_world_built_to_break_it() {
+    let errand = std::fs::read_to_string(fixtures().join("teaching/errand.toml")).unwrap()
+        + "reached = 'sometimes runner is at lamp'\n\
+           spare-left = 'never runner holds spark 2'\n\
+           told = 'whenever runner delivers, eventually caller.state is happy within 6 ticks'";
+    assert_eq!(misses(world(&errand)), []);
+    let breakages = [
+        (
+            "starts unasked, again and again",
+            "when job is idle and message from caller",
+            "when at source and not carrying",
+        ),
+        (
+            "confirms at once",
+            "when job is idle and",
+            "when job is idle do send 1 to caller then set job to out\nwhen job is idle and",
+        ),
+        ("is heard late", "to = \"caller\"", "to = \"caller\", down = [[1, 33]]"),
+        ("is never asked", "to = \"runner\"", "to = \"runner\", enabled = false"),
+    ];
+    let mut report = String::new();
+    for (title, sound, broken) in breakages {
+        report += &format!("The runner {title}\n");
+        for verdict in misses(world(&errand.replace(sound, broken))) {
+            report += &format!("  {} {}: {}\n", verdict.result, verdict.id, verdict.explanation);
+        }
+    }
+    insta::assert_snapshot!(report);
 }

@@ -35,12 +35,13 @@ fn a_file_of_one_program_goes_by_its_name_and_keeps_each_cells_bindings() {
 }
 
 #[test]
-fn json_names_its_roles_or_is_the_builder() {
-    let program = r#"{"rules":[{"when":[],"action":{"kind":"drop"}}]}"#;
-    let world = submit(PORTS, "s.json", &format!(r#"{{"id":"x","requester":{program}}}"#)).unwrap();
-    assert_eq!(first_action(&world, "east-requester"), Action::Drop);
-    let world = submit("construction/construction-calm.toml", "s.json", program).unwrap();
-    assert_eq!(first_action(&world, "builder"), Action::Drop);
+fn a_program_that_comes_without_text_keeps_only_the_names_of_its_ports() {
+    let idle = submit(PORTS, "west-courier.rules", "do wait").unwrap().experiment;
+    let world = fixture(PORTS).with_experiment(idle);
+    let vocabulary = |cell| world.names.vocabulary(world.names.resolve(cell).unwrap());
+    assert_eq!(vocabulary("west-courier").inputs, vocabulary("east-courier").inputs);
+    assert_eq!(vocabulary("west-courier").find_slot("step"), None);
+    assert!(vocabulary("east-courier").find_slot("step").is_some());
 }
 
 #[test]
@@ -51,7 +52,6 @@ fn a_submission_that_does_not_fit_is_refused() {
         ("requester.rules", "slot wanted\ndo wait"),
         ("two.rules", "program courier\ndo wait\nprogram west-courier\ndo wait"),
         ("keeper.rules", "do route 1 through 99"),
-        ("empty.json", "{}"),
     ];
     let refusals = refusals.map(|(name, text)| submit(PORTS, name, text).unwrap_err().to_string());
     insta::assert_snapshot!(refusals.join("\n"));
