@@ -112,7 +112,7 @@ impl World {
         Ok(BTreeSet::from_iter(cells).into_iter().collect())
     }
 
-    /// Links and initial memory go by number. A name that the new text puts at another number would
+    /// Links, initial memory and promises go by number. A name that the new text puts at another number would
     /// silently be wired to something else.
     fn check_fit(&self, cell: CellId, script: &Script) -> Result<(), Diagnostic> {
         let (old, new) = (self.names.vocabulary(cell), script.vocabulary());
@@ -139,6 +139,17 @@ impl World {
                 );
                 return Err(Diagnostic::error("invalid_submission", message)
                     .with_hint(format!("add `at {at}` after its name where you declare it")));
+            }
+        }
+        for slot in Slot::ALL.into_iter().filter(|slot| slot_matters(slot.index())) {
+            let mut values = old.values[slot.index()].iter();
+            let moved = values
+                .find(|(value, name)| new.find_value(slot, name).is_some_and(|now| now != *value));
+            if let Some((value, name)) = moved {
+                let message =
+                    format!("in this world, the value `{name}` of `{}` is {value}", old.slot(slot));
+                let hint = format!("declare it as `{name} = {value}`");
+                return Err(Diagnostic::error("invalid_submission", message).with_hint(hint));
             }
         }
         Ok(())

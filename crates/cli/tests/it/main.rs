@@ -11,3 +11,4 @@ mod platonik;
 mod scenario_services;
 mod scenarios;
 mod study;
+mod worlds;

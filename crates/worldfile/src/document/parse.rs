@@ -197,10 +197,15 @@ fn misread(source: &Source, message: &str, bytes: Range<usize>) -> Diagnostic {
     }
     let rest = source.text().get(bytes.start..).unwrap_or_default();
     let problem = source.misread(CODE, message, bytes);
+    let line = problem.place.as_ref().map(|place| place.excerpt.clone()).unwrap_or_default();
     if message.contains("duplicate key") {
         problem.with_hint("a key or table is given once in a file; remove or rename one")
     } else if rest.starts_with(['“', '”', '‘', '’']) {
         problem.with_hint("TOML quotes text with a plain \"")
+    } else if line.starts_with("```") {
+        problem.with_hint("this is a Markdown fence; remove it")
+    } else if line.contains(|c: char| c.is_whitespace() && !c.is_ascii()) {
+        problem.with_hint("this line has a no-break or other special space; type a plain one")
     } else if message.contains("invalid unquoted key") {
         problem.with_hint("put quotes around a key that has accents")
     } else {

@@ -61,6 +61,8 @@ fn common_slips_are_named() {
         String::new(),
         format!("{cell}\nmap = 'A'"),
         format!("map = '''\nA..\n.\n'''\n{cell}"),
+        format!("map =\u{a0}'A'\n{cell}"),
+        format!("```toml\nmap = 'A'\n{cell}"),
         format!("map = “A”\n{cell}"),
         format!("map = 'A'\n{cell}\n{cell}"),
         "map = 'A'\n[[cells]]\nat = 'A'".to_owned(),

@@ -56,3 +56,13 @@ fn a_submission_that_does_not_fit_is_refused() {
     let refusals = refusals.map(|(name, text)| submit(PORTS, name, text).unwrap_err().to_string());
     insta::assert_snapshot!(refusals.join("\n"));
 }
+
+#[test]
+fn a_value_that_a_promise_names_may_not_change_its_number() {
+    let submit = |values| {
+        submit("teaching/errand.toml", "caller.rules", &format!("slot state: {values}\ndo wait"))
+    };
+    let refusal = submit("asking, waiting, happy").unwrap_err();
+    assert_eq!(refusal.0[0].hint.as_deref(), Some("declare it as `happy = 1`"));
+    assert!(submit("asking, happy, waiting").is_ok());
+}
