@@ -105,7 +105,7 @@ impl From<Thing> for Kind {
 /// assert_eq!(names.find(Kind::Cell, "courier"), Some(1));
 /// assert_eq!(names.find(Kind::Cell, "4"), Some(4));
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(into = "wire::Names", try_from = "wire::Names")]
 pub struct Names {
     by_id: [BTreeMap<u16, Arc<str>>; 8],
@@ -115,6 +115,18 @@ pub struct Names {
     /// What a word in one cell's program stands for, where that is not the world's name for it.
     aliases: BTreeMap<(CellId, Kind, String), u16>,
 }
+
+/// Equal when they give the same names, in whatever order the vocabularies came to be stored.
+impl PartialEq for Names {
+    fn eq(&self, other: &Self) -> bool {
+        let cells = || self.vocabulary_of_cell.keys();
+        (&self.by_id, &self.aliases) == (&other.by_id, &other.aliases)
+            && cells().eq(other.vocabulary_of_cell.keys())
+            && cells().all(|&cell| self.vocabulary(cell) == other.vocabulary(cell))
+    }
+}
+
+impl Eq for Names {}
 
 impl Names {
     /// Whether nothing has a name.
@@ -226,5 +238,28 @@ impl Names {
     pub fn printer(&self, cell: CellId) -> Printer<'_> {
         Printer::new(self.vocabulary(cell))
             .naming(|thing, id| self.name(thing.into(), id).map(str::to_owned))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_stored_whole_and_checked_when_read() {
+        let mut names = Names::default();
+        names.insert(Kind::Valve, 30, "west-valve");
+        names.set_alias(CellId(1), Thing::Valve, "gate", 30);
+        for (cell, slot) in [(2, "replaced"), (2, "late"), (1, "early")] {
+            let mut vocabulary = Vocabulary::default();
+            vocabulary.slots[0] = Some(slot.to_owned());
+            names.set_vocabulary(CellId(cell), &vocabulary);
+        }
+        let stored = serde_json::to_string(&names).unwrap();
+        let read = |stored: &str| serde_json::from_str::<Names>(stored);
+        assert_eq!(read(&stored).unwrap(), names);
+        assert_ne!(read(&stored.replace("late", "later")).unwrap(), names);
+        assert!(read(&stored.replace("late", "la te")).is_err());
+        assert!(read(&stored.replace("west-valve", "")).is_err());
     }
 }
