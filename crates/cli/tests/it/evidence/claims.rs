@@ -280,3 +280,15 @@ fn a_study_counts_only_while_it_is_admitted() {
     release.write("cheap/record.json", &record.to_string());
     assert_eq!(release.decision(), "study_not_admitted missing");
 }
+
+#[test]
+fn an_admitted_study_that_nobody_won_does_not_count() {
+    let release = Release::new();
+    release.lab.run("new study gate/cheap").exits(0);
+    release.write("broken.json", "{").lab.run("study submit gate/cheap broken.json").exits(1);
+    release.lab.run("study run gate/cheap --close").exits(1);
+    assert_eq!(
+        release.policy("checks: [{id: a, study: cheap}]").decision(),
+        "study_failed missing"
+    );
+}

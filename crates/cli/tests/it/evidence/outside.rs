@@ -64,6 +64,8 @@ fn the_example_service_is_denied_until_it_is_truly_repaired() {
     assert_eq!(release.write("service.py", &never_restocks).decision(), "vacuous_repair missing");
     let never_cancels = after.replace("] = False", "] = True");
     assert_eq!(release.write("service.py", &never_cancels).decision(), "wrong_decision missing");
+    let dies = after.replace("is_open.clear()", "__import__(\"os\")._exit(0)");
+    assert!(release.write("service.py", &dies).decision().contains("service_ended"));
     let babbles = after.replace("\"action\"", "\"plan\"");
     assert!(release.write("service.py", &babbles).decision().contains("unknown_result"));
 
