@@ -12,6 +12,8 @@ use crate::process::{cargo, checkout, output, program, run as run_program};
 pub fn run() -> Result<()> {
     let python = python()?;
     lint_python(&python)?;
+    crate::outside::crates_stand_alone()?;
+    crate::study::names()?.iter().try_for_each(|name| crate::study::run(name, false))?;
     run_program(
         cargo()
             .args(["test", "--workspace", "--tests", "--", "--ignored"])

@@ -5,6 +5,7 @@ pub mod capacity;
 pub mod conform;
 pub mod demo;
 pub mod e2e;
+pub mod outside;
 mod process;
 pub mod strategies;
 pub mod study;

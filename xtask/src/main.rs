@@ -59,6 +59,8 @@ enum Chore {
     Demo,
     /// Run the second tier of tests: those that need a browser, Python or minutes of time
     E2e,
+    /// Install the command from its packages and from git, and try it in an empty directory
+    Install,
     /// Count the schedules that each way of searching a scenario needs
     Strategies {
         /// The directory that holds worldline/
@@ -81,6 +83,7 @@ fn main() -> ExitCode {
         Chore::Study { name, publish } => xtask::study::run(&name, publish),
         Chore::Admit { name } => xtask::study::admit(name.as_deref()),
         Chore::E2e => xtask::e2e::run(),
+        Chore::Install => xtask::outside::install(),
         Chore::Strategies { shared } => xtask::strategies::run(&shared),
     };
     done.map_or_else(
