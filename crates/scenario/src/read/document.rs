@@ -121,9 +121,12 @@ fn parse_yaml(source: &Source) -> Result<Node, Diagnostic> {
                 .sum::<usize>();
         let bytes = start..start + 1;
         match error {
-            _ if error.budget_breach().is_some() => Diagnostic::error("input_limit", message)
-                .with_hint(format!("keep within {NESTING_MAX} levels and {NODES_MAX} values"))
-                .at(source, bytes),
+            // The scanner looks ahead, so very deep brackets meet its own limit before the budget's.
+            _ if error.budget_breach().is_some() || message.contains("recursion limit") => {
+                Diagnostic::error("input_limit", "this nests too deeply or holds too much")
+                    .with_hint(format!("keep within {NESTING_MAX} levels and {NODES_MAX} values"))
+                    .at(source, bytes)
+            }
             serde_saphyr::Error::AliasReplayLimitExceeded { .. } => {
                 Diagnostic::error("input_limit", message).at(source, bytes)
             }
