@@ -3,6 +3,21 @@
 //! [`open`] gives a [`Subject`]: a habitat, a scenario or a colony, all used in the same way.
 //! Running one under a [`Schedule`] gives a [`Run`], with verdicts and a receipt, and [`verify`]
 //! replays a receipt from anyone. This crate does the I/O that the simulating crates leave out.
+//!
+//! ```
+//! use crewlab::{Case, Options, Outcome, Schedule};
+//!
+//! let crew = crewlab::open("example:ports-calm", &Options::default())?;
+//! assert_eq!(crew.run(&Schedule::none())?.outcome(), Outcome::Pass);
+//!
+//! let lost_report = Schedule::from_json(r#"[{"kind": "drop", "link": 44, "tick": 9}]"#)?;
+//! let broken = crew.run(&lost_report)?;
+//! assert_eq!(broken.report.verdict("acknowledgment").unwrap().result, Outcome::Fail);
+//!
+//! // The receipt alone is enough to see the same thing.
+//! assert_eq!(Case::replay(&broken.receipt, &Options::default())?.run.report, broken.report);
+//! # Ok::<(), crewlab::Error>(())
+//! ```
 
 mod check;
 pub mod colony;
