@@ -39,7 +39,7 @@ mod saves;
 mod standing;
 mod wire;
 
-pub use crewlab_save::{Guard, RequestId, is_bundle};
+pub use crewlab_save::{Guard, RequestId};
 
 pub use error::Error;
 pub use log::LogEntry;

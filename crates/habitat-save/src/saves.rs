@@ -116,18 +116,18 @@ impl Saves {
         Ok(standing)
     }
 
-    /// As [`status`](Self::status), graded by the contract that `choose` makes of the save's own.
+    /// As [`status`](Self::status), graded by the contract that `choose` gives for its trial.
     /// Also gives the run, for grades that need more than verdicts.
     ///
     /// # Errors
-    /// That contract does not fit the world.
-    pub fn grade(
+    /// Those of `choose`; or its contract does not fit the world.
+    pub fn grade<E: From<Error>>(
         self,
         directory: &Path,
-        choose: impl FnOnce(&Contract) -> Contract,
-    ) -> Result<(Standing, Run), Error> {
+        choose: impl FnOnce(&Trial) -> Result<Contract, E>,
+    ) -> Result<(Standing, Run), E> {
         let (history, mut setup) = open(directory)?;
-        setup.trial = setup.trial.with_contract(choose(setup.trial.contract()))?;
+        setup.trial = setup.trial.with_contract(choose(&setup.trial)?).map_err(Error::from)?;
         let mut player = self.player(&setup)?;
         let pending = player.follow_all(&history)?;
         Ok((player.standing(pending), player.into_run()))

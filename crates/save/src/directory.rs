@@ -9,15 +9,14 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use crate::database::{Database, Trouble};
-use crate::{History, SaveError};
+use crate::{History, Journal, SaveError};
 
-const JOURNAL: &str = "journal.sqlite";
 const DRAFT_PREFIX: &str = ".journal-draft-";
 /// What file browsers leave in a directory that a person thinks of as empty.
 const LITTER: [&str; 4] = [".DS_Store", ".directory", "Thumbs.db", "desktop.ini"];
 
 pub(crate) fn journal_file(directory: &Path) -> PathBuf {
-    directory.join(JOURNAL)
+    directory.join(Journal::FILE)
 }
 
 /// Stores `history` in `directory` unless a journal is there, and says whether it did.

@@ -110,7 +110,12 @@ impl SaveError {
             Trouble::Version(version) => Self::UnsupportedVersion { version: version.into() },
             Trouble::Overtaken => Self::Conflict { directory },
             Trouble::Corrupt(_) => Self::CorruptSave { directory, reason },
-            Trouble::Io(error) if error.kind() == ErrorKind::ReadOnlyFilesystem => {
+            Trouble::Io(error)
+                if matches!(
+                    error.kind(),
+                    ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied
+                ) =>
+            {
                 Self::ReadOnly { directory, reason }
             }
             Trouble::Io(_) => Self::Io { directory, reason },

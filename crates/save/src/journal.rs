@@ -21,6 +21,9 @@ pub struct Journal {
 }
 
 impl Journal {
+    /// The file of a save's directory that holds its history.
+    pub const FILE: &str = "journal.sqlite";
+
     /// Stores `history` in `directory`, which is absent or empty and has a parent. The save appears
     /// whole or not at all. This both starts a save and imports one.
     ///
@@ -52,7 +55,10 @@ impl Journal {
             Err(error)
                 if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
             {
-                return Err(located(error.into()));
+                return Err(SaveError::Io {
+                    directory: directory.into(),
+                    reason: error.to_string(),
+                });
             }
             _ => return Err(SaveError::NotASave { directory: directory.into() }),
         }

@@ -67,7 +67,7 @@ fn every_command_checks_the_history_beyond_the_part_that_it_shows() {
         code(ours().advance(&save, 30, &Guard::default())),
         code(ours().status_at(&save, 3)),
         code(ours().verify(&save)),
-        code(ours().grade(&save, Clone::clone)),
+        code(ours().grade(&save, own_contract)),
         code(ours().log(&save)),
         code(ours().export(&save)),
         code(ours().export_platonik(&save)),

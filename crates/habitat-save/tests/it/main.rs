@@ -61,6 +61,10 @@ fn workshop() -> Trial {
     trial_of(Experiment { ticks: 40, ..crews::workshop() })
 }
 
+fn own_contract(trial: &Trial) -> Result<Contract, Error> {
+    Ok(trial.contract().clone())
+}
+
 fn guard(id: &str, revision: u64) -> Guard {
     Guard::new(Some(id.parse().unwrap()), Some(revision))
 }
