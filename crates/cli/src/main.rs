@@ -69,6 +69,7 @@ impl From<Outcome> for Exit {
 fn main() -> ExitCode {
     #[expect(clippy::disallowed_methods, reason = "only --metrics reads this clock")]
     let started = Instant::now();
+    survive_file_size_limits();
     let (exit, metrics) = match Cli::try_parse() {
         Ok(cli) => {
             let (ui, metrics) = (Ui::new(cli.format), cli.metrics);
@@ -99,4 +100,11 @@ fn execute(cli: Cli, ui: &Ui) -> Result<Exit> {
     };
     let message = format!("Platonik has no such command, so it has no {lacks}");
     Err(Diagnostic::error("usage", message).with_hint(hint).into())
+}
+
+/// A write past `ulimit -f` kills the process by default. With the signal blocked it fails instead,
+/// and the command can undo it and say why.
+fn survive_file_size_limits() {
+    #[cfg(unix)]
+    let _ = nix::sys::signal::SigSet::from(nix::sys::signal::SIGXFSZ).thread_block();
 }

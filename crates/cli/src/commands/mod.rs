@@ -10,6 +10,7 @@ mod examples;
 mod explore;
 mod genome;
 mod grade;
+mod habitat;
 mod import;
 mod inspect;
 mod new;
@@ -35,9 +36,7 @@ pub(crate) enum Command {
     Verify(verify::Args),
     Inspect(inspect::Args),
     Diff(diff::Args),
-    /// Saves and receipts of habitats
-    #[command(subcommand)]
-    Habitat(grade::Command),
+    Habitat(Box<habitat::Args>),
     Explore(Box<explore::Args>),
     Shrink(shrink::Args),
     #[command(subcommand)]

@@ -8,6 +8,7 @@ mod docs;
 mod evidence;
 mod habitats;
 mod platonik;
+mod saves;
 mod scenario_services;
 mod scenarios;
 mod study;

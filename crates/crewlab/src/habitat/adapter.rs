@@ -145,7 +145,7 @@ fn counted(number: u64, noun: &str) -> String {
 }
 
 /// 26078 as "26,078".
-fn grouped(number: u64) -> String {
+pub(super) fn grouped(number: u64) -> String {
     match number / 1000 {
         0 => number.to_string(),
         thousands => format!("{},{:03}", grouped(thousands), number % 1000),

@@ -3,6 +3,7 @@
 mod adapter;
 pub mod platonik;
 mod replay;
+pub mod saves;
 mod search;
 
 use std::path::Path;

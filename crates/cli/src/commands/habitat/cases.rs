@@ -1,0 +1,49 @@
+//! The built-in habitats, as Platonik experiments.
+
+use crewlab::Result;
+use crewlab::habitat::platonik;
+use serde_json::json;
+
+use crate::Exit;
+use crate::ui::{Format, Ui};
+
+/// List the built-in habitats
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:\n  crewlab habitat cases")]
+pub(super) struct List {}
+
+impl List {
+    pub(super) fn execute(self, ui: &Ui) -> Result<Exit> {
+        let names = platonik::examples();
+        let schema = match ui.format() {
+            Format::Platonik => "platonik-habitat-cases-v1",
+            _ => "crewlab-habitat-cases-v1",
+        };
+        ui.show(schema, &json!({ "examples": names }), |page| {
+            let cases = crewlab::examples().into_iter().filter(|it| names.contains(&it.name));
+            page.table(cases.map(|case| [case.name.to_owned(), case.description.to_owned()]));
+            if let Some(first) = names.first() {
+                page.next(["habitat", "init", "NEW", &format!("example:{first}")]);
+            }
+        })?;
+        Ok(Exit::Worked)
+    }
+}
+
+/// Print a built-in habitat as a JSON experiment, with no names or contract
+#[derive(Debug, clap::Args)]
+#[command(
+    after_help = "Examples:\n  crewlab habitat case ports-calm | crewlab habitat init harbour - --contract ports"
+)]
+pub(super) struct Print {
+    /// A name from `crewlab habitat cases`
+    name: String,
+}
+
+impl Print {
+    /// The same in every format, so that `init` can always read it from a pipe.
+    pub(super) fn execute(self, ui: &Ui) -> Result<Exit> {
+        ui.json(&platonik::example(&self.name)?)?;
+        Ok(Exit::Worked)
+    }
+}

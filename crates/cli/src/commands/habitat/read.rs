@@ -1,0 +1,134 @@
+//! The commands that look at a save.
+
+use std::path::PathBuf;
+
+use crewlab::Result;
+use crewlab::habitat::saves::{self, LogEntry, Saves};
+use serde_json::json;
+
+use super::show;
+use crate::Exit;
+use crate::page::word;
+use crate::ui::Ui;
+
+/// Show a save as it stands, or as it stood
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  crewlab habitat status harbour
+  crewlab habitat status harbour --tick 7
+  crewlab habitat status harbour --contract strict-ports")]
+pub(super) struct Status {
+    /// The save's directory
+    save: PathBuf,
+
+    /// Show this earlier tick
+    #[arg(long, value_name = "TICK")]
+    tick: Option<u32>,
+
+    /// Grade by a contract file, or by ports, strict-ports, first-answer or construction
+    #[arg(long, value_name = "C", conflicts_with = "tick")]
+    contract: Option<String>,
+}
+
+impl Status {
+    pub(super) fn execute(self, saves: Saves, ui: &Ui) -> Result<Exit> {
+        let standing = match (self.tick, &self.contract) {
+            (Some(tick), _) => saves.status_at(&self.save, tick)?,
+            (None, Some(contract)) => saves::grade(saves, &self.save, contract)?.0,
+            (None, None) => saves.status(&self.save)?,
+        };
+        show::standing(ui, &self.save, &standing, |page| {
+            show::cells(page, &standing);
+            match self.tick.map(|tick| tick.to_string()) {
+                Some(tick) => {
+                    page.next(["habitat", "branch", &word(&self.save), "NEW", "--tick", &tick])
+                }
+                None => show::next(page, &self.save, &standing),
+            }
+        })?;
+        Ok(show::exit_of_reading(saves, &standing))
+    }
+}
+
+/// Replay and audit a save from anyone
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:\n  crewlab habitat verify harbour")]
+pub(super) struct Verify {
+    /// The save's directory
+    save: PathBuf,
+
+    /// Replay a save of more than a billion activations
+    #[arg(long)]
+    allow_long_run: bool,
+}
+
+impl Verify {
+    pub(super) fn execute(self, mut saves: Saves, ui: &Ui) -> Result<Exit> {
+        saves.allow_long_run = self.allow_long_run;
+        let standing = saves.verify(&self.save)?;
+        show::brief(ui, &self.save, &standing)?;
+        Ok(show::exit_of_reading(saves, &standing))
+    }
+}
+
+/// A contract that has a command of its own, and how Platonik wraps its grade.
+pub(super) struct Grading {
+    contract: &'static str,
+    schema: &'static str,
+    key: &'static str,
+}
+
+pub(super) const PORTS: Grading =
+    Grading { contract: "ports", schema: "platonik-ports-report-v1", key: "ports" };
+pub(super) const JOURNEY: Grading =
+    Grading { contract: "first-answer", schema: "platonik-first-answer-report-v1", key: "journey" };
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Grade {
+    /// The save's directory
+    save: PathBuf,
+}
+
+impl Grade {
+    pub(super) fn execute(self, grading: &Grading, saves: Saves, ui: &Ui) -> Result<Exit> {
+        let Grading { contract, schema, key } = *grading;
+        let (standing, grade) = saves::grade(saves, &self.save, contract)?;
+        match standing.platonik_report() {
+            Some(report) => ui.json(&json!({ "schema": schema, "habitat": report, key: grade }))?,
+            None => show::brief(ui, &self.save, &standing)?,
+        }
+        Ok(show::exit_of_reading(saves, &standing))
+    }
+}
+
+/// List the advances of a save
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:\n  crewlab habitat log harbour")]
+pub(super) struct Log {
+    /// The save's directory
+    save: PathBuf,
+}
+
+impl Log {
+    pub(super) fn execute(self, saves: Saves, ui: &Ui) -> Result<Exit> {
+        let (entries, standing) = saves.log(&self.save)?;
+        let body = json!({ "revision": standing.revision, "entries": entries });
+        ui.show("crewlab-habitat-log-v1", &body, |page| {
+            show::headline(page, &self.save, &standing);
+            let heads = ["revision", "request", "tick", "work", "result"].map(str::to_owned);
+            page.table([heads].into_iter().chain(entries.iter().map(row)));
+            show::next(page, &self.save, &standing);
+        })?;
+        Ok(Exit::Worked)
+    }
+}
+
+fn row(entry: &LogEntry) -> [String; 5] {
+    let (tick, work, result) = if entry.pending {
+        (entry.until, String::new(), "pending".to_owned())
+    } else {
+        (entry.tick, entry.work.to_string(), entry.result.to_string())
+    };
+    [entry.revision.to_string(), entry.request_id.clone(), tick.to_string(), work, result]
+}

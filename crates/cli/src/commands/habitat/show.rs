@@ -1,0 +1,94 @@
+//! Printing how a save stands.
+
+use std::path::Path;
+
+use crewlab::habitat::saves::{self, Saves, Standing};
+use crewlab::{Kind, Outcome, Result};
+
+use crate::Exit;
+use crate::page::{Page, word};
+use crate::ui::{Format, Ui};
+
+const CELLS_SHOWN_MAX: usize = 20;
+
+/// The report, and for people the command to try next.
+pub(super) fn brief(ui: &Ui, save: &Path, found: &Standing) -> Result<()> {
+    standing(ui, save, found, |page| next(page, save, found))
+}
+
+/// The report, and for people what `more` adds.
+pub(super) fn standing(
+    ui: &Ui,
+    save: &Path,
+    standing: &Standing,
+    more: impl FnOnce(&mut Page<'_>),
+) -> Result<()> {
+    if ui.format() == Format::Platonik {
+        return ui.json(&standing.platonik_report());
+    }
+    ui.show("crewlab-habitat-report-v1", standing, |page| {
+        headline(page, save, standing);
+        page.verdicts(&standing.report.verdicts);
+        if !standing.highlights.is_empty() {
+            page.blank();
+            standing.highlights.iter().for_each(|moment| page.moment(Kind::Habitat, moment));
+        }
+        more(page);
+    })
+}
+
+pub(super) fn headline(page: &mut Page<'_>, save: &Path, standing: &Standing) {
+    let outcome = standing.report.outcome();
+    let word = match outcome {
+        _ if standing.pending.is_some() => "PENDING",
+        _ if !standing.is_finished() => "PAUSED",
+        Outcome::Pass => "PASS",
+        Outcome::Fail => "FAIL",
+        Outcome::Unknown => "UNDECIDED",
+    };
+    let pending = standing.pending.as_ref().map_or_else(String::new, |pending| {
+        format!("; advance `{}` to tick {} has not completed", pending.id, pending.until)
+    });
+    let gist = format_args!("{}: {}{pending}", save.display(), saves::summary(standing));
+    page.headline(outcome, word, gist);
+}
+
+pub(super) fn cells(page: &mut Page<'_>, standing: &Standing) {
+    let (cells, names) = (&standing.state.cells, standing.trial.names());
+    page.blank();
+    page.table(cells.iter().take(CELLS_SHOWN_MAX).map(|cell| {
+        [
+            names.of(cell.id).to_string(),
+            format!("at {} facing {}", cell.position, cell.heading),
+            format!("memory {:?}", cell.memory),
+            cell.cargo.map_or_else(String::new, |spark| format!("carries spark {}", spark.id)),
+        ]
+    }));
+    if cells.len() > CELLS_SHOWN_MAX {
+        let hidden = cells.len() - CELLS_SHOWN_MAX;
+        page.line(format_args!("  and {hidden} more; --format json has the whole state"));
+    }
+}
+
+pub(super) fn next(page: &mut Page<'_>, save: &Path, standing: &Standing) {
+    let (save, horizon) = (word(save), standing.horizon().to_string());
+    match (&standing.pending, standing.is_finished()) {
+        (Some(_), _) => page.next(["habitat", "recover", &save]),
+        (None, false) => page.next(["habitat", "advance", &save, "--until", &horizon]),
+        (None, true) => page.next(["habitat", "receipt", &save, "-o", "r.bin"]),
+    }
+}
+
+/// Platonik's exit reflects beacon service alone, and ours every verdict.
+pub(super) fn exit_of_run(saves: Saves, standing: &Standing) -> Exit {
+    match (standing.is_finished(), saves.platonik) {
+        (false, _) => Exit::Worked,
+        (true, true) => Outcome::of(standing.service.passed).into(),
+        (true, false) => standing.report.outcome().into(),
+    }
+}
+
+/// To Platonik, reading a lost mission is no failure.
+pub(super) fn exit_of_reading(saves: Saves, standing: &Standing) -> Exit {
+    if saves.platonik { Exit::Worked } else { exit_of_run(saves, standing) }
+}

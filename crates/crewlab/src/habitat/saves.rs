@@ -1,0 +1,173 @@
+//! Saved habitats: the commands of [`Saves`] that start from a user's files.
+
+use std::path::{Path, PathBuf};
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use crewlab_experiment::{Fault, Names, Tick, ValidExperiment};
+use crewlab_grade::Contract;
+use crewlab_platonik::{Bundle, Grade, GradeHeader};
+use crewlab_save::{Journal, SaveError};
+use crewlab_source::{Diagnostic, Source, display_name};
+use crewlab_trial::Trial;
+use crewlab_worldfile::World;
+use serde::{Deserialize, Serialize};
+
+pub use crewlab_habitat_save::{Guard, LogEntry, RequestId, Saves, Standing};
+
+use super::adapter::grouped;
+use super::{Habitat, platonik};
+use crate::input::example_name;
+use crate::{Error, Options, Result, Schedule, worlds};
+
+/// Makes a save of the world or experiment in `file`.
+///
+/// # Errors
+/// Those of [`open`](super::open) and [`Saves::init`].
+pub fn init(
+    saves: Saves,
+    directory: &Path,
+    file: &Path,
+    options: &Options,
+    schedule: &Schedule,
+) -> Result<Standing> {
+    let is_world = file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
+    let trial = if saves.platonik && !is_world && example_name(file).is_none() {
+        let experiment = platonik::experiment(file, options)?;
+        Trial::new(experiment.clone(), contract_for(experiment, options)?, Names::default())?
+    } else {
+        super::open(file, options)?
+    };
+    Ok(saves.init(directory, &trial, &Habitat::of_trial(&trial).faults(schedule)?)?)
+}
+
+/// The save under `contract`, a file or the name of a built-in one. If `saves` speaks Platonik,
+/// also Platonik's grade.
+///
+/// # Errors
+/// Those of [`Saves::grade`]; or the contract cannot be read.
+pub fn grade(saves: Saves, directory: &Path, contract: &str) -> Result<(Standing, Option<Grade>)> {
+    let (standing, run) = saves.grade(directory, |own| {
+        let world =
+            World::new(own.experiment().clone(), own.names().clone(), own.contract().clone());
+        worlds::read_contract(&world, contract)
+    })?;
+    let grade = standing.evidence.as_ref().map(|evidence| {
+        let header = GradeHeader::of_evidence(run.trial().experiment(), evidence);
+        Grade::new(
+            header,
+            &run.trial().contract().mission,
+            run.record(),
+            &run.outcomes(),
+            run.view(),
+        )
+    });
+    let grade = grade.transpose()?;
+    Ok((standing, grade))
+}
+
+/// As [`Saves::branch`], with the later faults in a file.
+///
+/// # Errors
+/// As that.
+pub fn branch(
+    saves: Saves,
+    from: &Path,
+    tick: Tick,
+    later: Option<&Schedule>,
+    to: &Path,
+) -> Result<Standing> {
+    let faults: Option<Vec<Fault>> = later.map(Schedule::parse).transpose()?;
+    Ok(saves.branch(from, tick, faults.as_deref(), to)?)
+}
+
+/// A bundle inside a JSON document, for a channel that carries only text.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Envelope {
+    schema: String,
+    bundle: String,
+}
+
+impl Envelope {
+    const SCHEMA: &str = "crewlab-save-bundle-v1";
+
+    /// Wraps the bytes of [`Saves::export`].
+    pub fn new(bundle: &[u8]) -> Self {
+        Self { schema: Self::SCHEMA.to_owned(), bundle: BASE64_STANDARD.encode(bundle) }
+    }
+
+    fn open(source: &Source) -> Result<Vec<u8>> {
+        let decoded = BASE64_STANDARD.decode(source.json::<Self>()?.bundle);
+        Ok(decoded.map_err(|error| SaveError::CorruptBundle { reason: error.to_string() })?)
+    }
+}
+
+/// Imports `file`: our bundle, bare or in an [`Envelope`], or Platonik's. That one holds no
+/// contract, and takes the one of `options`.
+///
+/// # Errors
+/// Those of [`Saves::import`]; or the file cannot be read, or is none of these.
+pub fn import(saves: Saves, file: &Path, directory: &Path, options: &Options) -> Result<Standing> {
+    let imported = || match read_export(file, saves)? {
+        Export::Ours(_) if options.contract.is_some() => {
+            Err(Diagnostic::error("usage", "this bundle has a contract of its own")
+                .with_hint("import it as it is; `habitat status --contract` grades it by another")
+                .into())
+        }
+        Export::Ours(bundle) => Ok(saves.import(&bundle, directory)?),
+        Export::Platonik(bundle) => {
+            let experiment = bundle.experiment.clone().validate(Default::default())?;
+            Ok(saves.import_platonik(&bundle, contract_for(experiment, options)?, directory)?)
+        }
+    };
+    imported().map_err(|error: Error| error.in_file(&display_name(file)))
+}
+
+enum Export {
+    Ours(Vec<u8>),
+    Platonik(Box<Bundle>),
+}
+
+fn read_export(file: &Path, saves: Saves) -> Result<Export> {
+    #[derive(Deserialize)]
+    struct Head {
+        schema: String,
+    }
+    let bytes = crewlab_source::read(file)?;
+    if crewlab_save::is_bundle(&bytes) {
+        return Ok(Export::Ours(bytes));
+    }
+    // Platonik reads nothing but its own bundle, and has its own words for what is not one.
+    let unknown =
+        |problem| if saves.platonik { problem } else { Error::from(SaveError::NotABundle) };
+    let source = Source::decode(display_name(file), &bytes).map_err(|it| unknown(it.into()))?;
+    drop(bytes);
+    if source.json::<Head>().is_ok_and(|head| head.schema == Envelope::SCHEMA) {
+        return Ok(Export::Ours(Envelope::open(&source)?));
+    }
+    match Bundle::from_json(&source) {
+        Ok(bundle) => Ok(Export::Platonik(Box::new(bundle))),
+        Err(problem) if source.text().contains("-bundle-v") => Err(problem.into()),
+        Err(problem) => Err(unknown(problem.into())),
+    }
+}
+
+/// The file that holds the history of the save in `directory`, which no output may replace.
+pub fn journal_file(directory: &Path) -> PathBuf {
+    directory.join(Journal::FILE)
+}
+
+/// How far a save has come, in one line: "tick 24 of 128, revision 2, work 14,078".
+pub fn summary(standing: &Standing) -> String {
+    let [tick, horizon] = [standing.tick(), standing.horizon()].map(|tick| grouped(tick.into()));
+    let work = grouped(standing.costs.work());
+    format!("tick {tick} of {horizon}, revision {}, work {work}", standing.revision)
+}
+
+/// The contract of an experiment that came with none.
+fn contract_for(experiment: ValidExperiment, options: &Options) -> Result<Contract> {
+    let world = World::new(experiment, Names::default(), Contract::default());
+    let named = options.contract.as_ref().map(|name| worlds::read_contract(&world, name));
+    named.unwrap_or(Ok(world.contract))
+}
