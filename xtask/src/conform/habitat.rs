@@ -11,19 +11,19 @@ use serde_json::{Map, Value, json};
 use super::{Tally, read_json};
 use crate::Result;
 
-type Row = Map<String, Value>;
+pub(super) type Row = Map<String, Value>;
 
 /// The keys that say which run a row is about. Every other key is a result, and is compared.
 const LABELS: [&str; 6] = ["id", "kind", "case_id", "file", "world", "submission"];
 
-struct Study {
-    name: &'static str,
+pub(super) struct Study {
+    pub(super) name: &'static str,
     contract: &'static str,
     /// Each key of a submission, and the cells that get its program. An empty key is the whole file.
     roles: &'static [(&'static str, &'static [u16])],
 }
 
-const STUDIES: [Study; 3] = [
+pub(super) const STUDIES: [Study; 3] = [
     Study {
         name: "ports",
         contract: "ports",
@@ -52,11 +52,11 @@ pub(super) fn check(shared: &Path, tally: &mut Tally) -> Result<()> {
     Ok(())
 }
 
-fn text<'a>(row: &'a Row, key: &str) -> Result<&'a str> {
+pub(super) fn text<'a>(row: &'a Row, key: &str) -> Result<&'a str> {
     Ok(row.get(key).and_then(Value::as_str).ok_or_else(|| format!("a row has no `{key}`"))?)
 }
 
-fn experiment(study: &Study, directory: &Path, row: &Row) -> Result<ValidExperiment> {
+pub(super) fn experiment(study: &Study, directory: &Path, row: &Row) -> Result<ValidExperiment> {
     if let Ok(file) = text(row, "file") {
         return Ok(ValidExperiment::from_json(
             &Source::read(&directory.join(file))?,

@@ -3,6 +3,7 @@
 mod evidence;
 mod habitat;
 mod studies;
+mod saves;
 mod tally;
 mod vectors;
 mod worldfile;
@@ -22,7 +23,8 @@ const GROUPS: &[(&str, Check)] = &[
     ("platonik vectors", vectors::check),
     ("platonik world files", worldfile::check),
     // saves
-
+    ("platonik saves", saves::check),
+    ("platonik save walkthrough", saves::check_walkthrough),
     // studies
     ("platonik studies", studies::check),
     // explore
