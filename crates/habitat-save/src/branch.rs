@@ -33,7 +33,7 @@ impl Saves {
         let (history, setup) = open(from)?;
         let faults = match later {
             Some(later) => {
-                setup.trial.experiment().check_schedule(later)?;
+                setup.trial.experiment().check_schedule(later).map_err(Error::Schedule)?;
                 splice(&setup.faults, tick, later)?
             }
             None => setup.faults.clone(),
@@ -54,6 +54,7 @@ impl Saves {
             Standing { revision: branch_history.revision(), ..player.standing(None) };
         standing.receipt =
             standing.receipt.map(|receipt| under(&faults, &receipt, &standing.report));
+        standing.faults = faults;
         player.follow_all(&history)?;
         Journal::create(to, branch_history)?;
         Ok(standing)

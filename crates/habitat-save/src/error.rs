@@ -15,7 +15,10 @@ pub enum Error {
     /// The journal or the bundle refused.
     #[error(transparent)]
     Save(#[from] SaveError),
-    /// The trial or its faults are invalid, ask for too long a run, or broke a law.
+    /// The faults that were given do not fit the world.
+    #[error(transparent)]
+    Schedule(Diagnostics),
+    /// The trial is invalid, asks for too long a run, or broke a law.
     #[error(transparent)]
     Trial(#[from] crewlab_trial::Error),
     #[error("revision {revision} is no part of a true history: {reason}")]
@@ -57,6 +60,7 @@ impl Diagnose for Error {
     fn diagnostics(&self) -> Vec<Diagnostic> {
         let (code, hint) = match self {
             Self::Save(error) => return error.diagnostics(),
+            Self::Schedule(problems) => return problems.diagnostics(),
             Self::Trial(error) => return error.diagnostics(),
             Self::Untrue { .. } => ("replay_mismatch", "it has been edited; use an untouched copy"),
             Self::Finished { .. } => {

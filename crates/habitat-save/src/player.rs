@@ -118,6 +118,7 @@ impl<'a> Player<'a> {
             request_id: None,
             pending,
             trial: self.setup.trial.clone(),
+            faults: self.setup.faults.clone(),
             status: view.is_over().then(|| view.status()),
             service: view.service(),
             costs: *view.costs(),

@@ -1,6 +1,6 @@
 //! What a command finds.
 
-use crewlab_experiment::Tick;
+use crewlab_experiment::{Fault, Tick};
 use crewlab_model::{Digest, Moment, Outcome, Report};
 use crewlab_platonik::Evidence;
 use crewlab_receipt::Receipt;
@@ -22,6 +22,8 @@ pub struct Standing {
     pub pending: Option<Pending>,
     /// What is being run.
     pub trial: Trial,
+    /// Its whole schedule, the faults that are still to come included.
+    pub faults: Vec<Fault>,
     /// How the run ended; `None` while it is paused.
     pub status: Option<Status>,
     /// How the beacons have fared.

@@ -20,7 +20,7 @@ pub(crate) struct Setup {
 impl Setup {
     /// A setup, and its history at revision 0.
     pub(crate) fn new(trial: &Trial, faults: &[Fault]) -> Result<(Self, History), Error> {
-        trial.experiment().check_schedule(faults)?;
+        trial.experiment().check_schedule(faults).map_err(Error::Schedule)?;
         let schedule = serde_json::to_string(faults).expect("a fault has a JSON form");
         let input = encode(&(trial.to_bytes(), schedule));
         let setup =

@@ -2,8 +2,8 @@
 
 mod evidence;
 mod habitat;
-mod studies;
 mod saves;
+mod studies;
 mod tally;
 mod vectors;
 mod worldfile;

@@ -6,9 +6,10 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use crewlab_experiment::{Fault, Names, Tick, ValidExperiment};
 use crewlab_grade::Contract;
+use crewlab_habitat_save::Error as Refusal;
 use crewlab_platonik::{Bundle, Grade, GradeHeader};
 use crewlab_save::{Journal, SaveError};
-use crewlab_source::{Diagnostic, Source, display_name};
+use crewlab_source::{Diagnostic, Diagnostics, Source, display_name};
 use crewlab_trial::Trial;
 use crewlab_worldfile::World;
 use serde::{Deserialize, Serialize};
@@ -78,7 +79,12 @@ pub fn branch(
     to: &Path,
 ) -> Result<Standing> {
     let faults: Option<Vec<Fault>> = later.map(Schedule::parse).transpose()?;
-    Ok(saves.branch(from, tick, faults.as_deref(), to)?)
+    saves.branch(from, tick, faults.as_deref(), to).map_err(|error| match (error, later) {
+        (Refusal::Schedule(Diagnostics(problems)), Some(Schedule { source, .. })) => {
+            Diagnostics(problems.into_iter().map(|it| source.locate_json(it)).collect()).into()
+        }
+        (error, _) => error.into(),
+    })
 }
 
 /// A bundle inside a JSON document, for a channel that carries only text.

@@ -60,8 +60,9 @@ fn a_branch_keeps_the_faults_that_struck_and_cannot_change_them() {
     ours().advance(&save, 20, &Guard::default()).unwrap();
 
     let faults_of = |name: &str, later: Option<&[Fault]>| {
-        ours().branch(&save, 10, later, &shelf.at(name)).map_err(|error| error.code())?;
-        Ok(ours().grade(&shelf.at(name), own_contract).unwrap().1.faults().to_vec())
+        let branch = ours().branch(&save, 10, later, &shelf.at(name)).map_err(|it| it.code())?;
+        assert_eq!(ours().status(&shelf.at(name)).unwrap().faults, branch.faults);
+        Ok(branch.faults)
     };
     assert_eq!(faults_of("kept", None), Ok(vec![crash(3), crash(15)]));
     assert_eq!(faults_of("calm", Some(&[])), Ok(vec![crash(3)]));

@@ -82,6 +82,14 @@ fn each_cause_has_its_own_code() {
 }
 
 #[test]
+fn a_fault_that_does_not_fit_a_branch_is_shown_in_its_file() {
+    let lab = Lab::with_save();
+    lab.write("typo.json", "[\n{\"kind\": \"drop\", \"link\": 999, \"tick\": 7}\n]");
+    let refusal = lab.run("habitat branch a b --tick 5 --schedule typo.json").exits(2);
+    assert!(refusal.stderr.contains("typo.json:2:"), "{}", refusal.stderr);
+}
+
+#[test]
 fn ordinary_paths_and_stray_files_are_no_obstacle() {
     let lab = Lab::with_save();
     lab.write("a/.DS_Store", "").write("below/file", "");
