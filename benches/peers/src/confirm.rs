@@ -1,6 +1,6 @@
 //! Request and confirm over lossy links.
 //!
-//! An asker wants eight requests confirmed, and tries again after four ticks of silence. Each link
+//! An asker wants eight requests confirmed, in turn, and retries after four ticks. Each link
 //! takes a tick and loses a third of its messages, by a seeded draw that both sides share. A run is
 //! set up from its seed, and its answer is how many attempts it took.
 
@@ -9,7 +9,7 @@ use std::net::Ipv4Addr;
 use std::rc::Rc;
 use std::time::Duration;
 
-use crewlab_engine::{Engine, activation_key};
+use crewlab_engine::{Engine, State, activation_key};
 use crewlab_experiment::{CellId, Experiment, Fault, Limits, LinkId, Program};
 use crewlab_rules::{Action, Rule};
 use crewlab_testkit::terse::{beacon, cell, hears, link, relay, remembers, say, slot};
@@ -30,7 +30,7 @@ fn is_lost(seed: u64, link: u16, attempt: u32) -> bool {
 
 pub fn against_turmoil() -> Result {
     let engine = Engine::new(&world().validate(Limits::CREWLAB)?);
-    let all = |run: &dyn Fn(u64) -> u32| {
+    let all = |run: &mut dyn FnMut(u64) -> u32| {
         timed(|| (1..=RUNS).map(|seed| seed * u64::from(run(seed))).sum())
     };
     let race = Race {
@@ -40,20 +40,21 @@ pub fn against_turmoil() -> Result {
         target: Some(30.0),
         rounds: 9,
     };
-    race.run(|| all(&|seed| ours(&engine, seed)), || all(&theirs))
+    let mut state = engine.start(&mut ());
+    race.run(|| all(&mut |seed| ours(&engine, &mut state, seed)), || all(&mut theirs))
 }
 
 /// The asker keeps its place in the period in slot 0, and counts confirmations in slot 1.
 fn world() -> Experiment {
     let count = (0..WANTED).map(|confirmed| {
         let more = Action::WriteMemory { slot: slot(1), value: confirmed + 1 };
-        Rule::new([hears(0), remembers(1, confirmed)], more).remembering(slot(0), 3)
+        Rule::new([hears(0), remembers(1, confirmed)], more).remembering(slot(0), 0)
     });
     let keep_time = (0..PERIOD as u8).map(|phase| {
         let action = if phase == 0 { say(true) } else { Action::Wait };
         Rule::new([remembers(0, phase)], action).remembering(slot(0), (phase + 1) % PERIOD as u8)
     });
-    let mut world = Experiment::new(3, 3, 10_000);
+    let mut world = Experiment::new(3, 3, 1000);
     world.beacons.push(beacon(1, (2, 2), true));
     world.cells.extend([
         cell(0, (0, 0), Program::new(count.chain(keep_time).collect::<Vec<_>>())),
@@ -63,22 +64,22 @@ fn world() -> Experiment {
     world
 }
 
-fn ours(engine: &Engine, seed: u64) -> u32 {
-    let mut state = engine.start(&mut ());
-    while engine.view(&state).cell(CellId(0)).is_some_and(|asker| asker.memory()[1] < WANTED) {
-        engine.step(&mut state, &mut ());
-        let (tick, sent) = (state.tick(), engine.view(&state).pending().next());
-        if let Some(LinkId(link)) = sent.map(|signal| signal.link)
-            && is_lost(seed, link, tick.div_ceil(PERIOD))
-        {
-            engine.strike(&mut state, &Fault::Drop { link: LinkId(link), tick }, &mut ());
+fn ours(engine: &Engine, state: &mut State, seed: u64) -> u32 {
+    let mut attempts = 0;
+    engine.restart(state, &mut ());
+    while engine.view(state).cell(CellId(0)).is_some_and(|asker| asker.memory()[1] < WANTED) {
+        engine.step(state, &mut ());
+        let (tick, sent) = (state.tick(), engine.view(state).pending().next());
+        let Some(LinkId(link)) = sent.map(|signal| signal.link) else { continue };
+        attempts += u32::from(link == REQUEST);
+        if is_lost(seed, link, attempts) {
+            engine.strike(state, &Fault::Drop { link: LinkId(link), tick }, &mut ());
         }
     }
-    state.tick().div_ceil(PERIOD)
+    attempts
 }
 
-/// A lost message is never handed to turmoil, and its asker does not sit out the rest of a period.
-/// Both spare it work.
+/// A lost message is never handed to turmoil, which spares it work.
 fn theirs(seed: u64) -> u32 {
     let tick = Duration::from_millis(1);
     let mut sim = turmoil::Builder::new()

@@ -236,9 +236,7 @@ impl Memo {
         const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
         let unknown = Situation { program: 0, senses: 0 };
         let key = situation.unwrap_or(unknown);
-        let hash = (key.senses ^ key.senses >> 29)
-            .wrapping_add(key.program.rotate_left(27))
-            .wrapping_mul(GOLDEN);
+        let hash = key.senses.wrapping_add(key.program.rotate_left(27)).wrapping_mul(GOLDEN);
         let entry = &mut self.0[(hash >> (64 - MEMO_BITS)) as usize];
         if situation != Some(entry.0) {
             std::hint::cold_path();

@@ -75,16 +75,23 @@ impl ActivationOrder {
         &self.order
     }
 
-    /// Counts the keys below each, several at a time. Gives up if two half keys are equal.
+    /// Counts the keys below each, comparing their top 15 bits four to a word. Gives up if two of
+    /// those are equal.
     fn rank(&mut self) -> bool {
-        // Signed, because every processor can compare several such numbers at once.
-        let signed = |entry: &Entry| entry.half_key().cast_signed() ^ i32::MIN;
-        let (mut keys, count, mut taken) = ([i32::MAX; RANKED_MAX], self.unsorted.len(), 0_u32);
-        keys.iter_mut().zip(&self.unsorted).for_each(|(key, entry)| *key = signed(entry));
+        const ONES: u64 = 0x0001_0001_0001_0001;
+        const GUARDS: u64 = ONES << 15;
+        let (count, mut words, mut taken) = (self.unsorted.len(), [0; RANKED_MAX / 4], 0_u32);
+        for (word, entries) in words.iter_mut().zip(self.unsorted.chunks(4)) {
+            *word = entries.iter().fold(0, |word, entry| word << 16 | entry.0 >> 49);
+        }
+        let words = words.map(|word| word | GUARDS);
         self.order.resize(count, 0);
         for entry in &self.unsorted {
-            let rank: u32 = keys.iter().map(|&other| u32::from(other < signed(entry))).sum();
-            self.order[rank as usize] = entry.label();
+            // A guard survives the subtraction where that key is greater than this one.
+            let above = ((entry.0 >> 49) + 1) * ONES;
+            let later: u64 = words.iter().map(|word| ((word - above) & GUARDS) >> 15).sum();
+            let rank = count - 1 - (later.wrapping_mul(ONES) >> 48) as usize;
+            self.order[rank] = entry.label();
             taken |= 1 << rank;
         }
         taken + 1 == 1 << count

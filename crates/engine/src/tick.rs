@@ -83,9 +83,13 @@ impl Engine {
         observer: &mut impl Observer,
     ) -> Phase {
         state.meter.pay(Category::Scheduling, 1)?;
-        self.expire(state, observer)?;
+        if state.habitat.network.unread() > 0 {
+            self.expire(state, observer)?;
+        }
         self.apply_events(state, observer)?;
-        self.settle_arrivals(state, observer)?;
+        if state.habitat.network.pending(&self.plan.wiring).len() > 0 {
+            self.settle_arrivals(state, observer)?;
+        }
         self.activate_all(state, scratch, observer)?;
         self.drain(state)?;
         self.audit(state)
@@ -94,9 +98,6 @@ impl Engine {
     #[inline(never)]
     fn expire(&self, state: &mut State, observer: &mut impl Observer) -> Phase {
         let Habitat { world, network, workshop } = &mut state.habitat;
-        if network.unread() == 0 {
-            return Ok(());
-        }
         let (mut cells, mut born) = (0..self.experiment().cells.len(), workshop.born());
         let first_child = cells.end;
         loop {

@@ -11,21 +11,23 @@ pub(crate) struct Scribe<'a> {
     tick: Tick,
 }
 
-/// One event's bytes, put together on the stack.
+/// One event's bytes, put together in registers: reading back single bytes from the stack stalls.
 struct Entry {
-    bytes: [u8; 32],
+    bytes: u128,
     length: usize,
 }
 
 impl Entry {
     #[inline(always)]
     fn new(tag: u8) -> Self {
-        Self { bytes: [0; 32], length: 0 }.and([tag])
+        Self { bytes: 0, length: 0 }.and([tag])
     }
 
     #[inline(always)]
     fn and<const N: usize>(mut self, bytes: [u8; N]) -> Self {
-        self.bytes[self.length..self.length + N].copy_from_slice(&bytes);
+        let mut wide = [0; 16];
+        wide[..N].copy_from_slice(&bytes);
+        self.bytes |= u128::from_le_bytes(wide) << (8 * self.length);
         self.length += N;
         self
     }
@@ -43,7 +45,7 @@ impl<'a> Scribe<'a> {
 
     #[inline(always)]
     fn write(&mut self, entry: Entry) {
-        self.chain.record(self.tick.into(), &entry.bytes[..entry.length]);
+        self.chain.record(self.tick.into(), &entry.bytes.to_le_bytes()[..entry.length]);
     }
 }
 
@@ -85,7 +87,7 @@ impl Observer for Scribe<'_> {
         self.write(entry.and([flags]).and(spark.to_le_bytes()));
     }
 
-    #[inline]
+    #[inline(always)]
     fn activation(&mut self, activation: &Activation, effect: Effect, _: View<'_>) {
         // An activation's fuel is at most 1,024.
         let work = (activation.work_after - activation.work_before) as u16;
