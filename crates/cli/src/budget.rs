@@ -77,7 +77,7 @@ fn draw(bar: &ProgressBar, progress: &Progress) {
     bar.set_message(format!("faults: {}, visited: {visited:#}", progress.faults));
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub(crate) fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().and_then(|number| Duration::try_from_secs_f64(number).ok());
     seconds.ok_or("write a number of seconds, such as 30 or 0.5")
 }

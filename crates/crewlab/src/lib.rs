@@ -36,6 +36,7 @@ mod output;
 mod run;
 pub mod scenario;
 mod schedule;
+pub mod search;
 pub mod study;
 mod subject;
 mod worlds;

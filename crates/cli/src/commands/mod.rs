@@ -15,8 +15,10 @@ mod import;
 mod inspect;
 mod new;
 mod run;
+mod search;
 mod shrink;
 mod study;
+mod sweep;
 mod trace;
 mod verify;
 
@@ -45,6 +47,8 @@ pub(crate) enum Command {
     Trace(trace::Args),
     #[command(subcommand)]
     Colony(colony::Command),
+    Search(Box<search::Args>),
+    Sweep(Box<sweep::Args>),
     Evidence(Box<evidence::Args>),
     Study(study::Args),
     Completions(completions::Args),
@@ -69,6 +73,8 @@ impl Command {
             Self::Import(args) => args.execute(ui),
             Self::Trace(args) => args.execute(ui),
             Self::Colony(command) => command.execute(ui),
+            Self::Search(args) => args.execute(ui),
+            Self::Sweep(args) => args.execute(ui),
             Self::Evidence(args) => args.execute(ui),
             Self::Study(args) => args.execute(ui),
             Self::Completions(args) => args.execute(ui),

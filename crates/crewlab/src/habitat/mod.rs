@@ -15,6 +15,7 @@ pub use crewlab_engine::runs_started;
 pub use crewlab_trial::Trial;
 
 pub(crate) use self::adapter::Habitat;
+pub(crate) use self::search::bounds;
 use crate::family::{Adapter, Family};
 use crate::input::Input;
 use crate::{Case, Kind, Options, Result, Subject, worlds};

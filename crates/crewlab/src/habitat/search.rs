@@ -64,7 +64,7 @@ fn tolerance(
     Ok(kinds)
 }
 
-fn bounds(trial: &Trial, query: &Query) -> Result<Bounds> {
+pub(crate) fn bounds(trial: &Trial, query: &Query) -> Result<Bounds> {
     let mut bounds = Bounds::default();
     let kinds = query.kinds_among(&FaultKind::ALL.map(|kind| (kind.word(), kind)))?;
     bounds.kinds = kinds.unwrap_or(bounds.kinds);

@@ -1,0 +1,65 @@
+//! Running a search within its budget, with a progress bar and checkpoints.
+
+use std::num::NonZeroU16;
+use std::path::Path;
+use std::time::Duration;
+
+use crewlab::Result;
+use crewlab::explore::{Count, Limits};
+use crewlab::search::{Budget, Search};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::budget::{interrupted, seconds};
+
+const TIME_DEFAULT: Duration = Duration::from_secs(60);
+
+/// The most that a killed search loses.
+const CHECKPOINT_EVERY: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Budget")]
+pub(super) struct BudgetArgs {
+    /// Stop after this long [default: 60, unless --evaluations is given]
+    #[arg(long, value_name = "N", value_parser = seconds)]
+    seconds: Option<Duration>,
+
+    /// Stop at this many candidates in all, which gives the same result on any machine
+    #[arg(long, value_name = "N")]
+    evaluations: Option<u64>,
+
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroU16>,
+}
+
+impl BudgetArgs {
+    pub(super) fn drive(&self, search: &mut Search, checkpoint: Option<&Path>) -> Result<()> {
+        let time = self.seconds.or(self.evaluations.is_none().then_some(TIME_DEFAULT));
+        let style = ProgressStyle::with_template("{wide_bar} {msg} {elapsed}");
+        let bar = ProgressBar::new(1000).with_style(style.expect("the template is valid"));
+        let mut saved_at = Duration::ZERO;
+        let ran = search.run(&self.budget(time), |search| {
+            let (elapsed, evaluations) = (bar.elapsed(), search.evaluations());
+            let by_time = time.map_or(0.0, |time| elapsed.div_duration_f64(time));
+            let by_count = self.evaluations.map_or(0.0, |all| evaluations as f64 / all as f64);
+            let best =
+                search.best_work().map_or("none".into(), |it| format!("{:#}", Count::from(it)));
+            bar.set_message(format!("best: {best}, evaluations: {:#}", Count::from(evaluations)));
+            bar.set_position((by_time.max(by_count) * 1000.0) as u64);
+            if let Some(path) = checkpoint.filter(|_| elapsed >= saved_at + CHECKPOINT_EVERY) {
+                // A full disk should not end the search. The last write reports it.
+                let _ = crewlab::write_file(path, search.checkpoint().to_json().as_bytes());
+                saved_at = elapsed;
+            }
+        });
+        bar.finish_and_clear();
+        Ok(ran?)
+    }
+
+    fn budget(&self, time: Option<Duration>) -> Budget {
+        let limits = time.into_iter().fold(Limits::default(), Limits::time);
+        let budget = Budget::default().limits(limits.cancelled_by(interrupted()));
+        let budget = self.evaluations.into_iter().fold(budget, Budget::evaluations);
+        self.threads.into_iter().fold(budget, |budget, count| budget.threads(count.get().into()))
+    }
+}

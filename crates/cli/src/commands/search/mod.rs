@@ -1,0 +1,193 @@
+//! `crewlab search`.
+
+mod drive;
+mod plan;
+mod report;
+
+use std::path::{Path, PathBuf};
+
+use crewlab::explore::Shard;
+use crewlab::search::{Assignment, Checkpoint, Findings, Search, read_checkpoint};
+use crewlab::{Diagnostic, Options, Result};
+
+use self::drive::BudgetArgs;
+use self::plan::PlanArgs;
+use crate::Exit;
+use crate::inputs::protect;
+use crate::page::{Page, word};
+use crate::ui::Ui;
+
+const EXAMPLES: &str = "\
+Examples:
+  crewlab search ports --arm frugal -o best.rules             a minute, on every core
+  crewlab search crew.toml --edit caller,runner -o best.rules  one world and its promises
+  crewlab search crew.toml --edit caller --tolerate 2 --kinds drop
+  crewlab search ports --arm keep --checkpoint s.json         run it again to go on
+  crewlab search ports --arm keep --evaluations 100000 -o best.json   the same on any machine";
+
+/// Find programs that do the same job for less work
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// A study's directory, or a world with --edit
+    #[arg(value_name = "STUDY")]
+    input: PathBuf,
+
+    /// Studies: the arm whose editable programs are searched
+    #[arg(long, value_name = "A", conflicts_with = "edit")]
+    arm: Option<String>,
+
+    /// Worlds: the roles or cells whose programs may change
+    #[arg(long, value_name = "CELL,…", value_delimiter = ',')]
+    edit: Vec<String>,
+
+    /// Worlds: a contract file, or ports, strict-ports, first-answer or construction
+    #[arg(long, value_name = "C", requires = "edit")]
+    contract: Option<String>,
+
+    /// Worlds: a submission to start from
+    #[arg(long, value_name = "FILE", requires = "edit")]
+    programs: Option<PathBuf>,
+
+    /// Write the best crew as rules, or with .json as Platonik's submission [default: print it]
+    #[arg(short, long, value_name = "OUT")]
+    out: Option<PathBuf>,
+
+    /// Save the search here as it goes, for `view` too. If the file exists, go on from it
+    #[arg(long, value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
+
+    /// Search part I of N only, into the checkpoint
+    #[arg(long, value_name = "I/N", requires = "checkpoint")]
+    shard: Option<Shard>,
+
+    /// Search nothing: join the checkpoints of all the shards of this same command
+    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with = "shard")]
+    merge: Vec<PathBuf>,
+
+    #[command(flatten)]
+    plan: PlanArgs,
+
+    #[command(flatten)]
+    budget: BudgetArgs,
+}
+
+impl Args {
+    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+        self.check_outputs()?;
+        let assignment = self.assignment()?;
+        let shards = self.shard.map_or(self.merge.len().max(1) as u32, Shard::of);
+        let plan = self.plan.plan(&assignment, shards)?;
+        let mut search = Search::new(assignment.task().clone(), plan, self.shard)?;
+        if self.merge.is_empty() {
+            if let Some(path) = self.checkpoint.as_ref().filter(|path| path.exists()) {
+                let resumed = search.resume(read_checkpoint(path)?);
+                resumed.map_err(|error| crewlab::Error::from(error).in_file(&word(path)))?;
+            }
+            self.budget.drive(&mut search, self.checkpoint.as_deref())?;
+        } else {
+            let parts = self.merge.iter().map(read_checkpoint).collect::<Result<_>>()?;
+            search.resume(Checkpoint::merge(parts)?)?;
+        }
+        self.deliver(ui, &assignment, &search.checkpoint())
+    }
+
+    fn assignment(&self) -> Result<Assignment> {
+        let usage = |message: &str, hint: &str| {
+            Err(Diagnostic::error("usage", message)
+                .with_hint(hint)
+                .in_file(word(&self.input))
+                .into())
+        };
+        let mut options = Options::default();
+        options.contract.clone_from(&self.contract);
+        options.programs.clone_from(&self.programs);
+        match (self.input.is_dir(), self.edit.is_empty()) {
+            (true, true) => Assignment::of_study(&self.input, self.arm.as_deref()),
+            (true, false) => usage("a study says what may be edited", "use --arm, and not --edit"),
+            (false, true) => usage(
+                "this is not a study's directory",
+                "to search one world, name the cells that may change with --edit",
+            ),
+            (false, false) => Assignment::of_world(&self.input, &options, &self.edit),
+        }
+    }
+
+    /// Refuses now what would otherwise be found out after the whole search.
+    fn check_outputs(&self) -> Result<()> {
+        let usage = |path: &Path, message: &str, hint: &str| {
+            Err(Diagnostic::error("usage", message).with_hint(hint).in_file(word(path)).into())
+        };
+        for out in self.out.iter().chain(&self.checkpoint) {
+            let inputs = [&self.input].into_iter().chain(&self.merge).chain(&self.programs);
+            protect(inputs.map(PathBuf::as_path), out)?;
+            let directory = Path::new(".").join(out.parent().unwrap_or(out));
+            if out.is_dir() || !directory.is_dir() {
+                return usage(
+                    out,
+                    "no file can be written here",
+                    "name a file in a directory that exists",
+                );
+            }
+        }
+        match (&self.out, &self.checkpoint) {
+            (Some(out), Some(checkpoint))
+                if std::path::absolute(out).ok() == std::path::absolute(checkpoint).ok() =>
+            {
+                usage(out, "the crew would overwrite the checkpoint", "give them different names")
+            }
+            (Some(out), _) if !has_extension(out, "rules") && !has_extension(out, "json") => usage(
+                out,
+                "a submission is a .rules or a .json file",
+                "end the name with one of them",
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    /// Prints the result even if a file cannot be written, since it may have taken hours.
+    fn deliver(&self, ui: &Ui, assignment: &Assignment, checkpoint: &Checkpoint) -> Result<Exit> {
+        let found = checkpoint.findings();
+        let best = found.demanded();
+        let save = |path| crewlab::write_file(path, checkpoint.to_json().as_bytes());
+        let saved = self.checkpoint.as_ref().map_or(Ok(()), save);
+        let written = self.out.as_deref().zip(best.work).map(|(out, work)| {
+            let text = match has_extension(out, "json") {
+                true => assignment.to_json(best, &format!("search-{work}")),
+                false => assignment.to_rules(best),
+            };
+            crewlab::write_file(out, text.as_bytes()).map(|()| out)
+        });
+        let out = written.as_ref().and_then(|written| written.as_deref().ok());
+        ui.show("crewlab-findings-v1", &found, |page| self.tell(page, assignment, &found, out))?;
+        saved.and(written.transpose())?;
+        Ok(if best.work.is_some() { Exit::Worked } else { Exit::Undecided })
+    }
+
+    fn tell(
+        &self,
+        page: &mut Page<'_>,
+        assignment: &Assignment,
+        found: &Findings,
+        out: Option<&Path>,
+    ) {
+        let input = word(&self.input);
+        report::findings(page, &input, found);
+        match (out.map(word), assignment.arm()) {
+            (Some(out), Some(arm)) => page.next(["study", "submit", &input, "--arm", arm, &out]),
+            (Some(out), None) => {
+                let contract = self.contract.iter().flat_map(|name| ["--contract", name]);
+                page.next(["explore", &input, "--programs", &out].into_iter().chain(contract));
+            }
+            (None, _) if found.demanded().work.is_some() => {
+                page.blank();
+                assignment.to_rules(found.demanded()).lines().for_each(|line| page.line(line));
+            }
+            (None, _) => {}
+        }
+    }
+}
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|given| given.eq_ignore_ascii_case(extension))
+}

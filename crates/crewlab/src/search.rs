@@ -1,0 +1,114 @@
+//! Searching a study or a world for cheaper programs, and sweeping a world's parameters.
+
+use std::path::Path;
+
+pub use crewlab_search::{
+    Axis, Budget, Checkpoint, Findings, Improvement, Plan, RoleProgram, Row, Search, Sweep, Task,
+    Variation,
+};
+use crewlab_source::{Source, display_name};
+pub use crewlab_trial::Bounds;
+use crewlab_trial::Trial;
+use serde_json::{Map, json};
+
+use crate::explore::Query;
+use crate::{Options, Result, Schedule, habitat, study};
+
+/// A [`Task`] from files, and how to hand in what a search of it finds.
+#[derive(Clone, Debug)]
+pub struct Assignment {
+    task: Task,
+    first_case: Trial,
+    /// The roles of a submission, editable or not.
+    roles: Vec<String>,
+    arm: Option<String>,
+}
+
+impl Assignment {
+    /// One arm of the study in `directory`. No transfer case is read, and nothing is recorded.
+    ///
+    /// # Errors
+    /// As [`study::brief`].
+    pub fn of_study(directory: impl AsRef<Path>, arm: Option<&str>) -> Result<Self> {
+        let brief = study::brief(directory, arm)?;
+        let task = Task::new(brief.training.clone(), &brief.editable)?;
+        let first_case = brief.training[0].1.clone();
+        Ok(Self { task, first_case, roles: brief.roles, arm: Some(brief.arm) })
+    }
+
+    /// One world, in which the roles or cells that are `editable` may change.
+    ///
+    /// # Errors
+    /// As [`habitat::open`] and [`Task::new`].
+    pub fn of_world(
+        path: impl AsRef<Path>,
+        options: &Options,
+        editable: &[String],
+    ) -> Result<Self> {
+        let first_case = habitat::open(&path, options)?;
+        let task = Task::new(vec![(display_name(path.as_ref()), first_case.clone())], editable)?;
+        let roles = editable.iter().map(|role| role.trim().to_owned()).collect();
+        Ok(Self { task, first_case, roles, arm: None })
+    }
+
+    /// What to search.
+    pub fn task(&self) -> &Task {
+        &self.task
+    }
+
+    /// The arm, if it is of a study.
+    pub fn arm(&self) -> Option<&str> {
+        self.arm.as_deref()
+    }
+
+    /// The faults that `explore` would try for `query`, as a plan's tolerance.
+    ///
+    /// # Errors
+    /// When it names a kind, a link or a cell that the first case does not have.
+    pub fn tolerance(&self, query: &Query) -> Result<Bounds> {
+        habitat::bounds(&self.first_case, query)
+    }
+
+    /// The crew of `row` as a `.rules` file.
+    pub fn to_rules(&self, row: &Row) -> String {
+        self.task.to_rules(&row.programs)
+    }
+
+    /// The crew of `row` as Platonik's submission: `id` and every role's program, or one bare
+    /// program where the only role is the builder.
+    pub fn to_json(&self, row: &Row, id: &str) -> String {
+        let program = |role: &String| {
+            let found = row.programs.iter().find(|found| found.role == *role);
+            json!(found.map(|found| &found.program).or(self.task.starting_program(role)))
+        };
+        let submission = match &self.roles[..] {
+            [only] if only == "builder" => program(only),
+            roles => {
+                let programs = roles.iter().map(|role| (role.clone(), program(role)));
+                Map::from_iter([("id".to_owned(), json!(id))].into_iter().chain(programs)).into()
+            }
+        };
+        format!("{submission:#}\n")
+    }
+}
+
+/// Reads the file that `crewlab search --checkpoint` writes.
+///
+/// # Errors
+/// As [`Checkpoint::parse`], or when it cannot be read.
+pub fn read_checkpoint(path: impl AsRef<Path>) -> Result<Checkpoint> {
+    Ok(Checkpoint::parse(&Source::read(path.as_ref())?)?)
+}
+
+/// A sweep of the world at `path`, with the same `schedule` in every run.
+///
+/// # Errors
+/// As [`habitat::open`] and [`Sweep::new`].
+pub fn sweep(
+    path: impl AsRef<Path>,
+    options: &Options,
+    schedule: &Schedule,
+    axes: Vec<Axis>,
+) -> Result<Sweep> {
+    Ok(Sweep::new(habitat::open(path, options)?, schedule.parse()?, axes)?)
+}

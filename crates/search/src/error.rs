@@ -1,0 +1,64 @@
+//! Why a search or a sweep was refused.
+
+use crewlab_source::{Diagnose, Diagnostic, Diagnostics};
+
+/// Why a search or a sweep could not start or go on. Finding nothing better is no error.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A role, a plan, a parameter or a file is not valid.
+    #[error(transparent)]
+    Invalid(#[from] Diagnostics),
+    /// A case cannot be run as it was asked to be.
+    #[error(transparent)]
+    Trial(#[from] crewlab_trial::Error),
+    /// A checkpoint belongs to another search, which differs in this.
+    #[error("the checkpoint is of a search that differs in its {0}")]
+    OtherSearch(&'static str),
+    /// The parts do not make up one whole, for this reason.
+    #[error("these shards cannot be merged: {0}")]
+    Shards(String),
+    /// The system would not start the threads.
+    #[error("cannot start threads: {0}")]
+    Threads(#[from] rayon::ThreadPoolBuildError),
+}
+
+impl From<Diagnostic> for Error {
+    fn from(problem: Diagnostic) -> Self {
+        Self::Invalid(problem.into())
+    }
+}
+
+impl Diagnose for Error {
+    fn diagnostics(&self) -> Vec<Diagnostic> {
+        let (code, hint) = match self {
+            Self::Invalid(problems) => return problems.diagnostics(),
+            Self::Trial(error) => return error.diagnostics(),
+            Self::OtherSearch(_) => {
+                ("checkpoint_mismatch", "repeat the command that wrote it, or name a new file")
+            }
+            Self::Shards(_) => ("shard_mismatch", "give each shard of one job exactly once"),
+            Self::Threads(_) => ("threads", "ask for fewer with --threads"),
+        };
+        vec![Diagnostic::error(code, self.to_string()).with_hint(hint)]
+    }
+}
+
+/// Refuses the sorted `shards` unless they are 1 to n of n.
+pub(crate) fn check_complete(shards: &[crewlab_explore::Shard]) -> Result<(), Error> {
+    let refuse = |reason: String| Err(Error::Shards(reason));
+    let Some(of) = shards.first().map(|shard| shard.of()) else {
+        return refuse("there are none".into());
+    };
+    if shards.iter().any(|shard| shard.of() != of) {
+        return refuse("the job was cut into different numbers of shards".into());
+    }
+    if let Some(pair) = shards.windows(2).find(|pair| pair[0] == pair[1]) {
+        return refuse(format!("shard {} is given twice", pair[0]));
+    }
+    let is_present = |n: u32| shards.get(n as usize - 1).is_some_and(|shard| shard.number() == n);
+    match (1..=of).find(|&number| !is_present(number)) {
+        Some(number) => refuse(format!("shard {number}/{of} is missing")),
+        None => Ok(()),
+    }
+}

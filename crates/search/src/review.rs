@@ -1,0 +1,116 @@
+//! Deciding whether to believe a candidate. What breaks one becomes a lesson for all the rest.
+
+use crewlab_explore::{Conclusion, MaxFaults};
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use crate::judge::{Probe, wins};
+use crate::search::Ground;
+use crate::state::{Entry, Island, Setting, Tier};
+use crate::task::Crew;
+use crate::{Budget, Error};
+
+/// Every candidate that is cheap enough runs every lesson, so the oldest make way.
+const LESSONS_MAX: usize = 24;
+
+/// The most steps of one proof.
+const PROOF_STEPS_MAX: u64 = 50_000_000;
+
+/// How many of the faults that break one candidate in one case are learned.
+const COUNTEREXAMPLES_MAX: usize = 3;
+
+/// Takes every walker's offer, and makes the cheapest that stands up the champion of its tier.
+pub(crate) fn review(
+    ground: &Ground,
+    island: &mut Island,
+    lessons: &mut [Vec<Probe>],
+    budget: &Budget,
+) -> Result<(), Error> {
+    let evaluations = island.evaluations();
+    let mut promoted: Option<Entry> = None;
+    for ((tier, probes), max_faults) in
+        island.tiers.iter_mut().zip(lessons).zip(ground.plan.tiers())
+    {
+        let offers = tier.walkers.iter_mut().filter_map(|walker| walker.offer.take());
+        let offers = offers.chain(promoted.take()).sorted_by_key(|offer| offer.work).dedup();
+        for offer in offers {
+            if !tier.is_beaten_by(offer.work)
+                || !probes.iter().all(|probe| wins(probe, &offer.crew))
+            {
+                continue;
+            }
+            match examine(ground, &offer.crew, max_faults, budget)? {
+                Ok(()) => crown(tier, promoted.insert(offer), evaluations),
+                Err(flaw) => learn(ground, tier, probes, flaw)?,
+            }
+        }
+    }
+    // A crew that survives more faults survives fewer.
+    for stronger in (1..island.tiers.len()).rev() {
+        if let Some(champion) = island.tiers[stronger].champion.clone() {
+            crown(&mut island.tiers[stronger - 1], &champion, evaluations);
+        }
+    }
+    Ok(())
+}
+
+fn crown(tier: &mut Tier, entry: &Entry, evaluations: u64) {
+    if tier.is_beaten_by(entry.work) {
+        tier.history.push((evaluations, entry.work));
+        tier.champion = Some(entry.clone());
+    }
+}
+
+/// Why a crew was not believed.
+struct Flaw {
+    lessons: Vec<Setting>,
+    obstacle: Option<String>,
+}
+
+fn examine(
+    ground: &Ground,
+    crew: &Crew,
+    max_faults: MaxFaults,
+    budget: &Budget,
+) -> Result<Result<(), Flaw>, Error> {
+    let lost = ground.variations.par_iter().find_first(|(_, probe)| !wins(probe, crew));
+    if let Some((setting, _)) = lost {
+        return Ok(Err(Flaw { lessons: vec![setting.clone()], obstacle: None }));
+    }
+    let Some(bounds) = ground.plan.bounds(max_faults) else { return Ok(Ok(())) };
+    let limits = budget.limits.clone().steps(PROOF_STEPS_MAX);
+    for (index, case) in ground.task.cases.iter().enumerate() {
+        let bounded = case.with_crew(crew)?.within(&bounds)?;
+        let explorer =
+            bounded.explorer().counterexamples(COUNTEREXAMPLES_MAX).limits(limits.clone());
+        let found = bounded.annotate(explorer.merge_states().map_err(crewlab_trial::Error::from)?);
+        if found.result == Conclusion::Proved {
+            continue;
+        }
+        let obstacle = match found.counterexamples.first() {
+            Some(first) => format!("{} fails when {}", first.verdict, first.story.join(", and ")),
+            None => "the proof ran out of steps or memory".to_owned(),
+        };
+        let lesson = |faults| Setting { case: index, faults, ..Setting::default() };
+        let lessons = found.counterexamples.into_iter().map(|it| lesson(it.schedule)).collect();
+        return Ok(Err(Flaw { lessons, obstacle: Some(format!("in {}, {obstacle}", case.name)) }));
+    }
+    Ok(Ok(()))
+}
+
+fn learn(
+    ground: &Ground,
+    tier: &mut Tier,
+    probes: &mut Vec<Probe>,
+    flaw: Flaw,
+) -> Result<(), Error> {
+    for lesson in flaw.lessons {
+        probes.push(lesson.probe(&ground.cases)?);
+        tier.lessons.push(lesson);
+    }
+    let surplus = probes.len().saturating_sub(LESSONS_MAX);
+    probes.drain(..surplus);
+    tier.lessons.drain(..surplus);
+    tier.obstacle = flaw.obstacle.or(tier.obstacle.take());
+    Ok(())
+}

@@ -1,0 +1,193 @@
+//! Starting, driving and resuming a search.
+
+use crewlab_experiment::Program;
+use crewlab_explore::Shard;
+use crewlab_source::Diagnostic;
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use crate::checkpoint::{Heading, Stored};
+use crate::edit::Palette;
+use crate::island::{Live, share};
+use crate::judge::{Judge, Probe, wins};
+use crate::state::Setting;
+use crate::{Budget, Checkpoint, Error, Plan, Task, vary};
+
+/// About the canonical length of one condition.
+const CONDITION_BYTES: u64 = 40;
+
+/// A search that can be run, stopped and run on. Its course depends on its task and its plan, and
+/// not on threads, on shards or on where it was stopped.
+#[derive(Debug)]
+pub struct Search {
+    ground: Ground,
+    shard: Option<Shard>,
+    islands: Vec<Live>,
+}
+
+/// All that every island shares.
+#[derive(Debug)]
+pub(crate) struct Ground {
+    pub(crate) task: Task,
+    pub(crate) plan: Plan,
+    pub(crate) cases: Vec<Probe>,
+    pub(crate) variations: Vec<(Setting, Probe)>,
+    pub(crate) palettes: Vec<Palette>,
+    /// The work of one small edit, which temperatures are measured in.
+    pub(crate) unit: f64,
+    starting_works: Vec<u64>,
+    heading: Heading,
+}
+
+impl Search {
+    /// A search that has not begun. With a `shard`, it has only that part's islands.
+    ///
+    /// # Errors
+    /// `invalid_plan`, or `invalid_bounds` if the tolerance does not fit a case.
+    pub fn new(task: Task, plan: Plan, shard: Option<Shard>) -> Result<Self, Error> {
+        let ground = Ground::new(task, plan)?;
+        if let Some(shard) = shard.filter(|shard| shard.of() > ground.plan.islands) {
+            let message =
+                format!("{} shards cannot share {} islands", shard.of(), ground.plan.islands);
+            let hint = "give every shard at least one island";
+            return Err(Diagnostic::error("invalid_plan", message).with_hint(hint).into());
+        }
+        let islands = Stored::numbers(&ground.plan, shard).map(|number| Live::new(&ground, number));
+        Ok(Self { islands: islands.try_collect()?, shard, ground })
+    }
+
+    /// Takes up where `checkpoint` stopped.
+    ///
+    /// # Errors
+    /// [`Error::OtherSearch`], or `corrupt_checkpoint` if its crews do not cost what it says.
+    pub fn resume(&mut self, checkpoint: Checkpoint) -> Result<(), Error> {
+        let (theirs, ours) = (checkpoint.0, &self.ground);
+        let differences = [
+            ("cases or roles", theirs.task.digest != ours.heading.digest),
+            ("seed", theirs.plan.seed != ours.plan.seed),
+            ("number of islands", theirs.plan.islands != ours.plan.islands),
+            ("variations", theirs.plan.vary != ours.plan.vary),
+            ("tolerance", theirs.plan != ours.plan),
+            ("shard", theirs.shard != self.shard),
+        ];
+        if let Some(&(what, _)) = differences.iter().find(|&&(_, differs)| differs) {
+            return Err(Error::OtherSearch(what));
+        }
+        let mut judge = ours.judge(&[]);
+        let tiers = theirs.islands.iter().flat_map(|island| &island.tiers);
+        let mut entries = tiers.flat_map(|tier| {
+            let offers = tier.walkers.iter().flat_map(|walker| &walker.offer);
+            offers.chain(&tier.champion).chain(&tier.latest)
+        });
+        if entries.any(|entry| {
+            let score = judge.score(entry.crew.clone()).score;
+            (score.losses, score.work) != (0, entry.work)
+        }) {
+            return Err(Stored::corrupt("a crew in it does not cost what it says").into());
+        }
+        let islands = theirs.islands.into_iter().map(|island| Live::resume(ours, island));
+        self.islands = islands.try_collect()?;
+        Ok(())
+    }
+
+    /// Searches until the `budget` is spent, and calls `after_round` a few times a second.
+    ///
+    /// # Errors
+    /// When threads cannot be started.
+    pub fn run(
+        &mut self,
+        budget: &Budget,
+        mut after_round: impl FnMut(&Self),
+    ) -> Result<(), Error> {
+        let (pool, total) = (budget.pool()?, budget.evaluations.unwrap_or(u64::MAX));
+        loop {
+            let (ground, islands) = (&self.ground, &mut self.islands);
+            let round = |live: &mut Live| {
+                let quota = share(total, live.island.number.into(), ground.plan.islands.into());
+                live.round(ground, quota, budget)
+            };
+            let going: Result<Vec<bool>, Error> =
+                pool.install(|| islands.par_iter_mut().map(round).collect());
+            if !going?.contains(&true) {
+                return pool.install(|| {
+                    islands.par_iter_mut().try_for_each(|live| live.close(ground, budget))
+                });
+            }
+            after_round(self);
+        }
+    }
+
+    /// Judges crews of your own, each a program for every editable role in order, as the search
+    /// judges its candidates: the work over the cases as they are, or `None` if one is lost.
+    pub fn evaluate(
+        &self,
+        crews: impl IntoIterator<Item = Vec<Program>>,
+    ) -> impl Iterator<Item = Option<u64>> {
+        let mut judge = self.ground.judge(&[]);
+        crews.into_iter().map(move |crew| {
+            let score =
+                (crew.len() == self.ground.task.roles.len()).then(|| judge.score(crew).score)?;
+            (score.losses == 0).then_some(score.work)
+        })
+    }
+
+    /// What is being improved.
+    pub fn task(&self) -> &Task {
+        &self.ground.task
+    }
+
+    /// How many candidates have been judged, before a checkpoint too.
+    pub fn evaluations(&self) -> u64 {
+        self.islands.iter().fold(0, |sum, live| sum.saturating_add(live.island.evaluations()))
+    }
+
+    /// The least work so far of a crew that has the whole tolerance.
+    pub fn best_work(&self) -> Option<u64> {
+        self.islands.iter().filter_map(|live| Some(live.island.tiers.last()?.best()?.work)).min()
+    }
+
+    /// The search as it stands.
+    pub fn checkpoint(&self) -> Checkpoint {
+        let islands = self.islands.iter().map(|live| live.island.clone()).collect();
+        Checkpoint(Stored::new(
+            self.ground.heading.clone(),
+            self.ground.plan.clone(),
+            self.shard,
+            islands,
+        ))
+    }
+}
+
+impl Ground {
+    fn new(task: Task, plan: Plan) -> Result<Self, Error> {
+        let plan = plan.checked()?;
+        if let Some(bounds) = &plan.tolerance {
+            task.cases.iter().try_for_each(|case| case.trial.within(bounds).map(drop))?;
+        }
+        let plain = task.cases.iter().map(|case| Probe::plain(case, &task.start));
+        let (cases, starting_works): (Vec<_>, Vec<_>) = plain.collect::<Result<_, _>>()?;
+        // A contract may name a tile, and then does not fit a turned map.
+        let variations = (vary::draw(&task, &plan.vary)?.into_iter())
+            .filter_map(|setting| Some((setting.clone(), setting.probe(&cases).ok()?)))
+            .filter(|(_, probe)| wins(probe, &task.start))
+            .collect_vec();
+        let first = &task.cases[0];
+        let palettes =
+            first.cells.iter().map(|cells| Palette::new(first.trial.experiment(), cells));
+        let copies: u64 = (0..task.roles.len()).map(|role| task.copies(role)).sum();
+        let heading = Heading {
+            digest: task.digest(),
+            cases: task.cases.iter().map(|case| case.name.clone()).collect(),
+            roles: task.roles.clone(),
+            variations: variations.len(),
+            starting_work: starting_works.iter().sum(),
+        };
+        let (palettes, unit) =
+            (palettes.collect(), (CONDITION_BYTES * copies) as f64 / task.roles.len() as f64);
+        Ok(Self { task, plan, cases, variations, palettes, unit, starting_works, heading })
+    }
+
+    pub(crate) fn judge<'a>(&'a self, lessons: &'a [Probe]) -> Judge<'a> {
+        Judge::new(&self.task, &self.starting_works, &self.cases, lessons)
+    }
+}

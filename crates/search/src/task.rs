@@ -1,0 +1,121 @@
+//! What is to be improved.
+
+use crewlab_experiment::{CellId, Kind, Limits, Program, canonical_bytes};
+use crewlab_model::Digest;
+use crewlab_source::{Diagnostic, suggest};
+use crewlab_trial::Trial;
+use itertools::Itertools;
+
+use crate::{Error, RoleProgram};
+
+/// A program for each editable role, in the task's order.
+pub(crate) type Crew = Vec<Program>;
+
+/// The cases that a crew must win, and the roles whose programs may change.
+#[derive(Clone, Debug)]
+pub struct Task {
+    pub(crate) cases: Vec<Case>,
+    pub(crate) roles: Vec<String>,
+    pub(crate) start: Crew,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Case {
+    pub(crate) name: String,
+    pub(crate) trial: Trial,
+    /// The cells of each role.
+    pub(crate) cells: Vec<Vec<CellId>>,
+}
+
+impl Task {
+    /// Each of `editable` is a role of the contract, or the name or id of a cell. All the cells of a
+    /// role get one program, and the search starts from that of its first cell in the first case.
+    ///
+    /// # Errors
+    /// `unknown_role`; `invalid_task` if there is no case or no role, or two roles share a cell;
+    /// and those of a run that is too long, or of a program that does not fit every case.
+    pub fn new(cases: Vec<(String, Trial)>, editable: &[impl AsRef<str>]) -> Result<Self, Error> {
+        let roles = editable.iter().map(|role| role.as_ref().trim().to_owned()).collect_vec();
+        if cases.is_empty() || roles.is_empty() {
+            return Err(invalid("a search needs a case and a role whose program it may change"));
+        }
+        let cases = cases.into_iter().map(|(name, trial)| Case::new(name, trial, &roles));
+        let cases: Vec<Case> = cases.try_collect()?;
+        let first = &cases[0];
+        let program = |cells: &Vec<CellId>| first.trial.engine().program(cells[0]).cloned();
+        let task = Self { start: first.cells.iter().filter_map(program).collect(), cases, roles };
+        task.cases.iter().try_for_each(|case| case.with_crew(&task.start).map(drop))?;
+        Ok(task)
+    }
+
+    /// `programs` as a file of `program ROLE` sections, in the words of the first case.
+    pub fn to_rules(&self, programs: &[RoleProgram]) -> String {
+        let first = &self.cases[0];
+        let section = |RoleProgram { role, program }: &RoleProgram| {
+            let cell = *cells_of(&first.trial, role).ok()?.first()?;
+            Some(format!("program {role}\n{}", first.trial.names().printer(cell).program(program)))
+        };
+        programs.iter().filter_map(section).join("\n")
+    }
+
+    /// The program that `role`, editable or not, has in the first case.
+    pub fn starting_program(&self, role: &str) -> Option<&Program> {
+        let trial = &self.cases[0].trial;
+        trial.engine().program(*cells_of(trial, role).ok()?.first()?)
+    }
+
+    pub(crate) fn digest(&self) -> Digest {
+        let roles = Digest::of(&canonical_bytes(&self.roles));
+        self.cases.iter().fold(roles, |digest, case| digest.then(&case.trial.to_bytes()))
+    }
+
+    /// How many times one byte of a role's program is loaded, over all the cases.
+    pub(crate) fn copies(&self, role: usize) -> u64 {
+        self.cases.iter().map(|case| case.cells[role].len() as u64).sum()
+    }
+}
+
+impl Case {
+    fn new(name: String, trial: Trial, roles: &[String]) -> Result<Self, Error> {
+        trial.check_length()?;
+        let cells = roles.iter().map(|role| cells_of(&trial, role).map_err(|it| it.in_file(&name)));
+        let cells: Vec<Vec<CellId>> = cells.try_collect()?;
+        if let Some(&cell) = cells.iter().flatten().duplicates().next() {
+            return Err(invalid(format!("{} is named twice as editable", trial.names().of(cell))));
+        }
+        Ok(Self { name, trial, cells })
+    }
+
+    pub(crate) fn with_crew(&self, crew: &[Program]) -> Result<Trial, Error> {
+        let mut engine = self.trial.engine().clone();
+        for (cells, program) in self.cells.iter().zip(crew) {
+            engine.set_program(cells, program)?;
+        }
+        let world = engine.to_experiment().validate(Limits::CREWLAB)?;
+        Ok(Trial::new(world, self.trial.contract().clone(), self.trial.names().clone())?)
+    }
+}
+
+/// Never an empty list.
+fn cells_of(trial: &Trial, role: &str) -> Result<Vec<CellId>, Diagnostic> {
+    let (roles, names) = (trial.contract().mission.roles(), trial.names());
+    let cells = match roles.iter().find(|(known, _)| *known == role.replace('-', "_")) {
+        Some((_, cells)) => cells.iter().copied().sorted().dedup().collect(),
+        None => Vec::from_iter(names.find(Kind::Cell, role).map(CellId)),
+    };
+    if !cells.is_empty() && cells.iter().all(|&cell| trial.experiment().cell(cell).is_some()) {
+        return Ok(cells);
+    }
+    let known = roles.iter().map(|&(role, _)| role).chain(names.all(Kind::Cell).map(|it| it.1));
+    let hint = match roles.is_empty() && names.is_empty() {
+        true => "give the id of a cell, or name a contract with --contract".to_owned(),
+        false => suggest(role, known),
+    };
+    Err(Diagnostic::error("unknown_role", format!("no role or cell is called `{role}`"))
+        .with_hint(hint))
+}
+
+fn invalid(message: impl Into<String>) -> Error {
+    let hint = "name each editable role or cell once";
+    Diagnostic::error("invalid_task", message).with_hint(hint).into()
+}

@@ -1,0 +1,128 @@
+//! Variations of the cases, which keep a crew from fitting them too closely.
+
+use std::mem::swap;
+
+use crewlab_engine::Schedule;
+use crewlab_experiment::{Edge, EventBody, Experiment, FaultKind, Limits, Link, Point};
+use crewlab_model::Model;
+use crewlab_rules::Relative;
+use crewlab_source::Diagnostic;
+use crewlab_trial::{Bounds, Trial};
+use itertools::Itertools;
+
+use crate::dice::Dice;
+use crate::judge::Probe;
+use crate::state::Setting;
+use crate::{Error, Task, Variation};
+
+/// How many changed worlds, and how many single faults, are drawn for each case.
+const WORLDS: usize = 32;
+const FAULTS: usize = 4;
+
+const SLOWER_MAX: usize = 3;
+
+/// The longest delay that a link may declare.
+const DELAY_MAX: u32 = 16;
+
+/// The settings to try, the mildest first. They depend on no seed, so that searches with different
+/// seeds are held to the same standard.
+pub(crate) fn draw(task: &Task, vary: &[Variation]) -> Result<Vec<Setting>, Error> {
+    let mut settings = Vec::new();
+    for (index, case) in task.cases.iter().enumerate() {
+        let plain = Setting { case: index, ..Setting::default() };
+        let mut dice = Dice::at(&[index as u64]);
+        let world = case.trial.experiment();
+        let changed = (0..WORLDS).map(|_| changed(plain.clone(), world, vary, &mut dice));
+        settings.extend(changed.filter(|setting| *setting != plain));
+        if vary.contains(&Variation::Faults) {
+            let kinds = [FaultKind::Drop, FaultKind::Delay, FaultKind::Duplicate];
+            let bounded = case.with_crew(&task.start)?.within(&Bounds::new(kinds, 1))?;
+            let open = bounded.faults(&[]);
+            let drawn = (0..FAULTS).filter_map(|_| dice.pick(&open));
+            settings.extend(drawn.map(|&fault| Setting { faults: vec![fault], ..plain.clone() }));
+        }
+    }
+    Ok(settings.into_iter().unique().collect())
+}
+
+fn changed(
+    mut setting: Setting,
+    world: &Experiment,
+    vary: &[Variation],
+    dice: &mut Dice,
+) -> Setting {
+    if vary.contains(&Variation::Seeds) {
+        setting.seed = Some(dice.word());
+    }
+    if vary.contains(&Variation::Turns) && dice.chance(60) {
+        setting.quarter_turns = [1, 2, 2, 3][dice.below(4)];
+    }
+    if vary.contains(&Variation::Links) && dice.chance(75) {
+        let (by, share) = (1 + dice.below(SLOWER_MAX) as u32, [25, 50, 75, 100][dice.below(4)]);
+        let switches_on = dice.chance(40);
+        for link in world.all_links() {
+            if link.delay < DELAY_MAX && dice.chance(share) {
+                setting.slower.push((link.id, by));
+            }
+            if switches_on && !link.enabled && dice.chance(50) {
+                setting.switched_on.push(link.id);
+            }
+        }
+    }
+    setting
+}
+
+impl Setting {
+    /// Builds the changed case. `plain` holds the probe of each case as it is.
+    pub(crate) fn probe(&self, plain: &[Probe]) -> Result<Probe, Error> {
+        let unknown = || Diagnostic::error("unknown_id", format!("there is no case {}", self.case));
+        let mut probe = plain.get(self.case).ok_or_else(unknown)?.clone();
+        let mut world = probe.trial.experiment().to_experiment();
+        world.seed = self.seed.unwrap_or(world.seed);
+        (0..self.quarter_turns % 4).for_each(|_| turn(&mut world));
+        for link in links_mut(&mut world) {
+            if let Some(&(_, by)) = self.slower.iter().find(|&&(id, _)| id == link.id) {
+                link.delay = link.delay.saturating_add(by).min(DELAY_MAX);
+            }
+            link.enabled |= self.switched_on.contains(&link.id);
+        }
+        let world = world.validate(Limits::CREWLAB)?;
+        probe.schedule = Schedule::new(&world, &self.faults)?;
+        probe.trial =
+            Trial::new(world, probe.trial.contract().clone(), probe.trial.names().clone())?;
+        if !self.faults.is_empty() {
+            // As in a proof, a fault may leave a promise vacuous.
+            probe.must_pass.fill(false);
+        }
+        Ok(probe)
+    }
+}
+
+pub(crate) fn links_mut(world: &mut Experiment) -> impl Iterator<Item = &mut Link> {
+    let blueprints = world.construction.iter_mut().flat_map(|built| &mut built.blueprints);
+    world.links.iter_mut().chain(blueprints.flat_map(|blueprint| &mut blueprint.body.links))
+}
+
+/// Turns the whole map a quarter clockwise.
+fn turn(world: &mut Experiment) {
+    let height = world.height;
+    let turned = |point: Point| Point::new(height - 1 - point.y, point.x);
+    swap(&mut world.width, &mut world.height);
+    let stocks = world.construction.iter_mut().flat_map(|built| &mut built.stocks);
+    (world.walls.iter_mut())
+        .chain(world.sources.iter_mut().map(|source| &mut source.position))
+        .chain(world.depots.iter_mut().map(|depot| &mut depot.position))
+        .chain(world.beacons.iter_mut().map(|beacon| &mut beacon.position))
+        .chain(world.valves.iter_mut().map(|valve| &mut valve.position))
+        .chain(stocks.map(|stock| &mut stock.position))
+        .for_each(|point| *point = turned(*point));
+    for cell in world.all_cells_mut() {
+        cell.position = turned(cell.position);
+        cell.heading = cell.heading.turned(Relative::Right);
+    }
+    for event in &mut world.events {
+        if let EventBody::EdgeBlocked { edge, .. } = &mut event.event {
+            *edge = Edge::between(turned(edge.a), turned(edge.b));
+        }
+    }
+}

@@ -1,0 +1,93 @@
+use crewlab_experiment::FaultKind;
+use crewlab_explore::{Conclusion, Limits};
+use crewlab_model::{Model, Outcome};
+use crewlab_search::{Plan, Variation};
+use crewlab_trial::{Bounds, Trial};
+
+use crate::{ASKING, search, trial, with_crew};
+
+/// `None` if a verdict fails.
+fn work(trial: &Trial) -> Option<u64> {
+    let run = trial.run_through(&[], &mut ()).unwrap();
+    (!run.outcomes().contains(&Outcome::Fail)).then(|| run.view().work())
+}
+
+fn plan(vary: &[Variation], tolerance: Option<Bounds>) -> Plan {
+    let mut plan = Plan::default();
+    (plan.vary, plan.tolerance) = (vary.into(), tolerance);
+    plan
+}
+
+#[test]
+fn the_crew_is_cheaper_wins_and_has_no_dead_rule() {
+    let found = search(ASKING, &Plan::default(), 4_000).findings();
+    let row = found.demanded();
+    assert_eq!(found.evaluations, 4_000);
+    assert_eq!(work(&trial(ASKING)), Some(found.starting_work));
+    assert_eq!(work(&with_crew(ASKING, row)), row.work);
+    assert!(row.work.unwrap() < found.starting_work);
+    assert!(!row.programs[0].program.to_string().contains("carrying"));
+    assert_eq!(
+        row.history.first().map(|it| (it.evaluations, it.work)),
+        Some((0, found.starting_work))
+    );
+    assert_eq!(row.history.last().map(|point| point.work), row.work);
+}
+
+#[test]
+fn a_promise_is_not_won_by_making_it_vacuous() {
+    let promises = ASKING.find("answered =").unwrap();
+    let promise =
+        "answered = \"whenever helper receives from peer, eventually asker.state is happy\"";
+    let world = format!("{}{promise}", &ASKING[..promises]);
+    let found = search(&world, &plan(&[], None), 4_000).findings();
+    assert_eq!(with_crew(&world, found.demanded()).judge(&[]).unwrap(), [Outcome::Pass; 2]);
+}
+
+#[test]
+fn variations_keep_a_crew_from_leaning_on_its_case() {
+    // The echo is off, so only a variation shows that the asker has to heed it.
+    let echo = "[links]\necho = { from = \"helper.peer\", to = \"asker.1\", enabled = false }";
+    let promise = "heeds = \"whenever asker receives from 1, eventually asker.m3 is 1\"\n";
+    let world = ASKING.replace("[links]", echo) + promise;
+    let world =
+        world.replace("when carrying do drop", "when message from 1 and m3 is 0 do set m3 to 1");
+    let echoing = world.replace("enabled = false", "enabled = true");
+    let wins_with_echo = |vary: &[Variation]| {
+        let found = search(&world, &plan(vary, None), 8_000).findings();
+        assert!(found.demanded().work.unwrap() < found.starting_work);
+        work(&with_crew(&echoing, found.demanded())).is_some()
+    };
+    assert!(!wins_with_echo(&[]));
+    assert!(wins_with_echo(&[Variation::Links]));
+}
+
+#[test]
+fn each_row_is_proved_and_a_crew_that_loses_is_repaired() {
+    // This asker asks once, so any drop breaks it.
+    let once = ASKING.replace(
+        "when state is asking do send 1 to peer",
+        "when m3 is 0 do send 1 to peer then set m3 to 1",
+    );
+    let bounds = |faults| Bounds::new([FaultKind::Drop], faults);
+    let prove = |trial: Trial, faults: u32| {
+        trial.prove(&bounds(faults), &Limits::default()).unwrap().result
+    };
+    assert_eq!(prove(trial(&once), 1), Conclusion::Broken);
+
+    let found = search(&once, &plan(&[], Some(bounds(2))), 12_000).findings();
+    assert_eq!(found.rows.len(), 3);
+    for (faults, row) in (0..).zip(&found.rows) {
+        assert_eq!(prove(with_crew(&once, row), faults), Conclusion::Proved);
+    }
+    assert!(found.rows.is_sorted_by_key(|row| row.work));
+}
+
+#[test]
+fn an_impossible_tolerance_gives_no_crew_and_says_what_broke() {
+    let any = Bounds::new([FaultKind::Drop], crewlab_explore::MaxFaults::Any);
+    let found = search(ASKING, &plan(&[], Some(any)), 500).findings();
+    assert!(found.rows[0].work.is_some());
+    assert_eq!((found.demanded().work, found.demanded().programs.len()), (None, 0));
+    assert!(found.demanded().obstacle.as_ref().unwrap().contains("answered fails when"));
+}
