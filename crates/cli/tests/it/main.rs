@@ -1,5 +1,6 @@
 //! The command line, used as a user would use it.
 
+mod cluster;
 mod colonies;
 mod colony_deciders;
 mod common;
@@ -11,5 +12,6 @@ mod platonik;
 mod saves;
 mod scenario_services;
 mod scenarios;
+mod search;
 mod study;
 mod worlds;

@@ -1,0 +1,75 @@
+//! The wheel, and its driver for Dask.
+
+use std::fs;
+use std::process::Command;
+
+use crate::common::{CREWLAB, Lab, Ran, checkout};
+
+const SEARCH: &str = "search example:errand --edit caller,runner --evaluations 3000";
+const SWEEP: &str = "sweep example:errand --seeds 0..9 --set links.delay=1..8";
+const EXPLORE: &str = "explore example:errand --kinds drop --all";
+
+fn python(lab: &Lab) -> Command {
+    let python = std::env::var("CREWLAB_PYTHON").expect("`cargo xtask e2e` sets CREWLAB_PYTHON");
+    let mut python = lab.program(&python);
+    python.env("PYTHONDONTWRITEBYTECODE", "1");
+    python
+}
+
+#[test]
+#[ignore = "second tier: needs Dask"]
+fn two_workers_give_the_bytes_of_one_process_though_one_is_killed() {
+    let lab = Lab::new();
+    let mut cluster = python(&lab);
+    cluster.env("PYTHONPATH", checkout().join("crates/cli/python"));
+    cluster.arg(checkout().join("crates/cli/tests/it/cluster/killed_worker.py"));
+    cluster.args([CREWLAB, "3", "crew.json", SEARCH, "runs.csv", SWEEP, "proof.json", EXPLORE]);
+    Ran::from(cluster.output().unwrap()).exits(0);
+
+    lab.run(&format!("{SEARCH} --islands 3 -o alone-crew.json")).exits(0);
+    lab.run(&format!("{SWEEP} -o alone-runs.csv")).exits(0);
+    // Shards cannot merge states with each other, so their number is part of an exploration.
+    for shard in 1..=3 {
+        lab.run(&format!("{EXPLORE} --shard {shard}/3 -o {shard}.json"));
+    }
+    lab.run("explore --merge 1.json 2.json 3.json -o alone-proof.json");
+    for name in ["crew.json", "runs.csv", "proof.json"] {
+        let read = |name: &str| fs::read_to_string(lab.path(name)).unwrap();
+        assert_eq!(read(name), read(&format!("alone-{name}")), "{name}");
+    }
+}
+
+#[test]
+#[ignore = "second tier: needs maturin and Dask"]
+fn the_wheel_installs_the_command_and_the_driver() {
+    let lab = Lab::new();
+    let mut maturin = python(&lab);
+    // Build scripts watch the variables that cargo gives a test, and would all run again.
+    for (name, _) in std::env::vars() {
+        if name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_") {
+            maturin.env_remove(name);
+        }
+    }
+    maturin.args(["-m", "maturin", "build", "--profile", "dev", "--compatibility", "linux"]);
+    maturin.args(["--compression-level", "1", "--out"]).arg(lab.path("wheels"));
+    Ran::from(maturin.current_dir(checkout().join("crates/cli")).output().unwrap()).exits(0);
+
+    let install = "-m pip install --no-index --no-deps --find-links wheels --target site crewlab";
+    Ran::from(python(&lab).args(install.split(' ')).output().unwrap()).exits(0);
+    let drive = |job: &str| {
+        let flags = "--workers 1 --dashboard-port 0 --shards 2 --program site/bin/crewlab";
+        let words = format!("-m crewlab_dask {flags} -o runs.csv {job}");
+        Ran::from(
+            python(&lab)
+                .env("PYTHONPATH", lab.path("site"))
+                .args(words.split(' '))
+                .output()
+                .unwrap(),
+        )
+    };
+    assert!(drive(SWEEP).exits(0).stderr.contains("Dashboard: http://127.0.0.1:"));
+    assert_eq!(fs::read_to_string(lab.path("runs.csv")).unwrap(), lab.run(SWEEP).stdout);
+    assert!(
+        drive("sweep example:errand --set tick=1").exits(2).stderr.contains("no parameter `tick`")
+    );
+}
