@@ -81,6 +81,12 @@ impl Drill {
         &self.declared
     }
 
+    /// The ids of built-in invariants to which the scenario itself gives another meaning.
+    pub fn redefined(&self) -> impl Iterator<Item = &str> {
+        let own = self.scenario.declared.iter().filter(|own| own.redefines_built_in());
+        own.map(|own| &*own.id).filter(|id| self.declared.ids().all(|outside| outside != *id))
+    }
+
     /// Delivers the events under `schedule`, and makes each decision.
     ///
     /// # Errors

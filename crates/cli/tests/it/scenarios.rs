@@ -96,3 +96,15 @@ fn an_imported_log_is_clean_and_is_never_overwritten() {
     lab.run("check --strict log.yaml").exits(0);
     assert_eq!(lab.run("import log.csv -o log.yaml --format json").error_code(), "output_exists");
 }
+
+#[test]
+fn a_proof_states_the_faults_that_it_does_not_cover() {
+    let explore = |flags: &str| {
+        Lab::new().run(&format!("explore example:vaccine-fridge {flags}")).exits(0).stdout
+    };
+    let narrow = explore("--kinds clock_skew,revoke --roles pharmacy --events correction");
+    assert!(narrow.contains("skews of technician and revocations of pharmacy"), "{narrow}");
+    let copies = explore("--kinds duplicate --events door");
+    assert!(copies.contains("1 to 3, arriving with the original"), "{copies}");
+    assert!(!copies.contains("left out"), "{copies}");
+}

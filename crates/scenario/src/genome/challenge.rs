@@ -1,5 +1,6 @@
 //! Tries a genome on a scenario: by the names of its kinds first, as WORLDLINE does, then by structure.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use crewlab_model::{Model, Outcome, Verdict};
@@ -29,7 +30,7 @@ pub struct Challenge {
     /// Whether the invariant fails under the schedule, and not without it.
     pub reproduced: bool,
     /// `Fail` if the invariant fails, by the genome or with no faults. `Unknown` if some run left it
-    /// unsettled. Otherwise `Pass`.
+    /// unsettled, or the genome fits in more ways than were tried. Otherwise `Pass`.
     pub outcome: Outcome,
     /// How it was reproduced, if it was.
     pub transfer: Option<Transfer>,
@@ -83,9 +84,15 @@ impl Genome {
         rules.sort_by_key(|rule| &rule.id);
         let named = (rules.iter().filter(|_| preconditions_met))
             .find_map(|&rule| Some((Transfer::Names, rule, self.by_names(&root, rule, &params)?)));
+        let is_cut_short = Cell::new(false);
+        let is_within_limit = |(index, _): &(usize, Vec<Intervention>)| {
+            is_cut_short.set(is_cut_short.get() || *index == SCHEDULES_MAX);
+            *index < SCHEDULES_MAX
+        };
         let structural = rules.iter().flat_map(|&rule| {
-            let schedules = self.by_structure(&root, rule, &params).take(SCHEDULES_MAX);
-            schedules.map(move |schedule| (Transfer::Structure, rule, schedule))
+            let schedules = self.by_structure(&root, rule, &params).enumerate();
+            let tried = schedules.take_while(is_within_limit);
+            tried.map(move |(_, schedule)| (Transfer::Structure, rule, schedule))
         });
         let (before, mut runs) = (drill.judge(&[]).unwrap_or_default(), 0);
         let mut outcome = Outcome::worst(before.iter().copied());
@@ -100,6 +107,11 @@ impl Genome {
         let run = schedule.as_ref().and_then(|schedule| drill.play(schedule).ok());
         let verdicts: Vec<Verdict> =
             run.iter().flat_map(|run| run.findings()).map(|one| one.verdict).collect();
+        let mut explanation = explain(&verdicts, transfer, outcome, runs);
+        if outcome == Outcome::Pass && is_cut_short.get() {
+            outcome = Outcome::Unknown;
+            explanation = format!("it held in {runs} schedules, but the genome fits in more ways");
+        }
         Ok(Challenge {
             genome_id: self.id.clone(),
             scenario_id: drill.scenario.id.clone(),
@@ -110,7 +122,7 @@ impl Genome {
             preconditions_report: report,
             target_rule: rule.map(|rule| rule.id.clone()),
             counterexample_digest: run.filter(|_| transfer.is_some()).map(|run| run.trace_digest()),
-            explanation: explain(&verdicts, transfer, outcome, runs),
+            explanation,
             instantiated_schedule: schedule.unwrap_or_default(),
             verdicts,
             runs,

@@ -12,6 +12,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::read::document::{self, typed};
+use crate::search::NOT_VACUOUS;
 use kinds::Check;
 
 /// The invariant that a wrong decision breaks.
@@ -144,6 +145,7 @@ impl Invariants {
 impl Invariant {
     pub(crate) fn read(value: &Value, path: &str) -> Result<Self, Diagnostic> {
         let entry: Entry = typed(value, path)?;
+        Self::check_id(&entry.id).map_err(|taken| taken.at_path(format!("{path}.id")))?;
         let (params, required_signals) =
             (entry.params.unwrap_or_default(), entry.required_signals.unwrap_or_default());
         let version = entry.version.as_str().map_or(entry.version.to_string(), str::to_owned);
@@ -153,6 +155,23 @@ impl Invariant {
         });
         let check = Check::read(&entry.kind, params, path)?;
         Ok(Self { id: entry.id, version, required_signals, check, declaration })
+    }
+
+    /// An invariant under the id of the vacuity check could pass in its place.
+    pub(crate) fn check_id(id: &str) -> Result<(), Diagnostic> {
+        if id == NOT_VACUOUS {
+            return Err(Diagnostic::error("reserved_id", format!("`{id}` is not an invariant"))
+                .with_hint("remove it: `crewlab explore` adds this verdict itself"));
+        }
+        Ok(())
+    }
+
+    /// Whether it has the id of a built-in invariant, and checks something else.
+    pub(crate) fn redefines_built_in(&self) -> bool {
+        let differs = |built_in: &Self| {
+            ["kind", "params"].iter().any(|key| built_in.declaration[key] != self.declaration[key])
+        };
+        BUILT_IN.iter().any(|built_in| built_in.id == self.id && differs(built_in))
     }
 
     pub(crate) fn undeclared(id: &str) -> Self {

@@ -156,7 +156,13 @@ impl<'a> Draft<'a> {
     fn read_invariants(&mut self) {
         for (at, entry) in self.top.list("invariants").iter().enumerate() {
             match entry {
-                Value::String(id) => self.listed.push(id.clone()),
+                Value::String(id) => match Invariant::check_id(id) {
+                    Ok(()) => self.listed.push(id.clone()),
+                    Err(taken) => {
+                        let path = format!("invariants[{at}]");
+                        self.top.problems.note(Fatal, || taken.at_path(path));
+                    }
+                },
                 _ => match Invariant::read(entry, &format!("invariants[{at}]")) {
                     Ok(invariant) if self.declared.iter().any(|one| one.id == invariant.id) => {
                         let path = format!("invariants[{at}].id");

@@ -80,16 +80,24 @@ impl Bounds {
     }
 
     /// Each bound by name, for a result to state.
-    pub(crate) fn stated(&self) -> [(&'static str, String); 4] {
+    pub(crate) fn stated(&self) -> Vec<(&'static str, String)> {
         let ops = Op::ALL.iter().filter(|op| self.allows(**op)).map(|op| op.name());
         let or_all =
-            |names: &[String]| if names.is_empty() { "all".into() } else { names.join(",") };
-        [
-            ("kinds", ops.collect::<Vec<_>>().join(",")),
+            |names: &[String]| if names.is_empty() { "all".into() } else { names.join(", ") };
+        let mut stated = vec![
+            ("kinds", ops.collect::<Vec<_>>().join(", ")),
             ("events", or_all(&self.event_kinds)),
             ("roles", or_all(&self.roles)),
             ("max_delay", self.max_delay_ns.map_or("any".into(), show_duration)),
-        ]
+        ];
+        // A schedule file can ask for more of these two than a search covers.
+        if self.allows(Op::Duplicate) {
+            stated.push(("copies", format!("1 to {COPIES_MAX}, arriving with the original")));
+        }
+        if self.allows(Op::Corrupt) {
+            stated.push(("corruptions", "of payloads, to up to 4 standard values a field".into()));
+        }
+        stated
     }
 }
 

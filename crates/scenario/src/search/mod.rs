@@ -90,13 +90,15 @@ impl Search<'_> {
             (0..self.drill.scenario.rules.len()).map(|rule| self.drill.root_answer(rule));
         let silence = answers.find_map(|answer| answer.as_ref().err());
         let is_mute = silence.is_some();
-        let explorer =
-            (self.bounds.stated().into_iter().chain(silence.map(|why| ("no_answer", why.clone()))))
-                .fold(explorer, |explorer, (name, value)| explorer.bound(name, value))
-                .max_faults(if is_mute { 0 } else { self.bounds.max_faults })
-                .all(true)
-                .cause(|fault| self.drill.scenario.trouble(fault))
-                .effects(|schedule, verdict| self.drill.wrong_rules(schedule, verdict));
+        let mut stated = self.bounds.stated();
+        stated.extend(self.reduced.left_out().map(|faults| ("left_out", faults)));
+        stated.extend(silence.map(|why| ("no_answer", why.clone())));
+        let explorer = (stated.into_iter())
+            .fold(explorer, |explorer, (name, value)| explorer.bound(name, value))
+            .max_faults(if is_mute { 0 } else { self.bounds.max_faults })
+            .all(true)
+            .cause(|fault| self.drill.scenario.trouble(fault))
+            .effects(|schedule, verdict| self.drill.wrong_rules(schedule, verdict));
         let mut found = explorer.enumerate_open().map_err(refusal)?;
         found
             .counterexamples

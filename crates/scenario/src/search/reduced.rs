@@ -63,6 +63,31 @@ impl<'a> Reduced<'a> {
         Self { scenario, bounds, concerns: concern::of(drill), headroom_ns, is_revocable }
     }
 
+    /// The skews and revocations that were asked for, but could touch what the bounds spare.
+    pub(crate) fn left_out(&self) -> Option<String> {
+        let Self { scenario, bounds, .. } = self;
+        let (mut sources, mut roles) = (BTreeSet::new(), BTreeSet::new());
+        for (view, role) in scenario.roles.iter().enumerate() {
+            let events = scenario.deliveries[view].iter().map(|due| &scenario.truth[due.origin]);
+            for event in events.filter(|event| bounds.reaches(&role.id, &event.kind)) {
+                if bounds.allows(Op::ClockSkew) && !self.headroom_ns.contains_key(&*event.source_id)
+                {
+                    sources.insert(&*event.source_id);
+                }
+                if bounds.allows(Op::Revoke) && !self.is_revocable[view] {
+                    roles.insert(&*role.id);
+                }
+            }
+        }
+        let parts: Vec<String> = [("skews", sources), ("revocations", roles)]
+            .into_iter()
+            .filter(|(_, names)| !names.is_empty())
+            .map(|(what, names)| format!("{what} of {}", Vec::from_iter(names).join(", ")))
+            .collect();
+        let why = "which could touch other events or roles";
+        (!parts.is_empty()).then(|| format!("{}, {why}", parts.join(" and ")))
+    }
+
     /// The faults worth adding to `schedule`.
     pub(crate) fn faults(&self, schedule: &[Intervention]) -> Vec<Intervention> {
         let is_last = schedule.len() + 1 >= self.bounds.max_faults as usize;

@@ -1,12 +1,13 @@
 //! Genomes, from our own scenarios to generated ones that share no name with them.
 
+use crewlab_model::Outcome;
 use crewlab_scenario::{DECISIONS_AGREE, Drill, Genome, Transfer};
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 use serde_json::{Value, json};
 
-use crate::common::{drill, faults, fixture};
+use crate::common::{desk, drill, faults, fixture};
 
 const PAIRS: usize = 120;
 
@@ -155,4 +156,18 @@ fn a_genome_with_no_structure_of_ours_still_transfers() {
 fn only_a_failure_has_a_genome() {
     let refusal = Genome::extract(&fixture("card-freeze"), &[], DECISIONS_AGREE).unwrap_err();
     assert_eq!(refusal.code, "schedule_not_failing");
+}
+
+#[test]
+fn a_challenge_that_cannot_try_every_fit_is_no_resistance() {
+    let reports = |count: usize| {
+        let events: Vec<String> = (0..count).map(|at| format!("e{at} 20 seen")).collect();
+        desk("exists(kind='seen')", &Vec::from_iter(events.iter().map(String::as_str)), "")
+    };
+    let drops = (0..3).map(|at| format!("{{op: drop, target: {{event_id: e{at}}}}}"));
+    let drops = faults(&Vec::from_iter(drops).join(", "));
+    let genome = Genome::extract(&reports(3), &drops, DECISIONS_AGREE).unwrap();
+    assert_eq!(genome.challenge(&reports(4)).unwrap().outcome, Outcome::Pass);
+    // Three steps fit 22 events in 10,648 ways.
+    assert_eq!(genome.challenge(&reports(22)).unwrap().outcome, Outcome::Unknown);
 }
