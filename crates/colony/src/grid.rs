@@ -60,6 +60,11 @@ impl Grid {
         grid
     }
 
+    /// With no walls there is one region, and nothing to flood.
+    pub(crate) fn open(width: u16, height: u16) -> Self {
+        Self { width, height, regions: vec![1; usize::from(width) * usize::from(height)] }
+    }
+
     fn index(&self, at: Position) -> usize {
         usize::from(at.y) * usize::from(self.width) + usize::from(at.x)
     }

@@ -111,3 +111,18 @@ fn a_reason_cannot_command_the_terminal() {
     lab.write("yard.toml", YARD.replacen("at = [0, 0]", script, 1));
     assert!(lab.run("run yard.toml").exits(0).stdout.contains(r#"refuses: "\u{1b}[2J\nPASS""#));
 }
+
+#[test]
+fn a_proof_of_a_colony_that_asks_nobody_says_so() {
+    let lab = Lab::new();
+    lab.write("idle.toml", "size = [4096, 4096]\npawns = [{ name = \"Ada\", at = [4095, 4095] }]");
+    let unused = ask(&lab, "explore idle.toml")["unused"].to_string();
+    assert!(unused.contains("nobody is ever asked"), "{unused}");
+}
+
+#[test]
+fn shrink_refuses_faults_that_a_colony_survives() {
+    let lab = Lab::new();
+    lab.write("yard.toml", YARD).write("s.json", r#"[{"kind": "restart", "tick": 5}]"#);
+    assert_eq!(refusal(&lab, "shrink yard.toml --schedule s.json"), "schedule_not_failing");
+}

@@ -10,7 +10,7 @@ use crate::grid::{Grid, Position};
 use crate::nearby::Nearby;
 
 pub(super) fn read(checker: &mut Checker<'_>, file: &File) -> (Grid, Nearby<Need>) {
-    let open = |(width, height)| (Grid::new(width, height, |_| false), Nearby::default());
+    let open = |(width, height)| (Grid::open(width, height), Nearby::default());
     let (span, problem) = match (&file.map, &file.size) {
         (None, Some(size)) => return open(checker.size(size)),
         (Some(map), None) => match drawn(map) {

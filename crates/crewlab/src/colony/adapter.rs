@@ -4,14 +4,14 @@ use std::sync::{Mutex, PoisonError};
 
 use crewlab_colony::{Colony, Fault, FaultKind, Simulation};
 use crewlab_explore::Explorer;
-use crewlab_model::{Model, Moment};
+use crewlab_model::{Model, Moment, Outcome};
 use crewlab_receipt::Receipt;
 use crewlab_source::Diagnostic;
 use itertools::Itertools;
 
 use super::Outside;
 use super::account::{self, count};
-use crate::explore::{self, Exploration, Limits, Query, Shrunk};
+use crate::explore::{self, Conclusion, Exploration, Limits, Query, Shrunk};
 use crate::family::{Adapter, Family};
 use crate::input::Input;
 use crate::{Case, Kind, Options, Result, Run, Schedule, Subject};
@@ -164,7 +164,10 @@ impl Adapter for Opened {
             let tell = |fault: &Fault| format!("at tick {}, {fault}", fault.tick());
             counterexample.story = faults.iter().map(tell).collect();
         }
-        Ok(found)
+        if !self.colony.makes_offers() {
+            found.unused.push("every verdict, since nobody is ever asked to haul".to_owned());
+        }
+        Ok(unless_cut_short(found))
     }
 
     fn shrink(
@@ -175,6 +178,16 @@ impl Adapter for Opened {
     ) -> Result<Shrunk> {
         explore::shrink(self.searchable()?, schedule, verdict, limits)
     }
+}
+
+/// A colony's verdict is unknown only in a run that `ticks` cuts short, and that run could yet fail.
+pub(crate) fn unless_cut_short(mut found: Exploration) -> Exploration {
+    if found.result == Conclusion::Proved {
+        for tally in found.verdicts.iter_mut().filter(|tally| !tally.unknown.is_zero()) {
+            (tally.result, found.result) = (Outcome::Unknown, Conclusion::Undecided);
+        }
+    }
+    found
 }
 
 /// The same trouble, whichever pawn and tick it strikes.
@@ -191,4 +204,26 @@ fn cause(fault: &Fault) -> String {
 
 fn without_decider(why: &str) -> crate::Error {
     Diagnostic::error("usage", why).with_hint("leave out the --decider flags").into()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_failing_schedule_shrinks_to_its_repeated_dispatch() {
+        let input = Input::read("example:three-pawns-planned".as_ref()).unwrap();
+        let careless = Colony::parse(&input.source).unwrap().without_dispatch_check();
+        let repeat = json!({"kind": "duplicate", "message": "dispatch", "pawn": "Ada", "tick": 6, "after": 3});
+        let faults = [repeat, json!({"kind": "withdraw", "pawn": "Bram", "tick": 11})];
+        let verdict = Some("no_repeated_dispatch");
+        let shrunk = Opened::new(careless, None)
+            .shrink(&Schedule::of(&faults).unwrap(), verdict, &Limits::default())
+            .unwrap();
+        assert!(shrunk.minimal);
+        assert_eq!(shrunk.schedule.len(), 1);
+        assert_eq!(shrunk.schedule[0]["kind"], "duplicate");
+    }
 }
