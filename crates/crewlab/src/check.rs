@@ -2,14 +2,18 @@
 
 use std::path::Path;
 
+use crewlab_evidence::Policy;
 use crewlab_rules::Script;
+use crewlab_scenario::{Invariants, read_document};
 use crewlab_source::Diagnostic;
 use crewlab_worldfile::ProgramReport;
+use serde_json::Value;
 
 use crate::input::Input;
 use crate::{Kind, Options, Result, Subject};
 
-/// As [`open`](crate::open), and also takes a `.rules` file, which is no model by itself.
+/// As [`open`](crate::open), and also takes what is no model by itself: a `.rules` file, a
+/// release policy, or a file of invariants.
 ///
 /// # Errors
 /// When the file cannot be read or is not valid.
@@ -17,12 +21,34 @@ pub fn check(path: impl AsRef<Path>, options: &Options) -> Result<Checked> {
     let path = path.as_ref();
     let input = Input::read(path)?;
     if input.extension() != "rules" {
-        return Ok(Checked(Found::Model(Subject::of_input(&input, options)?)));
+        return match Subject::of_input(&input, options) {
+            Ok(subject) => Ok(Checked(Found::Model(subject))),
+            Err(refusal) => companion(&input)?.map(Found::Companion).map(Checked).ok_or(refusal),
+        };
     }
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let scripts = Script::parse_each(&input.source)?.into_iter();
     let named = scripts.map(|(name, script)| (name.unwrap_or_else(|| stem.to_string()), script));
     Ok(Checked(Found::Programs(named.collect())))
+}
+
+/// The summary of a policy or of a file of invariants, if its keys show it to be one.
+fn companion(input: &Input) -> Result<Option<String>> {
+    let is_yaml = matches!(input.extension().as_str(), "yaml" | "yml");
+    let document = is_yaml.then(|| read_document::<Value>(&input.source).ok()).flatten();
+    let Some(document) = document.filter(|document| document.get("clock").is_none()) else {
+        return Ok(None);
+    };
+    let has = |key: &str| document.get(key).is_some();
+    let is_bare_list = document.get(0).is_some_and(|first| first.get("kind").is_some());
+    Ok(if has("checks") || has("required") {
+        Some(format!("the release policy `{}`", Policy::read(&input.source)?.name()))
+    } else if is_bare_list || has("invariants") && !has("id") {
+        let declared = Invariants::read(std::slice::from_ref(&input.source))?;
+        Some(format!("invariants: {}", Vec::from_iter(declared.ids()).join(", ")))
+    } else {
+        None
+    })
 }
 
 /// A valid file.
@@ -33,14 +59,16 @@ pub struct Checked(Found);
 enum Found {
     Model(Subject),
     Programs(Vec<(String, Script)>),
+    /// A policy or a file of invariants, by its summary.
+    Companion(String),
 }
 
 impl Checked {
-    /// Its model; none for programs.
+    /// Its model; none for programs, policies and invariants.
     pub fn kind(&self) -> Option<Kind> {
         match &self.0 {
             Found::Model(subject) => Some(subject.kind()),
-            Found::Programs(_) => None,
+            Found::Programs(_) | Found::Companion(_) => None,
         }
     }
 
@@ -50,6 +78,7 @@ impl Checked {
             |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         match &self.0 {
             Found::Model(subject) => subject.summary(),
+            Found::Companion(summary) => summary.clone(),
             Found::Programs(scripts) => {
                 let rules = scripts.iter().map(|(_, script)| script.program().rules().len()).sum();
                 format!("{}, {}", counted(scripts.len(), "program"), counted(rules, "rule"))
@@ -61,6 +90,7 @@ impl Checked {
     pub fn warnings(&self) -> Vec<Diagnostic> {
         match &self.0 {
             Found::Model(subject) => subject.warnings(),
+            Found::Companion(_) => Vec::new(),
             Found::Programs(scripts) => {
                 scripts.iter().flat_map(|(_, script)| script.warnings(None)).collect()
             }
@@ -71,6 +101,7 @@ impl Checked {
     pub fn programs(&self) -> Vec<ProgramReport> {
         match &self.0 {
             Found::Model(subject) => subject.adapter.programs(),
+            Found::Companion(_) => Vec::new(),
             Found::Programs(scripts) => scripts
                 .iter()
                 .map(|(name, script)| ProgramReport::of_script(name, script))
