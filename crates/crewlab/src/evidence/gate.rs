@@ -54,6 +54,20 @@ impl Gate {
         &self.policy
     }
 
+    /// The policy's own file, and those beside it that its checks name.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let home = self.path.parent().unwrap_or(Path::new(""));
+        let named = self.policy.checks().iter().flat_map(|check| {
+            let flags = [&check.contract, &check.programs, &check.invariants, &check.schedule];
+            let mapping = check.service.iter().map(|service| &service.mapping);
+            (flags.into_iter().flatten().chain(mapping))
+                .chain(check.reproduces_on.iter().chain(&check.resisted_by))
+                .map(String::as_str)
+                .chain([check.task().1])
+        });
+        named.map(|written| home.join(written)).chain([self.path.clone()]).collect()
+    }
+
     /// Runs every check on a private copy of `target`.
     ///
     /// # Errors
@@ -66,10 +80,10 @@ impl Gate {
             let found = work_out(check, &stage, limits);
             claims.extend(found.map_err(|error| self.blame(check, &stage, &error))?);
         }
-        Ok(Recomputed { artifact: stage.artifact, warnings: self.warnings(&claims), claims })
+        Ok(Recomputed { artifact: stage.artifact, warnings: self.warnings(), claims })
     }
 
-    fn warnings(&self, claims: &[Claim]) -> Vec<Diagnostic> {
+    fn warnings(&self) -> Vec<Diagnostic> {
         let checks = self.policy.checks();
         let mentions =
             |check: &Check| json!(check.declaration()).to_string().contains("{artifact}");
@@ -78,7 +92,7 @@ impl Gate {
                 .with_hint(r#"name it as "{artifact}" in a check"#)
         });
         let self_judged = checks.iter().filter_map(|check| {
-            let (what, hint) = left_to_reporter(check, claims)?;
+            let (what, hint) = left_to_reporter(check)?;
             let message = format!("in `{}`, the reporter chooses {what}", check.id);
             Some(Diagnostic::warning("self_judged", message).with_hint(hint))
         });
@@ -97,23 +111,23 @@ impl Gate {
 }
 
 /// What the reporter can choose in this check, and how to fix it.
-fn left_to_reporter(check: &Check, claims: &[Claim]) -> Option<(&'static str, &'static str)> {
+fn left_to_reporter(check: &Check) -> Option<(&'static str, &'static str)> {
     let (task, file) = check.task();
-    let is_theirs =
-        (file.contains("{artifact}") || file.contains("{work}")) && check.pin.is_empty();
-    // A world or a scenario can declare something weaker under the id of a verdict. A colony cannot.
-    let model = claims.iter().find(|claim| claim.name == check.claim())?.facts.get("model");
+    let is_theirs = model::is_reporters(check, file);
+    // A world or a scenario can declare something weaker under the id of a verdict. A colony cannot,
+    // but a world could be handed over in its place.
     let is_fixed = check.contract.is_some()
         || check.invariants.is_some()
-        || !check.verdicts.is_empty() && model.is_some_and(|model| model == "colony");
+        || check.pin.get("model").is_some_and(|model| model == "colony");
+    let is_plan_pinned = ["plan", "record"].iter().any(|role| check.pin.contains_key(*role));
     let is_named_by_them =
         check.programs.as_deref() == Some("{artifact}") && !check.pin.contains_key("programs_name");
     match task {
         Task::Run | Task::Explore if is_theirs && !is_fixed => Some((
             "what must hold",
-            "fix it with `contract`, `invariants` or `pin`; for a colony, with `verdicts`",
+            "give `contract` or `invariants`, or pin `file` or `setting`; for a colony, pin `model`",
         )),
-        Task::Study if is_theirs => Some(("the protocol", "pin its `plan`")),
+        Task::Study if is_theirs && !is_plan_pinned => Some(("the protocol", "pin its `plan`")),
         _ if is_named_by_them => Some(("the cell, by naming the file", "pin `programs_name`")),
         _ => None,
     }

@@ -5,7 +5,7 @@ use crewlab_model::Outcome;
 use crewlab_scenario::Genome;
 use serde_json::json;
 
-use super::model::drill_of;
+use super::model::{drill_of, require_built_ins};
 use super::stage::{Stage, sha256};
 use crate::{Options, Result, Subject};
 
@@ -23,6 +23,7 @@ pub(super) fn challenge(check: &Check, stage: &Stage, claim: &mut Claim) -> Resu
         let input = stage.input(file)?;
         let subject = Subject::of_input(&input, &options)?;
         let drill = drill_of(&subject, "a genome")?;
+        require_built_ins(check, file, drill, claim);
         let tried = genome.challenge(drill)?;
         claim.inputs.insert(file.clone(), sha256(input.source.text()));
         claim.inputs.insert("invariants".into(), sha256(drill.declared().to_json()));

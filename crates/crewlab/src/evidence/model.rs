@@ -64,7 +64,7 @@ pub(super) fn shrink(
     }
     let shrunk = subject.shrink(&schedule, None, limits)?;
     let (before, after) = (shrunk.faults_before, shrunk.schedule.len());
-    claim.outcome = Outcome::of(shrunk.minimal);
+    claim.outcome = Outcome::worst([claim.outcome, Outcome::of(shrunk.minimal)]);
     claim.explanation = format!("{after} of {before} faults are enough to fail {}", shrunk.verdict);
     claim.note("target_invariant", shrunk.verdict);
     claim.note("original_size", before);
@@ -77,6 +77,21 @@ pub(super) fn shrink(
 pub(super) fn drill_of<'a>(subject: &'a Subject, what: &str) -> Result<&'a Drill> {
     let message = || format!("{what} applies to a scenario, and this is a {}", subject.kind());
     Ok(subject.drill().ok_or_else(|| Diagnostic::error("invalid_policy", message()))?)
+}
+
+/// Whether the file at `written` is the reporter's to write, with no pin on what it declares.
+pub(super) fn is_reporters(check: &Check, written: &str) -> bool {
+    let is_pinned = ["file", "setting", written].iter().any(|role| check.pin.contains_key(*role));
+    (written.contains("{artifact}") || written.contains("{work}")) && !is_pinned
+}
+
+/// A policy or a genome that names a built-in invariant means that one, whatever a reporter declares.
+pub(super) fn require_built_ins(check: &Check, written: &str, drill: &Drill, claim: &mut Claim) {
+    let redefined = drill.redefined().join(", ");
+    if is_reporters(check, written) && !redefined.is_empty() {
+        let why = format!("it gives its own meaning to the built-in {redefined}");
+        claim.object(Outcome::Fail, "invariant_weakened", why);
+    }
 }
 
 fn open(check: &Check, stage: &Stage, claim: &mut Claim) -> Result<(Subject, Option<Program>)> {
@@ -112,7 +127,9 @@ fn open(check: &Check, stage: &Stage, claim: &mut Claim) -> Result<(Subject, Opt
     if let Some(drill) = subject.drill() {
         claim.inputs.insert("invariants".into(), sha256(drill.declared().to_json()));
         claim.inputs.insert("setting".into(), setting(drill)?);
+        require_built_ins(check, check.task().1, drill, claim);
     }
+    claim.inputs.insert("model".into(), subject.kind().name().into());
     claim.note("model", subject.kind().name());
     claim.assumptions.push(format!("model: the {} stands for the real system", subject.kind()));
     Ok((subject, service))
@@ -178,6 +195,10 @@ fn explore(
     if found.result == Conclusion::Proved {
         claim.strength = Kind::ProvedWithinModel;
         claim.explanation = format!("proved for {:#} schedules", found.schedules);
+        let unsettled = found.verdicts.iter().filter(|tally| !tally.unknown.is_zero());
+        claim.assumptions.extend(unsettled.map(|tally| {
+            format!("unsettled: {} may stay unknown, as in {:#} schedules", tally.id, tally.unknown)
+        }));
     } else if is_finished(&found) {
         // Nothing is proved of a service or by a sample, but what ran can still have held.
         let held = found.verdicts.iter().filter(|tally| {

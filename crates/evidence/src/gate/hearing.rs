@@ -255,10 +255,15 @@ fn first_difference(check: &Check, record: &Record) -> Option<String> {
     ours.keys().chain(sealed.keys()).find(|&key| ours.get(key) != sealed.get(key)).cloned()
 }
 
-/// `max_faults` names `max_faults: 2`, as does the whole text, in any letter case.
+/// `max_faults` names `max_faults: 2`, as does the whole text. A name that missed would let the
+/// release through, so letter case, spaces, `-` and `_` make no difference.
 fn names_assumption(given: &str, assumption: &str) -> bool {
+    fn letters(text: &str) -> impl Iterator<Item = char> {
+        let is_gap = |letter: &char| letter.is_whitespace() || matches!(letter, '-' | '_');
+        text.chars().filter(move |letter| !is_gap(letter)).flat_map(char::to_lowercase)
+    }
     let name = assumption.split_once(':').map_or(assumption, |(name, _)| name);
-    [name, assumption].iter().any(|text| text.eq_ignore_ascii_case(given.trim()))
+    [name, assumption].iter().any(|text| letters(text).eq(letters(given)))
 }
 
 /// A gate repeats the verifier's words, and never a reporter's.

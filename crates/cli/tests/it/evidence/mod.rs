@@ -2,6 +2,7 @@
 
 mod claims;
 mod denials;
+mod disguises;
 mod outside;
 mod serve;
 
