@@ -50,6 +50,17 @@ impl InputArgs {
         options
     }
 
+    /// As [`protect_results`], for `files` and for those that these flags name.
+    pub(crate) fn protect<'a>(
+        &'a self,
+        files: impl IntoIterator<Item = &'a PathBuf>,
+        outputs: impl IntoIterator<Item = &'a PathBuf>,
+    ) -> Result<()> {
+        let flags = [&self.programs, &self.invariants, &self.service].into_iter().flatten();
+        let contract = self.contract.iter().map(PathBuf::from);
+        protect_results(&Vec::from_iter(flags.chain(files).cloned().chain(contract)), outputs)
+    }
+
     /// The words of `crewlab COMMAND FILE` with these flags, for suggesting it.
     pub(crate) fn words(&self, command: &str, file: &Path) -> Vec<String> {
         let flags = [
@@ -85,12 +96,48 @@ impl ScheduleArgs {
 
 /// Refuses an output that is one of the command's own inputs.
 pub(crate) fn protect<'a>(inputs: impl IntoIterator<Item = &'a Path>, output: &Path) -> Result<()> {
+    if output == Path::new("-") {
+        return Err(misnamed(
+            output,
+            "an output is a file, and `-` only ever means standard input",
+        ));
+    }
     let Ok(target) = output.canonicalize() else { return Ok(()) };
     if inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
-        return Err(Diagnostic::error("usage", "the output would overwrite an input")
-            .with_hint("choose another name for the output")
-            .in_file(output.display().to_string())
-            .into());
+        return Err(misnamed(output, "the output would overwrite an input"));
     }
     Ok(())
+}
+
+/// As [`protect`], for results such as receipts and schedules. No result replaces another, nor a
+/// file of a kind that people write, which an input may name in turn.
+pub(crate) fn protect_results<'a>(
+    inputs: &[PathBuf],
+    outputs: impl IntoIterator<Item = &'a PathBuf>,
+) -> Result<()> {
+    const WRITTEN_BY_PEOPLE: [&str; 5] = ["toml", "yaml", "yml", "rules", "pem"];
+    let mut taken = Vec::new();
+    for output in outputs {
+        protect(inputs.iter().map(PathBuf::as_path), output)?;
+        let extension = output.extension().unwrap_or_default();
+        if output.is_file() && WRITTEN_BY_PEOPLE.iter().any(|it| extension.eq_ignore_ascii_case(it))
+        {
+            let message = format!("a result would overwrite a .{} file", extension.display());
+            return Err(misnamed(output, &message));
+        }
+        let is_device = output.exists() && !output.is_file();
+        let place = output.canonicalize().or_else(|_| std::path::absolute(output)).ok();
+        if !is_device && place.is_some() && taken.contains(&place) {
+            return Err(misnamed(output, "two outputs have this name"));
+        }
+        taken.push(place);
+    }
+    Ok(())
+}
+
+fn misnamed(output: &Path, message: &str) -> crewlab::Error {
+    Diagnostic::error("usage", message)
+        .with_hint("choose another name for the output")
+        .in_file(output.display().to_string())
+        .into()
 }

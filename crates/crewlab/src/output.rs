@@ -1,7 +1,7 @@
 //! Writing a file whole or not at all.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use crewlab_source::Diagnostic;
@@ -12,9 +12,15 @@ use crate::{Error, Result};
 /// Writes `bytes` to `path`. If that fails, what was there before is still there.
 ///
 /// # Errors
-/// `output_io`.
+/// `output_exists` if it would replace a private key or the journal of a save; or `output_io`.
 pub fn write_file(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
     let path = path.as_ref();
+    if let Some(what) = irreplaceable(path) {
+        return Err(Diagnostic::error("output_exists", format!("this is {what}"))
+            .with_hint("choose another name for the output")
+            .in_file(path.display().to_string())
+            .into());
+    }
     let written = match fs::metadata(path) {
         // A device or a pipe is written to, never replaced.
         Ok(existing) if !existing.is_file() => fs::write(path, bytes),
@@ -40,6 +46,19 @@ pub fn create_file(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
         }
         Err(error) => Err(unwritable(path, &error)),
     }
+}
+
+/// What the file holds, if no command could make it again.
+fn irreplaceable(path: &Path) -> Option<&'static str> {
+    const HEAD_BYTES: u64 = 64;
+    const MARKS: [(&str, &str); 2] =
+        [("PRIVATE KEY-----", "a private key"), ("SQLite format 3\0", "a save or a database")];
+    let mut head = Vec::new();
+    // Opening a named pipe would wait for a writer.
+    let file = path.is_file().then(|| fs::File::open(path))?;
+    file.and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head)).ok()?;
+    let head = String::from_utf8_lossy(&head);
+    MARKS.into_iter().find(|(mark, _)| head.contains(mark)).map(|(_, what)| what)
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {

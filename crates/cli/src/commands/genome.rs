@@ -6,7 +6,7 @@ use crewlab::scenario::{self, Challenge, Transfer};
 use crewlab::{Outcome, Result, Schedule};
 
 use crate::Exit;
-use crate::inputs::{InputArgs, protect};
+use crate::inputs::InputArgs;
 use crate::page::{Page, word};
 use crate::ui::Ui;
 
@@ -79,7 +79,7 @@ impl Command {
 
 impl ExtractArgs {
     fn execute(self, ui: &Ui) -> Result<Exit> {
-        protect([&*self.file, &self.schedule], &self.out)?;
+        self.input.protect([&self.file, &self.schedule], [&self.out])?;
         let (options, schedule) = (self.input.options(), Schedule::read(&self.schedule)?);
         let genome = scenario::extract(&self.file, &options, &schedule, self.verdict.as_deref())?;
         crewlab::write_file(&self.out, format!("{:#}\n", serde_json::json!(genome)).as_bytes())?;
@@ -98,9 +98,7 @@ impl ExtractArgs {
 impl ChallengeArgs {
     fn execute(self, ui: &Ui) -> Result<Exit> {
         let scenarios = || [&self.scenario].into_iter().chain(&self.immune);
-        if let Some(out) = &self.out {
-            protect(scenarios().chain([&self.genome]).map(PathBuf::as_path), out)?;
-        }
+        self.input.protect(scenarios().chain([&self.genome]), &self.out)?;
         let found =
             scenario::challenge(&self.genome, &self.scenario, &self.immune, &self.input.options())?;
         let out = self.out.as_ref().filter(|_| found.primary.reproduced);

@@ -7,7 +7,7 @@ use crewlab::habitat::platonik;
 use crewlab::{Diagnostic, Outcome, Result};
 
 use crate::Exit;
-use crate::inputs::{InputArgs, ScheduleArgs, protect};
+use crate::inputs::{InputArgs, ScheduleArgs};
 use crate::page::word;
 use crate::ui::{Format, Ui};
 
@@ -44,12 +44,8 @@ impl Args {
         if ui.format() == Format::Platonik {
             return self.as_platonik(ui);
         }
-        for out in self.receipt.iter().chain(&self.junit) {
-            protect(
-                [Some(&*self.file), self.faults.schedule.as_deref()].into_iter().flatten(),
-                out,
-            )?;
-        }
+        let inputs = self.faults.schedule.iter().chain([&self.file]);
+        self.input.protect(inputs, self.receipt.iter().chain(&self.junit))?;
         let subject = crewlab::open(&self.file, &self.input.options())?;
         let run = subject.run(&self.faults.read()?)?;
         if let Some(out) = &self.receipt {

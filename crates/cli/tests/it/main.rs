@@ -8,6 +8,7 @@ mod conventions;
 mod docs;
 mod evidence;
 mod habitats;
+mod outputs;
 mod platonik;
 mod saves;
 mod scenario_services;

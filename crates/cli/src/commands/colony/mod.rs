@@ -162,7 +162,7 @@ impl Command {
                 let case = Save::open(&save)?.case()?;
                 let inside = std::fs::read_dir(&save).into_iter().flatten().flatten();
                 let inside: Vec<PathBuf> = inside.map(|entry| entry.path()).collect();
-                crate::inputs::protect(inside.iter().map(PathBuf::as_path), &output)?;
+                crate::inputs::protect_results(&inside, [&output])?;
                 crewlab::write_file(&output, &case.run.receipt.to_bytes())?;
                 ui.show("crewlab-run-v1", &case.run, |page| {
                     page.line(format_args!("Wrote {}: {}", output.display(), case.run.summary));

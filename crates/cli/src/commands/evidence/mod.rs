@@ -16,7 +16,7 @@ use crewlab_source::Source;
 use crate::Exit;
 use crate::budget::BudgetArgs;
 use crate::errors;
-use crate::inputs::protect;
+use crate::inputs::protect_results;
 use crate::page::{Page, word};
 use crate::ui::{Format, Ui};
 
@@ -81,8 +81,9 @@ struct CheckArgs {
 
 impl CheckArgs {
     fn recompute(&self, ui: &Ui, out: &Path) -> Result<Recomputed> {
-        protect(self.artifact.iter().chain([&self.policy]).map(PathBuf::as_path), out)?;
         let gate = Gate::read(&self.policy)?;
+        let inputs = gate.files().into_iter().chain(self.artifact.clone());
+        protect_results(&Vec::from_iter(inputs), [&out.to_owned()])?;
         let commit = || Target::Commit(self.commit.clone().unwrap_or_default());
         let target = self.artifact.clone().map_or_else(commit, Target::File);
         let found = self.budget.watch(|limits| gate.recompute(&target, limits))?;
