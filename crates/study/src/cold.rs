@@ -20,18 +20,18 @@ const OF_CONSTRUCTION: [&str; 3] = ["born", "inactive_ready", "report_used"];
 
 pub(crate) fn trial(trial: &Trial) -> Result<Graded, Error> {
     let run = trial.run_through(&[], &mut ()).map_err(Error::input)?;
-    Ok(verify(&receipt(&run)?)?.1)
+    verify(&receipt(&run)?)
 }
 
-/// Replays and audits a receipt, and gives what it is a run of and how that came out.
-pub(crate) fn verify(bytes: &[u8]) -> Result<(Trial, Graded), Error> {
+/// Replays and audits a receipt, and gives how it came out.
+pub(crate) fn verify(bytes: &[u8]) -> Result<Graded, Error> {
     let receipt = Receipt::from_bytes(bytes).map_err(Error::input)?;
     let run = crewlab_trial::verify(&receipt).map_err(Error::input)?;
     if !run.faults().is_empty() {
         return Err(Error::Step("a trial has no faults, and this receipt has".to_owned()));
     }
     let outcomes = run.outcomes();
-    let graded = Graded {
+    Ok(Graded {
         passed: Outcome::worst(outcomes.iter().copied()) == Outcome::Pass,
         work: run.view().work(),
         checks: check_names(run.trial())
@@ -43,8 +43,7 @@ pub(crate) fn verify(bytes: &[u8]) -> Result<(Trial, Graded), Error> {
             .map(|(name, tick)| (name.to_owned(), tick))
             .collect(),
         receipt: Bytes(bytes.to_vec()),
-    };
-    Ok((run.trial().clone(), graded))
+    })
 }
 
 pub(crate) fn receipt(run: &Run) -> Result<Vec<u8>, Error> {

@@ -40,6 +40,8 @@ impl Record {
             magic: String,
             #[serde(default)]
             version: u32,
+            #[serde(default)]
+            summary: serde_json::Value,
         }
         let head: Head = source.json()?;
         if head.magic == MAGIC && head.version != VERSION {
@@ -47,7 +49,9 @@ impl Record {
         }
         let Self { magic, summary, ledger, digest, .. } = source.json()?;
         let record = Self::new(summary, ledger);
-        if (magic, digest) == (record.magic.clone(), record.digest) {
+        // A key that `Summary` passes over would be a claim that no digest covers.
+        let is_all_read = head.summary == serde_json::json!(record.summary);
+        if is_all_read && (magic, digest) == (record.magic.clone(), record.digest) {
             Ok(record)
         } else {
             Err(Error::CorruptRecord)

@@ -1,4 +1,4 @@
-//! `REPORT.md`. Admission checks the rows of its tables, so they are part of the record's format.
+//! `REPORT.md`. Admission checks every word of it, so its wording is part of the record's format.
 
 use std::fmt::Display;
 
@@ -30,11 +30,6 @@ pub(crate) fn render(plan: &Plan, summary: &Summary) -> String {
         plan.protocol.does_not_establish.iter().map(String::as_str).chain(ALWAYS_UNESTABLISHED);
     report.prose(limits.map(|limit| format!("- {}", limit.trim())).collect::<Vec<_>>().join("\n"));
     report.0
-}
-
-/// The lines of a report that hold results.
-pub(crate) fn rows(report: &str) -> impl Iterator<Item = &str> {
-    report.lines().map(str::trim).filter(|line| line.starts_with('|'))
 }
 
 struct Report(String);

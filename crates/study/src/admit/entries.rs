@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crewlab_model::Digest;
+use crewlab_receipt::Receipt;
 use crewlab_trial::Trial;
 
 use super::{Objection, require};
@@ -17,7 +18,7 @@ pub(super) struct Examiner<'a> {
     plan: &'a Plan,
     findings: &'a Findings<'a>,
     /// What each distinct receipt gave, so that it is replayed once.
-    replayed: BTreeMap<Bytes, (Trial, Graded)>,
+    replayed: BTreeMap<Bytes, Graded>,
     /// What the probes forge, made and shown to be acceptable once.
     originals: Option<Originals>,
 }
@@ -39,7 +40,7 @@ impl<'a> Examiner<'a> {
             Finding::Tried if step.stage == Stage::Try => entry.executions,
             // A draft's cases are gone, but its receipts hold them.
             Finding::Trial(graded) if !is_current => {
-                self.replay(step, graded).map(|_| cold::EXECUTIONS)?
+                self.replay(step, graded).map(|()| cold::EXECUTIONS)?
             }
             _ if !is_current => entry.executions,
             finding => self.recompute(step, finding)?,
@@ -140,13 +141,17 @@ impl<'a> Examiner<'a> {
         match (self.declared_trial(step), finding) {
             (Err(_), Finding::Refused(_)) => Ok(0),
             (Ok(declared), Finding::Trial(graded)) => {
-                let is_declared = self.replay(step, graded)?.to_bytes() == declared.to_bytes();
+                // Before the replay, since a stranger's receipt can ask for a very long run.
+                let receipt = Receipt::from_bytes(&graded.receipt.0)
+                    .map_err(|error| failed(step, &Error::input(error)))?;
+                let is_declared = receipt.input() == declared.to_bytes();
                 let reason = || {
                     format!(
                         "the receipt of {step} is not of the frozen case with the declared programs and edits"
                     )
                 };
-                require(is_declared, "changed_case", reason).map(|()| cold::EXECUTIONS)
+                require(is_declared, "changed_case", reason)?;
+                self.replay(step, graded).map(|()| cold::EXECUTIONS)
             }
             _ => Err(differs(step)),
         }
@@ -172,16 +177,15 @@ impl<'a> Examiner<'a> {
         }
     }
 
-    /// Verifies a receipt afresh, holds the recorded result to it, and gives what it was a run of.
-    fn replay(&mut self, step: &Step, graded: &Graded) -> Result<&Trial, Objection> {
+    /// Verifies a receipt afresh, and holds the recorded result to it.
+    fn replay(&mut self, step: &Step, graded: &Graded) -> Result<(), Objection> {
         if !self.replayed.contains_key(&graded.receipt) {
             self.replayed.insert(
                 graded.receipt.clone(),
                 cold::verify(&graded.receipt.0).map_err(|error| failed(step, &error))?,
             );
         }
-        let (trial, replayed) = &self.replayed[&graded.receipt];
-        if replayed == graded { Ok(trial) } else { Err(differs(step)) }
+        if self.replayed[&graded.receipt] == *graded { Ok(()) } else { Err(differs(step)) }
     }
 
     fn trajectory(&self, step: &Step, finding: &Finding) -> Result<u64, Objection> {

@@ -95,9 +95,9 @@ fn examine(
     require(summary == record.summary, "changed_summary", || {
         "the summary does not follow from the ledger".to_owned()
     })?;
-    let is_true = report::rows(&report::render(plan, &summary)).eq(report::rows(report));
+    let is_true = report::render(plan, &summary).split_whitespace().eq(report.split_whitespace());
     require(is_true, "changed_report", || {
-        "the tables of REPORT.md do not follow from the record".to_owned()
+        "REPORT.md is missing, or does not follow from the record".to_owned()
     })?;
     Ok(examiner.receipts())
 }

@@ -6,7 +6,7 @@ use super::{Objection, require};
 use crate::account::Account;
 use crate::findings::Findings;
 use crate::plan::Plan;
-use crate::record::{Entry, Ruling, Stage, Step};
+use crate::record::{Entry, Finding, Ruling, Stage, Step};
 use crate::trajectory::Route;
 
 pub(super) fn check(
@@ -14,8 +14,13 @@ pub(super) fn check(
     ledger: &[Entry],
     findings: &Findings<'_>,
 ) -> Result<(), Objection> {
-    let official: Vec<&Entry> =
-        ledger.iter().filter(|entry| entry.intent.step.stage != Stage::Try).collect();
+    if let Some(entry) = ledger.iter().find(|entry| !fits_its_stage(plan, entry)) {
+        return Err(Objection {
+            code: "undeclared_trial",
+            reason: format!("{} cannot come out as recorded", entry.intent.step),
+        });
+    }
+    let official: Vec<&Entry> = ledger.iter().filter(|entry| is_official(entry)).collect();
     for pair in official.windows(2) {
         let [earlier, later] = [pair[0], pair[1]].map(|entry| &entry.intent.step);
         require(phase(earlier.stage) <= phase(later.stage), "out_of_order", || {
@@ -54,6 +59,27 @@ pub(super) fn check(
         })?;
     }
     check_allowances(plan, ledger)
+}
+
+/// Practice is outside the order of stages. So is a freeze that was cut short, which froze nothing.
+fn is_official(entry: &Entry) -> bool {
+    match entry.intent.step.stage {
+        Stage::Try => false,
+        Stage::Freeze => entry.finding.is_final(),
+        _ => true,
+    }
+}
+
+/// Practice and drafts cannot be taken again, so they may hold only what their stage can find.
+fn fits_its_stage(plan: &Plan, entry: &Entry) -> bool {
+    match (entry.intent.step.stage, &entry.finding) {
+        (_, finding) if !finding.is_final() => true,
+        (Stage::Try, finding) => *finding == Finding::Tried,
+        _ if entry.intent.plan == plan.digest => true,
+        (Stage::Qualification, Finding::Trial(_) | Finding::Refused(_))
+        | (Stage::Calibration, Finding::Trajectory(_)) => true,
+        _ => false,
+    }
 }
 
 /// Repairs go back and forth before the freeze, and arms take turns as their authors please.

@@ -188,3 +188,56 @@ fn a_changed_summary_or_report() {
     bench.edit("REPORT.md", "not eligible", "eligible");
     assert_eq!(code(bench.study().admit()), "changed_report");
 }
+
+#[test]
+fn every_word_of_the_report_counts_but_not_its_layout() {
+    let claims = [
+        ("The study passed", "The study did not pass"),
+        ("no schedule of up to", "no schedule at all, nor of up to"),
+        ("What this does not establish", "What this establishes"),
+    ];
+    for (honest, false_claim) in claims {
+        let bench = forged(|_, _| ());
+        bench.edit("REPORT.md", honest, false_claim);
+        assert_eq!(code(bench.study().admit()), "changed_report", "{false_claim}");
+    }
+    let bench = forged(|_, _| ());
+    bench.write("REPORT.md", &HONEST.1.replace('\n', " \r\n").replace(". ", ".\n"));
+    bench.study().admit().unwrap();
+}
+
+#[test]
+fn a_claim_added_to_the_summary() {
+    let bench = forged(|_, _| ());
+    bench.edit("record.json", r#""summary":{"#, r#""summary":{"proved_for_all_worlds":true,"#);
+    assert_eq!(code(bench.study().admit()), "corrupt_record");
+}
+
+#[test]
+fn a_finding_hidden_in_practice_or_a_draft() {
+    for (stage, hidden) in [("try", "transfer"), ("try", "freeze"), ("qualification", "selection")]
+    {
+        let code = refusal(|ledger, _| {
+            let mut entry = ledger[first(ledger, hidden)].clone();
+            entry["intent"]["step"] = json!({ "stage": stage });
+            entry["intent"]["plan"] = json!(Digest::of(b"a draft"));
+            ledger.push(entry);
+        });
+        assert_eq!(code, "undeclared_trial", "{hidden} in {stage}");
+    }
+}
+
+#[test]
+fn a_draft_that_was_killed_as_it_froze_is_admitted() {
+    let bench = forged(|ledger, _| {
+        let mut killed = ledger[first(ledger, "freeze")].clone();
+        killed["intent"]["plan"] = json!(Digest::of(b"a draft"));
+        killed["finding"] = json!("interrupted");
+        ledger.insert(0, killed);
+        let mut before = ledger.clone();
+        before.truncate(ledger.iter().position(|it| it["finding"]["freeze"].is_object()).unwrap());
+        before.iter_mut().for_each(|entry| entry["micros"] = 0.into());
+        ledger[before.len()]["finding"]["freeze"]["qualification"] = json!(chain(&before));
+    });
+    bench.study().admit().unwrap();
+}
