@@ -53,6 +53,15 @@ pub(crate) fn against_cases(plan: &Plan) -> Result<(), Diagnostics> {
     let named = variants.clone().flat_map(|variant| variant.fails.iter().chain(&variant.holds));
     checker.known("check", named.chain(&protocol.qualification.holds), checks.iter());
     variants.for_each(|variant| checker.edits(plan, variant));
+    if let Some(probed) = protocol.trajectories.first() {
+        for probe in &protocol.probes {
+            if let Err(why) = probe.forge.check_roles(&plan.cases[&probed.case]) {
+                let message =
+                    format!("`{}` does not apply to `{}`: {why}", probe.name, probed.case);
+                checker.refuse(&probe.name, message);
+            }
+        }
+    }
     for trajectory in &protocol.trajectories {
         let horizon = plan.cases[&trajectory.case].experiment().ticks;
         if trajectory

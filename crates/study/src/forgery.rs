@@ -6,6 +6,7 @@ use crewlab_experiment::{
 };
 use crewlab_rules::Action;
 use crewlab_trace::{Assembly, ConstructionState, Frame, Signal, SignalOutcome};
+use crewlab_trial::Trial;
 use serde::Deserialize;
 
 use crate::edit::takes;
@@ -84,6 +85,13 @@ impl Forgery {
                 | Self::GiveCargo { .. }
                 | Self::GiveMaterial { .. }
         )
+    }
+
+    /// Whether its roles mean something in a case. With no frames, that is all that can go wrong.
+    pub(crate) fn check_roles(&self, case: &Trial) -> Result<(), String> {
+        let mut experiment = Experiment::clone(case.experiment());
+        self.apply(&Cast::of(case), &mut experiment, &mut [])
+            .or_else(|why| if why == NOTHING_TO_EDIT { Ok(()) } else { Err(why) })
     }
 
     pub(crate) fn apply(

@@ -51,3 +51,19 @@ fn a_study_that_is_killed_again_and_again_finishes_and_is_admitted() {
     assert_eq!(resumed["arms"], whole["summary"]["arms"]);
     lab.run("study admit again").exits(0);
 }
+
+#[test]
+fn a_study_names_what_failed_it_and_suggests_no_missing_file() {
+    let lab = Lab::new();
+    lab.run("new study mine").exits(0);
+    std::fs::rename(lab.path("mine/reference/requester.rules"), lab.path("requester.rules"))
+        .unwrap();
+    let protocol = std::fs::read_to_string(lab.path("mine/study.toml")).unwrap();
+    let futile = protocol.replace(r#""remove_spark", spark = "spare""#, r#""idle_child""#);
+    lab.write("mine/study.toml", futile);
+    let status = lab.run("study status mine").exits(0).stdout;
+    assert!(status.ends_with("--arm open requester.rules\n"), "{status}");
+    lab.run("study submit mine requester.rules").exits(0);
+    let failed = lab.run("study run mine --close").exits(1).stdout;
+    assert!(failed.contains("0 of 1 refused; not spent-spare"), "{failed}");
+}

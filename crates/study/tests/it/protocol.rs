@@ -36,3 +36,19 @@ fn each_slip_is_named_with_its_line() {
     });
     insta::assert_snapshot!(refusals.join("\n"));
 }
+
+#[test]
+fn a_probe_of_an_unknown_role_is_refused_before_the_freeze() {
+    let slips = [
+        (r#"link = "line""#, r#"link = "lime""#),
+        (r#"kind = "add_fuel""#, r#"kind = "give_cargo", cell = "lime""#),
+        (r#"kind = "add_fuel""#, r#"kind = "flip_memory", cell = "lime", slot = 0"#),
+        (r#"kind = "add_fuel""#, r#"kind = "steal_assembly", cell = "lime""#),
+    ];
+    for (from, to) in slips {
+        let bench = Bench::new();
+        bench.edit("study.toml", from, to);
+        let problem = bench.open().err().expect(to).diagnostics().remove(0);
+        assert!(problem.message.contains("lime"), "{}", problem.message);
+    }
+}

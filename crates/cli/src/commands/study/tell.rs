@@ -25,34 +25,23 @@ pub(super) fn summary(page: &mut Page<'_>, directory: &Path, summary: &Summary) 
     }
     summary.arms.iter().for_each(|result| arm(page, result));
     if summary.phase == Phase::Finished {
-        let tally = |name: &str, what: &str, held: Vec<bool>| {
-            let row = [
-                name.to_owned(),
-                format!("{} of {} {what}", held.iter().filter(|&&held| held).count(), held.len()),
-            ];
-            (!held.is_empty()).then_some(row)
-        };
         let rows = [
             tally(
                 "comparisons",
                 "as declared",
-                summary.comparisons.iter().map(|it| it.as_declared).collect(),
+                summary.comparisons.iter().map(|it| (&it.name, &it.as_declared)),
             ),
             tally(
                 "controls",
                 "as declared",
-                summary.controls.iter().map(|it| it.as_declared).collect(),
+                summary.controls.iter().map(|it| (&it.name, &it.as_declared)),
             ),
-            tally(
-                "trajectories",
-                "equal the cold run",
-                summary.trajectories.values().copied().collect(),
-            ),
-            tally("probes", "refused", summary.probes.values().copied().collect()),
+            tally("trajectories", "equal the cold run", summary.trajectories.iter()),
+            tally("probes", "refused", summary.probes.iter()),
             tally(
                 "capacity",
                 "within limits",
-                summary.capacity.iter().map(|it| it.passed).collect(),
+                summary.capacity.iter().map(|it| (&it.case, &it.passed)),
             ),
         ];
         page.blank();
@@ -71,10 +60,11 @@ pub(super) fn summary(page: &mut Page<'_>, directory: &Path, summary: &Summary) 
     match summary.arms.iter().find(|arm| arm.slots_left > 0) {
         _ if summary.phase == Phase::Finished => page.next(["study", "admit", &word(directory)]),
         Some(arm) if !directory.join("submissions").exists() => {
-            let starts = arm
-                .editable
-                .iter()
-                .map(|role| word(&directory.join(format!("reference/{role}.rules"))));
+            // A study that was written by hand has no `reference/`.
+            let starts = arm.editable.iter().map(|role| {
+                let reference = directory.join(format!("reference/{role}.rules"));
+                if reference.exists() { word(&reference) } else { format!("{role}.rules") }
+            });
             page.next(
                 ["study", "try", &word(directory), "--arm", &arm.name]
                     .map(str::to_owned)
@@ -84,6 +74,19 @@ pub(super) fn summary(page: &mut Page<'_>, directory: &Path, summary: &Summary) 
         }
         _ => page.next(["study", "run", &word(directory)]),
     }
+}
+
+/// How many held, and which did not.
+fn tally<'a>(
+    name: &str,
+    what: &str,
+    results: impl ExactSizeIterator<Item = (&'a String, &'a bool)>,
+) -> Option<[String; 2]> {
+    let all = results.len();
+    let missed: Vec<&str> = results.filter(|(_, held)| !**held).map(|(it, _)| &**it).collect();
+    let but =
+        if missed.is_empty() { String::new() } else { format!("; not {}", missed.join(", ")) };
+    (all > 0).then(|| [name.to_owned(), format!("{} of {all} {what}{but}", all - missed.len())])
 }
 
 fn arm(page: &mut Page<'_>, arm: &ArmResult) {
