@@ -10,15 +10,19 @@ use crewlab_worldfile::ProgramReport;
 use serde_json::Value;
 
 use crate::input::Input;
-use crate::{Kind, Options, Result, Subject};
+use crate::{Kind, Options, Result, Subject, study};
 
-/// As [`open`](crate::open), and also takes what is no model by itself: a `.rules` file, a
+/// As [`open`](crate::open), and also takes what is no model by itself: a `.rules` file, a study, a
 /// release policy, or a file of invariants.
 ///
 /// # Errors
 /// When the file cannot be read or is not valid.
 pub fn check(path: impl AsRef<Path>, options: &Options) -> Result<Checked> {
     let path = path.as_ref();
+    if let Some(directory) = study_at(path) {
+        let name = study::open(directory)?.status()?.name;
+        return Ok(Checked(Found::Companion(format!("the study `{name}`"))));
+    }
     let input = Input::read(path)?;
     if input.extension() != "rules" {
         return match Subject::of_input(&input, options) {
@@ -51,6 +55,13 @@ fn companion(input: &Input) -> Result<Option<String>> {
     })
 }
 
+/// The study's directory, if `path` is one or is its protocol.
+fn study_at(path: &Path) -> Option<&Path> {
+    const PROTOCOL: &str = "study.toml";
+    let directory = if path.ends_with(PROTOCOL) { path.parent()? } else { path };
+    directory.join(PROTOCOL).is_file().then_some(directory)
+}
+
 /// A valid file.
 #[derive(Debug)]
 pub struct Checked(Found);
@@ -59,12 +70,12 @@ pub struct Checked(Found);
 enum Found {
     Model(Subject),
     Programs(Vec<(String, Script)>),
-    /// A policy or a file of invariants, by its summary.
+    /// A study, a policy or a file of invariants, by its summary.
     Companion(String),
 }
 
 impl Checked {
-    /// Its model; none for programs, policies and invariants.
+    /// Its model; none for programs, studies, policies and invariants.
     pub fn kind(&self) -> Option<Kind> {
         match &self.0 {
             Found::Model(subject) => Some(subject.kind()),

@@ -49,6 +49,11 @@ impl Schedule {
         Self::from_json(&json)
     }
 
+    /// `faults`, under this schedule's file name.
+    pub(crate) fn replaced_by<F: Serialize>(&self, faults: &[F]) -> Result<Self> {
+        Self::of_source(Source::new(self.source.name(), Self::of(faults)?.source.text()))
+    }
+
     pub(crate) fn of_receipt(receipt: &Receipt) -> Result<Self> {
         Self::from_json(receipt.schedule_json())
     }

@@ -4,7 +4,7 @@ use crewlab_experiment::Fault;
 use crewlab_grade::Mission;
 use crewlab_model::{Moment, Outcome};
 use crewlab_receipt::Receipt;
-use crewlab_source::{Diagnostic, Diagnostics};
+use crewlab_source::Diagnostic;
 use crewlab_story::Story;
 use crewlab_trial::Trial;
 use crewlab_worldfile::{ProgramReport, World};
@@ -36,13 +36,7 @@ impl Habitat {
 
     /// The faults of `schedule`, checked against this world.
     pub(crate) fn faults(&self, schedule: &Schedule) -> Result<Vec<Fault>> {
-        let faults = schedule.parse()?;
-        self.trial.experiment().check_schedule(&faults).map_err(|Diagnostics(problems)| {
-            Diagnostics(
-                problems.into_iter().map(|problem| schedule.source.locate_json(problem)).collect(),
-            )
-        })?;
-        Ok(faults)
+        schedule.habitat_faults(&self.trial)
     }
 }
 
@@ -82,8 +76,8 @@ impl Adapter for Habitat {
     }
 
     fn shrink(&self, faults: &Schedule, verdict: Option<&str>, limits: &Limits) -> Result<Shrunk> {
-        self.faults(faults)?;
-        explore::shrink(&search::unbounded(&self.trial)?, faults, verdict, limits)
+        let by_id = faults.replaced_by(&self.faults(faults)?)?;
+        explore::shrink(&search::unbounded(&self.trial)?, &by_id, verdict, limits)
     }
 
     fn single_faults(&self, query: &Query, limits: &Limits) -> Result<Vec<SingleFault>> {

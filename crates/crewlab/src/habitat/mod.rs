@@ -1,6 +1,7 @@
 //! Habitats: opening them as trials, and speaking Platonik's formats.
 
 mod adapter;
+mod faults;
 pub mod platonik;
 mod replay;
 pub mod saves;

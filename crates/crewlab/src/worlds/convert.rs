@@ -26,6 +26,7 @@ pub struct Converted {
 ///
 /// # Errors
 /// When the input is not a valid habitat, or the output cannot be written or could not be read.
+/// `output_exists` for a `.toml` file that holds anything but an earlier conversion.
 pub fn convert(
     input: impl AsRef<Path>,
     output: impl AsRef<Path>,
@@ -46,6 +47,11 @@ pub fn convert(
     let world = super::open(&input, options, Limits::CREWLAB)?;
     let (bytes, left_out) =
         match output.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("toml") if holds_own_work(output) => {
+                let message = "this file exists, and `convert` did not write it".to_owned();
+                let hint = "choose another name, or remove it first";
+                return refuse("output_exists", message, hint, &output_name);
+            }
             Some("toml") => (world.to_toml().into_bytes(), Vec::new()),
             Some("json") if world.experiment.canonical_len() >= INPUT_BYTES_MAX => {
                 let message = format!(
@@ -85,4 +91,13 @@ pub fn convert(
         };
     write_file(output, &bytes)?;
     Ok(Converted { experiment_hash: Hash::of(&world.experiment).to_string(), left_out })
+}
+
+/// Whether `path` holds text that a conversion would not give back, such as comments or an `extends`.
+fn holds_own_work(path: &Path) -> bool {
+    let is_conversion = |input: Input| {
+        super::open(&input, &Options::default(), Limits::CREWLAB)
+            .is_ok_and(|world| world.to_toml() == input.source.text())
+    };
+    path.metadata().is_ok_and(|file| file.len() > 0) && !Input::read(path).is_ok_and(is_conversion)
 }
