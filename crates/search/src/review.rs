@@ -88,7 +88,7 @@ fn examine(
             continue;
         }
         let obstacle = match found.counterexamples.first() {
-            Some(first) => format!("{} fails when {}", first.verdict, first.story.join(", and ")),
+            Some(first) => format!("{} fails when {}", first.verdict, told(&first.story)),
             None => "the proof ran out of steps or memory".to_owned(),
         };
         let lesson = |faults| Setting { case: index, faults, ..Setting::default() };
@@ -96,6 +96,13 @@ fn examine(
         return Ok(Err(Flaw { lessons, obstacle: Some(format!("in {}, {obstacle}", case.name)) }));
     }
     Ok(Ok(()))
+}
+
+fn told(story: &[String]) -> String {
+    match story {
+        [first, _, _, _, ..] => format!("{first}, and {} more faults follow", story.len() - 1),
+        _ => story.join(", and "),
+    }
 }
 
 fn learn(

@@ -64,7 +64,7 @@ def run(
         raise ValueError("a job needs at least one shard")
     # Not pure: the files that a job names may have changed since it last ran.
     futures = [
-        client.submit(  # type: ignore[no-untyped-call]
+        client.submit(
             _shard, program, list(job), f"{number}/{shards}", str(Path.cwd()), pure=False
         )
         for number in range(1, shards + 1)

@@ -151,9 +151,11 @@ impl Sweep {
                     Diagnostic::error(problem.code, format!("with {point}: {}", problem.message));
                 problem.hint.iter().fold(with, Diagnostic::with_hint)
             };
+            // One value can be wrong in the same way for every part that it is given to.
+            let problems = error.diagnostics().into_iter().unique_by(|it| it.message.clone());
             match values {
                 [] => error,
-                _ => Diagnostics(error.diagnostics().into_iter().map(placed).collect()).into(),
+                _ => Diagnostics(problems.map(placed).collect()).into(),
             }
         })
     }

@@ -39,7 +39,7 @@ answer = { from = "helper.peer", to = "asker.peer" }
 
 [promises]
 answered = "eventually asker.state is happy"
-heard-first = "asker receives from peer before asker.state is happy"
+heard-first = "helper receives from peer before asker.state is happy"
 "#;
 
 fn trial(text: &str) -> Trial {

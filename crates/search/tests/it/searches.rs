@@ -89,5 +89,5 @@ fn an_impossible_tolerance_gives_no_crew_and_says_what_broke() {
     let found = search(ASKING, &plan(&[], Some(any)), 500).findings();
     assert!(found.rows[0].work.is_some());
     assert_eq!((found.demanded().work, found.demanded().programs.len()), (None, 0));
-    assert!(found.demanded().obstacle.as_ref().unwrap().contains("answered fails when"));
+    assert!(found.demanded().obstacle.as_ref().unwrap().contains(" fails when at tick "));
 }

@@ -32,6 +32,9 @@ pub(super) fn findings(page: &mut Page<'_>, name: &str, found: &Findings) {
     if let Some(obstacle) = &demanded.obstacle {
         page.blank();
         page.line(format_args!("What broke the last candidate: {obstacle}"));
+    } else if demanded.work.is_none() {
+        page.blank();
+        page.line("No candidate won every case. `crewlab run` shows why the starting crew loses.");
     }
 }
 
