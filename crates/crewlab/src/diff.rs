@@ -95,7 +95,7 @@ fn changes<T: Copy + PartialEq>(a: &[(String, T)], b: &[(String, T)]) -> Vec<Cha
 }
 
 /// The moments that only one timeline has. Order within one instant is no difference.
-fn differing(
+pub(crate) fn differing(
     a: impl Iterator<Item = Moment>,
     b: impl Iterator<Item = Moment>,
 ) -> impl Iterator<Item = (Side, Moment)> {

@@ -4,9 +4,10 @@ use crewlab_model::Moment;
 use itertools::{EitherOrBoth, Itertools};
 use serde::Serialize;
 
-use crate::Run;
+use crate::diff::{Side, differing};
+use crate::{Result, Run, Schedule, Subject};
 
-/// One highlight, and when it came in each run. It is missing from at most one.
+/// Something that happened, and when it did in each run. It is missing from at most one.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Beat {
@@ -39,5 +40,21 @@ impl Run {
             .sorted_by_key(|(order, _)| *order)
             .map(|(_, beat)| beat)
             .collect()
+    }
+}
+
+impl Subject {
+    /// The first moments that only the run under `faults`, or only the run with none, has.
+    ///
+    /// # Errors
+    /// As [`run`](Self::run).
+    pub fn parting(&self, faults: &Schedule, beats_max: usize) -> Result<Vec<Beat>> {
+        let beat = |(side, moment): (Side, Moment)| Beat {
+            what: format!("{} {}", moment.who, moment.detail),
+            fault_free: (side == Side::A).then_some(moment.at),
+            faulty: (side == Side::B).then_some(moment.at),
+        };
+        let moments = differing(self.timeline(&Schedule::none())?, self.timeline(faults)?);
+        Ok(moments.take(beats_max).map(beat).collect())
     }
 }

@@ -97,8 +97,14 @@ impl<'a, M: Stepwise> Passes<'a, M> {
         while ledger.so_far.covered < Some(bound) && !ledger.is_settled() && !ledger.is_stopped() {
             let depth = if leap == Some(true) { bound } else { faults.into() };
             let keep = if ledger.causes.any() { Keep::One } else { Keep::Nothing };
-            match self.run(depth, keep) {
-                Err(Stop::Memory) if depth > faults.into() => leap = None,
+            // A leap holds back half the steps, to go on with if it falls short.
+            let leaps = depth > faults.into();
+            let reserve = if leaps { self.steps_left / 2 } else { 0 };
+            self.steps_left -= reserve;
+            let ends = self.run(depth, keep);
+            self.steps_left = reserve + if ends.is_ok() { self.steps_left } else { 0 };
+            match ends {
+                Err(Stop::Memory | Stop::Steps) if leaps => leap = None,
                 Err(stop) => ledger.so_far.stopped = Some(stop),
                 Ok(ends) => {
                     self.take_in(&ends, depth, ledger)?;

@@ -113,8 +113,8 @@ impl Bounds {
         if any_of(&[Delay, Duplicate, Outage, Block]) {
             words.push(("max_delay", super::words::ticks(self.max_delay)));
         }
-        if any_of(&[Delay, Duplicate]) && self.max_faults > self.repeats().into() {
-            words.push(("per_message", format!("at most {} of each kind", self.repeats())));
+        if any_of(&[Delay, Duplicate]) {
+            words.push(("per_message", format!("up to {} of a kind", self.repeats())));
         }
         if any_of(&[Drop, Delay, Duplicate, Flip, Outage]) {
             words.push(("links", listed(names, &self.links)));

@@ -1,6 +1,7 @@
 //! Trials through their public API.
 
 mod receipts;
+mod soundness;
 mod submissions;
 
 use std::path::Path;
