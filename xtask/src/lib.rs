@@ -7,6 +7,7 @@ pub mod demo;
 pub mod e2e;
 pub mod outside;
 mod process;
+pub mod proofs;
 pub mod strategies;
 pub mod study;
 

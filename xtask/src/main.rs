@@ -61,6 +61,16 @@ enum Chore {
     E2e,
     /// Install the command from its packages and from git, and try it in an empty directory
     Install,
+    /// Measure how fast, and in how much memory, whole spaces of faults are covered
+    Proofs {
+        /// The directory that holds platonik/
+        shared: PathBuf,
+    },
+    /// Tabulate how many faults of each kind Platonik's ports crews survive
+    Tolerance {
+        /// The directory that holds platonik/
+        shared: PathBuf,
+    },
     /// Count the schedules that each way of searching a scenario needs
     Strategies {
         /// The directory that holds worldline/
@@ -84,6 +94,8 @@ fn main() -> ExitCode {
         Chore::Admit { name } => xtask::study::admit(name.as_deref()),
         Chore::E2e => xtask::e2e::run(),
         Chore::Install => xtask::outside::install(),
+        Chore::Proofs { shared } => xtask::proofs::measure(&shared),
+        Chore::Tolerance { shared } => xtask::proofs::tabulate(&shared),
         Chore::Strategies { shared } => xtask::strategies::run(&shared),
     };
     done.map_or_else(

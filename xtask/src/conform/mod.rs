@@ -1,6 +1,7 @@
 //! Compares our results with those that Platonik and WORLDLINE recorded. Their data is read in place.
 
 mod evidence;
+pub(crate) mod explore;
 mod habitat;
 mod saves;
 mod studies;
@@ -28,7 +29,7 @@ const GROUPS: &[(&str, Check)] = &[
     // studies
     ("platonik studies", studies::check),
     // explore
-
+    ("explore", explore::check),
     // worldline
     ("worldline", worldline::check),
     ("worldline single faults", worldline::check_single_faults),

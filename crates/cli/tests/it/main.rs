@@ -7,6 +7,7 @@ mod common;
 mod conventions;
 mod docs;
 mod evidence;
+mod exploring;
 mod habitats;
 mod outputs;
 mod platonik;

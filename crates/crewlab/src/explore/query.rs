@@ -116,10 +116,6 @@ impl Query {
             let message = format!("{flag} does not apply to a {kind}");
             return Err(usage(message, format!("leave out {flag}")));
         }
-        if self.strategy == Strategy::Exhaustive && self.seed.is_some() {
-            let hint = "leave out --seed, or add --strategy guided or --strategy random";
-            return Err(usage("an exhaustive search draws nothing, so it has no seed", hint));
-        }
         Ok(())
     }
 

@@ -140,9 +140,12 @@ fn listed<I: Named>(names: &Names, ids: &[I]) -> String {
     if ids.is_empty() { "all".to_owned() } else { ids.iter().map(|&id| word(names, id)).join(", ") }
 }
 
-fn choices<I: Named>(names: &Names, known: impl Iterator<Item = I>) -> String {
-    match known.take(CHOICES_MAX).map(|id| word(names, id)).join(", ") {
+fn choices<I: Named>(names: &Names, mut known: impl Iterator<Item = I>) -> String {
+    let shown = known.by_ref().take(CHOICES_MAX).map(|id| word(names, id)).join(", ");
+    let more = known.next().is_some();
+    match shown {
         known if known.is_empty() => "this world has none".to_owned(),
-        known => format!("this world's include {known}"),
+        known if more => format!("this world has {known} and more"),
+        known => format!("this world has {known}"),
     }
 }

@@ -1,0 +1,124 @@
+//! What exploring finds in Platonik's ports worlds, against the published findings and plain runs.
+
+use std::path::{Path, PathBuf};
+
+use crewlab_experiment::{Fault, FaultKind, LinkId, Names, ValidExperiment};
+use crewlab_explore::{Conclusion, Exploration, Limits};
+use crewlab_grade::{Contract, Lane, Mission};
+use crewlab_model::{Model, Outcome};
+use crewlab_source::Source;
+use crewlab_trial::{Bounds, Submission, Trial};
+
+use super::Tally;
+use crate::Result;
+
+pub(crate) const CLEAR: &str = "ports-clear-zero-one";
+pub(crate) const REFERENCE: &str = "reference";
+pub(crate) const REQUEST_ONCE: &str = "request-once";
+pub(crate) const SUBMISSIONS: [&str; 6] =
+    ["keep-1", "keep-2", "keep-3", "frugal-1", "frugal-2", "frugal-3"];
+
+/// Each link and tick at which one lost depot report breaks the reference crew.
+const REPORTS: [(u16, u32); 5] = [(44, 11), (46, 12), (54, 11), (55, 12), (56, 12)];
+
+pub(super) fn check(shared: &Path, tally: &mut Tally) -> Result<()> {
+    let ports = Ports::new(shared);
+    check_single_drops(&ports, tally)?;
+    let reference = ports.trial(REFERENCE, CLEAR)?;
+    let triples = all(&reference, &Bounds::new([FaultKind::Drop], 3))?;
+    tally.field("three drops", "schedules", &"22111238", &triples.schedules);
+
+    for crew in [REFERENCE].into_iter().chain(SUBMISSIONS) {
+        for world in ports.worlds()? {
+            let (trial, row) = (ports.trial(crew, &world)?, format!("{crew} in {world}"));
+            let mut bounds = Bounds::new([FaultKind::Drop], 3);
+            bounds.links = request_and_reply_links();
+            let found = trial.prove(&bounds, &Limits::default())?;
+            tally.field(&row, "settled", &true, &(found.result != Conclusion::Undecided));
+            let least = found.counterexamples.first().map(|found| found.schedule.len());
+            let by_running = match fails(&trial, &[])? {
+                true => Some(0),
+                false => (!failing_singles(&trial, &bounds)?.is_empty()).then_some(1),
+            };
+            tally.field(&row, "least, up to 1", &by_running, &least.filter(|&least| least <= 1));
+        }
+    }
+    Ok(())
+}
+
+fn check_single_drops(ports: &Ports, tally: &mut Tally) -> Result<()> {
+    let bounds = Bounds::new([FaultKind::Drop], 1);
+    let reports = REPORTS.map(|(link, tick)| Fault::Drop { link: LinkId(link), tick });
+    for (crew, breaking) in [(REFERENCE, 5), (REQUEST_ONCE, 9)] {
+        let (trial, row) = (ports.trial(crew, CLEAR)?, format!("{crew}, one drop"));
+        let found = all(&trial, &bounds)?;
+        let mut ours: Vec<Fault> =
+            found.counterexamples.iter().flat_map(|found| found.schedule.clone()).collect();
+        ours.sort();
+        tally.field(&row, "breaking", &breaking, &ours.len());
+        tally.field(&row, "by running each", &failing_singles(&trial, &bounds)?, &ours);
+        tally.field(&row, "reports", &true, &reports.iter().all(|report| ours.contains(report)));
+        if crew == REFERENCE {
+            tally.field(&row, "511 signals, or none", &"512", &found.schedules);
+        }
+    }
+    Ok(())
+}
+
+fn all(trial: &Trial, bounds: &Bounds) -> Result<Exploration<Fault>> {
+    Ok(trial.within(bounds)?.explorer().all(true).merge_states()?)
+}
+
+fn fails(trial: &Trial, schedule: &[Fault]) -> Result<bool> {
+    Ok(trial.judge(schedule)?.contains(&Outcome::Fail))
+}
+
+fn failing_singles(trial: &Trial, bounds: &Bounds) -> Result<Vec<Fault>> {
+    let mut failing = Vec::new();
+    for fault in trial.within(bounds)?.faults(&[]) {
+        failing.extend(fails(trial, &[fault])?.then_some(fault));
+    }
+    failing.sort();
+    Ok(failing)
+}
+
+pub(crate) fn request_and_reply_links() -> Vec<LinkId> {
+    [40, 50]
+        .into_iter()
+        .flat_map(|lane| [0, 1, 2, 3, 7, 8].map(|link| LinkId(lane + link)))
+        .collect()
+}
+
+/// Platonik's ports study.
+pub(crate) struct Ports(PathBuf);
+
+impl Ports {
+    pub(crate) fn new(shared: &Path) -> Self {
+        Self(shared.join("platonik/ports"))
+    }
+
+    pub(crate) fn worlds(&self) -> Result<Vec<String>> {
+        let mut names = Vec::new();
+        for entry in std::fs::read_dir(self.0.join("worlds"))? {
+            names.extend(entry?.path().file_stem().map(|stem| stem.to_string_lossy().into_owned()));
+        }
+        names.sort();
+        Ok(names)
+    }
+
+    pub(crate) fn trial(&self, crew: &str, world: &str) -> Result<Trial> {
+        let read = |name: String| Source::read(&self.0.join(name));
+        let file = match crew {
+            REQUEST_ONCE => format!("controls/{crew}--{world}.json"),
+            _ => format!("worlds/{world}.json"),
+        };
+        let world = ValidExperiment::from_json(&read(file)?, crewlab_experiment::Limits::PLATONIK)?;
+        let contract = Contract::new(Mission::Ports(Lane::standard().into()));
+        let trial = Trial::new(world, contract, Names::default())?;
+        if !SUBMISSIONS.contains(&crew) {
+            return Ok(trial);
+        }
+        Ok(trial
+            .with_submission(&Submission::from_json(&read(format!("submissions/{crew}.json"))?)?)?)
+    }
+}
