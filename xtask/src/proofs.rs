@@ -5,19 +5,20 @@ use std::path::Path;
 use std::time::Instant;
 
 use crewlab_experiment::FaultKind;
-use crewlab_explore::{Limits, MaxFaults, Tolerance};
+use crewlab_explore::{Conclusion, Limits, MaxFaults};
+use crewlab_grade::Lane;
 use crewlab_model::Model;
 use crewlab_trial::{Bounds, Trial};
 
 use crate::Result;
-use crate::conform::explore::request_and_reply_links;
 use crate::conform::explore::{CLEAR, Ports, REFERENCE, REQUEST_ONCE, SUBMISSIONS};
+use crate::conform::explore::{request_and_reply_links, three_drops};
 
 const SPEEDUP_MIN: f64 = 10_000.0;
 const MEMORY_MIB_MAX: u64 = 512;
 
-/// The steps spent on the tolerance of one crew to one kind of fault.
-const TOLERANCE_STEPS: u64 = 600_000;
+/// The steps spent on the tolerance of one lane to one kind of fault.
+const TOLERANCE_STEPS: u64 = 200_000;
 
 /// Prints one Markdown row for each space, searched on one thread.
 ///
@@ -56,35 +57,46 @@ pub fn measure(shared: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Prints a Markdown row for each crew: its tolerance of each kind in the clear world, and of drops
-/// in the worst of all the worlds. Only the request and reply links fail.
+/// Prints a Markdown row for each crew: its tolerance of each kind in the clear world, and in how
+/// many worlds it is proved against three drops. Only the request and reply links fail.
 ///
 /// # Errors
 /// When the study cannot be read.
 pub fn tabulate(shared: &Path) -> Result<()> {
     let ports = Ports::new(shared);
     let kinds = FaultKind::ALL.map(FaultKind::word).join(" | ");
-    println!(
-        "| Crew | {kinds} | drop, worst world |\n|{}",
-        "---|".repeat(FaultKind::ALL.len() + 2)
-    );
+    println!("| Crew | {kinds} | Proved against three drops |");
+    println!("|{}", "---|".repeat(FaultKind::ALL.len() + 2));
     for crew in [REFERENCE, REQUEST_ONCE].into_iter().chain(SUBMISSIONS) {
-        let mut row = tolerance(&ports.trial(crew, CLEAR)?, &FaultKind::ALL)?;
-        let mut drops = Vec::new();
-        for world in ports.worlds()? {
-            drops.extend(tolerance(&ports.trial(crew, &world)?, &[FaultKind::Drop])?);
-        }
-        row.extend(drops.into_iter().min_by_key(|drops| (drops.survives, !drops.exact)));
-        let row: Vec<String> = row.iter().map(Tolerance::to_string).collect();
-        println!("| `{crew}` | {} |", row.join(" | "));
+        let clear = ports.trial(crew, CLEAR)?;
+        let figures = FaultKind::ALL.into_iter().map(|kind| tolerance(&clear, kind));
+        let figures = figures.collect::<Result<Vec<_>>>()?.join(" | ");
+        println!("| `{crew}` | {figures} | {} |", worlds_proved(&ports, crew)?);
     }
     Ok(())
 }
 
-fn tolerance(trial: &Trial, kinds: &[FaultKind]) -> Result<Vec<Tolerance>> {
-    let mut bounds = Bounds::new(kinds, 2);
-    bounds.links = request_and_reply_links();
-    Ok(trial.within(&bounds)?.tolerance(&[], &Limits::default().steps(TOLERANCE_STEPS))?)
+/// The lesser of the lanes', each of which is searched alone.
+fn tolerance(trial: &Trial, kind: FaultKind) -> Result<String> {
+    let mut figures = Vec::new();
+    for lane in Lane::standard() {
+        let mut bounds = Bounds::new([kind], 2);
+        bounds.links = request_and_reply_links(&lane);
+        bounds.cells = vec![lane.requester, lane.courier];
+        let limits = Limits::default().steps(TOLERANCE_STEPS);
+        figures.extend(trial.within(&bounds)?.tolerance(&[], &limits)?);
+    }
+    let least = figures.into_iter().min_by_key(|figure| (figure.survives, !figure.exact));
+    Ok(least.ok_or("there are no lanes")?.to_string())
+}
+
+fn worlds_proved(ports: &Ports, crew: &str) -> Result<String> {
+    let (worlds, mut proved) = (ports.worlds()?, 0);
+    for world in &worlds {
+        let found = ports.trial(crew, world)?.prove(&three_drops(), &Limits::default())?;
+        proved += usize::from(found.result == Conclusion::Proved);
+    }
+    Ok(format!("in {proved} of {} worlds", worlds.len()))
 }
 
 #[expect(clippy::disallowed_methods, reason = "a benchmark measures time")]

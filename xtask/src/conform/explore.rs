@@ -31,8 +31,7 @@ pub(super) fn check(shared: &Path, tally: &mut Tally) -> Result<()> {
     for crew in [REFERENCE].into_iter().chain(SUBMISSIONS) {
         for world in ports.worlds()? {
             let (trial, row) = (ports.trial(crew, &world)?, format!("{crew} in {world}"));
-            let mut bounds = Bounds::new([FaultKind::Drop], 3);
-            bounds.links = request_and_reply_links();
+            let bounds = three_drops();
             let found = trial.prove(&bounds, &Limits::default())?;
             tally.field(&row, "settled", &true, &(found.result != Conclusion::Undecided));
             let least = found.counterexamples.first().map(|found| found.schedule.len());
@@ -82,11 +81,16 @@ fn failing_singles(trial: &Trial, bounds: &Bounds) -> Result<Vec<Fault>> {
     Ok(failing)
 }
 
-pub(crate) fn request_and_reply_links() -> Vec<LinkId> {
-    [40, 50]
-        .into_iter()
-        .flat_map(|lane| [0, 1, 2, 3, 7, 8].map(|link| LinkId(lane + link)))
-        .collect()
+/// Up to three drops on the request and reply links of both lanes.
+pub(crate) fn three_drops() -> Bounds {
+    let mut bounds = Bounds::new([FaultKind::Drop], 3);
+    bounds.links = Lane::standard().iter().flat_map(request_and_reply_links).collect();
+    bounds
+}
+
+pub(crate) fn request_and_reply_links(lane: &Lane) -> Vec<LinkId> {
+    let echoes = lane.duplicate_request.iter().chain(&lane.duplicate_ack);
+    lane.request_links.iter().chain(&lane.ack_links).chain(echoes).copied().collect()
 }
 
 /// Platonik's ports study.

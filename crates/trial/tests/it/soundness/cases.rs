@@ -1,24 +1,14 @@
 //! Small trials whose verdicts hang on their faults.
 
-use std::path::Path;
-
 use crewlab_engine::{Observer, activation_key};
 use crewlab_experiment::{CellId, Experiment, FaultKind, Limits, LinkId, Names, Slot};
 use crewlab_grade::{Act, Claim, Comparison, Contract, Fact, Number, Promise};
-use crewlab_source::Source;
 use crewlab_trace::{Signal, SignalOutcome};
 use crewlab_trial::{Bounds, Trial};
-use crewlab_worldfile::World;
+
+use crate::fixture;
 
 const TICKS: u32 = 5;
-
-pub(crate) fn fixture(name: &str) -> Trial {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures").join(name);
-    let beside =
-        |from: &Source, name: &str| Source::read(&Path::new(from.name()).with_file_name(name));
-    let world = World::load(&Source::read(&path).unwrap(), beside).unwrap();
-    Trial::new(world.experiment, world.contract, world.names).unwrap()
-}
 
 fn changed(trial: &Trial, change: impl FnOnce(&mut Experiment)) -> Trial {
     let mut world = trial.experiment().to_experiment();

@@ -99,7 +99,7 @@ fn generated_worlds_with_promises_agree() {
 
 #[test]
 fn a_ports_contract_agrees() {
-    sweep_contract("ports/ports-calm.toml", 26, 0..1, 60);
+    sweep_contract("ports/ports-calm", 26, 0..1, 60);
 }
 
 #[test]
@@ -111,15 +111,15 @@ fn many_generated_worlds_agree() {
 #[test]
 #[ignore = "second tier: thousands of long runs"]
 fn every_contract_agrees() {
-    sweep_contract("ports/ports-echoed-requests.toml", 36, 1..3, 100);
-    sweep_contract("ports/ports-wrong-reply.toml", 48, 0..2, 100);
-    sweep_contract("first-answer/answer-calm.toml", 128, 0..1, 60);
-    sweep_contract("construction/construction-calm.toml", 128, 0..1, 60);
+    sweep_contract("ports/ports-echoed-requests", 36, 1..3, 100);
+    sweep_contract("ports/ports-wrong-reply", 48, 0..2, 100);
+    sweep_contract("first-answer/answer-calm", 128, 0..1, 60);
+    sweep_contract("construction/construction-calm", 128, 0..1, 60);
 }
 
 #[test]
 fn only_a_faulty_path_runs_out_of_fuel() {
-    let trial = cases::with_spare_fuel(&cases::fixture("teaching/errand.toml"), 3);
+    let trial = cases::with_spare_fuel(&crate::fixture("teaching/errand"), 3);
     assert_eq!(Outcome::worst(trial.judge(&[]).unwrap()), Outcome::Pass);
     let bounds = Bounds::new([FaultKind::Duplicate], 2);
     let found = trial.prove(&bounds, &Limits::default()).unwrap();
