@@ -9,7 +9,7 @@ use super::explore::report::faults;
 use super::explore::story::Story;
 use crate::Exit;
 use crate::budget::BudgetArgs;
-use crate::inputs::{InputArgs, protect};
+use crate::inputs::InputArgs;
 use crate::page::{Page, word};
 use crate::ui::Ui;
 
@@ -46,9 +46,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
-        if let Some(out) = &self.out {
-            protect([&*self.file, &*self.schedule], out)?;
-        }
+        self.input.protect([&self.file, &self.schedule], &self.out)?;
         let subject = crewlab::open(&self.file, &self.input.options())?;
         let schedule = Schedule::read(&self.schedule)?;
         let shrunk = self

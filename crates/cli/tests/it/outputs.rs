@@ -20,7 +20,9 @@ fn no_result_replaces_what_it_could_not_give_back() {
     let commands = [
         format!("run {card} --receipt"),
         format!("run {card} --junit"),
+        format!("shrink {card} --schedule echo.json -o"),
         format!("genome extract {card} --schedule echo.json -o"),
+        format!("explore {card} --kinds duplicate -o"),
     ];
     let report = "evidence report --policy policy.yaml --artifact card.yaml -o".to_owned();
     let slips = commands.iter().flat_map(|command| always.map(|file| (command, file)));

@@ -16,6 +16,6 @@ mod tests;
 pub use crewlab_colony::{Offer, Order, PawnView, PileView, Scene, Summary, Trip, is_detail};
 pub use crewlab_save::{Guard, RequestId};
 
-pub(crate) use self::adapter::Colonies;
+pub(crate) use self::adapter::{Colonies, unless_cut_short};
 pub use self::outside::Outside;
 pub use self::save::{Answering, Save, Status, Until};

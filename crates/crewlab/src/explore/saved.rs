@@ -127,6 +127,10 @@ impl SavedExploration {
             return Err(mismatch("the shards were given different flags"));
         }
         let parts = shards.into_iter().map(|shard| shard.exploration);
-        Ok(Self { query, exploration: Exploration::merge(parts).map_err(refusal)?, receipt })
+        let mut exploration = Exploration::merge(parts).map_err(refusal)?;
+        if receipt.model() == crate::Kind::Colony.name() {
+            exploration = crate::colony::unless_cut_short(exploration);
+        }
+        Ok(Self { query, exploration, receipt })
     }
 }

@@ -16,7 +16,7 @@ use self::query::QueryArgs;
 use self::story::Story;
 use crate::Exit;
 use crate::budget::BudgetArgs;
-use crate::inputs::{InputArgs, protect};
+use crate::inputs::InputArgs;
 use crate::page::{Page, command, word};
 use crate::ui::Ui;
 
@@ -84,9 +84,8 @@ struct Json<'a> {
 
 impl Args {
     pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
-        for out in self.out.iter().chain(&self.junit) {
-            protect(self.file.iter().chain(&self.merge).map(PathBuf::as_path), out)?;
-        }
+        self.input
+            .protect(self.file.iter().chain(&self.merge), self.out.iter().chain(&self.junit))?;
         let Some(file) = &self.file else {
             let shards = self.merge.iter().map(SavedExploration::read).collect::<Result<_>>()?;
             let whole = SavedExploration::merge(shards)?;

@@ -41,6 +41,9 @@ fn why_undecided(found: &Exploration) -> String {
         _ if is_sample(found) => "a sample proves nothing".to_owned(),
         _ if !found.failing.is_zero() => "some failures did not happen a second time".to_owned(),
         _ if !found.self_contained => "a decider outside crewlab cannot be proved".to_owned(),
+        _ if found.covered >= Some(found.space.max_faults) => {
+            "some runs are cut short (raise `ticks`)".to_owned()
+        }
         _ => "not all the space was covered".to_owned(),
     }
 }
@@ -96,6 +99,10 @@ pub(super) fn coverage(page: &mut Page<'_>, found: &Exploration) {
 
     page.blank();
     page.line(covered(found));
+    let allows_faults = found.space.max_faults != MaxFaults::UpTo(0);
+    if found.result == Conclusion::Proved && allows_faults && found.schedules.to_u64() == Some(1) {
+        page.line("No fault within these bounds touches anything that matters: check the bounds.");
+    }
     if let (Some(stop), Conclusion::Broken) = (found.stopped, found.result) {
         page.line(format_args!("It went no further: {}.", stopped(stop)));
     }

@@ -66,6 +66,14 @@ fn a_colony_that_stops_before_its_agreements_end_is_not_proved() {
     release.write("camp.toml", &format!("ticks = 24\n{YARD}"));
     release.lab.run("run camp.toml").exits(0);
     assert_eq!(release.decision(), "unknown_result missing");
+
+    let explore = "explore camp.toml --kinds drop --max-faults 1";
+    assert!(release.lab.run(explore).exits(3).stdout.contains("raise `ticks`"));
+    for shard in 1..=2 {
+        release.lab.run(&format!("{explore} --shard {shard}/2 -o {shard}.json")).exits(3);
+    }
+    let merged = release.lab.run("explore --merge 1.json 2.json --format json").exits(3);
+    assert_eq!(merged.json()["result"], "undecided");
     assert_eq!(release.write("camp.toml", YARD).decision(), "authorized");
 }
 
