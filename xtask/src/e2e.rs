@@ -12,6 +12,7 @@ use crate::process::{cargo, checkout, output, program, run as run_program};
 pub fn run() -> Result<()> {
     let python = python()?;
     lint_python(&python)?;
+    lint_javascript()?;
     crate::outside::crates_stand_alone()?;
     crate::study::names()?.iter().try_for_each(|name| crate::study::run(name, false))?;
     run_program(
@@ -48,4 +49,14 @@ fn lint_python(python: &Path) -> Result<()> {
     run_program(
         program(python).args(["-m", "mypy", "--strict", "--cache-dir", "target/mypy"]).args(source),
     )
+}
+
+/// All of the project's JavaScript is the replay page's.
+fn lint_javascript() -> Result<()> {
+    let npm = |arguments: &[&str]| {
+        run_program(program("npm").current_dir(checkout().join("crates/view/page")).args(arguments))
+    };
+    npm(&["ci", "--no-audit", "--no-fund", "--loglevel=error"])?;
+    npm(&["exec", "--no", "--", "eslint", "--max-warnings=0", "."])?;
+    npm(&["exec", "--no", "--", "tsc"])
 }

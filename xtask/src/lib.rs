@@ -6,6 +6,7 @@ pub mod conform;
 pub mod demo;
 pub mod e2e;
 pub mod outside;
+pub mod picture;
 mod process;
 pub mod proofs;
 pub mod strategies;

@@ -71,6 +71,8 @@ enum Chore {
         /// The directory that holds platonik/
         shared: PathBuf,
     },
+    /// Draw the README's picture again, from a real run
+    Picture,
     /// Count the schedules that each way of searching a scenario needs
     Strategies {
         /// The directory that holds worldline/
@@ -96,6 +98,7 @@ fn main() -> ExitCode {
         Chore::Install => xtask::outside::install(),
         Chore::Proofs { shared } => xtask::proofs::measure(&shared),
         Chore::Tolerance { shared } => xtask::proofs::tabulate(&shared),
+        Chore::Picture => xtask::picture::run(),
         Chore::Strategies { shared } => xtask::strategies::run(&shared),
     };
     done.map_or_else(

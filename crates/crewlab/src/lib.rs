@@ -39,6 +39,7 @@ mod schedule;
 pub mod search;
 pub mod study;
 mod subject;
+pub mod view;
 mod worlds;
 
 pub use crewlab_model::{Moment, Outcome, Report, Verdict};

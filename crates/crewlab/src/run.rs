@@ -44,12 +44,12 @@ pub fn play(path: impl AsRef<Path>, options: &Options, schedule: Schedule) -> Re
     }
 }
 
-enum Found {
+pub(crate) enum Found {
     Replayed(Box<Case>),
     Input(Input),
 }
 
-fn read(path: &Path, options: &Options) -> Result<Found> {
+pub(crate) fn read(path: &Path, options: &Options) -> Result<Found> {
     if example_name(path).is_some() {
         return Ok(Found::Input(Input::read(path)?));
     }
@@ -71,7 +71,7 @@ fn read(path: &Path, options: &Options) -> Result<Found> {
         .map_err(|error| error.in_file(&display_name(path)))
 }
 
-fn fixed_by_receipt(flag: &str) -> crate::Error {
+pub(crate) fn fixed_by_receipt(flag: &str) -> crate::Error {
     Diagnostic::error("usage", format!("{flag} cannot change the run that a receipt records"))
         .with_hint("give it with the file that was run")
         .into()

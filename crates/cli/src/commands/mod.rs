@@ -21,6 +21,7 @@ mod study;
 mod sweep;
 mod trace;
 mod verify;
+mod view;
 
 use crewlab::Result;
 
@@ -38,6 +39,7 @@ pub(crate) enum Command {
     Verify(verify::Args),
     Inspect(inspect::Args),
     Diff(diff::Args),
+    View(view::Args),
     Habitat(Box<habitat::Args>),
     Explore(Box<explore::Args>),
     Shrink(shrink::Args),
@@ -66,6 +68,7 @@ impl Command {
             Self::Verify(args) => args.execute(ui),
             Self::Inspect(args) => args.execute(ui),
             Self::Diff(args) => args.execute(ui),
+            Self::View(args) => args.execute(ui),
             Self::Habitat(command) => command.execute(ui),
             Self::Explore(args) => args.execute(ui),
             Self::Shrink(args) => args.execute(ui),

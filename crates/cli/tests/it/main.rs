@@ -16,4 +16,5 @@ mod scenario_services;
 mod scenarios;
 mod search;
 mod study;
+mod view;
 mod worlds;

@@ -1,0 +1,73 @@
+//! `crewlab view`.
+
+use std::path::PathBuf;
+
+use crewlab::view::Span;
+use crewlab::{Diagnostic, Result};
+use serde_json::json;
+
+use crate::Exit;
+use crate::inputs::{InputArgs, ScheduleArgs};
+use crate::page::word;
+use crate::ui::Ui;
+
+const EXAMPLES: &str = "\
+Examples:
+  crewlab view example:ports-calm -o ports.html
+  crewlab view crew.toml --schedule lost.json -o lost.html    beside the run with no faults
+  crewlab view r.bin --ticks 5000..6000 -o part.html
+  crewlab view exploration.json -o found.html
+  crewlab view r.bin -o chart.svg                             a still of the messages";
+
+/// Write a replay page that opens offline
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// A file to run, a receipt, a save, a saved exploration, a study or a search's checkpoint
+    #[arg(value_name = "INPUT")]
+    file: PathBuf,
+
+    /// The page to write; a name that ends in .svg gets a still picture of a habitat's run
+    #[arg(short, long, value_name = "PAGE")]
+    output: PathBuf,
+
+    /// Only these ticks, as 100..200, 100.. or ..200; in a scenario, these seconds
+    #[arg(long, value_name = "RANGE")]
+    ticks: Option<Span>,
+
+    #[command(flatten)]
+    input: InputArgs,
+
+    #[command(flatten)]
+    faults: ScheduleArgs,
+}
+
+impl Args {
+    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+        self.input.protect(self.faults.schedule.iter().chain([&self.file]), [&self.output])?;
+        let span = self.ticks.unwrap_or(Span::ALL);
+        let page =
+            crewlab::view::page(&self.file, &self.input.options(), self.faults.read()?, span)?;
+        let text = match self.output.extension().is_some_and(|end| end.eq_ignore_ascii_case("svg"))
+        {
+            true => page.to_svg().ok_or_else(|| {
+                Diagnostic::error("usage", "only a habitat's run has a still picture")
+                    .with_hint("end the output's name with .html")
+            })?,
+            false => page.to_html(),
+        };
+        crewlab::write_file(&self.output, text.as_bytes())?;
+        let (output, bytes) = (word(&self.output), text.len());
+        ui.show(
+            "crewlab-view-v1",
+            &json!({ "page": output, "shows": page.kind(), "bytes": bytes }),
+            |page| {
+                page.line(format_args!(
+                    "Wrote {output} ({} KiB). Open it in a browser.",
+                    bytes.div_ceil(1024)
+                ));
+            },
+        )?;
+        Ok(Exit::Worked)
+    }
+}

@@ -1,0 +1,181 @@
+//! Any file or directory that crewlab reads or writes, as a page.
+
+use std::path::Path;
+
+use crewlab_colony::Colony;
+use crewlab_habitat_save::Saves;
+use crewlab_search::Checkpoint;
+use crewlab_source::Diagnostic;
+use crewlab_view::{FaultMap, Film};
+pub use crewlab_view::{Page, Span};
+
+use crate::explore::{Limits, SavedExploration};
+use crate::run::{Found, fixed_by_receipt, read};
+use crate::{Case, Kind, Options, Result, Run, Schedule, Subject};
+
+/// What the map of single faults may cost: a few seconds. Past it, the page has no map.
+const FAULT_MAP_STEPS_MAX: u64 = 2_000_000;
+
+/// Draws the `span` of what is at `path`: anything that [`play`](crate::play) takes, a save, a
+/// saved exploration, a study or a search's checkpoint. A run with faults is drawn beside the run without them.
+///
+/// # Errors
+/// Those of reading it; `page_too_large`, if the span is more than a page can hold; `usage`, for an
+/// option that cannot apply to it.
+pub fn page(
+    path: impl AsRef<Path>,
+    options: &Options,
+    schedule: Schedule,
+    span: Span,
+) -> Result<Page> {
+    let path = path.as_ref();
+    let title = title(path);
+    let page = match path.is_dir() {
+        true => directory(title, path, options, &schedule, span),
+        false => file(title, path, options, schedule, span),
+    };
+    page.map_err(|error| error.in_file(&crewlab_source::display_name(path)))
+}
+
+/// Pages are passed on, so they do not say where the file was kept.
+fn title(path: &Path) -> String {
+    let path = path.canonicalize().ok().filter(|path| path.is_dir()).unwrap_or(path.to_owned());
+    let name = crewlab_source::display_name(path.file_name().map_or(&*path, Path::new));
+    name.strip_prefix(crate::input::EXAMPLE_PREFIX).unwrap_or(&name).to_owned()
+}
+
+fn refuse_changes(what: &str, options: &Options, schedule: &Schedule) -> Result<()> {
+    if schedule.is_empty()
+        && *options == (Options { allow_long_run: options.allow_long_run, ..Options::default() })
+    {
+        return Ok(());
+    }
+    let problem = Diagnostic::error("usage", format!("{what} holds its own inputs"));
+    Err(problem.with_hint("leave out every flag but --ticks and -o").into())
+}
+
+fn file(
+    title: String,
+    path: &Path,
+    options: &Options,
+    schedule: Schedule,
+    span: Span,
+) -> Result<Page> {
+    let case = match read(path, options)? {
+        Found::Replayed(case) if schedule.is_empty() => *case,
+        Found::Replayed(_) => return Err(fixed_by_receipt("--schedule")),
+        Found::Input(input) if SavedExploration::is_exploration(&input.source) => {
+            refuse_changes("an exploration", options, &schedule)?;
+            return exploration(title, &SavedExploration::parse(&input.source)?, options, span);
+        }
+        Found::Input(input) if Checkpoint::is_checkpoint(&input.source) => {
+            refuse_changes("a search", options, &schedule)?;
+            refuse_span("a search", span)?;
+            return Ok(Page::search(title, Checkpoint::parse(&input.source)?.findings()));
+        }
+        Found::Input(input) => {
+            let subject = Subject::of_input(&input, options)?;
+            if let Some(trial) = subject.trial() {
+                Film::check_habitat(trial, span)?;
+            }
+            let run = subject.run(&schedule)?;
+            Case { subject, schedule, run }
+        }
+    };
+    let run = draw(&case.subject, &case.schedule, &case.run, span)?;
+    // A second run would call an outside decider anew.
+    let is_compared = !case.schedule.is_empty() && options.decider.is_none();
+    // The run without faults may be over before the span begins.
+    let fault_free = is_compared.then(|| run_and_draw(&case.subject, &Schedule::none(), span).ok());
+    Ok(Page::run(title, run, fault_free.flatten()))
+}
+
+fn exploration(
+    title: String,
+    saved: &SavedExploration,
+    options: &Options,
+    span: Span,
+) -> Result<Page> {
+    let Case { subject, schedule, run } = saved.open(options)?;
+    let fault_free = draw(&subject, &schedule, &run, span)?;
+    let mut map = None;
+    if let Some(trial) = subject.trial() {
+        let limits = Limits::default().steps(FAULT_MAP_STEPS_MAX);
+        let singles = subject.single_faults(&saved.query, &limits)?.into_iter();
+        let typed =
+            singles.filter_map(|it| Some((serde_json::from_value(it.fault).ok()?, it.fails)));
+        map = FaultMap::new(trial, typed);
+    }
+    Page::exploration(title, &saved.exploration, map, fault_free, |faults| {
+        run_and_draw(&subject, &Schedule::of(faults)?, span)
+    })
+}
+
+fn directory(
+    title: String,
+    path: &Path,
+    options: &Options,
+    schedule: &Schedule,
+    span: Span,
+) -> Result<Page> {
+    if path.join("study.toml").exists() {
+        refuse_changes("a study", options, schedule)?;
+        refuse_span("a study", span)?;
+        return Ok(Page::study(crate::study::open(path)?.status()?));
+    }
+    refuse_changes("a save", options, schedule)?;
+    save(title, path, options, span)
+}
+
+fn refuse_span(what: &str, span: Span) -> Result<()> {
+    if span == Span::ALL {
+        return Ok(());
+    }
+    Err(Diagnostic::error("usage", format!("{what} has no ticks"))
+        .with_hint("leave out --ticks")
+        .into())
+}
+
+fn save(title: String, directory: &Path, options: &Options, span: Span) -> Result<Page> {
+    let mut saves = Saves::default();
+    saves.allow_long_run = options.allow_long_run;
+    let standing = match saves.verify(directory) {
+        Err(error) if error.code() == "wrong_save_kind" => {
+            let Case { subject, schedule, run } = crate::colony::Save::open(directory)?.case()?;
+            return Ok(Page::run(title, draw(&subject, &schedule, &run, span)?, None));
+        }
+        standing => standing?,
+    };
+    let film =
+        Film::habitat(&standing.trial, &standing.faults, span.until(standing.tick().into())?)?;
+    let state = if standing.is_finished() { "finished" } else { "paused" };
+    let summary = format!("a save, {state} at tick {} of {}", standing.tick(), standing.horizon());
+    let mut run = crewlab_view::Run::new(film, summary, &standing.report);
+    if let Some(receipt) = &standing.receipt {
+        run = run.with_receipt(&receipt.to_bytes());
+    }
+    Ok(Page::run(title, run.with_highlights(&standing.highlights), None))
+}
+
+fn run_and_draw(subject: &Subject, schedule: &Schedule, span: Span) -> Result<crewlab_view::Run> {
+    draw(subject, schedule, &subject.run(schedule)?, span)
+}
+
+fn draw(
+    subject: &Subject,
+    schedule: &Schedule,
+    run: &Run,
+    span: Span,
+) -> Result<crewlab_view::Run> {
+    let film = match (subject.trial(), subject.drill()) {
+        (Some(trial), _) => Film::habitat(trial, &schedule.habitat_faults(trial)?, span)?,
+        (_, Some(drill)) => Film::scenario(drill, &schedule.parse()?, span)?,
+        (None, None) => {
+            debug_assert_eq!(subject.kind(), Kind::Colony);
+            // The receipt's colony holds the replies of any outside decider.
+            Film::colony(&Colony::from_bytes(run.receipt.input())?, &schedule.parse()?, span)?
+        }
+    };
+    let drawn = crewlab_view::Run::new(film, &run.summary, &run.report);
+    Ok(drawn.with_highlights(&run.highlights).with_receipt(&run.receipt.to_bytes()))
+}

@@ -1,0 +1,145 @@
+//! What a search for faults found, in the words that the page shows.
+
+use std::collections::BTreeMap;
+
+use crewlab_experiment::Fault;
+use crewlab_explore::{Conclusion, Count, Exploration, MaxFaults, Stop};
+use crewlab_model::Outcome;
+use crewlab_trial::Trial;
+use itertools::Itertools;
+use serde::Serialize;
+use serde_json::Value;
+
+/// Each is an element of the page.
+const SQUARES_MAX: usize = 20_000;
+/// A longer count is shown as a power of ten.
+const DIGITS_MAX: usize = 15;
+
+/// Which single faults break which verdicts of a habitat, by what they strike and when.
+#[derive(Debug, Serialize)]
+pub struct FaultMap(Vec<Row>);
+
+#[derive(Debug, Serialize)]
+struct Row {
+    target: String,
+    squares: BTreeMap<u32, Vec<Single>>,
+}
+
+#[derive(Debug, Serialize)]
+struct Single {
+    sentence: String,
+    fault: Fault,
+    fails: Vec<String>,
+}
+
+impl FaultMap {
+    /// Takes each fault with the verdicts that it fails alone. There is no map of no faults, or of
+    /// more than 20,000 squares.
+    pub fn new(
+        trial: &Trial,
+        singles: impl IntoIterator<Item = (Fault, Vec<String>)>,
+    ) -> Option<Self> {
+        let mut rows: BTreeMap<(u8, String), BTreeMap<u32, Vec<Single>>> = BTreeMap::new();
+        for (fault, fails) in singles {
+            let target = match (fault, fault.link()) {
+                (Fault::Crash { cell, .. }, _) => (1, trial.names().of(cell)),
+                (Fault::Block { edge, .. }, _) => (2, format!("edge {edge}")),
+                (_, link) => (0, trial.names().of(link?)),
+            };
+            let square = rows.entry(target).or_default().entry(fault.tick()).or_default();
+            square.push(Single { sentence: trial.describe(&fault), fault, fails });
+        }
+        let squares: usize = rows.values().map(BTreeMap::len).sum();
+        let rows = rows.into_iter().map(|((_, target), squares)| Row { target, squares });
+        (1..=SQUARES_MAX).contains(&squares).then(|| Self(rows.collect()))
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Survey {
+    result: Conclusion,
+    outcome: Outcome,
+    summary: String,
+    /// Pairs of a name and a value.
+    space: Vec<[String; 2]>,
+    verdicts: Vec<Tally>,
+    counterexamples: Vec<Found>,
+    map: Option<FaultMap>,
+}
+
+#[derive(Debug, Serialize)]
+struct Tally {
+    id: String,
+    result: Outcome,
+    /// The schedules that pass it, fail it and leave it unknown.
+    counts: [String; 3],
+}
+
+#[derive(Debug, Serialize)]
+struct Found {
+    faults: Vec<String>,
+    fails: Vec<String>,
+}
+
+impl Survey {
+    pub(crate) fn new(found: &Exploration<Value>, map: Option<FaultMap>) -> Self {
+        let verdicts = found.verdicts.iter().map(|tally| Tally {
+            id: tally.id.clone(),
+            result: tally.result,
+            counts: [&tally.passing, &tally.failing, &tally.unknown].map(size),
+        });
+        let counterexamples = found.counterexamples.iter().map(|one| Found {
+            faults: match one.story.is_empty() {
+                true => one.schedule.iter().map(Value::to_string).collect(),
+                false => one.story.clone(),
+            },
+            fails: one.fails.clone(),
+        });
+        Self {
+            result: found.result,
+            outcome: found.outcome(),
+            summary: format!(
+                "{} of {} schedules fail",
+                size(&found.failing),
+                size(&found.schedules)
+            ),
+            space: space(found),
+            verdicts: verdicts.collect(),
+            counterexamples: counterexamples.collect(),
+            map,
+        }
+    }
+}
+
+fn space(found: &Exploration<Value>) -> Vec<[String; 2]> {
+    let within = |most| match most {
+        MaxFaults::UpTo(most) => format!("up to {most}"),
+        MaxFaults::Any => "any number".to_owned(),
+    };
+    let why = |stop: Stop| serde_json::json!(stop).as_str().map(|word| word.replace('_', " "));
+    let tolerance = found.tolerance.iter().map(|one| format!("{}: {one}", one.kind)).join(", ");
+    let bounds = found.space.bounds.iter().map(|(name, bound)| (&**name, Some(bound.clone())));
+    let coverage = [
+        ("shard", found.space.shard.map(|shard| shard.to_string())),
+        ("faults covered", Some(found.covered.map_or("nothing".to_owned(), within))),
+        ("method", Some(format!("{:?}", found.method).to_lowercase())),
+        ("states", found.states.map(|states| size(&states.into()))),
+        ("runs", found.runs.map(|runs| size(&runs.into()))),
+        ("stopped by", found.stopped.and_then(why)),
+        ("tolerance", Some(tolerance)),
+        ("never used", Some(found.unused.join("; "))),
+    ];
+    let rows = [("faults", Some(within(found.space.max_faults)))].into_iter().chain(bounds);
+    rows.chain(coverage)
+        .filter_map(|(name, value)| Some([name.replace('_', " "), value?]))
+        .filter(|[_, value]| !value.is_empty())
+        .collect()
+}
+
+fn size(count: &Count) -> String {
+    let digits = count.to_string();
+    match digits.len() {
+        ..=DIGITS_MAX => format!("{count:#}"),
+        length => format!("{}.{}e{}", &digits[..1], &digits[1..3], length - 1),
+    }
+}
