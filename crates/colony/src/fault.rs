@@ -115,7 +115,7 @@ impl fmt::Display for Fault {
             Message::Reply => format!("the reply from {pawn}"),
             Message::Dispatch => format!("the dispatch to {pawn}"),
         };
-        let ticks = |ticks: &u64| crate::words::count(*ticks, "tick");
+        let ticks = |ticks: &u64| crewlab_source::counted(*ticks, "tick");
         match self {
             Self::Restart { .. } => write!(f, "the coordinator restarts from its snapshot"),
             Self::Withdraw { pawn, .. } => write!(f, "{pawn} has second thoughts"),

@@ -234,7 +234,7 @@ impl Scope {
 impl std::fmt::Display for Scope {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Self { item, stack, cell, quantity, trips, time_limit } = self;
-        let trips = crate::words::count((*trips).into(), "trip");
+        let trips = crewlab_source::counted((*trips).into(), "trip");
         write!(f, "{trips} of {quantity} {item} from {stack} to {cell} within {time_limit} ticks")
     }
 }

@@ -1,10 +1,10 @@
 //! The seven promises of a colony, and their verdicts.
 
 use crewlab_model::{Outcome, Report, Verdict};
+use crewlab_source::counted;
 
 use crate::State;
 use crate::plan::Plan;
-use crate::words::count;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Promise {
@@ -65,13 +65,13 @@ impl Promise {
         let (open, tick) = (state.monitor.open_agreements(), state.site.tick);
         match self {
             Self::Consent => {
-                format!("{} begun, none without consent", count(summary.begun, "trip"))
+                format!("{} begun, none without consent", counted(summary.begun, "trip"))
             }
             Self::Bounds => {
-                format!("{} and all work kept to the limits", count(summary.calls, "call"))
+                format!("{} and all work kept to the limits", counted(summary.calls, "call"))
             }
             Self::Conservation => miscount(plan, state).unwrap_or_else(|| {
-                format!("{} accounted for", count(state.monitor.census.iter().sum(), "unit"))
+                format!("{} accounted for", counted(state.monitor.census.iter().sum(), "unit"))
             }),
             Self::NoOverbooking => "no stack or cell was promised beyond what it had".to_owned(),
             Self::NoLeakedHold => "no hold outlived its offer or its consent".to_owned(),
@@ -79,10 +79,10 @@ impl Promise {
                 format!("no trip began twice; {} repeated or stale", summary.ignored)
             }
             Self::AgreementsEnd if open > 0 => {
-                format!("{} still open at tick {tick}", count(open as u64, "agreement"))
+                format!("{} still open at tick {tick}", counted(open as u64, "agreement"))
             }
             Self::AgreementsEnd => {
-                format!("{} ended in time", count(summary.agreements, "agreement"))
+                format!("{} ended in time", counted(summary.agreements, "agreement"))
             }
         }
     }

@@ -98,8 +98,3 @@ fn tell_hold(facts: Facts<'_>, hold: &Hold) -> (&'static str, String) {
         format!("holds {supply} of {stack} and room for {room} in {cell} until tick {expires}"),
     )
 }
-
-/// "1 trip", "2 trips".
-pub(crate) fn count(number: u64, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}

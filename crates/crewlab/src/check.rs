@@ -85,8 +85,7 @@ impl Checked {
 
     /// What it holds, in one line.
     pub fn summary(&self) -> String {
-        let counted =
-            |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        let counted = |count: usize, noun| crewlab_source::counted(count as u64, noun);
         match &self.0 {
             Found::Model(subject) => subject.summary(),
             Found::Companion(summary) => summary.clone(),

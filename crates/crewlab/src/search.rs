@@ -110,5 +110,7 @@ pub fn sweep(
     schedule: &Schedule,
     axes: Vec<Axis>,
 ) -> Result<Sweep> {
-    Ok(Sweep::new(habitat::open(path, options)?, schedule.parse()?, axes)?)
+    let trial = habitat::open(path, options)?;
+    let faults = schedule.habitat_faults(&trial)?;
+    Ok(Sweep::new(trial, faults, axes)?)
 }

@@ -21,6 +21,7 @@ mod diagnostic;
 mod file;
 mod json;
 mod misread;
+mod numbers;
 mod source;
 mod text;
 #[cfg(feature = "toml")]
@@ -29,6 +30,7 @@ mod words;
 
 pub use diagnostic::{Details, Diagnose, Diagnostic, Diagnostics, Place, Severity};
 pub use file::{display_name, read};
+pub use numbers::{counted, grouped};
 pub use source::Source;
 pub use text::{cell, nearest, plain, suggest};
 pub use words::{Word, Words, is_name};

@@ -1,9 +1,9 @@
 //! The default decider. Receipts replay it, so its decisions are frozen.
 
 use crewlab_haul::Question;
+use crewlab_source::counted;
 
 use crate::question::Inquiry;
-use crate::words::count;
 use crate::{Answer, Word};
 
 /// Ticks that a trip spends on its dispatch, picking up and putting in.
@@ -42,7 +42,7 @@ pub(super) fn decide(inquiry: &Inquiry<'_>) -> Answer {
         (0, ..) if character.trips_max == 0 => return Answer::new(Word::Refuse, "I do not haul"),
         (0, ..) => return Answer::new(Word::Refuse, why),
         (_, false, false) => return Answer::new(Word::Accept, "that suits me"),
-        (_, true, _) => format!("{} only: {why}", count(trips.into(), "trip")),
+        (_, true, _) => format!("{} only: {why}", counted(trips.into(), "trip")),
         (_, false, true) => format!("I carry {quantity} at most"),
     };
     Answer { quantity: Some(quantity), trips: Some(trips), ..Answer::new(Word::Counter, reason) }

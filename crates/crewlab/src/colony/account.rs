@@ -3,6 +3,7 @@
 use crewlab_colony::{Decider, Fault, Simulation, Summary, is_detail};
 use crewlab_model::{Chain, Model, Moment, Rejected};
 use crewlab_receipt::Receipt;
+use crewlab_source::counted;
 use serde_json::{Map, json};
 
 use crate::{Kind, Run};
@@ -49,7 +50,7 @@ pub(super) fn run(
             chain.finish(),
         )?,
         report,
-        summary: format!("{}, {}", count(simulation.tick(), "tick"), gist(summary)),
+        summary: format!("{}, {}", counted(simulation.tick(), "tick"), gist(summary)),
         highlights,
         facts: Map::from_iter(facts.map(|(key, value)| (key.to_owned(), value))),
     })
@@ -63,17 +64,13 @@ pub(super) fn gist(summary: &Summary) -> String {
     format!(
         "{} delivered in {}{}{}, {}{}",
         summary.delivered,
-        count(summary.completed, "trip"),
+        counted(summary.completed, "trip"),
         if_any(summary.failed, "failed"),
         if_any(summary.interrupted, "interrupted"),
-        count(summary.calls, "call"),
+        counted(summary.calls, "call"),
         if_any(
             summary.discarded,
             if summary.discarded == 1 { "reply discarded" } else { "replies discarded" }
         ),
     )
-}
-
-pub(super) fn count(number: u64, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

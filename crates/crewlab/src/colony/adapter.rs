@@ -6,11 +6,11 @@ use crewlab_colony::{Colony, Fault, FaultKind, Simulation};
 use crewlab_explore::Explorer;
 use crewlab_model::{Model, Moment, Outcome};
 use crewlab_receipt::Receipt;
-use crewlab_source::Diagnostic;
+use crewlab_source::{Diagnostic, counted};
 use itertools::Itertools;
 
 use super::Outside;
-use super::account::{self, count};
+use super::account;
 use crate::explore::{self, Conclusion, Exploration, Limits, Query, Shrunk};
 use crate::family::{Adapter, Family};
 use crate::input::Input;
@@ -102,8 +102,8 @@ impl Opened {
 
 impl Adapter for Opened {
     fn summary(&self) -> String {
-        let pawns = count(self.colony.pawns().len() as u64, "pawn");
-        format!("a colony of {pawns}, up to {}", count(self.colony.horizon(), "tick"))
+        let pawns = counted(self.colony.pawns().len() as u64, "pawn");
+        format!("a colony of {pawns}, up to {}", counted(self.colony.horizon(), "tick"))
     }
 
     fn warnings(&self) -> Vec<Diagnostic> {

@@ -4,7 +4,7 @@ use crewlab_experiment::Fault;
 use crewlab_grade::Mission;
 use crewlab_model::{Moment, Outcome};
 use crewlab_receipt::Receipt;
-use crewlab_source::Diagnostic;
+use crewlab_source::{Diagnostic, counted, grouped};
 use crewlab_story::Story;
 use crewlab_trial::Trial;
 use crewlab_worldfile::{ProgramReport, World};
@@ -131,17 +131,5 @@ fn mission_facts(run: &crewlab_trial::Run, outcome: Outcome) -> Vec<(&'static st
             ("guided_sparks", json!(built.guided)),
         ],
         _ => Vec::new(),
-    }
-}
-
-fn counted(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
-}
-
-/// 26078 as "26,078".
-pub(super) fn grouped(number: u64) -> String {
-    match number / 1000 {
-        0 => number.to_string(),
-        thousands => format!("{},{:03}", grouped(thousands), number % 1000),
     }
 }

@@ -1,11 +1,13 @@
 //! Habitats: opening them as trials, and speaking Platonik's formats.
 
 mod adapter;
+pub(crate) mod convert;
 mod faults;
 pub mod platonik;
 mod replay;
 pub mod saves;
 mod search;
+mod worlds;
 
 use std::path::Path;
 
@@ -19,7 +21,7 @@ pub(crate) use self::adapter::Habitat;
 pub(crate) use self::search::bounds;
 use crate::family::{Adapter, Family};
 use crate::input::Input;
-use crate::{Case, Kind, Options, Result, Subject, worlds};
+use crate::{Case, Kind, Options, Result, Subject};
 
 /// Opens a world file or a Platonik experiment, with the contract and programs of `options`.
 ///

@@ -12,8 +12,9 @@ use serde_json::Value;
 pub use crewlab_platonik::{Grade, Receipt, Verification};
 
 use super::replay;
+use super::worlds;
 use crate::input::{EXAMPLE_PREFIX, Input, example_name};
-use crate::{Error, Kind, Options, Result, worlds};
+use crate::{Error, Kind, Options, Result};
 
 /// Reads an experiment as Platonik does: as JSON, whatever the file is called. A `.toml` world and
 /// an `example:NAME` are read as usual, and then held to the same limits.

@@ -11,7 +11,8 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::adapter::{Habitat, describe};
-use crate::{Case, Kind, Options, Result, Schedule, Subject, worlds};
+use super::worlds;
+use crate::{Case, Kind, Options, Result, Schedule, Subject};
 
 pub(super) fn is_platonik_receipt(source: &Source) -> bool {
     #[derive(Deserialize)]

@@ -9,17 +9,17 @@ use crewlab_grade::Contract;
 use crewlab_habitat_save::Error as Refusal;
 use crewlab_platonik::{Bundle, Grade, GradeHeader};
 use crewlab_save::{Journal, SaveError};
-use crewlab_source::{Diagnostic, Diagnostics, Source, display_name};
+use crewlab_source::{Diagnostic, Diagnostics, Source, display_name, grouped};
 use crewlab_trial::Trial;
 use crewlab_worldfile::World;
 use serde::{Deserialize, Serialize};
 
 pub use crewlab_habitat_save::{Guard, LogEntry, RequestId, Saves, Standing};
 
-use super::adapter::grouped;
+use super::worlds;
 use super::{Habitat, platonik};
 use crate::input::example_name;
-use crate::{Error, Options, Result, Schedule, worlds};
+use crate::{Error, Options, Result, Schedule};
 
 /// Makes a save of the world or experiment in `file`.
 ///

@@ -17,8 +17,7 @@ pub(super) fn contents(scenario: &Scenario) -> String {
         (scenario.roles().len(), "role"),
         (scenario.rules().len(), "decision"),
     ];
-    let counts =
-        counts.map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" }));
+    let counts = counts.map(|(count, noun)| crewlab_source::counted(count as u64, noun));
     format!("{} in {}", counts.join(", "), show_duration(scenario.horizon_ns()))
 }
 

@@ -42,7 +42,7 @@ pub(super) fn sentence(experiment: &ValidExperiment, names: &Names, fault: &Faul
 }
 
 pub(super) fn ticks(count: u32) -> String {
-    format!("{count} tick{}", if count == 1 { "" } else { "s" })
+    crewlab_source::counted(count.into(), "tick")
 }
 
 fn between(Edge { a, b }: Edge) -> String {

@@ -3,6 +3,7 @@
 use crewlab::Outcome;
 use crewlab::explore::Count;
 use crewlab::search::{Findings, Row};
+use crewlab_source::grouped;
 
 use crate::page::Page;
 
@@ -46,8 +47,4 @@ fn cells(row: &Row, found: &Findings) -> [String; 4] {
     let change = 100.0 * (work as f64 / found.starting_work as f64 - 1.0);
     let rules: usize = row.programs.iter().map(|found| found.program.rules().len()).sum();
     [tolerance, grouped(work), format!("{change:+.1}%"), rules.to_string()]
-}
-
-fn grouped(number: u64) -> String {
-    format!("{:#}", Count::from(number))
 }

@@ -44,7 +44,7 @@ pub fn convert(
         return refuse("usage", message, "`convert` is for habitats", input.source.name());
     }
     options.check_for(Kind::Habitat)?;
-    let world = super::open(&input, options, Limits::CREWLAB)?;
+    let world = super::worlds::open(&input, options, Limits::CREWLAB)?;
     let (bytes, left_out) =
         match output.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("toml") if holds_own_work(output) => {
@@ -96,7 +96,7 @@ pub fn convert(
 /// Whether `path` holds text that a conversion would not give back, such as comments or an `extends`.
 fn holds_own_work(path: &Path) -> bool {
     let is_conversion = |input: Input| {
-        super::open(&input, &Options::default(), Limits::CREWLAB)
+        super::worlds::open(&input, &Options::default(), Limits::CREWLAB)
             .is_ok_and(|world| world.to_toml() == input.source.text())
     };
     path.metadata().is_ok_and(|file| file.len() > 0) && !Input::read(path).is_ok_and(is_conversion)
