@@ -87,3 +87,18 @@ fn line_fits(shown: &str, printed: &str) -> bool {
         (0..=tail.len()).any(|skip| tail.get(skip..).is_some_and(|tail| line_fits(rest, tail)))
     })
 }
+
+#[test]
+fn every_link_between_pages_leads_somewhere() {
+    let mut pages = markdown_below(&checkout().join("docs"));
+    pages.extend(["README.md", "ARCHITECTURE.md"].map(|name| checkout().join(name)));
+    let mut broken = Vec::new();
+    for page in pages {
+        let text = fs::read_to_string(&page).unwrap();
+        let targets = text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
+        let missing = targets
+            .filter(|target| !target.contains("://") && !page.with_file_name(target).exists());
+        broken.extend(missing.map(|target| format!("{}: {target}", page.display())));
+    }
+    assert_eq!(broken, [""; 0]);
+}
