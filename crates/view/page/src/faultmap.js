@@ -27,7 +27,7 @@ export function faultMap(rows) {
 
   function draw() {
     const wanted = verdicts[filter.selectedIndex - 1];
-    const step = clamp(Math.floor((width - left) / (last - first + 1)), 12, 48);
+    const step = clamp(Math.floor((width - left) / (last - first + 1)), 10, 48);
     const x = (/** @type {number} */ tick) => left + (tick - first + 0.5) * step;
     const y = (/** @type {number} */ row) => TOP + (row + 0.5) * ROW;
     const marks = squares.map(({ row, tick, faults }) => {

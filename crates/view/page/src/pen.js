@@ -15,8 +15,7 @@ export class Pen {
   /** The pixel that shapes are centred on. */
   #x = 0;
   #y = 0;
-  #isDark = matchMedia("(prefers-color-scheme: dark)");
-  /** @type {Map<string, string>} */
+  /** @type {Map<string, string>} Kept for one picture, since the colour scheme may change. */
   #colours = new Map();
 
   /**
@@ -38,6 +37,7 @@ export class Pen {
   /** @type {(size: number, left: number, top: number) => void} */
   begin(size, left, top) {
     Object.assign(this, { size, left, top });
+    this.#colours.clear();
     this.context.clearRect(0, 0, this.width, this.height);
   }
 
@@ -47,10 +47,8 @@ export class Pen {
 
   /** @param {string} name A custom property of the style sheet, without its dashes. */
   colour(name) {
-    const key = `${name} ${this.#isDark.matches}`;
-    const known = this.#colours.get(key) ?? getComputedStyle(document.body).getPropertyValue(`--${name}`);
-    this.#colours.set(key, known);
-    return known;
+    if (!this.#colours.has(name)) this.#colours.set(name, getComputedStyle(document.body).getPropertyValue(`--${name}`));
+    return this.#colours.get(name) ?? "";
   }
 
   /**

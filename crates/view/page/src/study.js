@@ -1,7 +1,7 @@
 // A study: who was selected, how the winners transfer, and which verdicts each control breaks.
 
 import { SIGNS, badge, card, header, html, legend, note, table } from "page/dom";
-import { grouped, spaced } from "page/words";
+import { counted, grouped, spaced } from "page/words";
 
 /** @param {CaseResult[]} trials */
 const total = (trials) => trials.reduce((sum, { work }) => sum + work, 0);
@@ -20,7 +20,7 @@ function change(trials, reference) {
 export function studyPage(study) {
   const outcome = study.phase !== "finished" ? "unknown" : study.passed ? "pass" : "fail";
   const submissions = study.arms.flatMap(({ slots }) => slots).length;
-  const summary = `a study; arms: ${study.arms.length}, submissions: ${submissions}, controls: ${study.controls.length}`;
+  const summary = `a study of ${counted(study.arms.length, "arm")}, ${counted(submissions, "submission")} and ${counted(study.controls.length, "control")}`;
   return [
     header(study.name, badge(outcome, outcome === "unknown" ? study.phase : outcome), summary),
     selection(study),

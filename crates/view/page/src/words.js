@@ -6,6 +6,9 @@ const GROUPED = new Intl.NumberFormat("en");
 /** @param {number} number */
 export const grouped = (number) => GROUPED.format(number);
 
+/** @type {(number: number, noun: string) => string} */
+export const counted = (number, noun) => `${grouped(number)} ${noun}${number === 1 ? "" : "s"}`;
+
 /** To the millisecond, unless that would show a near miss as the whole second. @param {number} nanoseconds */
 export function seconds(nanoseconds) {
   const [rounded, exact] = [3, 9].map((digits) => (nanoseconds / SECOND_NS).toFixed(digits));

@@ -210,9 +210,9 @@ def test_names_and_reasons_stay_text(lab):
 def test_a_thousand_cells_over_a_thousand_ticks_open_and_scrub(lab):
     lab.write("crowd.toml", crowd(squads=250, ticks=1000))
     page = lab.view("crowd.toml", "select=walker-249")
-    for tick, x in [(1000, 144), (1, 145), (503, 147)]:
+    for tick, x in [(1000, 144), (1, 145), (499, 147)]:
         page.get_by_label("Tick", exact=True).fill(str(tick))
-        expect(fact(page, "at")).to_contain_text(f"({x}, 48)")
+        expect(fact(page, "at")).to_contain_text(f"({x}, 27)")
     # The document holds one group's window of ticks, whatever the size of the run.
     assert page.locator("#sequence *").count() < 1000
 
@@ -220,7 +220,7 @@ def test_a_thousand_cells_over_a_thousand_ticks_open_and_scrub(lab):
 def crowd(squads, ticks):
     """In each squad one cell paces to and fro, and three pass a bit along at every tick."""
     lines = [f"ticks = {ticks}", "fuel = 1000000000", "queue_capacity = 1000", "map = '''"]
-    lines += [".....#" * 25, "#" * 150, ".....#" * 25] * 17
+    lines += [".....#" * 25, "#" * 150, ".....#" * 25] * 10
     lines += [
         "'''",
         "[programs]",
@@ -230,7 +230,7 @@ def crowd(squads, ticks):
     ]
     links = ["[links]"]
     for squad in range(squads):
-        x, y = 6 * (squad % 25), 48 - 3 * (9 - squad // 25)
+        x, y = 6 * (squad % 25), 3 * (squad // 25)
         walker = f'at = [{x}, {y}], program = "walker", facing = "east"'
         lines.append(f"walker-{squad} = {{ {walker} }}")
         for at, name in enumerate("abc"):

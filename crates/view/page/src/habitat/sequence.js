@@ -92,14 +92,14 @@ function chart(film, lanes, cursor, parting) {
     if (!width) return;
     const shown = lanes.around(cursor.selected);
     const names = shown.map((thing) => nameOf(film, thing));
-    const left = 22 + CHAR_WIDTH * Math.min(NAME_CHARS_MAX, Math.max(...names.map((name) => name.length)));
+    const left = 22 + CHAR_WIDTH * Math.min(NAME_CHARS_MAX, Math.max("tick".length, ...names.map((name) => name.length)));
     const span = Math.max(2, Math.floor((width - left - STEP / 2) / STEP));
     const first = clamp(cursor.tick - (span >> 1), cursor.first, cursor.last - span);
     const last = Math.min(cursor.last, first + span);
     const height = TOP + LANE * (shown.length - 0.4);
     const x = (/** @type {number} */ tick) => left + (tick - first) * STEP;
     const y = (/** @type {number} */ lane) => TOP + lane * LANE;
-    const every = Math.ceil((String(last).length * CHAR_WIDTH + 4) / STEP);
+    const every = Math.ceil((String(last).length * CHAR_WIDTH + 10) / STEP);
 
     const columns = Array.from({ length: last - first + 1 }, (_, index) => first + index).map((tick) =>
       svg("g", { class: `column ${tick === cursor.tick ? "now" : ""}`, click: () => cursor.go(tick) },

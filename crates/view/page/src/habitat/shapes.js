@@ -72,7 +72,7 @@ export function mapLegend({ stations, cells, links }) {
     [cells.some(({ mobile }) => mobile), (pen) => cell(pen, true, "east", undefined), "mobile cell"],
     [stations.length > 0, (pen) => cell(pen, true, "east", { spark: { id: 0, bit: true }, material: false }), "with a spark"],
     [links.length > 0, (pen) => signal(pen, 1, false), "message"],
-    [links.length > 0, (pen) => pen.cross(0.13, "fail"), "lost"],
+    [links.length > 0, (pen) => pen.cross(0.13, "fail"), "lost to a fault"],
   ];
   for (const kind of new Set(stations.map(({ kind }) => kind))) {
     keys.push([true, (pen) => STATIONS[kind](pen, reading, true), meanings[kind]]);

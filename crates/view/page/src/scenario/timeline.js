@@ -6,7 +6,8 @@ import { clamp, seconds, shortened } from "page/words";
 
 const LEFT = 124;
 const RIGHT = 24;
-const WIDTH_MIN = 680;
+/** Below this width, a lane's name goes above it. */
+const NARROW = 600;
 const ROW = 20;
 const ROWS_MAX = 6;
 const NAME_CHARS_MAX = 16;
@@ -54,18 +55,19 @@ function lanes({ truth, roles, decisions }, cursor) {
 
 /** @type {(film: ScenarioFilm, cursor: Cursor, parting: Parting | null) => HTMLElement} */
 export function timeline(film, cursor, parting) {
-  const element = html("div", { class: "scroll timeline" });
+  const element = html("div", { class: "timeline" });
   let width = 0;
 
   function draw() {
     if (!width) return;
+    const [left, heading] = width < NARROW ? [RIGHT / 2, ROW] : [LEFT, 0];
     const x = (/** @type {number} */ at) =>
-      LEFT + (width - LEFT - RIGHT) * clamp((at - film.first) / (film.last - film.first || 1), 0, 1);
+      left + (width - left - RIGHT) * clamp((at - film.first) / (film.last - film.first || 1), 0, 1);
     let height = 26;
     const drawn = lanes(film, cursor).flatMap(([name, marks]) => {
       const top = height;
-      const { elements, rows } = pack(marks, x, top + ROW * 0.8, width);
-      height += (rows + 0.6) * ROW;
+      const { elements, rows } = pack(marks, x, top + heading + ROW * 0.8, width);
+      height += heading + (rows + 0.6) * ROW;
       return [
         svg("path", { class: "rule", d: `M0 ${top}H${width}` }),
         svg("text", { class: "lane", x: 0, y: top + ROW }, shortened(name, NAME_CHARS_MAX), svg("title", {}, name)),
@@ -80,7 +82,7 @@ export function timeline(film, cursor, parting) {
       drawn));
   }
   onWidth(element, (measured) => {
-    width = Math.max(WIDTH_MIN, measured);
+    width = measured;
     draw();
   });
   cursor.watch(draw);
@@ -99,14 +101,16 @@ function pack(marks, x, top, width) {
     const label = shortened(mark.label, LABEL_CHARS_MAX);
     const [from, to, length] = [x(mark.from), x(mark.to), 14 + label.length * CHAR_WIDTH];
     const isBefore = to + length > width;
-    const start = isBefore ? from - length : from;
+    // A window may reach too far back to leave room before it, so its label lies along it.
+    const anchor = isBefore && from >= length ? from : to;
+    const start = isBefore ? Math.min(from, anchor - length) : from;
     const free = filled.findIndex((end) => end < start - 6);
     const row = free >= 0 ? free : Math.min(filled.length, mark.click ? 2 * ROWS_MAX : ROWS_MAX);
     const isLabelled = free >= 0 || row === filled.length && (row < ROWS_MAX || mark.click !== undefined);
     if (isLabelled) filled[row] = isBefore ? to : to + length;
     rows = Math.max(rows, row + 1);
     const y = top + row * ROW;
-    return sign(mark, from, to, y, isLabelled && svg("text", { class: isBefore && "end", x: isBefore ? from - 10 : to + 10, y: y + 4 }, label));
+    return sign(mark, from, to, y, isLabelled && svg("text", { class: isBefore && "end", x: isBefore ? anchor - 10 : to + 10, y: y + 4 }, label));
   });
   return { elements, rows };
 }
