@@ -133,6 +133,15 @@ impl Saves {
         Ok((player.standing(pending), player.into_run()))
     }
 
+    /// What the save says that it runs, for reading names in a schedule, say. Alone among these
+    /// commands it replays nothing, and so vouches for nothing.
+    ///
+    /// # Errors
+    /// There is no save, or it is damaged.
+    pub fn trial(self, directory: &Path) -> Result<Trial, Error> {
+        Ok(open(directory)?.1.trial)
+    }
+
     /// The receipt of a finished save. It equals that of an unbroken run.
     ///
     /// # Errors

@@ -4,12 +4,11 @@ use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use crewlab_experiment::{Fault, Names, Tick, ValidExperiment};
+use crewlab_experiment::{Names, Tick, ValidExperiment};
 use crewlab_grade::Contract;
-use crewlab_habitat_save::Error as Refusal;
 use crewlab_platonik::{Bundle, Grade, GradeHeader};
 use crewlab_save::{Journal, SaveError};
-use crewlab_source::{Diagnostic, Diagnostics, Source, display_name, grouped};
+use crewlab_source::{Diagnostic, Source, display_name, grouped};
 use crewlab_trial::Trial;
 use crewlab_worldfile::World;
 use serde::{Deserialize, Serialize};
@@ -78,13 +77,11 @@ pub fn branch(
     later: Option<&Schedule>,
     to: &Path,
 ) -> Result<Standing> {
-    let faults: Option<Vec<Fault>> = later.map(Schedule::parse).transpose()?;
-    saves.branch(from, tick, faults.as_deref(), to).map_err(|error| match (error, later) {
-        (Refusal::Schedule(Diagnostics(problems)), Some(Schedule { source, .. })) => {
-            Diagnostics(problems.into_iter().map(|it| source.locate_json(it)).collect()).into()
-        }
-        (error, _) => error.into(),
-    })
+    let faults = match later {
+        Some(later) => Some(later.habitat_faults(&saves.trial(from)?)?),
+        None => None,
+    };
+    Ok(saves.branch(from, tick, faults.as_deref(), to)?)
 }
 
 /// A bundle inside a JSON document, for a channel that carries only text.

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::{show, usage};
 use crate::Exit;
-use crate::inputs::protect;
+use crate::inputs::protect_results;
 use crate::page::word;
 use crate::ui::{Format, Ui};
 
@@ -100,7 +100,7 @@ impl Receipt {
 }
 
 fn write(ui: &Ui, save: &Path, out: &Path, bytes: &[u8], next: &[&str]) -> Result<()> {
-    protect([&*saves::journal_file(save)], out)?;
+    protect_results(&[saves::journal_file(save)], [&out.to_owned()])?;
     crewlab::write_file(out, bytes)?;
     let body = json!({ "output": out.display().to_string(), "bytes": bytes.len() });
     ui.show("crewlab-habitat-output-v1", &body, |page| {

@@ -7,7 +7,7 @@ use crate::common::Lab;
 
 /// The west lane loses every order from `tick` on.
 fn outage(tick: u32) -> String {
-    json!([{ "kind": "outage", "link": 41, "tick": tick, "ticks": 128 }]).to_string()
+    json!([{ "kind": "outage", "link": "west-order", "tick": tick, "ticks": 128 }]).to_string()
 }
 
 #[test]
@@ -53,6 +53,7 @@ fn each_cause_has_its_own_code() {
     let lab = Lab::with_save();
     lab.write("mine/notes.txt", "").write("storm.json", outage(1)).write("junk", [0xff, 0]);
     lab.write("damaged/journal.sqlite", "not a database, though it is long enough to be asked");
+    lab.write("crew.toml", "");
     lab.write("cut.bundle", "CREWSAVE\x01abc").report("export a -o a.bundle");
     for (command, code) in [
         ("status nowhere", "not_a_save"),
@@ -74,6 +75,7 @@ fn each_cause_has_its_own_code() {
         ("import cut.bundle b", "corrupt_bundle"),
         ("import a.bundle b --contract ports", "usage"),
         ("export a -o a/journal.sqlite", "usage"),
+        ("export a -o crew.toml", "usage"),
     ] {
         assert_eq!(lab.habitat(command).error_code(), code, "{command}");
     }
