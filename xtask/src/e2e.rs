@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use crate::Result;
 use crate::process::{cargo, checkout, output, program, run as run_program};
 
+const WHEEL_TEST: &str = "cluster::the_wheel";
+
 /// Sets up what the second tier needs under `target/`, and runs it.
 ///
 /// # Errors
@@ -15,11 +17,15 @@ pub fn run() -> Result<()> {
     lint_javascript()?;
     crate::outside::crates_stand_alone()?;
     crate::study::names()?.iter().try_for_each(|name| crate::study::run(name, false))?;
-    run_program(
-        cargo()
-            .args(["test", "--workspace", "--tests", "--", "--ignored"])
-            .env("CREWLAB_PYTHON", &python),
-    )
+    // Building the wheel links the command afresh, so no other test may be running it then.
+    for filter in [&["--skip", WHEEL_TEST][..], &[WHEEL_TEST]] {
+        let mut tests = cargo();
+        tests
+            .args(["test", "--workspace", "--tests", "--no-fail-fast", "--", "--ignored"])
+            .args(filter);
+        run_program(tests.env("CREWLAB_PYTHON", &python))?;
+    }
+    Ok(())
 }
 
 /// The interpreter of a virtual environment that has `xtask/requirements.txt` installed.

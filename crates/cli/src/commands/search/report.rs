@@ -1,7 +1,6 @@
 //! What a search found, for people.
 
 use crewlab::Outcome;
-use crewlab::explore::Count;
 use crewlab::search::{Findings, Row};
 use crewlab_source::grouped;
 
