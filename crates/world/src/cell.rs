@@ -9,7 +9,7 @@ use crate::World;
 use crate::grid::{Grid, Station};
 
 /// What every turn of a cell reads. A large world visits its cells in random order, so this is
-/// small, and what few turns need is kept apart in a [`Load`].
+/// small, and what few turns need is kept apart in a `Load`.
 #[derive(Clone, Copy, Debug)]
 pub struct LiveCell {
     /// The only copy of heading and memory. It also says what is held, and what is underfoot.
