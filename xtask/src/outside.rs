@@ -43,7 +43,8 @@ pub(crate) fn crates_stand_alone() -> Result<()> {
         });
         let manifest = format!(
             "[package]\nname = \"uses-{}\"\nedition = \"2024\"\n[profile.dev]\ndebug = false\n[dependencies]\n{}\
-             serde = {{ version = \"1\", features = [\"derive\"] }}\nserde_json = \"1\"\n",
+             serde = {{ version = \"1\", features = [\"derive\"] }}\n\
+             postcard = {{ version = \"1\", default-features = false, features = [\"use-std\"] }}\n",
             user.name,
             ours.collect::<String>(),
         );
