@@ -5,7 +5,6 @@ use crewlab_grade::Mission;
 use crewlab_model::{Model, Outcome};
 use crewlab_receipt::Receipt;
 use crewlab_rules::Stage;
-use crewlab_source::{Diagnose, Diagnostics};
 use crewlab_trace::Status;
 use crewlab_trial::{Run, Trial};
 
@@ -85,8 +84,4 @@ fn milestones(run: &Run) -> Vec<(&'static str, Tick)> {
             run.record().construction().birth_tick.map(|tick| ("birth", tick)).into_iter().collect()
         }
     }
-}
-
-pub(crate) fn problems(error: impl Diagnose) -> Diagnostics {
-    Diagnostics(error.diagnostics())
 }

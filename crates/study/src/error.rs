@@ -69,8 +69,13 @@ impl Error {
 
     /// Takes the refusal of a crate below.
     pub(crate) fn input(cause: impl Diagnose) -> Self {
-        Self::Input(Diagnostics(cause.diagnostics()))
+        Self::Input(problems(cause))
     }
+}
+
+/// What a crate below refused, in the shared shape.
+pub(crate) fn problems(cause: impl Diagnose) -> Diagnostics {
+    Diagnostics(cause.diagnostics())
 }
 
 impl From<Diagnostic> for Error {

@@ -18,7 +18,7 @@ use crate::plan::Plan;
 use crate::protocol::{Arm, Protocol};
 use crate::record::{Bytes, Entrant, Filed, Ruling};
 use crate::roles::Cast;
-use crate::{Error, cold};
+use crate::{Error, error};
 
 const BYTES_MAX: usize = 65_536;
 const FILES_MAX: usize = 64;
@@ -173,9 +173,9 @@ impl Programs {
                     case.contract().clone(),
                 );
                 let world = sources.iter().try_fold(world, World::with_programs)?;
-                Trial::new(world.experiment, world.contract, world.names).map_err(cold::problems)
+                Trial::new(world.experiment, world.contract, world.names).map_err(error::problems)
             }
-            Self::Json(programs) => case.with_submission(programs).map_err(cold::problems),
+            Self::Json(programs) => case.with_submission(programs).map_err(error::problems),
         }
     }
 }

@@ -56,6 +56,6 @@ fn words(command: &str) -> Result<Words, &'static str> {
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    let duration = crate::budget::seconds(text).ok();
     duration.filter(|duration| !duration.is_zero()).ok_or("give a number of seconds above 0")
 }
