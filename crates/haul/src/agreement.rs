@@ -61,11 +61,6 @@ impl<P: Id, S: Id, C: Id> Agreement<P, S, C> {
         self.stage
     }
 
-    /// The tick at which it ends, unless it ends or moves on sooner.
-    pub fn deadline(&self) -> Tick {
-        self.deadline
-    }
-
     /// How many of its trips are completed.
     pub fn trips_completed(&self) -> u32 {
         self.trips_completed
@@ -89,7 +84,7 @@ impl<P: Id, S: Id, C: Id> Agreement<P, S, C> {
     }
 
     /// What it holds, if anything.
-    pub fn hold(&self) -> Option<Hold<P, S, C>> {
+    pub(crate) fn hold(&self) -> Option<Hold<P, S, C>> {
         (self.supply_held > 0 || self.room_held > 0).then(|| self.held())
     }
 

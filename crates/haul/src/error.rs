@@ -17,6 +17,7 @@ pub enum Refused {
     Unfit(Need),
     /// The stack has too little that nobody holds.
     #[error("the stack has {free} units free, and the terms need {needed}")]
+    #[non_exhaustive]
     Supply {
         /// Units that nobody holds.
         free: u32,
@@ -25,6 +26,7 @@ pub enum Refused {
     },
     /// The cell has too little room that nobody holds.
     #[error("the cell has room free for {free} units, and the terms need {needed}")]
+    #[non_exhaustive]
     Room {
         /// Room that nobody holds.
         free: u32,
@@ -84,6 +86,7 @@ pub enum SnapshotError {
     OtherSave,
     /// It was taken for this save, but at another time.
     #[error("the snapshot is of tick {snapshot}, and the save is at tick {save}")]
+    #[non_exhaustive]
     OtherTick {
         /// When the snapshot was taken.
         snapshot: Tick,

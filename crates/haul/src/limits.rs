@@ -24,7 +24,7 @@ pub struct Limits {
     pub resend_ticks: Tick,
     /// The allowance of calls over the coordinator's whole life: no limit.
     pub calls_max: u64,
-    /// The least [`Cue::salience`](crate::Cue::salience) that is worth a call: 50.
+    /// The least salience of a [`Cue`](crate::Cue) that is worth a call: 50.
     pub salience_min: u8,
     /// When goods and room are held: from the offer.
     pub reserve: Reserve,
@@ -58,11 +58,8 @@ impl Default for Limits {
 }
 
 impl Limits {
-    /// Whether `terms` are within these limits.
-    ///
-    /// # Errors
-    /// The first term that is not.
-    pub fn admit<S, C>(&self, terms: &Terms<S, C>) -> Result<(), OutOfBounds> {
+    /// Refuses the first of `terms` that is outside these limits.
+    pub(crate) fn admit<S, C>(&self, terms: &Terms<S, C>) -> Result<(), OutOfBounds> {
         let within = |term, value: u64, range: RangeInclusive<u64>| {
             let (min, max) = (*range.start(), *range.end());
             if range.contains(&value) { Ok(()) } else { Err(OutOfBounds { term, value, min, max }) }

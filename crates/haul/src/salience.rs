@@ -3,6 +3,9 @@
 use crate::Need;
 
 /// Something that might make a working pawn think again.
+///
+/// Its salience goes from 0 (routine) to 100 (urgent): 20 for a finished trip, and what a need lacks
+/// of 100.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Cue {
@@ -15,8 +18,7 @@ pub enum Cue {
 }
 
 impl Cue {
-    /// From 0 (routine) to 100 (urgent): 20 for a finished trip, and what a need lacks of 100.
-    pub fn salience(self) -> u8 {
+    pub(crate) fn salience(self) -> u8 {
         match self {
             Self::TripCompleted => 20,
             Self::NeedFell(_, percent) => 100u8.saturating_sub(percent),

@@ -2,7 +2,7 @@
 
 use crate::Tick;
 
-/// Exactly what a pawn is asked to do.
+/// Exactly what a pawn is asked to do. Consent covers these five, so there will be no more.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Terms<S, C> {
     /// Where the goods are.
@@ -19,7 +19,7 @@ pub struct Terms<S, C> {
 
 impl<S, C> Terms<S, C> {
     /// The units of all trips together.
-    pub fn total(&self) -> u32 {
+    pub(crate) fn total(&self) -> u32 {
         self.quantity.saturating_mul(self.trips)
     }
 }

@@ -77,11 +77,6 @@ impl<P: Id, S: Id, C: Id> Coordinator<P, S, C> {
         self.timers.first().map(|&(at, _)| at)
     }
 
-    /// The bounds that it keeps.
-    pub fn limits(&self) -> &Limits {
-        &self.limits
-    }
-
     /// How many questions it has asked, ever.
     pub fn calls_made(&self) -> u64 {
         self.calls_made

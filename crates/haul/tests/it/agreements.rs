@@ -7,7 +7,9 @@ use crate::host::{A1, Haul, TERMS, agreed, call, news, offered, trip, yard};
 #[test]
 fn terms_are_bounded_at_both_ends() {
     let is_admitted = |quantity, trips, time_limit| {
-        Limits::default().admit(&Terms { quantity, trips, time_limit, ..TERMS }).is_ok()
+        let terms = Terms { quantity, trips, time_limit, ..TERMS };
+        let offered = Haul::new(Limits::default()).offer(&yard(), 1, terms);
+        !matches!(offered, Err(Refused::OutOfBounds(_)))
     };
     assert!(is_admitted(1, 1, 60) && is_admitted(25, 3, 3_600));
     for (quantity, trips, ticks) in
@@ -22,7 +24,7 @@ fn offers_compete_for_quantities_and_a_refused_one_changes_nothing() {
     let (mut yard, mut haul) = offered();
     haul.offer(&yard, 1, TERMS).unwrap();
     let before = haul.clone();
-    assert_eq!(haul.offer(&yard, 2, TERMS), Err(Refused::Room { free: 10, needed: 20 }));
+    assert!(matches!(haul.offer(&yard, 2, TERMS), Err(Refused::Room { free: 10, needed: 20, .. })));
     assert_eq!(haul.offer(&yard, 0, TERMS), Err(Refused::Busy(A1)));
     let prospect = haul.prospect(&yard, &0, &0, &0);
     assert_eq!(

@@ -33,10 +33,10 @@ fn a_version_1_snapshot_restores_whole_and_sends_only_the_unbegun_dispatch() {
 fn a_snapshot_of_another_save_tick_or_release_is_refused() {
     let now = Yard { now: 7, ..yard() };
     assert_eq!(Haul::restore(&now, b"slot 2", GOLDEN), Err(SnapshotError::OtherSave));
-    assert_eq!(
+    assert!(matches!(
         Haul::restore(&yard(), b"slot 1", GOLDEN),
-        Err(SnapshotError::OtherTick { snapshot: 7, save: 0 })
-    );
+        Err(SnapshotError::OtherTick { snapshot: 7, save: 0, .. })
+    ));
     assert_eq!(Haul::restore(&now, b"slot 1", b"{}"), Err(SnapshotError::NotASnapshot));
     let later = [&GOLDEN[..8], &[2, 0], &GOLDEN[10..]].concat();
     assert_eq!(Coordinator::restore(&now, b"slot 1", &later), Err(SnapshotError::Version(2)));
