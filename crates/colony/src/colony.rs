@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crewlab_haul::{AgreementId, CallId};
-use crewlab_source::{Diagnostic, Diagnostics, Source};
+use crewlab_source::{Diagnostic, Diagnostics, Source, grouped};
 use serde::{Deserialize, Serialize};
 
 use crate::plan::Plan;
@@ -12,6 +12,7 @@ use crate::{FaultKind, Map, Order, Recorded, Response, State, file};
 
 const FORMAT: &str = "crewlab-colony";
 const VERSION: u32 = 1;
+const ACTIVATIONS_MAX: u64 = 1_000_000_000;
 
 /// A checked colony file, with any orders and outside replies that were recorded since. A run
 /// depends on nothing but this and a schedule. Cloning shares the file's part.
@@ -86,9 +87,20 @@ impl Colony {
         self.plan.planner.automatic || self.orders.values().flatten().any(is_offer)
     }
 
-    /// The most turns that its pawns could take in one run.
-    pub fn activations(&self) -> u64 {
-        self.last_tick() * self.plan.pawns.len() as u64
+    /// Refuses a run in which the pawns could take more than 10⁹ turns in all. A few bytes from a
+    /// stranger can ask for hours of work. For a save, check the colony [`until`](Self::until) its tick.
+    ///
+    /// # Errors
+    /// `run_too_long`.
+    pub fn check_length(&self) -> Result<(), Diagnostic> {
+        let activations = self.last_tick() * self.plan.pawns.len() as u64;
+        if activations <= ACTIVATIONS_MAX {
+            return Ok(());
+        }
+        let (activations, limit) = (grouped(activations), grouped(ACTIVATIONS_MAX));
+        let message = format!("this may take {activations} activations, and the limit is {limit}");
+        Err(Diagnostic::error("run_too_long", message)
+            .with_hint("add --allow-long-run to run it all the same"))
     }
 
     /// How many replies of an outside decider it holds.

@@ -1,5 +1,6 @@
 //! Whoever answers for a pawn, and what they may say. The JSON of these types is stored.
 
+use crewlab_haul::CallId;
 use crewlab_source::Source;
 use serde::{Deserialize, Serialize};
 
@@ -46,6 +47,26 @@ impl Response {
 impl From<Reply> for Response {
     fn from(reply: Reply) -> Self {
         Self { reply, late: Vec::new() }
+    }
+}
+
+/// What an outside decider said to one call. Its JSON is stored.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Recorded {
+    pub(crate) agreement: u64,
+    pub(crate) call: u32,
+    pub(crate) response: Response,
+}
+
+impl Recorded {
+    /// What was said.
+    pub fn response(&self) -> &Response {
+        &self.response
+    }
+
+    pub(crate) fn new(call: CallId, response: Response) -> Self {
+        Self { agreement: call.agreement.0, call: call.number, response }
     }
 }
 

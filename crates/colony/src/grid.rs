@@ -30,51 +30,61 @@ impl Position {
 }
 
 const WALL: u32 = 0;
-const UNVISITED: u32 = u32::MAX;
 
 /// The floor and the walls. Pawns do not block each other, so it never changes.
 #[derive(Debug)]
 pub(crate) struct Grid {
     pub(crate) width: u16,
     pub(crate) height: u16,
-    /// For each tile, `WALL` or the number of its connected region.
+    /// For each tile, `WALL` or the number of its strip: a stretch of floor within one row.
+    strips: Vec<u32>,
+    /// For each strip, the first that it connects with.
     regions: Vec<u32>,
 }
 
 impl Grid {
-    pub(crate) fn new(width: u16, height: u16, is_wall: impl Fn(Position) -> bool) -> Self {
-        let tiles = || (0..height).flat_map(|y| (0..width).map(move |x| Position { x, y }));
-        let regions = tiles().map(|at| if is_wall(at) { WALL } else { UNVISITED }).collect();
-        let mut grid = Self { width, height, regions };
-        let mut frontier = std::collections::VecDeque::new();
-        for (region, start) in (1..).zip(tiles()) {
-            frontier.push_back(start);
-            while let Some(at) = frontier.pop_front() {
-                if grid.region(at) == UNVISITED {
-                    let index = grid.index(at);
-                    grid.regions[index] = region;
-                    frontier.extend(at.neighbours());
+    /// Takes rows of one length, with `#` for a wall. Strips are joined to those above them, so
+    /// the map is read once and in order, where a flood would wander over it.
+    pub(crate) fn drawn(width: u16, rows: &[&str]) -> Self {
+        let across = usize::from(width);
+        let (mut strips, mut regions) = (Vec::with_capacity(across * rows.len()), vec![WALL]);
+        for stretch in rows.iter().flat_map(|row| row.split_inclusive('#')) {
+            let (start, floor) = (strips.len(), stretch.trim_end_matches('#').len());
+            if floor > 0 {
+                let strip = regions.len() as u32;
+                regions.push(strip);
+                strips.resize(start + floor, strip);
+                let above = start.checked_sub(across).map_or(&[][..], |at| &strips[at..at + floor]);
+                for touching in above.chunk_by(u32::eq).filter(|tiles| tiles[0] != WALL) {
+                    join(&mut regions, strip, touching[0]);
                 }
             }
+            strips.resize(start + stretch.len(), WALL);
         }
-        grid
+        // Each strip points to an earlier one, which by then points to the first of its region.
+        for strip in 0..regions.len() {
+            regions[strip] = regions[regions[strip] as usize];
+        }
+        Self { width, height: rows.len() as u16, strips, regions }
     }
 
-    /// With no walls there is one region, and nothing to flood.
+    /// With no walls, one strip stands for all.
     pub(crate) fn open(width: u16, height: u16) -> Self {
-        Self { width, height, regions: vec![1; usize::from(width) * usize::from(height)] }
+        let strips = vec![1; usize::from(width) * usize::from(height)];
+        Self { width, height, strips, regions: vec![WALL, 1] }
     }
 
-    fn index(&self, at: Position) -> usize {
-        usize::from(at.y) * usize::from(self.width) + usize::from(at.x)
+    fn strip(&self, Position { x, y }: Position) -> u32 {
+        let index = usize::from(y) * usize::from(self.width) + usize::from(x);
+        if x < self.width && y < self.height { self.strips[index] } else { WALL }
     }
 
     fn region(&self, at: Position) -> u32 {
-        if at.x < self.width && at.y < self.height { self.regions[self.index(at)] } else { WALL }
+        self.regions[self.strip(at) as usize]
     }
 
     pub(crate) fn is_floor(&self, at: Position) -> bool {
-        self.region(at) != WALL
+        self.strip(at) != WALL
     }
 
     pub(crate) fn connects(&self, from: Position, to: Position) -> bool {
@@ -121,6 +131,18 @@ impl Grid {
     }
 }
 
+/// Makes one region of two, in a forest whose roots are the least of their trees.
+fn join(parents: &mut [u32], one: u32, other: u32) {
+    let [one, other] = [one, other].map(|mut strip| {
+        while parents[strip as usize] != strip {
+            parents[strip as usize] = parents[parents[strip as usize] as usize];
+            strip = parents[strip as usize];
+        }
+        strip
+    });
+    parents[one.max(other) as usize] = one.min(other);
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -146,13 +168,19 @@ mod tests {
 
         #[test]
         fn a_route_is_a_shortest_walk_and_exists_whenever_there_is_one(
-            walls in prop::collection::vec(prop::bool::weighted(0.3), 64),
+            rows in prop::collection::vec(r"(\.|\.|#){8}", 8),
             ends in [(0..8u16, 0..8u16), (0..8u16, 0..8u16)],
         ) {
-            let grid = Grid::new(8, 8, |at| walls[usize::from(at.y * 8 + at.x)]);
+            let grid = Grid::drawn(8, &rows.iter().map(String::as_str).collect::<Vec<_>>());
             let [from, to] = ends.map(|(x, y)| Position { x, y });
             let route = grid.route(from, to);
-            prop_assert_eq!(route.as_ref().map(Vec::len), flood(&grid, from).get(&to).copied());
+            let steps = flood(&grid, from);
+            prop_assert_eq!(route.as_ref().map(Vec::len), steps.get(&to).copied());
+            for at in (0..64).map(|tile| Position { x: tile % 8, y: tile / 8 }) {
+                let tile = rows[usize::from(at.y)].as_bytes()[usize::from(at.x)];
+                prop_assert_eq!(grid.is_floor(at), tile == b'.');
+                prop_assert_eq!(grid.connects(from, at), steps.contains_key(&at));
+            }
             if let Some(mut route) = route {
                 route.push(from);
                 prop_assert_eq!(route[0], to);

@@ -22,6 +22,10 @@ impl<T: Copy> Nearby<T> {
         self.0.entry(block).or_default().push((at, thing));
     }
 
+    pub(crate) fn all(&self) -> impl Iterator<Item = (Position, T)> {
+        self.0.values().flatten().copied()
+    }
+
     /// All that is at most `distance` steps from `centre`, walls aside.
     pub(crate) fn within(
         &self,

@@ -96,14 +96,15 @@ pub struct HoldView {
 impl Map {
     pub(crate) fn of(plan: &Plan) -> Self {
         let (width, height) = (plan.grid.width, plan.grid.height);
-        let tile = |at: Position| match plan.amenities.within(at, 0).next() {
-            Some((_, Need::Food)) => 'F',
-            Some(_) => 'B',
-            None if plan.grid.is_floor(at) => '.',
-            None => '#',
-        };
-        let row = |y| (0..width).map(|x| tile(Position { x, y })).collect();
-        Self { width, height, rows: (0..height).map(row).collect() }
+        let tile = |x, y| if plan.grid.is_floor(Position { x, y }) { b'.' } else { b'#' };
+        let mut rows: Vec<Vec<u8>> =
+            (0..height).map(|y| (0..width).map(|x| tile(x, y)).collect()).collect();
+        for (at, need) in plan.amenities.all() {
+            rows[usize::from(at.y)][usize::from(at.x)] =
+                if need == Need::Food { b'F' } else { b'B' };
+        }
+        let rows = rows.into_iter().map(|row| row.into_iter().map(char::from).collect());
+        Self { width, height, rows: rows.collect() }
     }
 }
 

@@ -2,15 +2,15 @@
 
 use std::collections::VecDeque;
 
-use crewlab_haul::{Answer, CallId, Question, TripEnd};
 use crewlab_model::{Chain, Moment, Rejected, Report};
 use crewlab_source::Diagnostic;
-use serde::{Deserialize, Serialize};
 
 use crate::event::Event;
 use crate::site::Facts;
 use crate::turn::Turn;
-use crate::{Colony, Decider, Fault, Order, Response, Scene, State, record, verdicts, words};
+use crate::{
+    Colony, Decider, Fault, Order, Recorded, Scene, State, Summary, Trip, record, verdicts, words,
+};
 
 /// One run of a colony. It keeps only the latest events, so its memory does not grow with time.
 #[derive(Clone, Debug)]
@@ -21,73 +21,6 @@ pub struct Simulation {
     schedule: VecDeque<Fault>,
     /// What the latest `new`, `step` or `order` brought about.
     events: Vec<(u64, Event)>,
-}
-
-/// Counts of what has happened so far.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Summary {
-    /// Units put into storage.
-    pub delivered: u64,
-    /// Questions asked of pawns.
-    pub calls: u64,
-    /// Replies that were missing, malformed, late or out of bounds.
-    pub discarded: u64,
-    /// Negotiations opened.
-    pub agreements: u64,
-    /// Trips on which a pawn set out.
-    pub begun: u64,
-    /// Trips that delivered.
-    pub completed: u64,
-    /// Trips that could not be made.
-    pub failed: u64,
-    /// Trips whose agreement ended first.
-    pub interrupted: u64,
-    /// Dispatches that did nothing, being repeats or stale.
-    pub ignored: u64,
-}
-
-/// A trip that is over.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Trip {
-    /// Its dispatch id, such as `a1.t2`.
-    pub id: String,
-    /// Whose it was.
-    pub pawn: String,
-    /// Where from.
-    pub stack: String,
-    /// Where to.
-    pub cell: String,
-    /// How many units it was for.
-    pub quantity: u32,
-    /// `completed`, `failed` or `interrupted`.
-    pub state: &'static str,
-    /// Why it failed.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub reason: Option<String>,
-    /// When it ended.
-    pub tick: u64,
-}
-
-/// What an outside decider said to one call. Its JSON is stored.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Recorded {
-    pub(crate) agreement: u64,
-    pub(crate) call: u32,
-    pub(crate) response: Response,
-}
-
-impl Recorded {
-    /// What was said.
-    pub fn response(&self) -> &Response {
-        &self.response
-    }
-
-    pub(crate) fn new(call: CallId, response: Response) -> Self {
-        Self { agreement: call.agreement.0, call: call.number, response }
-    }
 }
 
 impl Simulation {
@@ -168,25 +101,7 @@ impl Simulation {
 
     /// The trips that ended among those [`moments`](Self::moments).
     pub fn trips_ended(&self) -> impl Iterator<Item = Trip> {
-        let facts = self.facts();
-        self.events.iter().filter_map(move |(tick, event)| {
-            let Event::TripEnded(job, end) = event else { return None };
-            let (state, reason) = match end {
-                TripEnd::Completed => ("completed", None),
-                TripEnd::Failed(failure) => ("failed", Some(failure.to_string())),
-                TripEnd::Interrupted => ("interrupted", None),
-            };
-            Some(Trip {
-                id: job.id.to_string(),
-                pawn: facts.pawn_name(job.pawn).to_owned(),
-                stack: facts.pile_name(job.stack).into_owned(),
-                cell: facts.pile_name(job.cell).into_owned(),
-                quantity: job.quantity,
-                state,
-                reason,
-                tick: *tick,
-            })
-        })
+        self.events.iter().filter_map(|(tick, event)| Trip::ended_by(self.facts(), *tick, event))
     }
 
     /// Writes the events behind those [`moments`](Self::moments) to `chain`.
@@ -243,24 +158,4 @@ fn check(colony: &Colony, fault: &Fault) -> Result<(), String> {
         return Err("`by` must be at least 1".to_owned());
     }
     Ok(())
-}
-
-impl Summary {
-    pub(crate) fn count(&mut self, event: &Event) {
-        match event {
-            Event::Asked { question, .. } => {
-                self.calls += 1;
-                self.agreements += u64::from(*question == Question::Offer(0));
-            }
-            Event::Replied { heard, .. } if heard.answer == Answer::Unusable => self.discarded += 1,
-            Event::Discarded { .. } => self.discarded += 1,
-            Event::Began(_) => self.begun += 1,
-            Event::Ignored(_) => self.ignored += 1,
-            Event::Delivered(job) => self.delivered += u64::from(job.quantity),
-            Event::TripEnded(_, TripEnd::Completed) => self.completed += 1,
-            Event::TripEnded(_, TripEnd::Failed(_)) => self.failed += 1,
-            Event::TripEnded(_, TripEnd::Interrupted) => self.interrupted += 1,
-            _ => {}
-        }
-    }
 }

@@ -149,12 +149,6 @@ impl<'a> Facts<'a> {
         (0..self.site.quantities.len() as u32).map(PileId)
     }
 
-    pub(crate) fn pile_named(self, name: &str) -> Option<PileId> {
-        let mut dropped = self.every_pile().skip(self.plan.piles.len());
-        let declared = self.plan.pile_ids.get(name).copied();
-        declared.or_else(|| dropped.find(|&id| self.pile_name(id) == name))
-    }
-
     /// The piles that a pawn at `at` can see and walk to.
     pub(crate) fn piles_near(self, at: Position) -> impl Iterator<Item = PileId> {
         let sight = self.plan.planner.sight;

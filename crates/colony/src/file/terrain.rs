@@ -38,7 +38,7 @@ fn drawn(map: &Spanned<String>) -> Result<(Grid, Nearby<Need>), Diagnostic> {
     let side =
         |tiles: usize| u16::try_from(tiles).ok().filter(|side| (1..=SIDE_MAX).contains(side));
     let width = rows.first().and_then(|row| side(row.chars().count()));
-    let (Some(width), Some(height)) = (width, side(rows.len())) else {
+    let (Some(width), Some(_)) = (width, side(rows.len())) else {
         return Err(invalid(
             "the map is empty or too large",
             &format!("draw 1 to {SIDE_MAX} rows and columns"),
@@ -67,6 +67,5 @@ fn drawn(map: &Spanned<String>) -> Result<(Grid, Nearby<Need>), Diagnostic> {
             }
         }
     }
-    let is_wall = |at: Position| rows[usize::from(at.y)].as_bytes()[usize::from(at.x)] == b'#';
-    Ok((Grid::new(width, height, is_wall), amenities))
+    Ok((Grid::drawn(width, &rows), amenities))
 }

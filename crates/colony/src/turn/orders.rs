@@ -1,11 +1,11 @@
 //! Offers, withdrawals and retractions that come from outside.
 
 use crewlab_haul::Refused;
-use crewlab_source::{Diagnostic, suggest};
+use crewlab_source::Diagnostic;
 
 use super::Turn;
 use crate::event::Event;
-use crate::plan::{PawnId, PileId, Plan, Terms};
+use crate::plan::{PawnId, PileId, Terms};
 use crate::{Offer, Order};
 
 impl Turn<'_, '_> {
@@ -88,40 +88,4 @@ fn diagnose(refused: Refused) -> Diagnostic {
         _ => ("not_pending", "once a pawn has consented, only it can withdraw"),
     };
     Diagnostic::error(code, refused.to_string()).with_hint(hint)
-}
-
-impl Plan {
-    pub(crate) fn pawn_named(&self, name: &str) -> Result<PawnId, Diagnostic> {
-        self.pawn_ids.get(name).copied().ok_or_else(|| {
-            Diagnostic::error("unknown_pawn", format!("there is no pawn `{name}`"))
-                .with_hint(suggest(name, self.pawns.iter().map(|pawn| pawn.name.as_str())))
-        })
-    }
-}
-
-impl crate::site::Facts<'_> {
-    pub(crate) fn pile_or_hint(self, name: &str, what: &str) -> Result<PileId, Diagnostic> {
-        self.pile_named(name).ok_or_else(|| {
-            let names: Vec<_> = self.every_pile().map(|id| self.pile_name(id)).collect();
-            Diagnostic::error("unknown_place", format!("there is no {what} `{name}`"))
-                .with_hint(suggest(name, names.iter().map(AsRef::as_ref)))
-        })
-    }
-
-    /// The cell called `name`, if goods from `stack` may go there.
-    pub(crate) fn cell_for(self, stack: PileId, name: &str) -> Result<PileId, Diagnostic> {
-        let cell = self.pile_or_hint(name, "cell")?;
-        let (from, to) = (self.pile(stack), self.pile(cell));
-        let problem = if from.feeds(to) {
-            return Ok(cell);
-        } else if to.capacity == 0 {
-            format!("`{name}` is a loose stack, not a storage cell")
-        } else if from.item != to.item {
-            format!("`{name}` stores {}, not {}", self.item_name(cell), self.item_name(stack))
-        } else {
-            format!("`{name}` has no higher priority than `{}`", self.pile_name(stack))
-        };
-        Err(Diagnostic::error("unsuitable_cell", problem)
-            .with_hint("goods move only to a cell for that item, of a higher priority"))
-    }
 }

@@ -2,6 +2,7 @@
 
 use crewlab_colony::{Colony, Offer, Order, Simulation};
 use crewlab_model::{Chain, Model};
+use crewlab_source::Source;
 
 use crate::common::{play, yard};
 
@@ -45,4 +46,14 @@ fn live_orders_replay_and_refused_ones_leave_no_trace() {
         (replay.all("skipped").len(), replay.piles()),
         (0, vec![("steel", 65), ("shelf", 10)])
     );
+}
+
+#[test]
+fn a_very_long_run_is_refused_and_its_beginning_is_not() {
+    let pawns: Vec<_> = (0..101).map(|it| format!("{{ name = 'p{it}', at = [0, 0] }}")).collect();
+    let text = format!("ticks = 10_000_000\nsize = [1, 1]\npawns = [{}]", pawns.join(","));
+    let colony = Colony::parse(&Source::new("crowd.toml", text)).unwrap();
+    assert_eq!(colony.check_length().unwrap_err().code, "run_too_long");
+    assert!(colony.clone().until(9_900_991).check_length().is_err());
+    assert!(colony.until(9_900_990).check_length().is_ok());
 }

@@ -16,8 +16,6 @@ use crate::family::{Adapter, Family};
 use crate::input::Input;
 use crate::{Case, Kind, Options, Result, Run, Schedule, Subject};
 
-/// The longest run that a stranger's receipt may ask for unless it is allowed more.
-const ACTIVATIONS_MAX: u64 = 1_000_000_000;
 const DELAY_MAX_DEFAULT: u32 = 4;
 
 pub(crate) struct Colonies;
@@ -46,10 +44,8 @@ impl Family for Colonies {
             return Err(without_decider("a receipt holds every reply, so its replay asks nobody"));
         }
         let colony = Colony::from_bytes(receipt.input())?;
-        if colony.activations() > ACTIVATIONS_MAX && !options.allow_long_run {
-            let message = format!("this run may take {} activations", colony.activations());
-            let hint = "add --allow-long-run to replay it anyway";
-            return Err(Diagnostic::error("run_too_long", message).with_hint(hint).into());
+        if !options.allow_long_run {
+            colony.check_length()?;
         }
         let mut case = case(colony, Schedule::of_receipt(receipt)?)?;
         receipt.confirm(&case.run.report, case.run.receipt.points())?;
