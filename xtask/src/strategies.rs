@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use crewlab_model::Model;
-use crewlab_scenario::baseline::{Plan, Strategy, single_faults};
-use crewlab_scenario::{Bounds, Cause, Drill, Intervention, Invariants, Scenario};
+use crewlab_scenario::baseline::{Plan, Strategy};
+use crewlab_scenario::conformance::{Cause, causes, single_faults};
+use crewlab_scenario::{Bounds, Drill, Intervention, Invariants, Scenario};
 use crewlab_source::Source;
 use indexmap::IndexMap;
 
@@ -31,8 +32,9 @@ pub fn run(shared: &Path) -> Result<()> {
     );
     println!("|---|---|---|---|---|---|---|");
     for drill in crate::conform::worldline::drills(shared)?.into_iter().chain(our_drills()?) {
-        let causes =
-            single_faults(drill.scenario()).into_iter().map(|fault| (drill.causes(&fault), fault));
+        let causes = single_faults(drill.scenario())
+            .into_iter()
+            .map(|fault| (causes(&drill, &fault), fault));
         let mut race =
             Race { drill: &drill, causes: causes.map(|(causes, fault)| (fault, causes)).collect() };
         let wanted: BTreeSet<Cause> = race.causes.values().flatten().cloned().collect();
@@ -88,7 +90,7 @@ fn proposals(
     let round = move |round: u64| {
         let mut plan = Plan::new(strategy, 1000 * seed + round);
         plan.schedule_size = size;
-        plan.proposals(drill.scenario())
+        crewlab_scenario::conformance::proposals(&plan, drill.scenario())
     };
     (0..).flat_map(round).take(PROPOSALS_MAX)
 }
@@ -112,7 +114,7 @@ impl Race<'_> {
             let mut held = Vec::new();
             for fault in &schedule {
                 let causes =
-                    self.causes.entry(fault.clone()).or_insert_with(|| self.drill.causes(fault));
+                    self.causes.entry(fault.clone()).or_insert_with(|| causes(self.drill, fault));
                 held.extend(causes.iter().filter(|cause| left.contains(cause)).cloned());
             }
             if first.is_some() && held.is_empty() {

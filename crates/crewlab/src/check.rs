@@ -39,7 +39,7 @@ pub fn check(path: impl AsRef<Path>, options: &Options) -> Result<Checked> {
 /// The summary of a policy or of a file of invariants, if its keys show it to be one.
 fn companion(input: &Input) -> Result<Option<String>> {
     let is_yaml = matches!(input.extension().as_str(), "yaml" | "yml");
-    let document = is_yaml.then(|| read_document::<Value>(&input.source).ok()).flatten();
+    let document = is_yaml.then(|| read_document::<Value, _>(&input.source, Ok).ok()).flatten();
     let Some(document) = document.filter(|document| document.get("clock").is_none()) else {
         return Ok(None);
     };

@@ -3,11 +3,9 @@
 use std::borrow::Cow;
 
 use crewlab_model::Rejected;
-use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
 
 use crate::duration::show_duration;
-use crate::event::{COPY_MARK, Event, Field, Received, Scalar};
+use crate::event::{COPY_MARK, Event, Received, typed};
 use crate::fault::{Intervention, Op, Target};
 use crate::scenario::Scenario;
 
@@ -15,6 +13,8 @@ use crate::scenario::Scenario;
 /// this many copies, and a few more for each delivery that the scenario has anyway.
 const COPIES_MAX: usize = 10_000;
 const COPIES_PER_DELIVERY_MAX: usize = 4;
+/// A copy holds its own payload, so a large one counts once more for each so many bytes.
+const COPY_BYTES: usize = 16 * 1024;
 
 /// One arrival. It is a few integers, so that a run can copy a view and leave the events alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +31,9 @@ pub(crate) struct Delivery {
 #[derive(Clone, Debug)]
 pub(crate) struct Views<'a> {
     pub(crate) scenario: &'a Scenario,
-    pub(crate) altered: Vec<Event>,
+    altered: Vec<Event>,
+    /// How many more copies the schedule may make.
+    copies_left: usize,
     roles: Vec<Cow<'a, [Delivery]>>,
 }
 
@@ -47,7 +49,7 @@ enum Aim<'a> {
 impl<'a> Views<'a> {
     pub(crate) fn root(scenario: &'a Scenario) -> Self {
         let roles = scenario.deliveries.iter().map(|view| Cow::Borrowed(&view[..])).collect();
-        Self { scenario, altered: Vec::new(), roles }
+        Self { scenario, altered: Vec::new(), copies_left: scenario.copies_max, roles }
     }
 
     pub(crate) fn new(scenario: &'a Scenario, schedule: &[Intervention]) -> Result<Self, Rejected> {
@@ -163,11 +165,12 @@ impl<'a> Views<'a> {
     }
 
     fn keep(&mut self, copy: Event) -> Result<usize, String> {
-        let deliveries: usize = self.scenario.deliveries.iter().map(Vec::len).sum();
-        let most = COPIES_MAX + COPIES_PER_DELIVERY_MAX * deliveries;
-        if self.altered.len() == most {
-            return Err(format!("a schedule may make at most {most} copies of these events"));
-        }
+        self.copies_left = self.copies_left.checked_sub(weight(&copy)).ok_or_else(|| {
+            let most = self.scenario.copies_max;
+            format!(
+                "a schedule may make at most {most} copies of these events, and fewer of large ones"
+            )
+        })?;
         self.altered.push(copy);
         Ok(self.scenario.truth.len() + self.altered.len() - 1)
     }
@@ -192,6 +195,18 @@ impl<'a> Views<'a> {
             show_duration(early.event.event_time_ns),
         )))
     }
+}
+
+/// The most copies that a schedule may make of `truth`, when each role gets one of `views`.
+pub(crate) fn copies_max(truth: &[Event], views: &[Vec<Delivery>]) -> usize {
+    let weights: Vec<usize> = truth.iter().map(weight).collect();
+    let delivered: usize = views.iter().flatten().map(|delivery| weights[delivery.origin]).sum();
+    COPIES_MAX + COPIES_PER_DELIVERY_MAX * delivered
+}
+
+/// How many copies one of `event` counts as.
+fn weight(event: &Event) -> usize {
+    1 + event.bytes() / COPY_BYTES
 }
 
 impl Delivery {
@@ -251,65 +266,4 @@ impl Scenario {
         let index = usize::try_from(if nth < 0 { nth + all.len() as i64 } else { nth });
         index.ok().and_then(|index| all.get(index).copied()).into_iter().collect()
     }
-}
-
-impl Event {
-    /// Whether the payload has each of the `wanted` values at its dotted path.
-    pub(crate) fn carries(&self, wanted: &Map<String, Value>) -> bool {
-        wanted.iter().all(|(path, value)| Scalar::from(self.value_at(path)).equals(value.into()))
-    }
-
-    /// A copy that names its original first in its provenance.
-    fn derived(&self) -> Self {
-        let mut copy = self.clone();
-        copy.provenance_ids.retain(|id| id != self.original_id());
-        copy.provenance_ids.insert(0, self.original_id().to_owned());
-        copy
-    }
-
-    pub(crate) fn set(&mut self, field: &str, value: Value) -> Result<(), String> {
-        match field {
-            "id" => self.id = typed(value)?,
-            "kind" => self.kind = typed(value)?,
-            "source_id" => self.source_id = typed(value)?,
-            "event_time_ns" => self.event_time_ns = typed(value)?,
-            "priority" => self.priority = typed(value)?,
-            "policy_labels" => self.policy_labels = typed(value)?,
-            "provenance_ids" => {
-                let origin = self.original_id().to_owned();
-                self.provenance_ids = typed(value)?;
-                self.provenance_ids.retain(|id| *id != origin);
-                self.provenance_ids.insert(0, origin);
-            }
-            "schema_version" => self.schema_version = Cow::Owned(typed(value)?),
-            "geometry" => self.geometry = value,
-            "unit" => self.unit = value,
-            "quality" => self.quality = value,
-            _ => match Field::named(field) {
-                Some(Field::Payload(path))
-                    if path.split('.').count() <= crewlab_source::NESTING_MAX =>
-                {
-                    put(&mut self.payload, &path, value);
-                }
-                _ => return Err("that cannot be corrupted; name a field like payload.level".into()),
-            },
-        }
-        Ok(())
-    }
-}
-
-/// Sets a dotted path, making the levels that are missing.
-pub(crate) fn put(map: &mut Map<String, Value>, path: &str, value: Value) {
-    let Some((step, rest)) = path.split_once('.') else {
-        map.insert(path.to_owned(), value);
-        return;
-    };
-    let level = map.entry(step).or_insert(Value::Null);
-    let mut inner = if let Value::Object(inner) = level.take() { inner } else { Map::new() };
-    put(&mut inner, rest, value);
-    *level = Value::Object(inner);
-}
-
-fn typed<T: DeserializeOwned>(value: Value) -> Result<T, String> {
-    T::deserialize(&value).map_err(|_| format!("that field cannot hold {value}; keep its type"))
 }

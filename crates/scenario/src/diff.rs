@@ -3,98 +3,79 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
+use serde_json::{Value, json};
 
 use crate::event::Received;
 use crate::run::{Decision, Run};
 
-/// What differs between two runs, `a` and `b`. Ids are sorted.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct CausalDiff {
-    /// The branch id of the first run.
-    pub a: String,
-    /// The branch id of the second.
-    pub b: String,
-    /// Whether the same things truly happened.
-    pub truth_identical: bool,
-    /// Whether anything differs.
-    pub differs: bool,
-    /// Each role's differences.
-    pub views: BTreeMap<String, ViewDiff>,
-    /// The decisions whose option changed.
-    pub decisions: Vec<DecisionDiff>,
-}
-
 /// How one role's view differs.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct ViewDiff {
+#[derive(Default, PartialEq, Serialize)]
+struct ViewDiff {
     /// Received in the first run alone.
-    pub only_in_a: Vec<String>,
+    only_in_a: Vec<String>,
     /// Received in the second run alone.
-    pub only_in_b: Vec<String>,
+    only_in_b: Vec<String>,
     /// Received in both, with other contents.
-    pub payload_changed: Vec<String>,
+    payload_changed: Vec<String>,
     /// Received in both, at other times.
-    pub received_time_moved: Vec<Moved>,
+    received_time_moved: Vec<Moved>,
 }
 
 /// An event that arrived at two different times.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Moved {
+#[derive(PartialEq, Serialize)]
+struct Moved {
     /// The event.
-    pub event_id: String,
+    event_id: String,
     /// When it arrived in the first run.
-    pub received_a_ns: i64,
+    received_a_ns: i64,
     /// When it arrived in the second.
-    pub received_b_ns: i64,
+    received_b_ns: i64,
     /// The second time less the first.
-    pub delta_ns: i64,
+    delta_ns: i64,
 }
 
 /// A decision that went two ways.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct DecisionDiff {
+#[derive(PartialEq, Serialize)]
+struct DecisionDiff {
     /// Who decided.
-    pub actor: String,
+    actor: String,
     /// By which rule.
-    pub rule_id: String,
+    rule_id: String,
     /// The option in the first run, if it has one.
-    pub option_a: Option<String>,
+    option_a: Option<String>,
     /// The option in the second.
-    pub option_b: Option<String>,
+    option_b: Option<String>,
     /// Known at the decision in the first run alone.
-    pub known_only_in_a: Vec<String>,
+    known_only_in_a: Vec<String>,
     /// Known at the decision in the second run alone.
-    pub known_only_in_b: Vec<String>,
+    known_only_in_b: Vec<String>,
 }
 
 type ById<'a> = BTreeMap<&'a str, Received<'a>>;
 
 impl Run<'_> {
-    /// How `other` differs from this run. They may be of different scenarios.
-    pub fn diff(&self, other: &Run<'_>) -> CausalDiff {
+    /// How `other` differs from this run, as WORLDLINE's causal diff: `views` has what each role
+    /// received differently, and `decisions` the options that changed. Ids are sorted, and the runs
+    /// may be of different scenarios.
+    pub fn diff(&self, other: &Run<'_>) -> Value {
         let roles = self.scenario().roles.iter().chain(&other.scenario().roles);
         let views: BTreeMap<String, ViewDiff> = roles
             .map(|role| (role.id.clone(), compare(self.view(&role.id), other.view(&role.id))))
             .collect();
-        let rules = self.scenario().rules.iter().chain(&other.scenario().rules);
-        let rules: BTreeSet<(&str, &str)> = rules.map(|rule| (&*rule.actor, &*rule.id)).collect();
-        let decisions: Vec<DecisionDiff> =
-            rules.into_iter().filter_map(|rule| compare_decisions(rule, [self, other])).collect();
+        let [a, b] = [decisions_by_rule(self), decisions_by_rule(other)];
+        let rules: BTreeSet<_> = a.keys().chain(b.keys()).collect();
+        let decisions: Vec<DecisionDiff> = (rules.into_iter())
+            .filter_map(|rule| {
+                compare_decisions(*rule, [a.get(rule).copied(), b.get(rule).copied()])
+            })
+            .collect();
         let truth_identical = self.scenario().truth == other.scenario().truth;
         let is_quiet = views.values().all(|view| *view == ViewDiff::default());
         let differs = !(truth_identical && is_quiet && decisions.is_empty());
-        CausalDiff {
-            a: self.branch_id(),
-            b: other.branch_id(),
-            truth_identical,
-            differs,
-            views,
-            decisions,
-        }
+        json!({
+            "a": self.branch_id(), "b": other.branch_id(), "truth_identical": truth_identical,
+            "differs": differs, "views": views, "decisions": decisions,
+        })
     }
 }
 
@@ -128,9 +109,19 @@ fn compare<'a>(
     }
 }
 
-fn compare_decisions((actor, id): (&str, &str), runs: [&Run<'_>; 2]) -> Option<DecisionDiff> {
-    let is_it = |one: &Decision<'_>| one.rule().actor == actor && one.rule().id == id;
-    let [a, b] = runs.map(|run| run.decisions().find(is_it));
+/// By actor and rule. Of two with the same names, the earlier stands.
+fn decisions_by_rule<'a>(run: &'a Run<'_>) -> BTreeMap<(&'a str, &'a str), Decision<'a>> {
+    let mut first = BTreeMap::new();
+    for one in run.decisions() {
+        first.entry((&*one.rule().actor, &*one.rule().id)).or_insert(one);
+    }
+    first
+}
+
+fn compare_decisions(
+    (actor, id): (&str, &str),
+    [a, b]: [Option<Decision<'_>>; 2],
+) -> Option<DecisionDiff> {
     let [option_a, option_b] = [a, b].map(|one| one?.option().map(str::to_owned));
     (option_a != option_b).then(|| {
         let known = compare(a.iter().flat_map(Decision::known), b.iter().flat_map(Decision::known));

@@ -41,12 +41,13 @@ impl Drill {
     /// # Errors
     /// `unknown_invariant`, if there are declarations and a listed id is not among them.
     pub fn new(scenario: Scenario, declared: Invariants) -> Result<Self, Diagnostic> {
-        let find = |id: &String| match declared.find(id, &scenario.declared) {
-            Err(_) if declared.is_empty() => Ok(Invariant::undeclared(id)),
-            found => found.cloned(),
+        let find = |id: &String| match declared.get(id, &scenario.declared) {
+            Some(found) => Ok(found.clone()),
+            None if declared.is_empty() => Ok(Invariant::undeclared(id)),
+            None => Err(declared.unknown(id, &scenario.declared)),
         };
         let invariants = match &scenario.listed[..] {
-            [] => declared.unlisted().to_vec(),
+            [] => declared.unlisted(),
             listed => listed.iter().map(find).collect::<Result<_, _>>()?,
         };
         let answers = vec![Default::default(); scenario.rules.len()];
@@ -59,8 +60,10 @@ impl Drill {
     /// # Errors
     /// `unknown_invariant`.
     pub fn checking<'a>(&self, ids: impl IntoIterator<Item = &'a str>) -> Result<Self, Diagnostic> {
-        let found =
-            ids.into_iter().map(|id| self.declared.find(id, &self.scenario.declared).cloned());
+        let (declared, inline) = (&self.declared, &self.scenario.declared);
+        let find =
+            |id| declared.get(id, inline).cloned().ok_or_else(|| declared.unknown(id, inline));
+        let found = ids.into_iter().map(find);
         Ok(Self { invariants: by_id(found.collect::<Result<_, _>>()?), ..self.clone() })
     }
 
@@ -83,8 +86,10 @@ impl Drill {
 
     /// The ids of built-in invariants to which the scenario itself gives another meaning.
     pub fn redefined(&self) -> impl Iterator<Item = &str> {
-        let own = self.scenario.declared.iter().filter(|own| own.redefines_built_in());
-        own.map(|own| &*own.id).filter(|id| self.declared.ids().all(|outside| outside != *id))
+        self.scenario
+            .declared
+            .redefined()
+            .filter(|id| self.declared.ids().all(|outside| outside != *id))
     }
 
     /// Delivers the events under `schedule`, and makes each decision.

@@ -1,9 +1,12 @@
-//! Events, and the fields by which rules and invariants look at them.
+//! Events, and the changes that a fault can make to one.
 
 use std::borrow::Cow;
-use std::cmp::{Ordering, Reverse};
+use std::cmp::Reverse;
 
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
+
+use crate::field::{Field, Scalar};
 
 /// What a copy's id has after the id of its original, before its number.
 pub(crate) const COPY_MARK: &str = "#dup";
@@ -11,6 +14,8 @@ pub(crate) const COPY_MARK: &str = "#dup";
 pub(crate) const CORRECTION: &str = "correction";
 pub(crate) const CORRECTS: &str = "corrects";
 pub(crate) const ACKNOWLEDGES: &str = "acknowledges";
+/// What any value is taken to weigh, beside its contents.
+const VALUE_BYTES: usize = 64;
 
 /// Something that happened, or a copy of it that a fault altered.
 #[derive(Clone, Debug, PartialEq)]
@@ -120,6 +125,16 @@ impl Event {
         leaves
     }
 
+    /// About how much memory a copy takes. It is the same on every platform, since a limit rests on it.
+    pub(crate) fn bytes(&self) -> usize {
+        let names = [&self.id, &self.kind, &self.source_id].into_iter();
+        let names = names.chain(&self.policy_labels).chain(&self.provenance_ids);
+        names.map(|name| VALUE_BYTES + name.len()).sum::<usize>()
+            + self.schema_version.len()
+            + bytes_of_map(&self.payload)
+            + [&self.quality, &self.geometry, &self.unit].map(bytes_of).iter().sum::<usize>()
+    }
+
     /// The fourteen fields that traces hold and hashes cover.
     pub(crate) fn to_json(&self, scenario_id: &str, received_ns: Option<i64>) -> Value {
         json!({
@@ -139,6 +154,65 @@ impl Event {
             "schema_version": self.schema_version,
         })
     }
+
+    /// Whether the payload has each of the `wanted` values at its dotted path.
+    pub(crate) fn carries(&self, wanted: &Map<String, Value>) -> bool {
+        wanted.iter().all(|(path, value)| Scalar::from(self.value_at(path)).equals(value.into()))
+    }
+
+    /// A copy that names its original first in its provenance.
+    pub(crate) fn derived(&self) -> Self {
+        let mut copy = self.clone();
+        copy.provenance_ids.retain(|id| id != self.original_id());
+        copy.provenance_ids.insert(0, self.original_id().to_owned());
+        copy
+    }
+
+    pub(crate) fn set(&mut self, field: &str, value: Value) -> Result<(), String> {
+        match field {
+            "id" => self.id = typed(value)?,
+            "kind" => self.kind = typed(value)?,
+            "source_id" => self.source_id = typed(value)?,
+            "event_time_ns" => self.event_time_ns = typed(value)?,
+            "priority" => self.priority = typed(value)?,
+            "policy_labels" => self.policy_labels = typed(value)?,
+            "provenance_ids" => {
+                let origin = self.original_id().to_owned();
+                self.provenance_ids = typed(value)?;
+                self.provenance_ids.retain(|id| *id != origin);
+                self.provenance_ids.insert(0, origin);
+            }
+            "schema_version" => self.schema_version = Cow::Owned(typed(value)?),
+            "geometry" => self.geometry = value,
+            "unit" => self.unit = value,
+            "quality" => self.quality = value,
+            _ => match Field::named(field) {
+                Some(Field::Payload(path))
+                    if path.split('.').count() <= crewlab_source::NESTING_MAX =>
+                {
+                    put(&mut self.payload, &path, value);
+                }
+                _ => return Err("that cannot be corrupted; name a field like payload.level".into()),
+            },
+        }
+        Ok(())
+    }
+}
+
+/// Sets a dotted path, making the levels that are missing.
+pub(crate) fn put(map: &mut Map<String, Value>, path: &str, value: Value) {
+    let Some((step, rest)) = path.split_once('.') else {
+        map.insert(path.to_owned(), value);
+        return;
+    };
+    let level = map.entry(step).or_insert(Value::Null);
+    let mut inner = if let Value::Object(inner) = level.take() { inner } else { Map::new() };
+    put(&mut inner, rest, value);
+    *level = Value::Object(inner);
+}
+
+pub(crate) fn typed<T: DeserializeOwned>(value: Value) -> Result<T, String> {
+    T::deserialize(&value).map_err(|_| format!("that field cannot hold {value}; keep its type"))
 }
 
 pub(crate) fn as_id(value: &Value) -> Option<Cow<'_, str>> {
@@ -149,118 +223,24 @@ pub(crate) fn as_id(value: &Value) -> Option<Cow<'_, str>> {
     }
 }
 
+fn bytes_of(value: &Value) -> usize {
+    VALUE_BYTES
+        + match value {
+            Value::String(text) => text.len(),
+            Value::Array(items) => items.iter().map(bytes_of).sum(),
+            Value::Object(map) => bytes_of_map(map),
+            _ => 0,
+        }
+}
+
+fn bytes_of_map(map: &Map<String, Value>) -> usize {
+    map.iter().map(|(key, value)| key.len() + bytes_of(value)).sum()
+}
+
 /// Payloads are small, and comparing a few keys is several times faster than hashing one.
 fn entry<'a>(map: &'a Map<String, Value>, key: &str) -> Option<&'a Value> {
     if map.len() > 16 {
         return map.get(key);
     }
     map.iter().find(|(name, _)| *name == key).map(|(_, value)| value)
-}
-
-/// A part of an event that can be tested.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Field {
-    Id,
-    Kind,
-    Source,
-    EventTime,
-    ReceivedTime,
-    Priority,
-    Quality,
-    Unit,
-    Payload(String),
-}
-
-impl Field {
-    pub(crate) const NAMED: [(&'static str, Field); 8] = [
-        ("id", Self::Id),
-        ("kind", Self::Kind),
-        ("source_id", Self::Source),
-        ("event_time_ns", Self::EventTime),
-        ("received_time_ns", Self::ReceivedTime),
-        ("priority", Self::Priority),
-        ("quality", Self::Quality),
-        ("unit", Self::Unit),
-    ];
-
-    pub(crate) fn named(name: &str) -> Option<Self> {
-        match name.strip_prefix("payload.") {
-            Some(path) if path.split('.').any(str::is_empty) => None,
-            Some(path) => Some(Self::Payload(path.to_owned())),
-            None => Self::NAMED.into_iter().find(|(known, _)| *known == name).map(|pair| pair.1),
-        }
-    }
-
-    pub(crate) fn of<'a>(&self, received: Received<'a>) -> Scalar<'a> {
-        let event = received.event;
-        match self {
-            Self::Id => Scalar::Text(&event.id),
-            Self::Kind => Scalar::Text(&event.kind),
-            Self::Source => Scalar::Text(&event.source_id),
-            Self::EventTime => Scalar::Integer(event.event_time_ns.into()),
-            Self::ReceivedTime => Scalar::Integer(received.at_ns.into()),
-            Self::Priority => Scalar::Integer(event.priority.into()),
-            Self::Quality => Scalar::from(&event.quality),
-            Self::Unit => Scalar::from(&event.unit),
-            Self::Payload(path) => Scalar::from(event.value_at(path)),
-        }
-    }
-}
-
-/// A value, as far as comparing goes.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Scalar<'a> {
-    Null,
-    Bool(bool),
-    Integer(i128),
-    Float(f64),
-    Text(&'a str),
-    Nested(&'a Value),
-}
-
-impl<'a> From<&'a Value> for Scalar<'a> {
-    fn from(value: &'a Value) -> Self {
-        match value {
-            Value::Null => Self::Null,
-            Value::Bool(flag) => Self::Bool(*flag),
-            Value::Number(number) => match number.as_i128() {
-                Some(integer) => Self::Integer(integer),
-                None => number.as_f64().map_or(Self::Null, Self::Float),
-            },
-            Value::String(text) => Self::Text(text),
-            nested => Self::Nested(nested),
-        }
-    }
-}
-
-impl<'a> From<Option<&'a Value>> for Scalar<'a> {
-    fn from(value: Option<&'a Value>) -> Self {
-        value.map_or(Self::Null, Self::from)
-    }
-}
-
-impl Scalar<'_> {
-    /// Only two numbers or two texts have an order.
-    pub(crate) fn order(self, other: Self) -> Option<Ordering> {
-        match (self, other) {
-            (Self::Text(one), Self::Text(other)) => Some(one.cmp(other)),
-            (Self::Integer(one), Self::Integer(other)) => Some(one.cmp(&other)),
-            (Self::Float(one), Self::Float(other)) => one.partial_cmp(&other),
-            // Nanoseconds outgrow a float's 53 bits, so a tie is settled among integers.
-            (Self::Integer(one), Self::Float(other)) => {
-                Some((one as f64).partial_cmp(&other)?.then_with(|| one.cmp(&(other as i128))))
-            }
-            (Self::Float(_), Self::Integer(_)) => other.order(self).map(Ordering::reverse),
-            _ => None,
-        }
-    }
-
-    pub(crate) fn equals(self, other: Self) -> bool {
-        match (self, other) {
-            (Self::Integer(_), Self::Float(_)) | (Self::Float(_), Self::Integer(_)) => {
-                self.order(other) == Some(Ordering::Equal)
-            }
-            _ => self == other,
-        }
-    }
 }

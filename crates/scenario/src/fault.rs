@@ -8,8 +8,8 @@ use serde_json::{Map, Value};
 use crate::canonical;
 use crate::duration::{self, show_duration};
 
-/// One thing that goes wrong in delivery. Keys that a file leaves out stay out, because a
-/// schedule's hash covers its spelling.
+/// One thing that goes wrong in delivery. Make one from its JSON, as in a schedule file. Keys that
+/// the JSON leaves out stay out, because a schedule's hash covers its spelling.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -18,10 +18,10 @@ pub struct Intervention {
     pub op: Op,
     /// Which deliveries it happens to.
     #[serde(default)]
-    pub target: Target,
+    pub(crate) target: Target,
     /// How much.
     #[serde(default)]
-    pub params: Params,
+    pub(crate) params: Params,
 }
 
 /// What an [`Intervention`] does to a delivery.
@@ -48,11 +48,10 @@ pub enum Op {
 /// Which deliveries an [`Intervention`] is aimed at. With no key, all of them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Target {
+pub(crate) struct Target {
     /// This event and its duplicates.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub event_id: Option<String>,
+    pub(crate) event_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "present")]
     pub(crate) role: Option<Option<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -68,32 +67,31 @@ pub struct Target {
 /// The settings of an [`Intervention`]. Each [`Op`] names those that it reads.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Params {
+pub(crate) struct Params {
     /// The length of a delay; it may be negative.
     #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "duration::read")]
-    pub by_ns: Option<i64>,
+    pub(crate) by_ns: Option<i64>,
     /// The number of copies.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub count: Option<u32>,
+    pub(crate) count: Option<u32>,
     /// The time between copies.
     #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "duration::read")]
-    pub spacing_ns: Option<i64>,
+    pub(crate) spacing_ns: Option<i64>,
     /// The field to corrupt, such as `payload.level`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub field: Option<String>,
+    pub(crate) field: Option<String>,
     /// What the field holds afterwards.
     #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "present")]
-    pub value: Option<Value>,
+    pub(crate) value: Option<Value>,
     /// The first receipt time that is revoked.
     #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "duration::read")]
-    pub from_ns: Option<i64>,
+    pub(crate) from_ns: Option<i64>,
     /// The source whose clock is skewed.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub source_id: Option<String>,
+    pub(crate) source_id: Option<String>,
     /// The size of a skew; it may be negative.
     #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "duration::read")]
-    pub offset_ns: Option<i64>,
+    pub(crate) offset_ns: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "present")]
     pub(crate) quality: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "duration::read")]
@@ -121,8 +119,21 @@ impl Intervention {
         named.filter(|_| self.op != Op::ClockSkew).map(String::as_str)
     }
 
+    /// The id of the event that it names or, for a skew, of the source.
+    pub fn subject(&self) -> Option<&str> {
+        match self.op {
+            Op::ClockSkew => self.params.source_id.as_deref(),
+            _ => self.target.event_id.as_deref(),
+        }
+    }
+
+    /// The field that it corrupts.
+    pub fn field(&self) -> Option<&str> {
+        self.params.field.as_deref()
+    }
+
     /// By how much it moves deliveries, if it says.
-    pub(crate) fn size_ns(&self) -> Option<i64> {
+    pub fn size_ns(&self) -> Option<i64> {
         match self.op {
             Op::Delay | Op::Reorder => self.params.by_ns,
             Op::ClockSkew => self.params.offset_ns,

@@ -36,6 +36,8 @@
 pub mod baseline;
 mod blame;
 pub mod canonical;
+#[doc(hidden)]
+pub mod conformance;
 mod decider;
 mod delivery;
 mod diff;
@@ -43,6 +45,7 @@ mod drill;
 mod duration;
 mod event;
 mod fault;
+mod field;
 mod genome;
 mod invariant;
 pub mod log;
@@ -56,16 +59,16 @@ mod trace;
 
 pub use blame::Blame;
 pub use decider::{Decider, Transcript};
-pub use diff::{CausalDiff, DecisionDiff, Moved, ViewDiff};
+
 pub use drill::Drill;
 pub use duration::{parse_duration, show_duration};
 pub use event::{Event, Received};
-pub use fault::{Intervention, Op, Params, Target, schedule_hash};
+pub use fault::{Intervention, Op, schedule_hash};
 pub use genome::{Challenge, Genome, Transfer};
 pub use invariant::examine::Finding;
 pub use invariant::{DECISIONS_AGREE, Invariants};
-pub use read::document::{read_checked, read_document};
+pub use read::document::read_document;
 pub use rule::Rule;
 pub use run::{Decision, Run};
 pub use scenario::{Role, Scenario};
-pub use search::{Bounds, Cause, NOT_VACUOUS, Search};
+pub use search::{Bounds, NOT_VACUOUS, Search};

@@ -76,7 +76,7 @@ impl<'a> Decision<'a> {
     }
 
     /// What had happened by then and had not been received.
-    pub fn missed(&self) -> Vec<&'a Event> {
+    pub(crate) fn missed(&self) -> Vec<&'a Event> {
         missed(&self.run.views, self.rule())
     }
 

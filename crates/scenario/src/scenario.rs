@@ -7,7 +7,7 @@ use serde_json::{Number, Value};
 
 use crate::delivery::Delivery;
 use crate::event::{Event, Received};
-use crate::invariant::Invariant;
+use crate::invariant::Invariants;
 use crate::random::Stream;
 use crate::rule::Rule;
 
@@ -18,6 +18,8 @@ pub struct Scenario {
     pub(crate) seed: Number,
     pub(crate) horizon_ns: i64,
     pub(crate) roles: Vec<Role>,
+    /// Each role's place in `roles`, by id.
+    pub(crate) views: BTreeMap<String, usize>,
     /// By time, actor and id.
     pub(crate) rules: Vec<Rule>,
     /// In canonical order.
@@ -26,9 +28,11 @@ pub struct Scenario {
     pub(crate) positions: BTreeMap<String, usize>,
     /// What each role gets when nothing goes wrong, in receipt order, past the horizon too.
     pub(crate) deliveries: Vec<Vec<Delivery>>,
+    /// The most copies of events that one schedule may make.
+    pub(crate) copies_max: usize,
     /// The ids of the invariants to check, and those that the file itself declares.
     pub(crate) listed: Vec<String>,
-    pub(crate) declared: Vec<Invariant>,
+    pub(crate) declared: Invariants,
     /// The file with its defaults filled in and its durations as integers, in canonical JSON.
     pub(crate) document: String,
     /// The clock, as a trace states it.
@@ -43,7 +47,7 @@ pub struct Role {
     /// The role's name.
     pub id: String,
     /// The labels that it may see; `*` stands for all.
-    pub visibility: Vec<String>,
+    pub(crate) visibility: Vec<String>,
     pub(crate) latency_ns: i64,
     pub(crate) jitter_ns: i64,
     pub(crate) drop_probability: f64,
@@ -105,7 +109,7 @@ impl Scenario {
     }
 
     pub(crate) fn view_of(&self, role: &str) -> Option<usize> {
-        self.roles.iter().position(|known| known.id == role)
+        self.views.get(role).copied()
     }
 
     /// A true event, received the instant it happens.

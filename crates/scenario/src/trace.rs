@@ -28,7 +28,7 @@ impl Run<'_> {
     }
 
     /// WORLDLINE's name for this branch: `root`, or `root/` and the schedule's hash.
-    pub fn branch_id(&self) -> String {
+    pub(crate) fn branch_id(&self) -> String {
         match self.schedule {
             [] => "root".into(),
             schedule => format!("root/{}", schedule_hash(schedule)),

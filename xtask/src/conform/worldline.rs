@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use crewlab_model::{Model, Outcome};
-use crewlab_scenario::baseline::{self, Plan, Strategy};
+use crewlab_scenario::baseline::{Plan, Strategy};
+use crewlab_scenario::conformance::{self, causes};
 use crewlab_scenario::{
     Bounds, Drill, Genome, Intervention, Invariants, Op, Run, Scenario, schedule_hash,
 };
@@ -72,19 +73,19 @@ pub(super) fn check(shared: &Path, tally: &mut Tally) -> Result<()> {
         let drill = open(shared, &row.scenario)?;
         let ours = match list.as_str() {
             "runs" => run(&drill, row)?,
-            "minimizations" => baseline::minimize(&drill, &row.schedule, row.text("invariant"))
+            "minimizations" => conformance::minimize(&drill, &row.schedule, row.text("invariant"))
                 .map_or(json!({"error": true}), |minimized| json!(minimized)),
             "thresholds" => {
                 let (event, role, rule) =
                     (row.text("event_id"), row.inputs["role"].as_str(), row.text("rule_id"));
-                json!({"threshold_ns": baseline::flip_threshold_ns(&drill, event, role, rule)})
+                json!({"threshold_ns": conformance::flip_threshold_ns(&drill, event, role, rule)})
             }
             "genomes" => json!(extract(row)?),
             "challenges" => {
                 let origin = lists["genomes"].iter().find(|genome| genome.id == row.text("genome"));
                 challenge(&drill, &extract(origin.ok_or("a challenge names no genome")?)?)?
             }
-            "explorations" => json!(plan(row)?.measure(&drill)),
+            "explorations" => json!(conformance::measure(&plan(row)?, &drill)),
             other => return Err(format!("unknown list {other}").into()),
         };
         compare(tally, &format!("{list}/{}", row.id), "", &row.expect, &ours);
@@ -146,7 +147,7 @@ fn challenge(drill: &Drill, genome: &Genome) -> Result<Value> {
     let challenge = genome.challenge(drill)?;
     let schedule = &challenge.instantiated_schedule;
     let mut ours = json!(challenge);
-    ours["targets"] = schedule.iter().map(|fault| json!(fault.target)).collect();
+    ours["targets"] = schedule.iter().map(|fault| json!(fault)["target"].take()).collect();
     ours["witness"] =
         verdicts(&drill.play(schedule)?)[&genome.violated_invariant]["witness"].take();
     Ok(ours)
@@ -170,16 +171,16 @@ pub(super) fn check_single_faults(shared: &Path, tally: &mut Tally) -> Result<()
         let line = table.next().ok_or("the table of single faults is missing")?;
         let recorded: Vec<usize> =
             line.split('|').filter_map(|cell| cell.trim().parse().ok()).collect();
-        let (id, faults) = (drill.scenario().id(), baseline::single_faults(drill.scenario()));
+        let (id, faults) = (drill.scenario().id(), conformance::single_faults(drill.scenario()));
         tally.field(id, "counts", &recorded, &counts(&drill, &faults));
 
         let found = drill.explore(&Bounds::default(), Default::default())?.counterexamples;
         let ours: BTreeSet<_> = found
             .iter()
             .flat_map(|one| &one.schedule)
-            .flat_map(|fault| drill.causes(fault))
+            .flat_map(|fault| causes(&drill, fault))
             .collect();
-        let theirs: BTreeSet<_> = faults.iter().flat_map(|fault| drill.causes(fault)).collect();
+        let theirs: BTreeSet<_> = faults.iter().flat_map(|fault| causes(&drill, fault)).collect();
         let missed: Vec<String> =
             theirs.difference(&ours).map(|cause| format!("{cause:?}")).collect();
         tally.field(id, "causes that the search misses", &[""; 0], &missed);
@@ -198,7 +199,7 @@ fn counts(drill: &Drill, faults: &[Intervention]) -> Vec<usize> {
         faults.len(),
         count(&|fault| judge(fault).is_err()),
         count(&|fault| judge(fault).is_ok_and(|outcomes| outcomes.contains(&Outcome::Fail))),
-        count(&|fault| !drill.causes(fault).is_empty()),
+        count(&|fault| !causes(drill, fault).is_empty()),
     ]);
     counts
 }

@@ -235,7 +235,7 @@ impl Adapter for Opened {
     fn contrast(&self, a: &Case, b: &Case) -> Result<Option<Value>> {
         let other = drill_of(&b.subject)?;
         with_run(&self.drill, &a.schedule, |one| {
-            with_run(other, &b.schedule, |other| Some(serde_json::json!(one.diff(other))))
+            with_run(other, &b.schedule, |other| Some(one.diff(other)))
         })?
     }
 

@@ -1,24 +1,19 @@
-//! WORLDLINE's own ways to search and to minimise, draw for draw.
+//! WORLDLINE's own ways to search, draw for draw.
 //!
-//! They are kept to reproduce its figures and to measure against. [`Drill::explore`] and
-//! [`Drill::shrink`] find more in fewer runs.
+//! They are kept to reproduce its figures and to measure against. [`Drill::explore`] finds more in
+//! fewer runs.
 
-mod minimize;
-mod pool;
+pub(crate) mod pool;
 
 use std::collections::BTreeSet;
 
 use crewlab_explore::{Exploration, Explorer, Method};
-use crewlab_model::{Model, Outcome};
-use crewlab_source::Diagnostic;
-use serde::Serialize;
 
-pub use minimize::{Minimized, flip_threshold_ns, minimize};
-pub use pool::single_faults;
+use crewlab_source::Diagnostic;
 
 use crate::drill::Drill;
 use crate::fault::{Intervention, Op, schedule_hash};
-use crate::invariant::DECISIONS_AGREE;
+
 use crate::random::Stream;
 use crate::scenario::Scenario;
 
@@ -46,23 +41,9 @@ pub struct Plan {
     pub schedule_size: usize,
 }
 
-/// WORLDLINE's measures of a [`Plan`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Measures {
-    /// The distinct schedules that ran, the one with no faults included.
-    pub n_nodes: usize,
-    /// Those that fail an invariant that the one with no faults does not.
-    pub n_failing: usize,
-    /// The distinct schedules that were rejected.
-    pub n_rejected: usize,
-    /// The place among those that ran of the first with a wrong decision.
-    pub first_decision_fail_index: Option<usize>,
-}
-
 impl Plan {
     /// The most faults that a plan may draw in all.
-    pub const DRAWS_MAX: usize = 1_000_000;
+    const DRAWS_MAX: usize = 1_000_000;
 
     /// A plan with WORLDLINE's usual budget and schedule size.
     pub fn new(strategy: Strategy, seed: u64) -> Self {
@@ -70,7 +51,7 @@ impl Plan {
     }
 
     /// The schedules that it proposes, repeats included.
-    pub fn proposals(&self, scenario: &Scenario) -> Vec<Vec<Intervention>> {
+    pub(crate) fn proposals(&self, scenario: &Scenario) -> Vec<Vec<Intervention>> {
         let path = match self.strategy {
             Strategy::Guided => "explore/guided",
             Strategy::Random => "explore/random",
@@ -97,36 +78,16 @@ impl Plan {
         (0..self.budget).map(|_| (0..self.schedule_size).map(|_| pick()).collect()).collect()
     }
 
-    fn distinct_proposals(&self, scenario: &Scenario) -> Vec<Vec<Intervention>> {
+    pub(crate) fn distinct_proposals(&self, scenario: &Scenario) -> Vec<Vec<Intervention>> {
         let (mut proposals, mut seen) = (self.proposals(scenario), BTreeSet::new());
         proposals.retain(|schedule| seen.insert(schedule_hash(schedule)));
         proposals
     }
 
-    /// Runs the proposals and counts as WORLDLINE does.
-    pub fn measure(&self, drill: &Drill) -> Measures {
-        let root = drill.judge(&[]).unwrap_or_default();
-        let decisions = drill.invariants.iter().position(|one| one.id == DECISIONS_AGREE);
-        let mut measures = Measures { n_nodes: 1, ..Measures::default() };
-        for schedule in self.distinct_proposals(&drill.scenario) {
-            let Ok(outcomes) = drill.judge(&schedule) else {
-                measures.n_rejected += 1;
-                continue;
-            };
-            let is_broken = |at: usize| outcomes[at] == Outcome::Fail && root[at] != Outcome::Fail;
-            measures.n_failing += usize::from((0..outcomes.len()).any(is_broken));
-            if decisions.is_some_and(is_broken) {
-                measures.first_decision_fail_index.get_or_insert(measures.n_nodes);
-            }
-            measures.n_nodes += 1;
-        }
-        measures
-    }
-
     /// Runs the proposals with `explorer`, which shrinks what fails. It never proves.
     ///
     /// # Errors
-    /// `invalid_bounds` past [`DRAWS_MAX`](Self::DRAWS_MAX), or if `explorer` refuses.
+    /// `invalid_bounds` past a million faults in all, or if `explorer` refuses.
     pub fn explore<'a>(
         &self,
         drill: &'a Drill,

@@ -5,8 +5,9 @@ use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Number, Value};
 
 use crate::duration;
-use crate::event::{Event, Field, Scalar};
+use crate::event::Event;
 use crate::fault::present;
+use crate::field::{Field, Scalar};
 use crate::read::document::typed;
 use crate::rule::{Comparator, Filter};
 

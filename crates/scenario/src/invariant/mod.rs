@@ -8,6 +8,7 @@ mod views;
 use std::sync::LazyLock;
 
 use crewlab_source::{Diagnostic, Source, suggest};
+use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
@@ -42,7 +43,7 @@ static BUILT_IN: LazyLock<Vec<Invariant>> = LazyLock::new(|| {
 /// Invariants that are declared outside a scenario. The default holds none, which leaves the
 /// built-in ones and the scenario's own.
 #[derive(Clone, Debug, Default)]
-pub struct Invariants(Vec<Invariant>);
+pub struct Invariants(IndexMap<String, Invariant>);
 
 #[derive(Clone, Debug)]
 pub(crate) struct Invariant {
@@ -92,13 +93,23 @@ impl Invariants {
             other => ("invariants", typed::<File>(&other, "")?.invariants),
         };
         for (at, entry) in entries.iter().enumerate() {
-            let invariant = Invariant::read(entry, &format!("{key}[{at}]"))?;
-            if self.0.iter().any(|known| known.id == invariant.id) {
-                return Err(invariant.repeated().at_path(format!("{key}[{at}].id")));
-            }
-            self.0.push(invariant);
+            self.declare(entry, &format!("{key}[{at}]"))?;
         }
         Ok(())
+    }
+
+    /// Adds the declaration that is at `path`, and gives its id.
+    pub(crate) fn declare(&mut self, entry: &Value, path: &str) -> Result<String, Diagnostic> {
+        let invariant = Invariant::read(entry, path)?;
+        let id = invariant.id.clone();
+        if self.0.contains_key(&id) {
+            let message = format!("the invariant `{id}` is declared twice");
+            return Err(Diagnostic::error("repeated_id", message)
+                .with_hint("rename or remove one")
+                .at_path(format!("{path}.id")));
+        }
+        self.0.insert(id.clone(), invariant);
+        Ok(id)
     }
 
     /// Whether nothing is declared.
@@ -108,42 +119,49 @@ impl Invariants {
 
     /// The ids that are declared.
     pub fn ids(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(|invariant| &*invariant.id)
+        self.0.keys().map(String::as_str)
     }
 
     /// The declarations as one JSON document, which [`read`](Self::read) reads back.
     pub fn to_json(&self) -> String {
-        crate::canonical::json(&self.0.iter().map(|one| one.declaration.clone()).collect())
+        crate::canonical::json(&self.0.values().map(|one| one.declaration.clone()).collect())
     }
 
     /// These declarations come first, so that a scenario cannot weaken one that it is held to.
-    pub(crate) fn find<'a>(
-        &'a self,
-        id: &str,
-        inline: &'a [Invariant],
-    ) -> Result<&'a Invariant, Diagnostic> {
-        let all = || self.0.iter().chain(inline).chain(&*BUILT_IN);
-        all().find(|invariant| invariant.id == id).ok_or_else(|| {
-            let ids = || all().map(|invariant| &*invariant.id);
-            let hint = match crewlab_source::nearest(id, ids()) {
-                None if self.is_empty() => {
-                    "give the file that declares it with --invariants".into()
-                }
-                _ => suggest(id, ids()),
-            };
-            Diagnostic::error("unknown_invariant", format!("no invariant `{id}` is declared"))
-                .with_hint(hint)
-        })
+    pub(crate) fn get<'a>(&'a self, id: &str, inline: &'a Self) -> Option<&'a Invariant> {
+        let built_in = || BUILT_IN.iter().find(|invariant| invariant.id == id);
+        self.0.get(id).or_else(|| inline.0.get(id)).or_else(built_in)
+    }
+
+    /// The refusal of an id that [`get`](Self::get) does not find. Its hint looks at every id.
+    pub(crate) fn unknown(&self, id: &str, inline: &Self) -> Diagnostic {
+        let built_in = || BUILT_IN.iter().map(|invariant| &*invariant.id);
+        let ids = || self.ids().chain(inline.ids()).chain(built_in());
+        let hint = match crewlab_source::nearest(id, ids()) {
+            None if self.is_empty() => "give the file that declares it with --invariants".into(),
+            _ => suggest(id, ids()),
+        };
+        Diagnostic::error("unknown_invariant", format!("no invariant `{id}` is declared"))
+            .with_hint(hint)
+    }
+
+    /// The ids of built-in invariants that are declared here as something else.
+    pub(crate) fn redefined(&self) -> impl Iterator<Item = &str> {
+        self.0.values().filter(|own| own.redefines_built_in()).map(|own| &*own.id)
     }
 
     /// What is checked for a scenario that lists nothing.
-    pub(crate) fn unlisted(&self) -> &[Invariant] {
-        if self.is_empty() { &BUILT_IN[..DEFAULTS] } else { &self.0 }
+    pub(crate) fn unlisted(&self) -> Vec<Invariant> {
+        if self.is_empty() {
+            BUILT_IN[..DEFAULTS].to_vec()
+        } else {
+            self.0.values().cloned().collect()
+        }
     }
 }
 
 impl Invariant {
-    pub(crate) fn read(value: &Value, path: &str) -> Result<Self, Diagnostic> {
+    fn read(value: &Value, path: &str) -> Result<Self, Diagnostic> {
         let entry: Entry = typed(value, path)?;
         Self::check_id(&entry.id).map_err(|taken| taken.at_path(format!("{path}.id")))?;
         let (params, required_signals) =
@@ -167,7 +185,7 @@ impl Invariant {
     }
 
     /// Whether it has the id of a built-in invariant, and checks something else.
-    pub(crate) fn redefines_built_in(&self) -> bool {
+    fn redefines_built_in(&self) -> bool {
         let differs = |built_in: &Self| {
             ["kind", "params"].iter().any(|key| built_in.declaration[key] != self.declaration[key])
         };
@@ -182,10 +200,5 @@ impl Invariant {
             check: Check::Undeclared,
             declaration: Value::Null,
         }
-    }
-
-    pub(crate) fn repeated(&self) -> Diagnostic {
-        Diagnostic::error("repeated_id", format!("the invariant `{}` is declared twice", self.id))
-            .with_hint("rename or remove one")
     }
 }

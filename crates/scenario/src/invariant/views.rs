@@ -3,7 +3,8 @@
 use super::examine::{Account, Examiner, Stop, ids};
 use super::kinds::{Absence, Always, Latency, Ordering, Response};
 use crate::duration::show_duration;
-use crate::event::{Field, Received, Scalar};
+use crate::event::Received;
+use crate::field::{Field, Scalar};
 
 impl Examiner<'_> {
     pub(super) fn always(&self, always: &Always) -> Result<(), Stop> {

@@ -154,7 +154,7 @@ impl Table<'_> {
             let value = if self.is_text[column] { text.into() } else { self.typed(text)? };
             match self.is_text[column] || heading.split('.').count() >= DEPTH_MAX {
                 true => _ = cells.insert(heading.to_owned(), value),
-                false => crate::delivery::put(&mut cells, heading, value),
+                false => crate::event::put(&mut cells, heading, value),
             }
         }
         Ok(cells)

@@ -8,7 +8,8 @@ use serde_json::Value;
 use super::draft::Draft;
 use super::record::Record;
 use super::record::Weight::{Odd, Wrong};
-use crate::event::{ACKNOWLEDGES, CORRECTION, CORRECTS, Event, Field};
+use crate::event::{ACKNOWLEDGES, CORRECTION, CORRECTS, Event};
+use crate::field::Field;
 use crate::invariant::Invariants;
 use crate::rule::{Call, Function, Rule};
 
@@ -189,10 +190,12 @@ impl Draft<'_> {
 
     fn advise_on_invariants(&self, given: &Invariants) {
         for (at, id) in self.listed.iter().enumerate() {
-            if let Err(problem) = given.find(id, &self.declared) {
+            if given.get(id, &self.declared).is_none() {
                 // With no declarations at hand, the id may well be declared somewhere else.
                 let weight = if given.is_empty() { Odd } else { Wrong };
-                self.top.problems.note(weight, || problem.at_path(format!("invariants[{at}]")));
+                self.top.problems.note(weight, || {
+                    given.unknown(id, &self.declared).at_path(format!("invariants[{at}]"))
+                });
             }
         }
     }

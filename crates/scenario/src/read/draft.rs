@@ -7,10 +7,11 @@ use serde_json::{Number, Value, json};
 
 use super::record::Weight::{Fatal, Wrong};
 use super::record::{Problems, Record, Weight};
-use crate::canonical;
+
+use crate::delivery::copies_max;
 use crate::duration::{self, SECOND};
 use crate::event::{ACKNOWLEDGES, CORRECTS, Event};
-use crate::invariant::Invariant;
+use crate::invariant::{Invariant, Invariants};
 use crate::rule::{self, Condition, Rule};
 use crate::scenario::{Outage, Role, Scenario};
 
@@ -19,23 +20,25 @@ const DELIVERIES_MAX: usize = 20_000_000;
 
 pub(super) struct Draft<'a> {
     pub(super) top: Record<'a>,
-    id: String,
-    seed: Number,
+    pub(super) id: String,
+    pub(super) seed: Number,
     pub(super) epoch_ns: i64,
-    tick_ns: i64,
+    pub(super) tick_ns: i64,
     pub(super) horizon_ns: i64,
     has_horizon: bool,
     pub(super) roles: Vec<(Record<'a>, Role)>,
+    /// Each role's place in `roles`, by id.
+    views: BTreeMap<String, usize>,
     pub(super) actors: Vec<Actor<'a>>,
     pub(super) injects: Vec<(Record<'a>, Event)>,
     pub(super) outages: Vec<(Record<'a>, Outage)>,
     pub(super) listed: Vec<String>,
-    pub(super) declared: Vec<Invariant>,
+    pub(super) declared: Invariants,
 }
 
 pub(super) struct Actor<'a> {
-    id: String,
-    role: String,
+    pub(super) id: String,
+    pub(super) role: String,
     pub(super) rules: Vec<(Record<'a>, Rule)>,
 }
 
@@ -50,19 +53,22 @@ impl<'a> Draft<'a> {
         let clock = top.record("clock");
         clock.expect(&["horizon_ns"], &["epoch_ns", "tick_ns"], Wrong);
         let integer = |seed: &Value| seed.as_number().filter(|seed| !seed.is_f64()).cloned();
+        let (id, roles) = (scenario_id(&top), top.records("roles").into_iter().map(role));
+        let roles: Vec<_> = roles.collect();
         let mut draft = Self {
-            id: scenario_id(&top),
+            id,
             seed: top.read("seed", "a whole number", integer).unwrap_or(0.into()),
             epoch_ns: clock.duration("epoch_ns").unwrap_or(0),
             tick_ns: clock.get("tick_ns").map_or(SECOND, |_| clock.time("tick_ns", Wrong)),
             horizon_ns: clock.time("horizon_ns", Fatal),
             has_horizon: clock.get("horizon_ns").and_then(duration::from_value).is_some(),
-            roles: top.records("roles").into_iter().map(role).collect(),
+            views: roles.iter().map(|(_, role)| role.id.clone()).zip(0..).collect(),
+            roles,
             injects: injects(top.records("injects")),
             actors: Vec::new(),
             outages: Vec::new(),
             listed: Vec::new(),
-            declared: Vec::new(),
+            declared: Invariants::default(),
             top,
         };
         let (actors, outages) = (draft.top.records("actors"), draft.top.records("transitions"));
@@ -81,7 +87,7 @@ impl<'a> Draft<'a> {
 
     fn find_role(&self, record: &Record<'_>, key: &str, id: &str, weight: Weight) -> Option<usize> {
         let ids = || self.roles.iter().map(|(_, role)| &*role.id);
-        let found = ids().position(|known| known == id);
+        let found = self.views.get(id).copied();
         if found.is_none() {
             let message = format!("there is no role `{id}`");
             record.note(weight, key, "unknown_role", message, || suggest(id, ids()));
@@ -163,15 +169,8 @@ impl<'a> Draft<'a> {
                         self.top.problems.note(Fatal, || taken.at_path(path));
                     }
                 },
-                _ => match Invariant::read(entry, &format!("invariants[{at}]")) {
-                    Ok(invariant) if self.declared.iter().any(|one| one.id == invariant.id) => {
-                        let path = format!("invariants[{at}].id");
-                        self.top.problems.note(Fatal, || invariant.repeated().at_path(path));
-                    }
-                    Ok(invariant) => {
-                        self.listed.push(invariant.id.clone());
-                        self.declared.push(invariant);
-                    }
+                _ => match self.declared.declare(entry, &format!("invariants[{at}]")) {
+                    Ok(id) => self.listed.push(id),
                     Err(problem) => self.top.problems.note(Fatal, || problem),
                 },
             }
@@ -218,6 +217,8 @@ impl<'a> Draft<'a> {
             positions: truth.iter().enumerate().map(|(at, event)| (event.id.clone(), at)).collect(),
             truth,
             deliveries: Vec::new(),
+            copies_max: 0,
+            views: self.views,
             listed: self.listed,
             declared: self.declared,
             document,
@@ -228,52 +229,8 @@ impl<'a> Draft<'a> {
         };
         scenario.deliveries =
             scenario.roles.iter().map(|role| scenario.deliver(role, &outages)).collect();
+        scenario.copies_max = copies_max(&scenario.truth, &scenario.deliveries);
         scenario
-    }
-
-    /// The file with nothing left to defaults. Receipts store this, so it must stay readable.
-    fn document(&self) -> String {
-        let roles = self.roles.iter().map(|(_, role)| {
-            let delivery = json!({
-                "base_latency_ns": role.latency_ns, "jitter_ns": role.jitter_ns,
-                "drop_probability": role.drop_probability,
-                "ordering": if role.is_fifo { "fifo" } else { "network" },
-            });
-            json!({"id": role.id, "visibility": role.visibility, "delivery": delivery})
-        });
-        let actors = self.actors.iter().map(|actor| {
-            let rules = actor.rules.iter().map(|(_, rule)| {
-                json!({
-                    "id": rule.id, "at_ns": rule.at_ns, "window_ns": rule.window_ns,
-                    "when": rule.when, "then": rule.then, "otherwise": rule.otherwise,
-                })
-            });
-            json!({"id": actor.id, "role": actor.role, "decision_rules": rules.collect::<Value>()})
-        });
-        let transitions = self.outages.iter().map(|(record, outage)| {
-            json!({
-                "id": record.get("id"), "kind": "outage", "from_ns": outage.from_ns,
-                "to_ns": outage.to_ns, "source_id": outage.source_id, "roles": outage.roles,
-                "params": record.get("params").unwrap_or(&json!({})),
-            })
-        });
-        let injects = self.injects.iter().map(|(_, event)| {
-            canonical::json(&json!({
-                "id": event.id, "at_ns": event.event_time_ns, "source_id": event.source_id,
-                "kind": event.kind, "payload": event.payload, "geometry": event.geometry,
-                "policy_labels": event.policy_labels, "priority": event.priority,
-            }))
-        });
-        let rest = canonical::json(&json!({
-            "id": self.id, "seed": self.seed,
-            "clock": {
-                "epoch_ns": self.epoch_ns, "tick_ns": self.tick_ns, "horizon_ns": self.horizon_ns,
-            },
-            "roles": roles.collect::<Value>(), "actors": actors.collect::<Value>(),
-            "transitions": transitions.collect::<Value>(), "invariants": self.top.list("invariants"),
-        }));
-        // Events are joined as text: as one tree of values they would take ten times the memory.
-        format!("{{\"injects\":[{}],{}", injects.collect::<Vec<_>>().join(","), &rest[1..])
     }
 }
 

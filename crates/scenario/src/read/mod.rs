@@ -4,6 +4,8 @@ mod advice;
 pub(crate) mod document;
 mod draft;
 mod record;
+mod stored;
+mod yaml;
 
 use crewlab_source::{Diagnostic, Diagnostics, Source};
 

@@ -8,7 +8,8 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::event::{ACKNOWLEDGES, CORRECTION, Event, Field, Received, Scalar};
+use crate::event::{ACKNOWLEDGES, CORRECTION, Event, Received};
+use crate::field::{Field, Scalar};
 
 pub(crate) use parse::parse;
 
@@ -94,13 +95,13 @@ impl Rule {
     }
 
     /// Whether the condition holds for a role that knows `known`.
-    pub fn holds<'a>(&self, known: impl Iterator<Item = Received<'a>> + Clone) -> bool {
+    pub(crate) fn holds<'a>(&self, known: impl Iterator<Item = Received<'a>> + Clone) -> bool {
         self.condition.holds(&|call| call.value(known.clone(), self.window_start_ns()))
     }
 
     /// Whether `event` could bear on the condition, whenever it came and whatever its payload.
     pub fn reads(&self, event: &Event) -> bool {
-        self.calls().iter().any(|call| call.may_count(event) || call.follows_links_of(event))
+        self.condition.reads(event)
     }
 
     pub(crate) fn calls(&self) -> Vec<&Call> {
@@ -139,6 +140,14 @@ impl Condition {
             Self::All(parts) => parts.iter().all(|part| part.holds(value_of)),
             Self::Not(part) => !part.holds(value_of),
             Self::Test(call, comparison) => passes(value_of(call), comparison.as_ref()),
+        }
+    }
+
+    fn reads(&self, event: &Event) -> bool {
+        match self {
+            Self::Any(parts) | Self::All(parts) => parts.iter().any(|part| part.reads(event)),
+            Self::Not(part) => part.reads(event),
+            Self::Test(call, _) => call.may_count(event) || call.follows_links_of(event),
         }
     }
 

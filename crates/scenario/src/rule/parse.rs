@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::{Call, Comparator, Condition, Filter, Function};
 use crate::duration::{self, parse_duration};
-use crate::event::Field;
+use crate::field::Field;
 
 /// Longer signs come first, so that `<=` is not read as `<`.
 const COMPARATORS: [(&str, Comparator); 7] = [

@@ -20,7 +20,7 @@ pub(crate) const COPIES_MAX: u32 = 3;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Bounds {
-    /// The most faults in one schedule.
+    /// The most faults in one schedule: up to 3.
     pub max_faults: u32,
     /// The operations; all of them if empty.
     pub ops: Vec<Op>,
@@ -41,7 +41,7 @@ impl Default for Bounds {
 
 impl Bounds {
     /// Beyond this many faults, the cuts are not known to reach every distinct schedule.
-    pub const FAULTS_MAX: u32 = 3;
+    const FAULTS_MAX: u32 = 3;
 
     pub(crate) fn allows(&self, op: Op) -> bool {
         self.ops.is_empty() || self.ops.contains(&op)

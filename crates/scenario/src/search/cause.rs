@@ -5,47 +5,10 @@ use crewlab_explore::Exploration;
 use crate::drill::Drill;
 use crate::fault::{Intervention, Op};
 use crate::invariant::kinds::Check;
-use crate::rule::Rule;
+
 use crate::scenario::Scenario;
 
-/// One way in which a single fault makes a decision wrong. Sizes and values do not count.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub struct Cause {
-    /// The rule that goes wrong.
-    pub rule: String,
-    /// The event that is hit. For a revocation, the first that the rule reads and loses; for a
-    /// skew, the source.
-    pub event: String,
-    /// What happens to it.
-    pub op: Op,
-    /// The field, for a corruption.
-    pub field: Option<String>,
-}
-
 impl Drill {
-    /// One cause for each decision that is wrong under `fault` and right without it.
-    pub fn causes(&self, fault: &Intervention) -> Vec<Cause> {
-        let Ok(run) = self.play(std::slice::from_ref(fault)) else { return Vec::new() };
-        let spoiled = run
-            .decisions()
-            .filter(|one| one.is_wrong() && self.root_answer(one.index) != one.answer());
-        let cause = |rule: &Rule| {
-            let event = match fault.op {
-                Op::Revoke => self
-                    .scenario
-                    .revoked(rule.view, fault)
-                    .find(|event| self.reads(rule, event))
-                    .map(|event| &event.id),
-                Op::ClockSkew => fault.params.source_id.as_ref(),
-                _ => fault.target.event_id.as_ref(),
-            };
-            let (event, field) = (event.cloned().unwrap_or_default(), fault.params.field.clone());
-            Cause { rule: rule.id.clone(), event, op: fault.op, field }
-        };
-        spoiled.map(|decision| cause(decision.rule())).collect()
-    }
-
     /// The rules whose wrong decisions fail `verdict`, if it is about those.
     pub(crate) fn wrong_rules(&self, schedule: &[Intervention], verdict: &str) -> Vec<String> {
         let invariant = self.invariants.iter().find(|invariant| invariant.id == verdict);
@@ -79,7 +42,11 @@ impl Scenario {
     }
 
     /// What a revocation takes from a view that has no other fault, in receipt order.
-    fn revoked(&self, view: usize, fault: &Intervention) -> impl Iterator<Item = &crate::Event> {
+    pub(crate) fn revoked(
+        &self,
+        view: usize,
+        fault: &Intervention,
+    ) -> impl Iterator<Item = &crate::Event> {
         let (deliveries, from_ns) = (&self.deliveries[view], fault.params.from_ns.unwrap_or(0));
         let lost = &deliveries[deliveries.partition_point(|delivery| delivery.at_ns < from_ns)..];
         lost.iter().map(|delivery| &self.truth[delivery.origin])

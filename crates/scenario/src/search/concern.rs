@@ -10,8 +10,9 @@ use serde_json::Value;
 
 use super::bounds::corruptions;
 use crate::drill::Drill;
-use crate::event::{ACKNOWLEDGES, CORRECTION, CORRECTS, Event, Field};
+use crate::event::{ACKNOWLEDGES, CORRECTION, CORRECTS, Event};
 use crate::fault::Op;
+use crate::field::Field;
 use crate::invariant::kinds::{Check, Ordering, Pattern, Quorum, Response, Scope};
 use crate::rule::{Filter, Rule};
 

@@ -12,7 +12,7 @@ use crewlab_model::{Chain, Model, Outcome, Rejected, Report, Verdict};
 use crewlab_source::Diagnostic;
 
 pub use bounds::Bounds;
-pub use cause::Cause;
+
 use reduced::Reduced;
 pub use vacuity::NOT_VACUOUS;
 

@@ -15,8 +15,9 @@ use super::bounds::{Bounds, COPIES_MAX, corruptions};
 use super::concern::{self, Concern};
 use crate::delivery::Views;
 use crate::drill::Drill;
-use crate::event::{Event, Field};
+use crate::event::Event;
 use crate::fault::{Intervention, Op};
+use crate::field::Field;
 use crate::scenario::Scenario;
 
 /// The order in which operations are tried: the bluntest first.

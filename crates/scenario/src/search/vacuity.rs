@@ -7,7 +7,8 @@
 use crewlab_model::Verdict;
 
 use crate::drill::Drill;
-use crate::event::{ACKNOWLEDGES, CORRECTS, Received, Scalar};
+use crate::event::{ACKNOWLEDGES, CORRECTS, Received};
+use crate::field::Scalar;
 use crate::rule::{Call, Condition, Function, Rule, corrected, names, passes};
 
 /// The id of the verdict of [`Drill::not_vacuous`].

@@ -78,8 +78,17 @@ fn a_diff_names_what_moved_and_the_decision_that_followed() {
     let late =
         faults("{op: delay, target: {event_id: retraction, role: pharmacy}, params: {by_ns: 2m}}");
     let (root, run) = (drill.play(&[]).unwrap(), drill.play(&late).unwrap());
-    assert!(!root.diff(&root).differs);
-    insta::assert_snapshot!(format!("{:#}", serde_json::json!(root.diff(&run))));
+    assert_eq!(root.diff(&root)["differs"], false);
+    insta::assert_snapshot!(format!("{:#}", root.diff(&run)));
     assert_eq!(run.trace()["digest"], run.trace_digest());
     assert_ne!(run.trace_digest(), root.trace_digest());
+}
+
+#[test]
+fn copies_of_a_large_event_are_refused_long_before_they_fill_the_memory() {
+    let large = format!("a 10 alarm payload: {{text: {}}}", "x".repeat(1 << 20));
+    let drill = desk("exists()", &[&large], "");
+    let copies = |count| faults(&format!("{{op: duplicate, params: {{count: {count}}}}}"));
+    assert!(drill.play(&copies(3)).is_ok());
+    assert!(drill.play(&copies(100)).unwrap_err().reason.contains("fewer of large ones"));
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crewlab_model::{Model, Outcome};
-use crewlab_scenario::{Bounds, DECISIONS_AGREE, Drill, Intervention, Op, baseline};
+use crewlab_scenario::{Bounds, DECISIONS_AGREE, Drill, Intervention, Op, conformance};
 use itertools::Itertools;
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -119,9 +119,9 @@ fn every_fault(drill: &Drill, bounds: &Bounds) -> Vec<Intervention> {
         (0..=HORIZON_NS + 2 * most)
             .map(|from| format!("{{op: revoke, params: {{from_ns: {from}}}}}")),
     );
-    let mut all = baseline::single_faults(drill.scenario());
+    let mut all = conformance::single_faults(drill.scenario());
     all.retain(|fault| match fault.op {
-        Op::Reorder => fault.params.by_ns <= Some(most),
+        Op::Reorder => fault.size_ns() <= Some(most),
         op => [Op::Drop, Op::Duplicate, Op::Corrupt].contains(&op) && fault.role().is_none(),
     });
     all.extend(faults(&lines.join(", ")));
@@ -133,14 +133,14 @@ fn every_fault(drill: &Drill, bounds: &Bounds) -> Vec<Intervention> {
 
 /// A fault without its size or value. For a mere mark of corruption, one field stands for all.
 fn trouble(fault: &Intervention) -> (Op, Option<String>, bool) {
-    let subject = fault.target.event_id.clone().or(fault.params.source_id.clone());
-    (fault.op, subject, fault.params.offset_ns > Some(0))
+    let subject = fault.subject().map(str::to_owned);
+    (fault.op, subject, fault.op == Op::ClockSkew && fault.size_ns() > Some(0))
 }
 
 fn is_in_the_space(schedule: &[Intervention]) -> bool {
     let slots = schedule.iter().map(|fault| {
         let op = if fault.op == Op::Reorder { Op::Delay } else { fault.op };
-        (op, &fault.target.event_id, &fault.params.source_id, &fault.params.field)
+        (op, fault.subject(), fault.field())
     });
     slots.collect::<BTreeSet<_>>().len() == schedule.len()
 }
@@ -161,9 +161,7 @@ fn nothing_is_missed(
         (0..=max_faults as usize).flat_map(|size| all.iter().cloned().permutations(size));
     for schedule in schedules.filter(|schedule| is_in_the_space(schedule)) {
         let troubles: Vec<_> = schedule.iter().map(trouble).collect();
-        let size = |faults: &[Intervention]| {
-            faults[0].params.by_ns.or(faults[0].params.offset_ns).map(i64::abs)
-        };
+        let size = |faults: &[Intervention]| faults[0].size_ns().map(i64::abs);
         let explains = |faults: &[Intervention]| {
             faults.iter().all(|fault| troubles.contains(&trouble(fault)))
                 && (schedule.len() != 1 || faults.is_empty() || size(faults) <= size(&schedule))

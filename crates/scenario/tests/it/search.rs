@@ -2,7 +2,8 @@
 
 use crewlab_explore::{Conclusion, Exploration, Explorer};
 use crewlab_model::Outcome;
-use crewlab_scenario::baseline::{self, Plan, Strategy};
+use crewlab_scenario::baseline::{Plan, Strategy};
+use crewlab_scenario::conformance;
 use crewlab_scenario::{Bounds, DECISIONS_AGREE, Drill, Intervention, NOT_VACUOUS, Op};
 
 use crate::common::{SECOND, desk, faults, fixture};
@@ -120,10 +121,10 @@ fn both_shrinkers_find_the_one_fault_and_its_threshold() {
     );
     let shrunk = drill.shrink(&schedule, None, Default::default()).unwrap();
     assert_eq!(
-        shrunk.schedule.iter().map(|fault| fault.params.by_ns).collect::<Vec<_>>(),
+        shrunk.schedule.iter().map(|fault| fault.size_ns()).collect::<Vec<_>>(),
         [Some(FRIDGE_THRESHOLD_NS)]
     );
-    let minimized = baseline::minimize(&drill, &schedule, DECISIONS_AGREE).unwrap();
+    let minimized = conformance::minimize(&drill, &schedule, DECISIONS_AGREE).unwrap();
     assert_eq!(
         (&minimized.minimal[..], minimized.threshold_ns),
         (&schedule[1..2], Some(FRIDGE_THRESHOLD_NS))
