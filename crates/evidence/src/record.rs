@@ -18,6 +18,7 @@ pub(crate) const INTEGRITY_PREFIX: &str = "integrity:";
 /// How much a record establishes, from least to most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[non_exhaustive]
 pub enum Kind {
     /// It was not settled. This satisfies nothing.
     Unknown,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crewlab_model::Outcome;
 use crewlab_source::{Diagnostic, Source};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::json;
 
 use crate::record::{AGENT_PREFIX, INTEGRITY_PREFIX, VERIFIER};
@@ -16,9 +16,8 @@ const FORMAT: &str = "crewlab.report.v1";
 const CLOCK_SKEW_SECONDS_MAX: f64 = 60.0;
 
 /// A reporter's records. Nothing in them is believed.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Report {
-    format: String,
     records: Vec<Record>,
 }
 
@@ -38,7 +37,7 @@ impl Report {
     pub fn new(agent: &str, artifact: &Artifact, claims: &[Claim], now: Time) -> Self {
         let producer = format!("{AGENT_PREFIX}{}", agent.trim_start_matches(AGENT_PREFIX));
         let records = claims.iter().map(|claim| claim.record(&producer, artifact, now)).collect();
-        Self { format: FORMAT.to_owned(), records }
+        Self { records }
     }
 
     /// Reads a report.
@@ -50,17 +49,21 @@ impl Report {
         struct Head {
             format: Option<String>,
         }
+        #[derive(Deserialize)]
+        struct Body {
+            records: Vec<Record>,
+        }
         if source.json::<Head>()?.format.as_deref() != Some(FORMAT) {
             return Err(Diagnostic::error("invalid_report", format!("this is not a `{FORMAT}`"))
                 .with_hint("write one with `crewlab evidence report`")
                 .in_file(source.name()));
         }
-        source.json()
+        source.json().map(|Body { records }| Self { records })
     }
 
     /// The text to store.
     pub fn to_json(&self) -> String {
-        format!("{:#}\n", json!(self))
+        format!("{:#}\n", json!({"format": FORMAT, "records": self.records}))
     }
 
     /// The records, in order.

@@ -127,7 +127,8 @@ async fn authorize(
     let usage = |message: String| Refusal::new(StatusCode::BAD_REQUEST, "usage", message);
     let Query(question) = question.map_err(|rejection| usage(rejection.body_text()))?;
     let given = |value: Option<String>| value.filter(|value| !value.is_empty());
-    let now = given(question.now).map_or(Ok(Time::now()), |now| now.parse()).map_err(usage)?;
+    let now = given(question.now).map_or(Ok(Time::now()), |now| now.parse());
+    let now = now.map_err(|problem| usage(problem.to_string()))?;
     let mut release = Release::new(&question.artifact_digest, now);
     release.invalidated.extend(given(question.invalidate_assumption));
     let policy = verifier.policy(given(question.policy).as_deref())?;

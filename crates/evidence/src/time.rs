@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crewlab_source::Diagnostic;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -30,10 +31,10 @@ impl fmt::Display for Time {
 }
 
 impl FromStr for Time {
-    type Err = String;
+    type Err = Diagnostic;
 
-    fn from_str(text: &str) -> Result<Self, String> {
-        let hint = |_| "write a time with its offset, such as 2026-10-27T11:17:26Z".to_owned();
-        text.trim().parse().map(Self).map_err(hint)
+    fn from_str(text: &str) -> Result<Self, Diagnostic> {
+        let hint = "write a time with its offset, such as 2026-10-27T11:17:26Z";
+        text.trim().parse().map(Self).map_err(|_| Diagnostic::error("usage", hint))
     }
 }

@@ -143,6 +143,7 @@ fn work_out(check: &Check, stage: &Stage, limits: &Limits) -> Result<Vec<Claim>>
         Task::Challenge => genome::challenge(check, stage, &mut claim)?,
         Task::Study => study::admit(check, stage, &mut claim)?,
         Task::Junit => junit::count(check, stage, &mut claim)?,
+        _ => claim.object(Outcome::Unknown, "unknown_result", "this release cannot run the check"),
     }
     hold_to_pins(check, &mut claim)?;
     for objection in &mut claim.objections {

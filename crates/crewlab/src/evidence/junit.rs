@@ -1,7 +1,6 @@
 //! The check that counts test cases, and runs and explorations as JUnit.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use crewlab_evidence::junit::{self, Tally};
 use crewlab_evidence::{Check, Claim, Kind};
@@ -14,8 +13,6 @@ use super::process::{Program, Waited};
 use super::stage::Stage;
 use crate::explore::{Exploration, VerdictTally};
 use crate::{Result, Run};
-
-const COMMAND_SECONDS_DEFAULT: u32 = 3600;
 
 /// A JUnit suite called `name`, with a test case for each verdict of a run.
 pub fn junit_of_run(name: &str, run: &Run) -> String {
@@ -60,8 +57,8 @@ pub(super) fn count(check: &Check, stage: &Stage, claim: &mut Claim) -> Result<(
     })?;
     let place = out.path().to_string_lossy();
     let mut suite = Program::start(stage, &check.command, ("{out}", &place))?;
-    let seconds = check.timeout_s.unwrap_or(COMMAND_SECONDS_DEFAULT);
-    let Waited::Ended(status) = suite.wait(Duration::from_secs(seconds.into()), || false) else {
+    let seconds = check.time_limit().as_secs();
+    let Waited::Ended(status) = suite.wait(check.time_limit(), || false) else {
         claim.object(Outcome::Unknown, "tests_unfinished", format!("they ran past {seconds} s"));
         return Ok(());
     };

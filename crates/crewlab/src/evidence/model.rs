@@ -1,7 +1,6 @@
 //! The checks that run, explore or shrink a habitat, a scenario or a colony.
 
 use std::path::Path;
-use std::time::Duration;
 
 use crewlab_evidence::{Check, Claim, Kind, Task};
 use crewlab_model::{Outcome, Verdict};
@@ -174,10 +173,7 @@ fn explore(
     limits: &Limits,
     claim: &mut Claim,
 ) -> Result<Vec<Verdict>> {
-    let limits = match check.timeout_s {
-        Some(seconds) => limits.clone().time(Duration::from_secs(seconds.into())),
-        None => limits.clone(),
-    };
+    let limits = limits.clone().time(check.time_limit());
     let found = subject.explore(&query(check)?, &limits)?;
     claim.assumptions.push(format!("max_faults: {}", found.space.max_faults));
     claim

@@ -17,8 +17,7 @@ use self::worldline::Foreign;
 use crate::{Artifact, PrivateKey, PublicKey, Record, Time};
 
 /// Records under a seal that has not been checked. Only [`verify`](Self::verify) gives them up.
-#[derive(Clone, Debug, Serialize)]
-#[serde(transparent)]
+#[derive(Clone, Debug)]
 pub struct Bundle(Form);
 
 #[derive(Clone, Debug, Serialize)]
@@ -109,7 +108,7 @@ impl Bundle {
 
     /// The text to store.
     pub fn to_json(&self) -> String {
-        format!("{:#}\n", json!(self))
+        format!("{:#}\n", json!(self.0))
     }
 
     /// Checks the signature and the chain.

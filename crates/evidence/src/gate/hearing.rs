@@ -7,22 +7,22 @@ use crewlab_model::Outcome;
 
 use super::{Authorization, Decision, Downgraded, Release, Satisfied, Stale};
 use crate::artifact::same_digest;
-use crate::policy::Requirement;
+use crate::policy::{Demands, Requirement};
 use crate::record::INTEGRITY_PREFIX;
-use crate::{Check, Kind, Policy, Record, Verification};
+use crate::{Check, Kind, Record, Verification};
 
 /// A record and its id.
 type Entry<'a> = (&'a Record, &'a String);
 
 pub(super) struct Hearing<'a> {
-    policy: &'a Policy,
+    policy: &'a Demands,
     release: &'a Release,
     answer: Authorization,
     said: BTreeSet<String>,
 }
 
 impl<'a> Hearing<'a> {
-    pub(super) fn new(policy: &'a Policy, release: &'a Release) -> Self {
+    pub(super) fn new(policy: &'a Demands, release: &'a Release) -> Self {
         let answer = Authorization {
             decision: Decision::Authorized,
             artifact_digest: release.digest.clone(),
@@ -34,7 +34,7 @@ impl<'a> Hearing<'a> {
             downgraded: Vec::new(),
             not_assumed: Vec::new(),
             evaluated_at: release.now,
-            policy: policy.name().to_owned(),
+            policy: policy.name.clone(),
         };
         Self { policy, release, answer, said: BTreeSet::new() }
     }
@@ -51,7 +51,7 @@ impl<'a> Hearing<'a> {
             self.weigh(&bundle.records.iter().zip(&bundle.record_ids).collect::<Vec<_>>());
         }
         if self.answer.reasons.is_empty() {
-            let demands = self.policy.checks().len() + self.policy.required.len();
+            let demands = self.policy.checks.len() + self.policy.required.len();
             let records = self.answer.satisfied.len();
             self.answer.reasons.push(format!("demands met: {demands}; records counted: {records}"));
         }
@@ -60,7 +60,7 @@ impl<'a> Hearing<'a> {
 
     fn weigh(&mut self, entries: &[Entry<'_>]) {
         entries.iter().for_each(|(record, _)| self.screen(record));
-        self.policy.checks().iter().for_each(|check| self.demand(check, entries));
+        self.policy.checks.iter().for_each(|check| self.demand(check, entries));
         self.policy.required.iter().for_each(|requirement| self.require(requirement, entries));
         self.withdraw_assumptions();
         let is_bound = self.answer.satisfied.iter().any(|record| self.is_ours(&record.subject));

@@ -115,7 +115,7 @@ pub struct Downgraded {
 impl Policy {
     /// Checks the seal of `bundle`, and then holds its records to this policy.
     pub fn authorize(&self, bundle: &Bundle, key: &PublicKey, release: &Release) -> Authorization {
-        Hearing::new(self, release).decide(&bundle.verify(key))
+        Hearing::new(&self.0, release).decide(&bundle.verify(key))
     }
 }
 

@@ -1,6 +1,7 @@
 //! One thing that the verifier must work out itself, with everything about it fixed.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use crewlab_source::Diagnostic;
 use serde::{Deserialize, Serialize};
@@ -8,6 +9,8 @@ use serde_json::{Map, Value, json};
 
 use super::invalid;
 use crate::Kind;
+
+const TIMEOUT_SECONDS_DEFAULT: u32 = 3600;
 
 /// A check, as a policy declares it. Its paths are as written, placeholders included.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -52,8 +55,7 @@ pub struct Check {
     pub min_tests: Option<u64>,
     /// The digest that an input must have, by its role.
     pub pin: BTreeMap<String, String>,
-    /// How long an exploration or a command may take, in seconds.
-    pub timeout_s: Option<u32>,
+    timeout_s: Option<u32>,
 
     min_kind: Option<Kind>,
 }
@@ -71,6 +73,7 @@ pub struct Service {
 
 /// What a check does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Task {
     /// Runs a model once.
     Run,
@@ -110,7 +113,7 @@ impl Task {
             "bounds" => self == Self::Explore,
             "reproduces_on" | "resisted_by" => self == Self::Challenge,
             "command" | "min_tests" => self == Self::Junit,
-            "timeout_s" => matches!(self, Self::Explore | Self::Junit),
+            "timeout_s" => !matches!(self, Self::Challenge | Self::Study),
             _ => true,
         }
     }
@@ -138,6 +141,12 @@ impl Check {
     /// The claim that it settles, such as `explore:lossy`.
     pub fn claim(&self) -> String {
         format!("{}:{}", self.task().0.words().1, self.id)
+    }
+
+    /// How long its run, its search or its command may take: `timeout_s`, or an hour. The artifact
+    /// is a stranger's, and a small one can ask for days of work.
+    pub fn time_limit(&self) -> Duration {
+        Duration::from_secs(self.timeout_s.unwrap_or(TIMEOUT_SECONDS_DEFAULT).into())
     }
 
     /// The keys that are set and that bear on the result. The verifier signs this with the result,

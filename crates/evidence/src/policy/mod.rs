@@ -12,19 +12,22 @@ pub use self::check::{Check, Service, Task};
 use crate::Kind;
 
 /// The checks that the verifier must have run, and the records that a bundle must hold.
+#[derive(Clone, Debug)]
+pub struct Policy(pub(crate) Demands);
+
+/// A policy as it is written. Only [`Policy::read`] makes a policy of it, so none goes unchecked.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Policy {
-    name: String,
+pub(crate) struct Demands {
+    pub(crate) name: String,
     pub(crate) max_age_s: f64,
     pub(crate) clock_skew_s: f64,
     pub(crate) forbid_producers_for_kinds: BTreeMap<Kind, Vec<Glob>>,
     pub(crate) required: Vec<Requirement>,
-    checks: Vec<Check>,
+    pub(crate) checks: Vec<Check>,
 }
 
-/// Requires nothing, and so authorizes nothing.
-impl Default for Policy {
+impl Default for Demands {
     fn default() -> Self {
         Self {
             name: "release".to_owned(),
@@ -64,11 +67,21 @@ impl Policy {
     /// # Errors
     /// `invalid_policy`, or those of reading YAML.
     pub fn read(source: &Source) -> Result<Self, Diagnostic> {
-        let policy: Self = read_document(source)?;
-        policy.validate().map_err(|problem| problem.in_file(source.name()))?;
-        Ok(policy)
+        read_document(source, |demands: Demands| demands.validate().map(|()| Self(demands)))
     }
 
+    /// What it is called.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// What the verifier must run, in order.
+    pub fn checks(&self) -> &[Check] {
+        &self.0.checks
+    }
+}
+
+impl Demands {
     fn validate(&self) -> Result<(), Diagnostic> {
         if self.checks.is_empty() && self.required.is_empty() {
             return Err(invalid("this policy demands nothing", "add `checks` or `required`"));
@@ -86,16 +99,6 @@ impl Policy {
             unique.and(check.validate()).map_err(|why| why.at_path(format!("checks[{index}]")))?;
         }
         Ok(())
-    }
-
-    /// What it is called.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// What the verifier must run, in order.
-    pub fn checks(&self) -> &[Check] {
-        &self.checks
     }
 }
 

@@ -105,7 +105,8 @@ fn a_check_is_not_met_on_the_word_of_a_reporter() {
 #[test]
 fn the_verifier_signs_no_reported_record_that_it_did_not_confirm() {
     let audit = |edit: &dyn Fn(&mut Vec<Value>)| {
-        let mut report = json!(Report::new("ci", &artifact(), &claims(), noon()));
+        let mut report: serde_json::Value =
+            Report::new("ci", &artifact(), &claims(), noon()).to_json().parse().unwrap();
         edit(report["records"].as_array_mut().unwrap());
         let report = Report::read(&Source::new("report.json", report.to_string())).unwrap();
         let audit = report.audit(&artifact(), &claims(), noon());

@@ -19,12 +19,21 @@ fn a_policy_that_would_demand_less_than_it_seems_to_is_refused() {
         "checks: [{id: a, run: a, bounds: {max_faults: 2}}]",
         "checks: [{id: a, run: {artifact}}]",
         "checks: [{id: a, shrink: a}]",
+        "checks: [{id: a, study: a, timeout_s: 5}]",
         "checks: [{id: a, challenge: a, resisted_by: [b]}]",
         "checks: [{id: a, junit: a.xml, command: [pytest]}]",
         "checks: [{id: a, run: a, service: {mapping: m, command: [other, '{port}']}}]",
     ]
     .map(|text| format!("{text}\n  {}\n", Policy::read(&Source::new("p.yaml", text)).unwrap_err()));
     insta::assert_snapshot!(refusals.concat());
+}
+
+#[test]
+fn every_run_and_search_has_a_time_limit() {
+    let text = "checks: [{id: a, run: a, timeout_s: 5}, {id: b, run: a}, {id: c, explore: a}]";
+    let policy = Policy::read(&Source::new("p.yaml", text)).unwrap();
+    let seconds: Vec<u64> = policy.checks().iter().map(|it| it.time_limit().as_secs()).collect();
+    assert_eq!(seconds, [5, 3600, 3600]);
 }
 
 #[test]

@@ -43,7 +43,7 @@ fn records() -> Vec<Record> {
 }
 
 fn sealed(records: &[Record]) -> Value {
-    json!(Bundle::seal(&artifact(), records, &key(), noon()).unwrap())
+    Bundle::seal(&artifact(), records, &key(), noon()).unwrap().to_json().parse().unwrap()
 }
 
 fn read(bundle: &Value) -> Bundle {

@@ -74,7 +74,11 @@ fn a_rebuilt_chain_does_not_end_at_the_signed_root() {
 #[test]
 fn a_seal_must_be_there_and_be_that_of_the_key() {
     let stranger = PrivateKey::generate().unwrap();
-    let mut theirs = json!(Bundle::seal(&artifact(), &records(), &stranger, noon()).unwrap());
+    let mut theirs = Bundle::seal(&artifact(), &records(), &stranger, noon())
+        .unwrap()
+        .to_json()
+        .parse::<Value>()
+        .unwrap();
     assert_eq!(findings(&theirs), "unknown_signer");
     theirs["signatures"][0]["keyid"] = key().public().id().into();
     assert_eq!(findings(&theirs), "signature_invalid");
