@@ -12,7 +12,7 @@ use crate::trajectory::scratch;
 use crate::{Error, cold};
 
 /// `init`, one advance to the end, and the export, which reads the finished save.
-const SAVE_EXECUTIONS: u64 = 3;
+pub(crate) const SAVE_EXECUTIONS: u64 = 3;
 
 /// One workload, held to the study's thresholds.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -14,6 +14,7 @@ pub enum Error {
     Input(#[from] Diagnostics),
     /// A file could not be read or written.
     #[error("cannot use {}: {source}", path.display())]
+    #[non_exhaustive]
     Io {
         /// The file.
         path: PathBuf,
@@ -52,6 +53,7 @@ pub enum Error {
     Unfinished,
     /// Admission found something that does not follow from the record.
     #[error("not admitted, after {executions} engine executions: {reason}")]
+    #[non_exhaustive]
     NotAdmitted {
         /// A stable word for what is wrong, such as `wrong_winner`.
         code: &'static str,

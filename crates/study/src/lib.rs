@@ -55,6 +55,7 @@ mod fork;
 mod freeze;
 mod ledger;
 mod plan;
+mod practice;
 mod probe;
 mod procedure;
 mod proof;
@@ -72,7 +73,8 @@ pub use brief::Brief;
 pub use capacity::CapacityResult;
 pub use directory::OpenCase;
 pub use error::Error;
-pub use study::{Practice, PracticeCase, Study};
+pub use practice::{Practice, PracticeCase};
+pub use study::Study;
 pub use submission::Submission;
 pub use summary::{
     ArmResult, CaseResult, Phase, Reference, Slot, SlotState, Summary, VariantResult,

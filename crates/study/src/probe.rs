@@ -25,6 +25,8 @@ pub(crate) struct Originals {
 impl Originals {
     /// What making them takes.
     pub(crate) const EXECUTIONS: u64 = 1;
+    /// What [`check_accepted`](Self::check_accepted) takes.
+    pub(crate) const ACCEPTANCE_EXECUTIONS: u64 = 2;
 
     pub(crate) fn of(route: &Route) -> Self {
         let experiment = route.trial.experiment();

@@ -11,7 +11,7 @@ use crate::protocol::{Arm, Variant};
 use crate::record::{self, Filed, Finding, Intent, Ruling, Stage, Step, Winner, compact};
 use crate::summary::{Slot, SlotState};
 use crate::trajectory::Route;
-use crate::{Error, Submission, capacity, cold, proof};
+use crate::{Error, Submission, admit, capacity, cold, proof};
 
 pub(crate) struct Procedure<'a> {
     pub(crate) plan: &'a Plan,
@@ -50,7 +50,25 @@ impl Procedure<'_> {
         }
         self.plan
             .disqualification(&self.findings())
+            .or_else(|| self.dead_end())
             .map_or(Ok(()), |reason| Err(Error::Unqualified(reason)))
+    }
+
+    /// What would spoil the study only after its slots were spent. Once it is frozen nothing can be
+    /// repaired, so nothing is looked for.
+    fn dead_end(&self) -> Option<String> {
+        let (protocol, findings) = (&self.plan.protocol, self.findings());
+        if findings.get(&Stage::Freeze.step()).is_some() {
+            return None;
+        }
+        let needed = admit::executions_max(self.plan, self.ledger.entries());
+        let allowed = protocol.allowances.admission;
+        if needed > allowed {
+            return Some(format!(
+                "admission may take {needed} executions, and `allowances.admission` is {allowed}"
+            ));
+        }
+        protocol.trajectories.iter().find_map(|trajectory| Route::cuts(&findings, trajectory).err())
     }
 
     fn calibrate(&mut self) -> Result<(), Error> {

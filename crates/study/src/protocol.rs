@@ -182,6 +182,7 @@ pub(crate) struct Allowances {
     pub(crate) study: u64,
     /// The share of `study` that one arm may use.
     pub(crate) arm: u64,
+    /// Admission repeats them within this too, and not within its own.
     pub(crate) proofs: u64,
     pub(crate) capacity: u64,
     pub(crate) admission: u64,
@@ -207,7 +208,7 @@ pub(crate) struct Capacity {
     pub(crate) workloads: Vec<Workload>,
     pub(crate) samples: u32,
     pub(crate) resident_bytes_max: u64,
-    /// How far resident memory may rise from the first sample to the last.
+    /// How far resident memory may rise above that of the first sample.
     pub(crate) creep_bytes_max: u64,
     pub(crate) receipt_bytes_max: u64,
     pub(crate) export_bytes_max: u64,

@@ -100,7 +100,7 @@ pub(crate) fn compact(value: &impl Serialize) -> Vec<u8> {
 }
 
 /// The stages, in their order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Stage {
     /// An author's free practice. It may come at any time, and counts against no allowance.
@@ -122,7 +122,7 @@ pub(crate) enum Stage {
 }
 
 /// One thing that the protocol calls for.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Step {
     pub(crate) stage: Stage,

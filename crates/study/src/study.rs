@@ -3,15 +3,13 @@
 use std::fs::File;
 use std::path::Path;
 
-use crewlab_model::Verdict;
 use crewlab_source::Source;
-use serde::Serialize;
 
 use crate::directory::{self, Directory, LEDGER, OpenCase, RECORD, REPORT};
 use crate::ledger::Ledger;
 use crate::plan::Plan;
 use crate::procedure::Procedure;
-use crate::record::{Finding, Intent, Record, Stage};
+use crate::record::Record;
 use crate::{Admission, CapacityResult, Error, Slot, Submission, Summary, admit, capacity, report};
 
 /// A study: its protocol, its cases, and whatever it has recorded so far.
@@ -19,34 +17,6 @@ pub struct Study {
     pub(crate) directory: Directory,
     pub(crate) plan: Plan,
     progress: Box<dyn Fn(&str)>,
-}
-
-/// What [`Study::practice`] found.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Practice {
-    /// The arm whose rules the programs obey.
-    pub arm: String,
-    /// Whether every verdict passed on every training case.
-    pub passed: bool,
-    /// The total, which selection minimises.
-    pub training_work: u64,
-    /// What breaks a tie.
-    pub program_bytes: u64,
-    /// Each training case.
-    pub cases: Vec<PracticeCase>,
-}
-
-/// One case of a [`Practice`].
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct PracticeCase {
-    /// The case.
-    pub case: String,
-    /// What it cost.
-    pub work: u64,
-    /// Its verdicts, and `tolerance` if the study demands one.
-    pub verdicts: Vec<Verdict>,
 }
 
 impl Study {
@@ -159,65 +129,17 @@ impl Study {
     /// freezes the study. A malformed one is no error: it is a slot that was rejected.
     ///
     /// # Errors
-    /// [`Error::SlotsSpent`], or those of [`run`](Self::run).
+    /// [`Error::SlotsSpent`], or those of [`run`](Self::run). A submission with no files, or that is
+    /// [`called`](Submission::called) by an id that is invalid or taken, spends and freezes nothing.
     pub fn submit(&self, arm: Option<&str>, submission: Submission) -> Result<Slot, Error> {
         let arm = self.plan.protocol.arm(arm)?;
         let slot = self.conduct(|procedure| {
+            submission.check_handover(&procedure.findings().slots(&arm.name))?;
             procedure.prepare()?;
             procedure.submit(arm, submission)?;
             Ok(Slot::all(&self.plan, &procedure.findings(), &arm.name).pop())
         })?;
         slot.flatten().ok_or_else(|| Error::SlotsSpent(arm.name.clone()))
-    }
-
-    /// Checks a submission and runs the training cases, without spending a slot. An unfinished
-    /// study counts the executions apart from its allowances.
-    ///
-    /// # Errors
-    /// When the submission would be rejected.
-    pub fn practice(&self, arm: Option<&str>, submission: &Submission) -> Result<Practice, Error> {
-        let (protocol, arm) = (&self.plan.protocol, self.plan.protocol.arm(arm)?);
-        let (entrant, programs) = submission.vet(&self.plan, arm, 1)?;
-        let run = |case: &String| {
-            let trial = programs.put_in(&self.plan.cases[case])?;
-            let run = trial.run_through(&[], &mut ()).map_err(Error::input)?;
-            let mut report = run.report();
-            if let Some(tolerance) = protocol
-                .tolerance
-                .as_ref()
-                .filter(|_| report.outcome() == crewlab_model::Outcome::Pass)
-            {
-                report.verdicts.push(crate::proof::verdict(&trial, tolerance)?);
-            }
-            Ok(PracticeCase {
-                case: case.clone(),
-                work: run.view().work(),
-                verdicts: report.verdicts,
-            })
-        };
-        let run_all = || protocol.training.iter().map(run).collect::<Result<Vec<_>, Error>>();
-        let mut cases = None;
-        self.conduct(|procedure| {
-            let each = 1 + protocol.tolerance.as_ref().map_or(0, |_| crate::proof::EXECUTIONS_MAX);
-            let intent = Intent {
-                step: Stage::Try.of(&arm.name),
-                plan: self.plan.digest,
-                reserved: each * protocol.training.len() as u64,
-            };
-            let work = || run_all().map(|ran| cases = Some(ran)).map(|()| Finding::Tried);
-            procedure.ledger.spend(intent, &protocol.allowances, work).map(drop)
-        })?;
-        let cases = cases.map_or_else(run_all, Ok)?;
-        Ok(Practice {
-            arm: arm.name.clone(),
-            passed: cases
-                .iter()
-                .flat_map(|case| &case.verdicts)
-                .all(|verdict| verdict.result == crewlab_model::Outcome::Pass),
-            training_work: cases.iter().fold(0, |sum, case| sum.saturating_add(case.work)),
-            program_bytes: entrant.program_bytes(),
-            cases,
-        })
     }
 
     /// Measures the capacity workloads on this machine, and records nothing.
@@ -271,7 +193,7 @@ impl Study {
     }
 
     /// Does `work` with the ledger held. A finished study is never written again, and gives `None`.
-    fn conduct<T>(
+    pub(crate) fn conduct<T>(
         &self,
         work: impl FnOnce(&mut Procedure<'_>) -> Result<T, Error>,
     ) -> Result<Option<T>, Error> {

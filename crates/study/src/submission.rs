@@ -78,20 +78,25 @@ impl Submission {
         Self { label: Some(id.into()), ..self }
     }
 
+    /// Refuses a slip in the way that it was handed in, which says nothing of its programs and so
+    /// should cost no slot.
+    pub(crate) fn check_handover(&self, earlier: &[&Filed]) -> Result<(), Diagnostic> {
+        if self.files.is_empty() {
+            return Err(malformed("nothing was submitted")
+                .with_hint("name a JSON file, `.rules` files, or a directory that holds some"));
+        }
+        let Some(id) = &self.label else { return Ok(()) };
+        check_id(id)?;
+        check_unused(id, earlier).map_err(|taken| taken.with_hint("choose another"))
+    }
+
     /// The ruling on it as the next slot of `arm`.
     pub(crate) fn ruling(&self, plan: &Plan, arm: &Arm, earlier: &[&Filed]) -> Ruling {
-        let is_taken = |id: &str| {
-            earlier
-                .iter()
-                .any(|filed| matches!(&filed.ruling, Ruling::Accepted(other) if other.id == id))
-        };
-        match self.vet(plan, arm, earlier.len() as u32 + 1) {
-            Ok((entrant, _)) if is_taken(&entrant.id) => {
-                Ruling::Rejected(format!("an earlier slot has the id `{}`", entrant.id))
-            }
-            Ok((entrant, _)) => Ruling::Accepted(entrant),
-            Err(problems) => Ruling::Rejected(problems.to_string()),
-        }
+        let entrant = self.vet(plan, arm, earlier.len() as u32 + 1).and_then(|(entrant, _)| {
+            check_unused(&entrant.id, earlier)?;
+            Ok(entrant)
+        });
+        entrant.map_or_else(|problems| Ruling::Rejected(problems.to_string()), Ruling::Accepted)
     }
 
     /// Reads it, and holds it to what `arm` may edit.
@@ -103,12 +108,7 @@ impl Submission {
     ) -> Result<(Entrant, Programs), Diagnostics> {
         let (id, programs) = self.parse(&plan.protocol, arm)?;
         let id = id.or(self.label.clone()).unwrap_or_else(|| format!("slot-{slot}"));
-        if !is_id(&id, 32) {
-            let hint = "use at most 32 lower-case letters, digits and `-`, a letter first";
-            return Err(malformed(format!("`{id}` cannot be the id of a submission"))
-                .with_hint(hint)
-                .into());
-        }
+        check_id(&id)?;
         let (reference, entered) = (plan.first_case(), &programs.put_in(plan.first_case())?);
         let mut by_role = serde_json::Map::new();
         for role in &plan.protocol.roles {
@@ -248,6 +248,23 @@ fn read_rules(
         }
     }
     Ok(Programs::Rules(sources))
+}
+
+fn check_id(id: &str) -> Result<(), Diagnostic> {
+    if is_id(id, 32) {
+        return Ok(());
+    }
+    Err(malformed(format!("`{id}` cannot be the id of a submission"))
+        .with_hint("use at most 32 lower-case letters, digits and `-`, a letter first"))
+}
+
+fn check_unused(id: &str, earlier: &[&Filed]) -> Result<(), Diagnostic> {
+    let has_it =
+        |filed: &&Filed| matches!(&filed.ruling, Ruling::Accepted(other) if other.id == id);
+    if earlier.iter().any(has_it) {
+        return Err(malformed(format!("an earlier slot has the id `{id}`")));
+    }
+    Ok(())
 }
 
 fn programs_of<'a>(case: &'a Trial, role: &str) -> Result<Vec<&'a Program>, Diagnostic> {

@@ -135,9 +135,9 @@ pub struct Slot {
 pub enum SlotState {
     /// Every training case ran, won or lost.
     Completed,
-    /// It was malformed, made a forbidden edit, or could not run at all.
+    /// It was malformed, or made a forbidden edit.
     Rejected,
-    /// It ran on some training cases only.
+    /// It did not run on every training case.
     Partial,
 }
 

@@ -44,6 +44,14 @@ impl Route {
         let variant = declared.variant.as_deref().and_then(|name| plan.protocol.variant(name));
         let trial =
             plan.selected_trial(findings, declared.arm.as_deref(), &declared.case, variant)?;
+        Ok(Self::new(trial, Self::cuts(findings, declared)?, &declared.restores))
+    }
+
+    /// The declared cuts as ticks, once the references have qualified.
+    pub(crate) fn cuts(
+        findings: &Findings<'_>,
+        declared: &Trajectory,
+    ) -> Result<BTreeSet<Tick>, String> {
         let tick = |cut: &Cut| match cut {
             Cut::Tick(tick) => Ok(*tick),
             Cut::Milestone(name) => (findings.trial(&Stage::Qualification.on(&declared.case)))
@@ -52,11 +60,7 @@ impl Route {
                     format!("the reference programs reach no `{name}` on `{}`", declared.case)
                 }),
         };
-        Ok(Self::new(
-            trial,
-            declared.cuts.iter().map(tick).collect::<Result<_, _>>()?,
-            &declared.restores,
-        ))
+        declared.cuts.iter().map(tick).collect()
     }
 
     fn new(trial: Trial, mut cuts: BTreeSet<Tick>, restores: &[Tick]) -> Self {

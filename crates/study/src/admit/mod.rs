@@ -4,13 +4,15 @@
 //! shares with the procedure only the meaning of the protocol's words and the layout of the summary.
 
 mod entries;
+mod forecast;
 mod order;
 
 use serde::Serialize;
 
+pub(crate) use self::forecast::executions_max;
 use crate::findings::Findings;
 use crate::plan::Plan;
-use crate::record::{self, Finding, Record};
+use crate::record::{self, Finding, Record, Stage};
 use crate::{Error, Summary, report};
 
 /// A study that follows from its record.
@@ -84,10 +86,16 @@ fn examine(
         return Err(Objection { code: "unqualified", reason });
     }
     let mut examiner = entries::Examiner::new(plan, &findings);
+    let (allowed, mut charged) = (plan.protocol.allowances.admission, 0);
     for entry in &record.ledger {
+        let before = executions();
         examiner.examine(entry)?;
-        let allowed = plan.protocol.allowances.admission;
-        require(executions() <= allowed, "allowance_exhausted", || {
+        // What a proof takes cannot be known at the freeze. It has just been seen to take what the
+        // ledger says, and that is within the allowance for proofs.
+        if entry.intent.step.stage != Stage::Proof {
+            charged += executions() - before;
+        }
+        require(charged <= allowed, "allowance_exhausted", || {
             format!("admission is allowed {allowed} executions")
         })?;
     }

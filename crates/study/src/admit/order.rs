@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use indexmap::IndexSet;
+
 use super::{Objection, require};
 use crate::account::Account;
 use crate::findings::Findings;
@@ -36,7 +38,7 @@ pub(super) fn check(
         });
     }
     let known: BTreeSet<&Step> = declared.iter().collect();
-    let mut taken = Vec::new();
+    let mut taken = IndexSet::new();
     for entry in official {
         let (step, is_current) = (&entry.intent.step, entry.intent.plan == plan.digest);
         // Attempts at an earlier draft stay in the record.
@@ -45,10 +47,7 @@ pub(super) fn check(
             format!("the protocol does not call for {step}")
         })?;
         if is_current && entry.finding.is_final() {
-            require(!taken.contains(&step), "undeclared_trial", || {
-                format!("{step} was taken twice")
-            })?;
-            taken.push(step);
+            require(taken.insert(step), "undeclared_trial", || format!("{step} was taken twice"))?;
         }
     }
     for arm in &plan.protocol.arms {

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use crewlab_engine::runs_started;
 use crewlab_save::Journal;
-use crewlab_study::{Brief, Phase, SlotState, Study};
+use crewlab_study::{Brief, Phase, SlotState, Study, Submission};
 
 use crate::common::{Bench, ONCE, REFERENCE, TWICE, case, code, file, open_case};
 
@@ -44,6 +44,9 @@ fn a_tie_goes_to_the_earlier_slot() {
 #[test]
 fn a_malformed_submission_spends_its_slot_and_the_study_goes_on() {
     let wait = r#"{"rules":[{"when":[],"action":{"kind":"wait"}}]}"#;
+    let listener = r#"{"rules":[{"when":[{"kind":"has_message","port":0,"value":true}],"action":{"kind":"take_message","port":0,"slot":0}}]}"#;
+    let named =
+        |id| file("a.json", format!(r#"{{"id":"{id}","caller":{wait},"listener":{listener}}}"#));
     let malformed = [
         file("a.json", "{"),
         file("a.json", [0xff, 0x00]),
@@ -52,8 +55,8 @@ fn a_malformed_submission_spends_its_slot_and_the_study_goes_on() {
         file("a.rules", "do snd 1 to 0"),
         file("a.rules", "program lamp\ndo wait"),
         file("a.rules", " ".repeat(65_537)),
-        file("a.rules", TWICE).called("Bad Name"),
-        file("a.rules", TWICE).called("good"),
+        named("Bad Name"),
+        named("good"),
     ];
     let bench = Bench::new();
     bench.edit("study.toml", "slots = 2", "slots = 10");
@@ -68,6 +71,55 @@ fn a_malformed_submission_spends_its_slot_and_the_study_goes_on() {
     study.submit(Some("free"), file("caller.rules", TWICE)).unwrap();
     assert!(study.close().unwrap().passed);
     study.admit().unwrap();
+}
+
+#[test]
+fn a_mistyped_id_or_an_empty_handover_spends_and_freezes_nothing() {
+    let bench = Bench::new();
+    let study = bench.study();
+    let submit = |id| study.submit(Some("keep"), file("caller.rules", TWICE).called(id));
+    assert_eq!(code(submit("Bad Name")), "invalid_submission");
+    assert_eq!(code(study.submit(Some("keep"), Submission::new([]))), "invalid_submission");
+    assert_eq!(study.status().unwrap().phase, Phase::Draft);
+    assert_eq!(submit("good").unwrap().sequence, 1);
+    assert_eq!(code(submit("good")), "invalid_submission");
+    assert_eq!(submit("better").unwrap().sequence, 2);
+}
+
+#[test]
+fn a_study_freezes_only_with_an_admission_allowance_that_is_sure_to_do() {
+    let allowing = |executions: u64| {
+        let bench = Bench::new().with_submissions();
+        bench.write("submissions/keep/1-same.rules", "do wait");
+        bench.edit(
+            "study.toml",
+            "slots = 2",
+            &format!("slots = 2\nallowances.admission = {executions}"),
+        );
+        bench
+    };
+    let short = allowing(35);
+    assert_eq!(
+        short.study().run().unwrap_err().to_string(),
+        "the study cannot be frozen: admission may take 36 executions, and `allowances.admission` is 35"
+    );
+    assert_eq!(short.study().status().unwrap().phase, Phase::Draft);
+
+    let enough = allowing(36);
+    let proofs = enough.study().run().unwrap().executions["proofs"];
+    let executions = enough.study().admit().unwrap().executions;
+    assert!(executions > 36 && executions - proofs <= 36, "{executions} with {proofs} for proofs");
+}
+
+#[test]
+fn a_cut_at_a_milestone_that_is_never_reached_is_refused_before_the_freeze() {
+    let bench = Bench::new();
+    bench.edit(
+        "study.toml",
+        "restores = [3] }",
+        r#"restores = [3] }, { name = "late", case = "far", cuts = ["brith"] }"#,
+    );
+    assert!(bench.study().run().unwrap_err().to_string().contains("reach no `brith` on `far`"));
 }
 
 #[test]
