@@ -102,19 +102,23 @@ impl Film {
 
         let truth = scenario.truth().iter().filter(|event| is_shown(event.event_time_ns));
         let decisions = run.decisions().filter(|one| is_shown(one.rule().at_ns));
-        let marks =
-            truth.clone().count() * (scenario.roles().len() + 1) + decisions.clone().count();
-        if marks as u64 > MARKS_MAX {
-            let message = format!("its timeline has {marks} marks, and a page holds {MARKS_MAX}");
-            let seconds = (span.last - span.first) * MARKS_MAX / marks as u64;
-            return Err(span.too_large(message, seconds / 2));
-        }
-        let roles = scenario.roles().iter().map(|role| {
+        let shown_arrivals = |role| {
             let mut arrivals = arrivals(&run, &fault_free, role);
             arrivals.retain(|one| is_shown(one.happened) || one.at.is_some_and(is_shown));
-            RoleView { id: role.id.clone(), arrivals }
-        });
-        let roles: Vec<RoleView> = roles.collect();
+            arrivals
+        };
+        // Copies, and what happened earlier and comes late, are marks too. They are counted one
+        // role at a time, so that a timeline which is refused is never held whole.
+        let received: usize = scenario.roles().iter().map(|role| shown_arrivals(role).len()).sum();
+        let marks = (truth.clone().count() + received + decisions.clone().count()) as u64;
+        if marks > MARKS_MAX {
+            let message = format!("its timeline has {marks} marks, and a page holds {MARKS_MAX}");
+            let seconds = (span.last - span.first) * MARKS_MAX / marks;
+            return Err(span.too_large(message, seconds / 2));
+        }
+        let roles: Vec<RoleView> = (scenario.roles().iter())
+            .map(|role| RoleView { id: role.id.clone(), arrivals: shown_arrivals(role) })
+            .collect();
         let film = ScenarioFilm {
             first,
             last,
@@ -124,11 +128,7 @@ impl Film {
             roles,
         };
         let faults = faults.iter().map(ToString::to_string).collect();
-        Ok(Self {
-            faults,
-            reel: Reel::Scenario(film),
-            samples: marks as u64 * (SAMPLES_MAX / MARKS_MAX),
-        })
+        Ok(Self { faults, reel: Reel::Scenario(film), samples: marks * (SAMPLES_MAX / MARKS_MAX) })
     }
 }
 
@@ -189,7 +189,8 @@ impl Choice {
         let (scenario, rule, blame) = (run.scenario(), decision.rule(), decision.blame());
         let role = scenario.roles().iter().find(|role| role.id == rule.role);
         let firsts = first_arrivals(run, &rule.role);
-        let is_blamed = |event: &Event| blame.iter().any(|one| one.event.id == event.id);
+        let blamed: BTreeSet<&str> = blame.iter().map(|one| &*one.event.id).collect();
+        let is_blamed = |event: &Event| blamed.contains(&*event.id);
         let is_known = |origin| firsts.get(&origin).is_some_and(|&at| at <= rule.at_ns);
         let mut events: Vec<(usize, &Event)> = (0..).zip(scenario.truth()).collect();
         events
@@ -221,5 +222,27 @@ impl Choice {
             evidence: evidence.collect(),
             evidence_left_out,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crewlab_scenario::{Invariants, Scenario};
+    use crewlab_source::Source;
+
+    use super::*;
+
+    #[test]
+    fn copies_count_towards_the_marks_that_a_page_holds() {
+        let text = "{id: s, seed: 1, clock: {horizon_ns: 9s}, roles: [{id: desk}],
+            injects: [{id: a, at_ns: 1s, source_id: probe, kind: alarm}]}";
+        let scenario = Scenario::read(&Source::new("s.yaml", text)).unwrap();
+        let drill = Drill::new(scenario, Invariants::default()).unwrap();
+        let film = |count: u32| {
+            let copies = serde_json::json!({"op": "duplicate", "params": {"count": count}});
+            Film::scenario(&drill, &[serde_json::from_value(copies).unwrap()], Span::ALL)
+        };
+        assert!(film(9_998).is_ok());
+        assert_eq!(film(9_999).unwrap_err().code, "page_too_large");
     }
 }

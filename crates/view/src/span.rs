@@ -3,8 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crewlab_explore::Count;
-use crewlab_source::Diagnostic;
+use crewlab_source::{Diagnostic, grouped};
 
 /// The most values that one film samples. A browser opens that many in a second or two.
 pub(crate) const SAMPLES_MAX: u64 = 5_000_000;
@@ -47,8 +46,7 @@ impl Span {
         if ticks <= most {
             return Ok(each * (ticks + 1));
         }
-        let message =
-            format!("a page holds at most {:#} ticks of a run this large", Count::from(most));
+        let message = format!("a page holds at most {} ticks of a run this large", grouped(most));
         Err(self.too_large(message, most))
     }
 
@@ -67,9 +65,9 @@ impl fmt::Display for Span {
 }
 
 impl FromStr for Span {
-    type Err = String;
+    type Err = Diagnostic;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, Diagnostic> {
         let end = |text: &str, open| match text.trim() {
             "" => Some(open),
             number => number.parse().ok(),
@@ -77,8 +75,8 @@ impl FromStr for Span {
         let ends = text.split_once("..");
         match ends.and_then(|(first, last)| end(first, 0).zip(end(last, u64::MAX))) {
             Some((first, last)) if first <= last => Ok(Self { first, last }),
-            Some(_) => Err("the range ends before it starts".to_owned()),
-            None => Err("write a range as 100..200, 100.. or ..200".to_owned()),
+            Some(_) => Err(Diagnostic::error("usage", "the range ends before it starts")),
+            None => Err(Diagnostic::error("usage", "write a range as 100..200, 100.. or ..200")),
         }
     }
 }

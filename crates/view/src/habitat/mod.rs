@@ -5,7 +5,7 @@ mod messages;
 mod stations;
 
 use crewlab_engine::{Effect, Observer, Schedule, View};
-use crewlab_experiment::{Edge, Experiment, Fault, Names, Tick};
+use crewlab_experiment::{Edge, Experiment, Fault, Names, Tick, ValidExperiment};
 use crewlab_model::Moment;
 use crewlab_source::{Diagnostic, Diagnostics};
 use crewlab_story::Story;
@@ -51,7 +51,7 @@ impl Film {
     /// When the faults do not fit, the run has none of those ticks, or a page cannot hold them.
     pub fn habitat(trial: &Trial, faults: &[Fault], span: Span) -> Result<Self, Diagnostics> {
         let (engine, world) = (trial.engine(), trial.experiment());
-        let samples = Self::check_habitat(trial, span)?;
+        let samples = samples(world, span)?;
         let span = span.until(world.ticks.into())?;
         let mut camera = Camera::new(world, span);
         let mut state = engine.start(&mut camera);
@@ -69,17 +69,18 @@ impl Film {
     }
 
     /// Refuses, without running anything, what [`habitat`](Self::habitat) would refuse for its size.
-    /// Otherwise gives the number of samples: two for each cell and one for each link and station,
-    /// at each tick.
     ///
     /// # Errors
     /// `page_too_large` or `out_of_range`.
-    pub fn check_habitat(trial: &Trial, span: Span) -> Result<u64, Diagnostic> {
-        let world = trial.experiment();
-        let each =
-            2 * world.all_cells().count() + world.all_links().count() + stations::count(world);
-        span.until(world.ticks.into())?.samples(each as u64)
+    pub fn check_habitat(trial: &Trial, span: Span) -> Result<(), Diagnostic> {
+        samples(trial.experiment(), span).map(drop)
     }
+}
+
+/// Two for each cell and one for each link and station, at each tick.
+fn samples(world: &ValidExperiment, span: Span) -> Result<u64, Diagnostic> {
+    let each = 2 * world.all_cells().count() + world.all_links().count() + stations::count(world);
+    span.until(world.ticks.into())?.samples(each as u64)
 }
 
 impl HabitatFilm {
@@ -104,7 +105,7 @@ struct Camera {
 }
 
 impl Camera {
-    fn new(world: &crewlab_experiment::ValidExperiment, span: Span) -> Self {
+    fn new(world: &ValidExperiment, span: Span) -> Self {
         Self {
             span,
             cells: Cells::new(world),
