@@ -1,4 +1,4 @@
-//! The only I/O in this crate: reading one input within the size limit.
+//! Reading one input within the size limit.
 
 use std::fs::{self, File};
 use std::io::{self, Read};

@@ -2,7 +2,9 @@
 //!
 //! A [`Source`] is the text of one input file, with its byte order mark and line ends made plain.
 //! Its parsers hold every file to the same limits and report a [`Diagnostic`]: the file, the place
-//! and the fix. Every error type in crewlab implements [`Diagnose`], so all are shown alike.
+//! and the fix. Every refusal of input implements [`Diagnose`], so all are shown alike.
+//!
+//! The feature `toml` adds a TOML parser, and `write` the writing of a file whole or not at all.
 //!
 //! ```
 //! use crewlab_source::Source;
@@ -27,6 +29,8 @@ mod text;
 #[cfg(feature = "toml")]
 mod toml;
 mod words;
+#[cfg(feature = "write")]
+mod write;
 
 pub use diagnostic::{Details, Diagnose, Diagnostic, Diagnostics, Place, Severity};
 pub use file::{display_name, read};
@@ -34,9 +38,14 @@ pub use numbers::{counted, grouped};
 pub use source::Source;
 pub use text::{cell, nearest, plain, suggest};
 pub use words::{Word, Words, is_name};
+#[cfg(feature = "write")]
+pub use write::{create, replace};
 
 /// The size of the largest input file of any kind.
 pub const INPUT_BYTES_MAX: u64 = 256 * 1024 * 1024;
 
 /// How deep lists, tables and expressions may nest in any input.
 pub const NESTING_MAX: usize = 64;
+
+/// The longest run, in activations, that is replayed for a stranger without being asked twice.
+pub const ACTIVATIONS_MAX: u64 = 1_000_000_000;

@@ -1,7 +1,7 @@
 //! Where things are in a study's directory.
 
 use std::fs::{self, File, TryLockError};
-use std::io::Write;
+
 use std::path::{Path, PathBuf};
 
 use crewlab_source::{Diagnostic, Diagnostics, Source};
@@ -89,16 +89,8 @@ impl Directory {
     /// Writes a file whole or not at all, making its directory.
     pub(crate) fn write(&self, name: impl AsRef<Path>, bytes: &[u8]) -> Result<(), Error> {
         let path = self.path(name);
-        let write = || {
-            let directory = path.parent().unwrap_or(&self.0);
-            fs::create_dir_all(directory)?;
-            let mut staged =
-                tempfile::Builder::new().make_in(directory, |staging| File::create_new(staging))?;
-            staged.write_all(bytes)?;
-            staged.as_file().sync_all()?;
-            staged.persist(&path).map(drop).map_err(|failed| failed.error)
-        };
-        write().map_err(Error::io(&path))
+        let made = fs::create_dir_all(path.parent().unwrap_or(&self.0));
+        made.and_then(|()| crewlab_source::replace(&path, bytes)).map_err(Error::io(&path))
     }
 
     /// Copies the file or tree at `path`, which is within `from`, to the same place here.
