@@ -64,12 +64,12 @@ pub fn measure(shared: &Path) -> Result<()> {
 /// When the study cannot be read.
 pub fn tabulate(shared: &Path) -> Result<()> {
     let ports = Ports::new(shared);
-    let kinds = FaultKind::ALL.map(FaultKind::word).join(" | ");
+    let kinds = Vec::from_iter(FaultKind::ALL.iter().map(|kind| kind.word())).join(" | ");
     println!("| Crew | {kinds} | Proved against three drops |");
     println!("|{}", "---|".repeat(FaultKind::ALL.len() + 2));
     for crew in [REFERENCE, REQUEST_ONCE].into_iter().chain(SUBMISSIONS) {
         let clear = ports.trial(crew, CLEAR)?;
-        let figures = FaultKind::ALL.into_iter().map(|kind| tolerance(&clear, kind));
+        let figures = FaultKind::ALL.iter().map(|&kind| tolerance(&clear, kind));
         let figures = figures.collect::<Result<Vec<_>>>()?.join(" | ");
         println!("| `{crew}` | {figures} | {} |", worlds_proved(&ports, crew)?);
     }

@@ -14,6 +14,7 @@ use crate::{CellId, Edge, LinkId, Tick};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
 #[expect(missing_docs, reason = "each variant describes its fields")]
+#[non_exhaustive]
 pub enum Fault {
     /// The signal leaves the queue.
     Drop { link: LinkId, tick: Tick },
@@ -35,6 +36,7 @@ pub enum Fault {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "each is described in `Fault`")]
+#[non_exhaustive]
 pub enum FaultKind {
     Drop,
     Delay,
@@ -47,7 +49,7 @@ pub enum FaultKind {
 
 impl FaultKind {
     /// Every kind.
-    pub const ALL: [Self; 7] = [
+    pub const ALL: &[Self] = &[
         Self::Drop,
         Self::Delay,
         Self::Duplicate,
@@ -78,7 +80,7 @@ impl fmt::Display for FaultKind {
 }
 
 impl Fault {
-    /// Which of the seven it is.
+    /// Which kind it is.
     pub const fn kind(&self) -> FaultKind {
         match self {
             Self::Drop { .. } => FaultKind::Drop,

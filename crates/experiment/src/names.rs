@@ -16,8 +16,12 @@ use crate::{
 
 mod wire;
 
-/// The id of something that can have a name.
-pub trait Named: Copy {
+mod sealed {
+    pub trait Id {}
+}
+
+/// The id of something that can have a name. Only the ids of this crate implement it.
+pub trait Named: Copy + sealed::Id {
     /// What it is the id of.
     const KIND: Kind;
 
@@ -48,7 +52,9 @@ macro_rules! kinds {
             }
         }
 
-        $(impl Named for $id {
+        $(impl sealed::Id for $id {}
+
+        impl Named for $id {
             const KIND: Kind = Kind::$kind;
 
             fn from_number(number: u16) -> Self {

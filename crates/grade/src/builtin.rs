@@ -8,8 +8,8 @@ use crate::{AnswerRoles, ConstructionRoles, Lane, Mission};
 
 impl Mission {
     /// The names that [`named`](Self::named) knows.
-    pub const NAMES: [&str; 5] =
-        ["service", "ports", "strict-ports", "first-answer", "construction"];
+    pub const NAMES: &[&str] =
+        &["service", "ports", "strict-ports", "first-answer", "construction"];
 
     /// The mission of this name, with the standard role ids.
     pub fn named(name: &str) -> Option<Self> {

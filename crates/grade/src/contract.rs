@@ -1,4 +1,7 @@
 //! What a crew is asked to do, as data. The JSON form of these types is the contract file.
+//!
+//! The records of roles are closed, so that they can be written out as literals: a mission with
+//! other roles is another variant of [`Mission`].
 
 use crewlab_experiment::{
     BeaconId, BlueprintId, CellId, DepotId, LinkId, SourceId, SparkId, StockId, ValveId,

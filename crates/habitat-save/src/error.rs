@@ -22,20 +22,28 @@ pub enum Error {
     #[error(transparent)]
     Trial(#[from] crewlab_trial::Error),
     #[error("revision {revision} is no part of a true history: {reason}")]
+    #[non_exhaustive]
     Untrue { revision: u64, reason: String },
     #[error("the run finished at tick {tick}")]
+    #[non_exhaustive]
     Finished { tick: Tick },
     #[error("the run is paused at tick {tick} of {horizon}")]
+    #[non_exhaustive]
     NotFinished { tick: Tick, horizon: Tick },
     #[error("cannot advance to tick {until}: the run is at tick {tick} and ends at {horizon}")]
+    #[non_exhaustive]
     UntilOutOfRange { until: Tick, tick: Tick, horizon: Tick },
     #[error("tick {asked} has not been reached: the run is at tick {tick}")]
+    #[non_exhaustive]
     TickNotReached { asked: Tick, tick: Tick },
     #[error("a branch at tick {tick} cannot change the faults before it")]
+    #[non_exhaustive]
     FaultInThePast { tick: Tick },
     #[error("Platonik's formats cannot hold this save: {reason}")]
+    #[non_exhaustive]
     BeyondPlatonik { reason: String },
     #[error("{directory} already holds this save")]
+    #[non_exhaustive]
     AlreadyImported { directory: PathBuf },
 }
 

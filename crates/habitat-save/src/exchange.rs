@@ -32,6 +32,15 @@ impl Saves {
         self.install(self.wary_player(&setup)?, history, directory)
     }
 
+    /// As [`verify`](Self::verify), for a bundle. Nothing is written.
+    ///
+    /// # Errors
+    /// The bundle is damaged, untrue or asks for too long a run.
+    pub fn verify_bundle(self, bundle: &[u8]) -> Result<Standing, Error> {
+        let history = History::from_bundle(bundle, KIND)?;
+        self.wary_player(&Setup::of(&history)?)?.finish(&history)
+    }
+
     /// Replays and audits `bundle`, and gives how it stood at tick 0 and after each completed
     /// advance. Nothing is written.
     ///
@@ -57,8 +66,7 @@ impl Saves {
         history: History,
         directory: &Path,
     ) -> Result<Standing, Error> {
-        let pending = player.follow_all(&history)?;
-        let standing = player.standing(pending);
+        let standing = player.finish(&history)?;
         let journal = Journal::create(directory, history)?;
         if !journal.is_new() {
             if self.platonik {

@@ -45,8 +45,7 @@ impl Saves {
             let until = wire::until(&history, index)?;
             entries.push(entry(&player, revision, request.id().as_str(), until));
         }
-        let pending = player.follow_all(&history)?;
-        Ok((entries, player.standing(pending)))
+        Ok((entries, player.finish(&history)?))
     }
 }
 

@@ -3,7 +3,7 @@
 use crewlab_audit::Watcher;
 use crewlab_engine::Recorder;
 use crewlab_experiment::Tick;
-use crewlab_platonik::{Checkpoint, Evidence};
+use crewlab_platonik::Evidence;
 use crewlab_save::History;
 use crewlab_trial::Run;
 
@@ -90,6 +90,12 @@ impl<'a> Player<'a> {
         Ok(Some(Pending { id: request.id().clone(), until: self.admit_stored(history, count)? }))
     }
 
+    /// Checks all that is left of `history`, and gives the save as it then stands.
+    pub(crate) fn finish(&mut self, history: &History) -> Result<Standing, Error> {
+        let pending = self.follow_all(history)?;
+        Ok(self.standing(pending))
+    }
+
     /// Checks `history` as far as `tick`, which need not be one that it paused at.
     pub(crate) fn follow_to(&mut self, history: &History, tick: Tick) -> Result<(), Error> {
         for index in self.advances..completed(history) {
@@ -105,7 +111,7 @@ impl<'a> Player<'a> {
         }
     }
 
-    pub(crate) fn audit(&self) -> Result<(), Error> {
+    fn audit(&self) -> Result<(), Error> {
         let Some(watcher) = &self.observers.1 else { return Ok(()) };
         watcher.check(self.run.view()).map_err(|violation| Error::Trial(violation.into()))
     }
@@ -133,13 +139,7 @@ impl<'a> Player<'a> {
 
     /// Every frame so far, if they are being kept.
     pub(crate) fn evidence(&self) -> Option<Evidence> {
-        let recorder = self.observers.0.as_ref()?;
-        Some(if self.run.is_over() {
-            Evidence::Finished(Box::new(recorder.clone().into_result(self.run.view())))
-        } else {
-            let experiment = self.setup.trial.experiment().to_experiment();
-            Evidence::Paused(Box::new(Checkpoint::new(experiment, recorder.frames().to_vec())))
-        })
+        Some(Evidence::new(self.observers.0.as_ref()?, self.run.view()))
     }
 
     fn admit_stored(&self, history: &History, index: usize) -> Result<Tick, Error> {

@@ -87,9 +87,7 @@ impl Saves {
     /// There is no save, or it is damaged or untrue. Every command that opens a save has these.
     pub fn status(self, directory: &Path) -> Result<Standing, Error> {
         let (history, setup) = open(directory)?;
-        let mut player = self.player(&setup)?;
-        let pending = player.follow_all(&history)?;
-        Ok(player.standing(pending))
+        self.player(&setup)?.finish(&history)
     }
 
     /// As [`status`](Self::status), for a save from anyone: the auditor watches the replay.
@@ -98,9 +96,7 @@ impl Saves {
     /// Also when it asks for too long a run.
     pub fn verify(self, directory: &Path) -> Result<Standing, Error> {
         let (history, setup) = open(directory)?;
-        let mut player = self.wary_player(&setup)?;
-        let pending = player.follow_all(&history)?;
-        Ok(player.standing(pending))
+        self.wary_player(&setup)?.finish(&history)
     }
 
     /// The save as it stood at `tick`, with the revision of the last advance that ended by then.
@@ -129,8 +125,7 @@ impl Saves {
         let (history, mut setup) = open(directory)?;
         setup.trial = setup.trial.with_contract(choose(&setup.trial)?).map_err(Error::from)?;
         let mut player = self.player(&setup)?;
-        let pending = player.follow_all(&history)?;
-        Ok((player.standing(pending), player.into_run()))
+        Ok((player.finish(&history)?, player.into_run()))
     }
 
     /// What the save says that it runs, for reading names in a schedule, say. Alone among these

@@ -2,6 +2,8 @@
 
 use crate::Digest;
 
+/// Part of the format of receipts.
+const POINTS_MAX: usize = 32;
 /// BLAKE3 only reaches its vector speed on inputs of many kibibytes.
 const BUFFER_BYTES: usize = 16 * 1024;
 
@@ -16,7 +18,7 @@ pub struct ChainPoint {
 
 /// Where a run writes its events, so that a replay can say where it first differs.
 ///
-/// Time up to the horizon is cut into at most [`POINTS_MAX`](Self::POINTS_MAX) equal stretches, and
+/// Time up to the horizon is cut into at most 32 equal stretches, and
 /// the hash so far is kept at the end of each. Memory does not grow with the run. The bytes that a
 /// model records are part of its receipts' format: they must never change.
 #[derive(Debug)]
@@ -34,19 +36,16 @@ struct Recording {
 }
 
 impl Chain {
-    /// The most points that a chain keeps.
-    pub const POINTS_MAX: usize = 32;
-
     /// A chain for a run whose last instant is `horizon`.
     pub fn new(horizon: u64) -> Self {
-        let stride = horizon.div_ceil(Self::POINTS_MAX as u64).max(1);
+        let stride = horizon.div_ceil(POINTS_MAX as u64).max(1);
         Self(Some(Box::new(Recording {
             horizon,
             stride,
             through: stride.min(horizon),
             buffer: Vec::with_capacity(2 * BUFFER_BYTES),
             hasher: blake3::Hasher::new(),
-            points: Vec::with_capacity(Self::POINTS_MAX),
+            points: Vec::with_capacity(POINTS_MAX),
         })))
     }
 
@@ -120,7 +119,7 @@ mod tests {
     fn any_horizon_gives_at_most_32_points_ending_at_it() {
         for horizon in [0, 1, 31, 32, 33, 128, 129, 10_000_000, u64::MAX] {
             let points = points(horizon, &[(0, b"a"), (u64::MAX, b"b")]);
-            assert!(points.len() <= Chain::POINTS_MAX, "{horizon}");
+            assert!(points.len() <= POINTS_MAX, "{horizon}");
             assert_eq!(
                 points.last(),
                 Some(&ChainPoint { through: horizon, digest: Digest::of(b"ab") })

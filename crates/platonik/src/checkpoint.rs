@@ -1,17 +1,17 @@
 //! The record of a paused run.
 
-use crewlab_experiment::{Experiment, Limits, ValidExperiment};
+use crewlab_engine::{Recorder, View};
+use crewlab_experiment::Experiment;
 use crewlab_trace::{Frame, RunResult};
 use serde::{Deserialize, Serialize};
 
-use crate::claim::{check_experiment, check_hash, check_label};
-use crate::{Claim, Hash, Refusal};
+use crate::Hash;
 
 /// An experiment, its frames so far, and their hashes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Checkpoint {
-    /// [`Checkpoint::SCHEMA`].
+    /// `platonik-checkpoint-v1`.
     pub schema: String,
     /// The hash of `experiment`.
     pub experiment_hash: Hash,
@@ -24,33 +24,15 @@ pub struct Checkpoint {
 }
 
 impl Checkpoint {
-    /// What a checkpoint calls itself.
-    pub const SCHEMA: &str = "platonik-checkpoint-v1";
-
     /// Labels and hashes frames that are already in hand.
     pub fn new(experiment: Experiment, frames: Vec<Frame>) -> Self {
         Self {
-            schema: Self::SCHEMA.to_owned(),
+            schema: "platonik-checkpoint-v1".to_owned(),
             experiment_hash: Hash::of(&experiment),
             prefix_hash: Hash::of(&frames),
             experiment,
             frames,
         }
-    }
-
-    /// Makes every check that needs no run. [`Claim::replay`] makes the last, and gives the state
-    /// to resume from.
-    ///
-    /// # Errors
-    /// The first check that fails.
-    pub fn claim(&self, limits: Limits) -> Result<Claim<'_>, Refusal> {
-        self.claim_for(&check_experiment(&self.experiment, self.experiment_hash, limits)?)
-    }
-
-    fn claim_for(&self, experiment: &ValidExperiment) -> Result<Claim<'_>, Refusal> {
-        check_label("schema", &self.schema, Self::SCHEMA)?;
-        check_hash("prefix_hash", self.prefix_hash, &self.frames)?;
-        Claim::paused(experiment, &self.frames)
     }
 }
 
@@ -65,8 +47,18 @@ pub enum Evidence {
 }
 
 impl Evidence {
+    /// A copy of all that `recorder` saw of the run that has come to `view`. It depends on the tick
+    /// reached, and not on earlier pauses.
+    pub fn new(recorder: &Recorder, view: View<'_>) -> Self {
+        if view.is_over() {
+            return Self::Finished(Box::new(recorder.clone().into_result(view)));
+        }
+        let experiment = view.experiment().to_experiment();
+        Self::Paused(Box::new(Checkpoint::new(experiment, recorder.frames().to_vec())))
+    }
+
     /// The hash that the evidence of this finished run has.
-    pub fn finished_hash(result: &RunResult) -> Hash {
+    pub(crate) fn finished_hash(result: &RunResult) -> Hash {
         #[derive(Serialize)]
         struct Finished<'a> {
             kind: &'static str,
@@ -80,23 +72,6 @@ impl Evidence {
         match self {
             Self::Paused(checkpoint) => &checkpoint.frames,
             Self::Finished(result) => &result.frames,
-        }
-    }
-
-    /// Makes every check that needs no run, of evidence that is said to be about `experiment`.
-    ///
-    /// # Errors
-    /// The first check that fails.
-    pub fn claim(&self, experiment: &ValidExperiment) -> Result<Claim<'_>, Refusal> {
-        match self {
-            Self::Paused(checkpoint) if checkpoint.experiment != **experiment => {
-                Err(Refusal::Differs { path: "experiment".to_owned() })
-            }
-            Self::Paused(checkpoint) => {
-                check_hash("experiment_hash", checkpoint.experiment_hash, experiment)?;
-                checkpoint.claim_for(experiment)
-            }
-            Self::Finished(result) => Claim::finished(experiment, result),
         }
     }
 }

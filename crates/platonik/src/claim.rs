@@ -1,42 +1,27 @@
 //! Replaying a recorded trace.
 
-use crewlab_audit::{Auditor, audit_result};
+use crewlab_audit::audit_result;
 use crewlab_engine::{Engine, Observer, Recorder, State};
-use crewlab_experiment::{Experiment, Limits, ValidExperiment};
+use crewlab_experiment::ValidExperiment;
 use crewlab_trace::{Frame, RunResult};
 
-use crate::{Hash, Refusal};
+use crate::Refusal;
 
 /// A trace whose labels, hashes and laws are in order, and that only a fresh run can still refute.
 #[derive(Debug)]
 #[must_use = "nothing is verified until it is replayed"]
 pub struct Claim<'a> {
     engine: Engine,
-    frames: &'a [Frame],
-    /// `None` for a checkpoint.
-    result: Option<&'a RunResult>,
+    result: &'a RunResult,
 }
 
 impl<'a> Claim<'a> {
-    pub(crate) fn finished(
+    pub(crate) fn new(
         experiment: &ValidExperiment,
         result: &'a RunResult,
     ) -> Result<Self, Refusal> {
         audit_result(experiment, &[], result)?;
-        Ok(Self { engine: Engine::new(experiment), frames: &result.frames, result: Some(result) })
-    }
-
-    pub(crate) fn paused(
-        experiment: &ValidExperiment,
-        frames: &'a [Frame],
-    ) -> Result<Self, Refusal> {
-        let is_early = (1..=experiment.ticks as usize).contains(&frames.len());
-        if !is_early || !frames.iter().all(|frame| frame.complete) {
-            return Err(Refusal::NotAPause);
-        }
-        let mut auditor = Auditor::new(experiment, &[]);
-        frames.iter().try_for_each(|frame| auditor.frame(frame))?;
-        Ok(Self { engine: Engine::new(experiment), frames, result: None })
+        Ok(Self { engine: Engine::new(experiment), result })
     }
 
     /// The engine that will replay it.
@@ -52,9 +37,8 @@ impl<'a> Claim<'a> {
     pub fn replay(&self, observer: &mut impl Observer) -> Result<State, Refusal> {
         let mut observers = (Recorder::default(), observer);
         let mut state = self.engine.start(&mut observers);
-        let prefix = if self.result.is_some() { "result." } else { "" };
-        let differs = |path: &str| Refusal::Differs { path: format!("{prefix}{path}") };
-        for (at, recorded) in self.frames.iter().enumerate() {
+        let differs = |path: &str| Refusal::Differs { path: format!("result.{path}") };
+        for (at, recorded) in self.result.frames.iter().enumerate() {
             if at > 0 {
                 self.engine.step(&mut state, &mut observers);
             }
@@ -63,12 +47,11 @@ impl<'a> Claim<'a> {
                 return Err(differs(&format!("frames[{at}].{key}")));
             }
         }
-        let Some(recorded) = self.result else { return Ok(state) };
-        if self.frames.is_empty() || !self.engine.is_over(&state) {
+        if self.result.frames.is_empty() || !self.engine.is_over(&state) {
             return Err(differs("frames"));
         }
         let fresh = observers.0.into_result(self.engine.view(&state));
-        summary_difference(recorded, &fresh).map_or(Ok(state), |key| Err(differs(key)))
+        summary_difference(self.result, &fresh).map_or(Ok(state), |key| Err(differs(key)))
     }
 }
 
@@ -94,30 +77,4 @@ fn summary_difference(recorded: &RunResult, fresh: &RunResult) -> Option<&'stati
         recorded,
         RunResult { protocol, status, ticks_completed, initial_sparks, costs, outcome, final_state; frames } = fresh
     )
-}
-
-pub(crate) fn check_label(key: &'static str, found: &str, expected: &str) -> Result<(), Refusal> {
-    if found == expected {
-        Ok(())
-    } else {
-        Err(Refusal::Label { key, expected: expected.to_owned() })
-    }
-}
-
-pub(crate) fn check_hash(
-    key: &'static str,
-    found: Hash,
-    covered: &(impl serde::Serialize + ?Sized),
-) -> Result<(), Refusal> {
-    if found == Hash::of(covered) { Ok(()) } else { Err(Refusal::Hash { key }) }
-}
-
-pub(crate) fn check_experiment(
-    experiment: &Experiment,
-    hash: Hash,
-    limits: Limits,
-) -> Result<ValidExperiment, Refusal> {
-    let valid = experiment.clone().validate(limits).map_err(Refusal::Experiment)?;
-    check_hash("experiment_hash", hash, experiment)?;
-    Ok(valid)
 }

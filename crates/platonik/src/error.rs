@@ -3,12 +3,13 @@
 use crewlab_audit::Violation;
 use crewlab_source::{Diagnose, Diagnostic, Diagnostics};
 
-/// A receipt or checkpoint that does not verify.
+/// A receipt that does not verify.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Refusal {
     /// Its `schema` or `protocol` is not the one that it must be.
     #[error("`{key}` must be `{expected}`")]
+    #[non_exhaustive]
     Label {
         /// Which.
         key: &'static str,
@@ -20,20 +21,19 @@ pub enum Refusal {
     Experiment(Diagnostics),
     /// A hash is not that of what it covers.
     #[error("`{key}` is not the hash of what it covers")]
+    #[non_exhaustive]
     Hash {
         /// Which.
         key: &'static str,
     },
-    /// A checkpoint that no run could have paused at.
-    #[error("a checkpoint holds complete frames, from tick 0 to some tick before the last")]
-    NotAPause,
     /// The trace breaks a law that every run obeys.
     #[error(transparent)]
     Law(#[from] Violation),
     /// A fresh run gives something else.
     #[error("a fresh run differs from the recorded one at `{path}`")]
+    #[non_exhaustive]
     Differs {
-        /// The first value that differs, such as `frames[11].signals`.
+        /// The first value that differs, such as `result.frames[11].signals`.
         path: String,
     },
 }
@@ -47,7 +47,7 @@ impl Diagnose for Refusal {
             Self::Law(violation) => return violation.diagnostics(),
             Self::Label { .. } => "unsupported_schema",
             Self::Hash { .. } => "hash_mismatch",
-            Self::NotAPause => "invalid_checkpoint",
+
             Self::Differs { .. } => "replay_mismatch",
         };
         let hint = "this is not what a run wrote; run the experiment again for a true record";

@@ -26,11 +26,6 @@ impl Hash {
         drop(writer);
         Self(hasher.finalize().into())
     }
-
-    /// Hashes `bytes` as they are.
-    pub fn of_bytes(bytes: &[u8]) -> Self {
-        Self(Sha256::digest(bytes).into())
-    }
 }
 
 struct Absorb<'a>(&'a mut Sha256);
@@ -91,11 +86,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn text_form_is_the_published_sha256_value_and_reads_back() {
-        let text = "sha256:ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
-        assert_eq!(Hash::of_bytes(b"abc").to_string(), text);
-        assert_eq!(text.parse(), Ok(Hash::of_bytes(b"abc")));
+    fn text_form_is_the_sha256_of_compact_json_and_reads_back() {
+        let text = "sha256:49a64717d5d4cb19952e6eac2946415cf6879adacf9908e7d872332d32c6e684";
+        assert_eq!(Hash::of(&[1, 2]).to_string(), text);
+        assert_eq!(text.parse(), Ok(Hash::of(&[1, 2])));
         assert_eq!(text.replace('f', "F").parse::<Hash>(), Err(ParseHashError));
-        assert_eq!(Hash::of(&[1, 2]), Hash::of_bytes(b"[1,2]"));
     }
 }

@@ -1,9 +1,10 @@
 //! Platonik's full JSON traces, byte for byte.
 //!
 //! crewlab's own receipts are small claims to be replayed. Platonik's hold every frame, under
-//! SHA-256 [`Hash`](struct@Hash)es. This crate writes them on request, and verifies those that
-//! others wrote: a [`Receipt`] for a finished run, a [`Checkpoint`] for a paused one, and
-//! [`Evidence`] for either. They hold no faults, and their size is the world's times its ticks.
+//! SHA-256 [`Hash`](struct@Hash)es. This crate writes them on request, and reads those that
+//! others wrote: a [`Receipt`] for a finished run, which it verifies and gives a [`Grade`], and a
+//! [`Bundle`] of the [`Evidence`] at each pause of a save. They hold no faults, and their size is the
+//! world's times its ticks.
 //!
 //! ```
 //! use crewlab_experiment::{Beacon, BeaconId, Cell, CellId, Experiment, Limits, Point, Program};

@@ -8,7 +8,6 @@ use crewlab_source::{Diagnostic, Source};
 use crewlab_trace::{RunResult, protocol};
 use serde::{Deserialize, Serialize};
 
-use crate::claim::{check_experiment, check_hash, check_label};
 use crate::error::within_experiment;
 use crate::{Claim, Hash, Refusal};
 
@@ -119,11 +118,24 @@ impl Receipt {
     /// The first check that fails.
     pub fn claim(&self, limits: Limits) -> Result<Claim<'_>, Refusal> {
         check_label("schema", &self.schema, Self::SCHEMA)?;
-        let experiment = check_experiment(&self.experiment, self.experiment_hash, limits)?;
+        let experiment = self.experiment.clone().validate(limits).map_err(Refusal::Experiment)?;
+        check_hash("experiment_hash", self.experiment_hash, &self.experiment)?;
         check_label("protocol", &self.protocol, &protocol(experiment.version))?;
         check_hash("result_hash", self.result_hash, &self.result)?;
-        Claim::finished(&experiment, &self.result)
+        Claim::new(&experiment, &self.result)
     }
+}
+
+fn check_label(key: &'static str, found: &str, expected: &str) -> Result<(), Refusal> {
+    if found == expected {
+        Ok(())
+    } else {
+        Err(Refusal::Label { key, expected: expected.to_owned() })
+    }
+}
+
+fn check_hash(key: &'static str, found: Hash, covered: &impl Serialize) -> Result<(), Refusal> {
+    if found == Hash::of(covered) { Ok(()) } else { Err(Refusal::Hash { key }) }
 }
 
 fn unsupported_version(source: &Source) -> Option<Diagnostic> {

@@ -10,16 +10,25 @@ pub enum Error {
     #[error("this is not a crewlab receipt")]
     NotAReceipt,
     /// A later release wrote it.
-    #[error("this receipt has format version {0}, which this release cannot read")]
-    Version(u16),
+    #[error("this receipt has format version {version}, which this release cannot read")]
+    #[non_exhaustive]
+    Version {
+        /// Its version.
+        version: u16,
+    },
     /// The closing digest does not fit, or what it covers is malformed.
     #[error("this receipt was altered or cut short")]
     Corrupt,
     /// The model does not accept the schedule.
-    #[error("the receipt's schedule cannot be replayed: {0}")]
-    Schedule(String),
+    #[error("the receipt's schedule cannot be replayed: {reason}")]
+    #[non_exhaustive]
+    Schedule {
+        /// Why not.
+        reason: String,
+    },
     /// The replay's events are not the claimed ones.
     #[error("the replay first differs from the receipt between instants {from} and {through}")]
+    #[non_exhaustive]
     EventsDiffer {
         /// The first instant of the stretch that differs: a tick, or a scenario's nanosecond.
         from: u64,
@@ -28,6 +37,7 @@ pub enum Error {
     },
     /// The events agree, but a verdict or a cost does not.
     #[error("the receipt claims {claimed}, but the replay gives {replayed}")]
+    #[non_exhaustive]
     ResultDiffers {
         /// The first claim that is wrong.
         claimed: String,
@@ -42,9 +52,9 @@ impl Diagnose for Error {
             Self::NotAReceipt => {
                 ("not_a_receipt", "make one with `crewlab run FILE --receipt OUT`")
             }
-            Self::Version(_) => ("unsupported_version", "upgrade crewlab"),
+            Self::Version { .. } => ("unsupported_version", "upgrade crewlab"),
             Self::Corrupt => ("corrupt_receipt", "get a fresh copy, transferred as binary"),
-            Self::Schedule(_) | Self::EventsDiffer { .. } | Self::ResultDiffers { .. } => {
+            Self::Schedule { .. } | Self::EventsDiffer { .. } | Self::ResultDiffers { .. } => {
                 ("forged_receipt", "do not trust it; ask its author to run the input again")
             }
         };

@@ -62,7 +62,7 @@ impl Receipt {
         let mut chain = Chain::new(model.horizon());
         let report = model
             .run(&self.schedule()?, &mut chain)
-            .map_err(|rejected| Error::Schedule(rejected.reason))?;
+            .map_err(|rejected| Error::Schedule { reason: rejected.reason })?;
         self.confirm(&report, &chain.finish())?;
         Ok(report)
     }
@@ -120,7 +120,8 @@ impl Receipt {
     /// # Errors
     /// When they are not faults of type `F`.
     pub fn schedule<F: DeserializeOwned>(&self) -> Result<Vec<F>, Error> {
-        serde_json::from_str(&self.schedule).map_err(|error| Error::Schedule(error.to_string()))
+        serde_json::from_str(&self.schedule)
+            .map_err(|error| Error::Schedule { reason: error.to_string() })
     }
 
     /// The faults of the run, as a schedule file would hold them.

@@ -60,7 +60,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Receipt, Error> {
         covered.get(MAGIC.len()..).and_then(<[u8]>::split_first_chunk).ok_or(Error::Corrupt)?;
     match u16::from_le_bytes(*version) {
         VERSION => {}
-        later => return Err(Error::Version(later)),
+        version => return Err(Error::Version { version }),
     }
     let receipt = from_body(postcard::from_bytes(body).map_err(|_| Error::Corrupt)?)?;
     // Padded numbers and surplus bytes would give one claim several digests.

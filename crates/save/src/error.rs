@@ -10,21 +10,29 @@ use crate::database::Trouble;
 use crate::{History, RequestId};
 
 /// Why a save or a bundle refused something.
+///
+/// The variants that can be built from outside are for the program that replays a history.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each message says what its variant and fields mean")]
 pub enum SaveError {
     #[error("there is no save in {directory}")]
+    #[non_exhaustive]
     NotASave { directory: PathBuf },
     #[error("the directory that would hold {directory} does not exist")]
+    #[non_exhaustive]
     NoParent { directory: PathBuf },
     #[error("{directory} exists and is not an empty directory")]
+    #[non_exhaustive]
     Occupied { directory: PathBuf },
     #[error("{directory} already holds a different save")]
+    #[non_exhaustive]
     DifferentSave { directory: PathBuf },
     #[error("this is a save of kind `{}`, not `{expected}`", plain(found))]
+    #[non_exhaustive]
     WrongKind { found: String, expected: String },
     #[error("this save is in format version {version}, which this release cannot read")]
+    #[non_exhaustive]
     UnsupportedVersion { version: i64 },
     #[error("the save in {directory} is damaged: {reason}")]
     CorruptSave { directory: PathBuf, reason: String },
@@ -33,22 +41,29 @@ pub enum SaveError {
     #[error("the bundle is damaged: {reason}")]
     CorruptBundle { reason: String },
     #[error("`{}` cannot be a request id", plain(id))]
+    #[non_exhaustive]
     InvalidRequestId { id: String },
     #[error("request id `{id}` is bound to the request that was made at revision {revision}")]
+    #[non_exhaustive]
     RequestIdReused { id: RequestId, revision: u64 },
     #[error("the save is at revision {current}, not {expected}")]
+    #[non_exhaustive]
     StaleRevision { expected: u64, current: u64 },
     #[error("request `{id}` began at revision {revision}, not {expected}")]
     WrongIntent { id: RequestId, revision: u64, expected: u64 },
     #[error("request `{id}` is pending")]
+    #[non_exhaustive]
     RequestPending { id: RequestId },
     #[error("no request is pending")]
     NothingPending,
     #[error("another process is changing the save in {directory}")]
+    #[non_exhaustive]
     Conflict { directory: PathBuf },
     #[error("{directory} may not be written to: {reason}")]
+    #[non_exhaustive]
     ReadOnly { directory: PathBuf, reason: String },
     #[error("cannot read or write the save in {directory}: {reason}")]
+    #[non_exhaustive]
     Io { directory: PathBuf, reason: String },
 }
 

@@ -202,6 +202,7 @@ impl Observer for Teller {
     fn fault(&mut self, fault: &Fault, signal: Option<&Signal>) {
         let bit = signal.map(words::message).unwrap_or_default();
         let due = signal.map_or(0, |signal| signal.deliver_tick);
+        #[deny(clippy::wildcard_enum_match_arm)]
         let (link, detail) = match *fault {
             Fault::Crash { cell, .. } => {
                 return self.forget(cell, "fault", "crashes and forgets everything (a fault)");
@@ -219,6 +220,7 @@ impl Observer for Teller {
             Fault::Delay { link, .. } => (link, format!("holds a {bit} back until tick {due}")),
             Fault::Duplicate { link, .. } => (link, format!("repeats a {bit}, due at tick {due}")),
             Fault::Flip { link, .. } => (link, format!("flips a message to {bit}")),
+            _ => unreachable!("the crates of one release know the same faults"),
         };
         self.say(self.names.of(link), "fault", format!("{detail} (a fault)"));
     }

@@ -30,10 +30,10 @@ impl Originals {
 
     pub(crate) fn of(route: &Route) -> Self {
         let experiment = route.trial.experiment();
-        let mut recording = Recording::start(experiment, &mut ());
+        let mut recording = Recording::start(experiment);
         let start = recording.evidence();
         let mut reach = |until| {
-            recording.advance(until, &mut ());
+            recording.advance(until);
             recording.evidence()
         };
         let before_restore = route

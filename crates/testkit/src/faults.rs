@@ -16,7 +16,7 @@ pub fn schedule(world: &ValidExperiment, seed: u64, count: usize) -> Vec<Fault> 
                 (dice.roll(0..=world.ticks), dice.pick(world.all_links().map(|link| link.id)));
         }
         let span = dice.roll(1..=4);
-        Some(match dice.of(FaultKind::ALL) {
+        Some(match dice.pick(FaultKind::ALL)? {
             FaultKind::Drop => Fault::Drop { link: link?, tick },
             FaultKind::Delay => Fault::Delay { link: link?, tick, by: span },
             FaultKind::Duplicate => Fault::Duplicate { link: link?, tick, after: span - 1 },
@@ -30,6 +30,7 @@ pub fn schedule(world: &ValidExperiment, seed: u64, count: usize) -> Vec<Fault> 
                 Fault::Crash { cell: dice.pick(world.all_cells().map(|cell| cell.id))?, tick }
             }
             FaultKind::Block => Fault::Block { edge: edge(&mut dice, world)?, tick, ticks: span },
+            other => unreachable!("`{other}` is never drawn"),
         })
     };
     std::iter::repeat_with(draw).flatten().take(count).collect()

@@ -1,9 +1,7 @@
 //! Why a trial was refused.
 
 use crewlab_audit::Violation;
-use crewlab_source::{Diagnose, Diagnostic, Diagnostics};
-
-use crate::ACTIVATIONS_MAX;
+use crewlab_source::{ACTIVATIONS_MAX, Diagnose, Diagnostic, Diagnostics, grouped};
 
 /// Why a trial could not be made, run or verified. A verdict that fails is no error.
 #[derive(Debug, thiserror::Error)]
@@ -16,14 +14,26 @@ pub enum Error {
     #[error("the stored habitat cannot be read")]
     Unreadable,
     /// Stored bytes are in a form that this release does not know.
-    #[error("the habitat is stored in version {0} of its format")]
-    Version(u32),
-    /// A stranger's trial asks for this many activations, which is more than was allowed.
-    #[error("replaying this may take {0} activations, and the limit is {ACTIVATIONS_MAX}")]
-    TooLong(u64),
-    /// A receipt is for another model, which it names.
-    #[error("this is a receipt for the model `{0}`, not for a habitat")]
-    OtherModel(String),
+    #[error("the habitat is stored in version {version} of its format")]
+    #[non_exhaustive]
+    Version {
+        /// The version of that form.
+        version: u32,
+    },
+    /// A stranger's trial asks for a longer run than was allowed.
+    #[error("replaying this may take {} activations, and the limit is {}", grouped(*activations), grouped(ACTIVATIONS_MAX))]
+    #[non_exhaustive]
+    TooLong {
+        /// The most that it may take.
+        activations: u64,
+    },
+    /// A receipt is for another model.
+    #[error("this is a receipt for the model `{model}`, not for a habitat")]
+    #[non_exhaustive]
+    OtherModel {
+        /// What the receipt calls it.
+        model: String,
+    },
     /// A receipt claims something that its replay does not give.
     #[error(transparent)]
     Receipt(#[from] crewlab_receipt::Error),
@@ -45,9 +55,11 @@ impl Diagnose for Error {
             Self::Receipt(error) => return error.diagnostics(),
             Self::Audit(violation) => return violation.diagnostics(),
             Self::Unreadable => ("corrupt_habitat", "ask for a fresh copy"),
-            Self::Version(_) => ("unsupported_version", "upgrade crewlab"),
-            Self::TooLong(_) => ("run_too_long", "add --allow-long-run to replay it all the same"),
-            Self::OtherModel(_) => ("unknown_model", "use `crewlab verify`"),
+            Self::Version { .. } => ("unsupported_version", "upgrade crewlab"),
+            Self::TooLong { .. } => {
+                ("run_too_long", "add --allow-long-run to replay it all the same")
+            }
+            Self::OtherModel { .. } => ("unknown_model", "use `crewlab verify`"),
         };
         vec![Diagnostic::error(code, self.to_string()).with_hint(hint)]
     }

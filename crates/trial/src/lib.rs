@@ -40,6 +40,3 @@ pub use run::Run;
 pub use submission::Submission;
 pub use trial::Trial;
 pub use verify::verify;
-
-/// The longest run that is replayed for a stranger without being asked twice.
-pub const ACTIVATIONS_MAX: u64 = 1_000_000_000;

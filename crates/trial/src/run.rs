@@ -109,11 +109,6 @@ impl Run {
         self.view().is_over()
     }
 
-    /// Whether some verdict is known to fail whatever happens next.
-    pub fn is_lost(&self) -> bool {
-        self.trial.grader().is_lost(&self.monitor, self.view())
-    }
-
     /// The verdicts and costs so far. Until the run is over, a verdict that is open is `unknown`.
     pub fn report(&self) -> Report {
         self.trial.report(&self.monitor, &self.record, self.view())

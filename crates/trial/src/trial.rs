@@ -6,9 +6,10 @@ use crewlab_engine::{Engine, Schedule, View};
 use crewlab_experiment::{Fault, Names, ValidExperiment};
 use crewlab_grade::{Contract, Grader, Monitor, Record};
 use crewlab_model::{Chain, Model, Outcome, Rejected, Report};
+use crewlab_source::ACTIVATIONS_MAX;
 
+use crate::Error;
 use crate::wire::Scribe;
-use crate::{ACTIVATIONS_MAX, Error};
 
 /// An experiment, its contract and its names, ready to run under any faults. Cloning is cheap.
 #[derive(Clone, Debug)]
@@ -85,7 +86,7 @@ impl Trial {
         let (cells, ticks) = (world.activations_max(), u64::from(world.ticks).min(world.fuel));
         match cells.max(ticks.saturating_mul(self.grader().effort())) {
             ..=ACTIVATIONS_MAX => Ok(()),
-            activations => Err(Error::TooLong(activations)),
+            activations => Err(Error::TooLong { activations }),
         }
     }
 

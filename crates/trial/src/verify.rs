@@ -25,7 +25,7 @@ impl Trial {
     /// When it is no habitat's, or as [`from_bytes`](Self::from_bytes).
     pub fn of_receipt(receipt: &Receipt) -> Result<Self, Error> {
         if receipt.model() != Self::MODEL {
-            return Err(Error::OtherModel(receipt.model().to_owned()));
+            return Err(Error::OtherModel { model: receipt.model().to_owned() });
         }
         Self::from_bytes(receipt.input())
     }

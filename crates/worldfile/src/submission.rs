@@ -12,7 +12,8 @@ use crate::world::Text;
 
 impl World {
     /// The world with the programs of a `.rules` file put in. Each `program NAME` section, or else
-    /// the whole file under its own name, goes to the [cells so called](Self::cells_called).
+    /// the whole file under its own name, goes to the cells so called: by a role of the contract, by
+    /// their own name, or by that of the program that they run.
     ///
     /// # Errors
     /// When the text does not parse, names nothing here, or does not fit the cells' wiring.
@@ -78,10 +79,7 @@ impl World {
     }
 
     /// The cells that `name` stands for: a role of the contract, a cell, or a program of the file.
-    ///
-    /// # Errors
-    /// `unknown_role`.
-    pub fn cells_called(&self, name: &str) -> Result<Vec<CellId>, Diagnostic> {
+    fn cells_called(&self, name: &str) -> Result<Vec<CellId>, Diagnostic> {
         let roles = self.contract.mission.roles();
         let in_role = roles
             .iter()

@@ -79,6 +79,7 @@ impl Shadow<'_> {
     }
 
     fn suffer(&mut self, fault: Fault, hit: &mut Vec<Signal>) {
+        #[deny(clippy::wildcard_enum_match_arm)]
         match fault {
             Fault::Drop { .. } | Fault::Outage { .. } => {
                 self.post.pending_count -= hit.len();
@@ -105,6 +106,7 @@ impl Shadow<'_> {
                 let through = through.or_default();
                 *through = tick.saturating_add(ticks).max(*through);
             }
+            _ => unreachable!("the crates of one release know the same faults"),
         }
     }
 }

@@ -43,6 +43,7 @@ impl Written {
         let (kind, tick) = (self.kind, self.tick);
         let keys = Keys { index, kind, names };
         let mut link = || keys.id(&mut self.link);
+        #[deny(clippy::wildcard_enum_match_arm)]
         let fault = match kind {
             FaultKind::Drop => Fault::Drop { link: link()?, tick },
             FaultKind::Flip => Fault::Flip { link: link()?, tick },
@@ -63,6 +64,7 @@ impl Written {
                 tick,
                 ticks: keys.take("ticks", &mut self.ticks)?,
             },
+            _ => unreachable!("the crates of one release know the same faults"),
         };
         self.left_over().map_or(Ok(fault), |key| {
             let message = format!("`{kind}` has no key `{key}`");

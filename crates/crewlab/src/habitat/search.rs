@@ -66,7 +66,8 @@ fn tolerance(
 
 pub(crate) fn bounds(trial: &Trial, query: &Query) -> Result<Bounds> {
     let mut bounds = Bounds::default();
-    let kinds = query.kinds_among(&FaultKind::ALL.map(|kind| (kind.word(), kind)))?;
+    let kinds = query
+        .kinds_among(&Vec::from_iter(FaultKind::ALL.iter().map(|&kind| (kind.word(), kind))))?;
     bounds.kinds = kinds.unwrap_or(bounds.kinds);
     bounds.max_faults = query.max_faults.unwrap_or(bounds.max_faults);
     bounds.max_delay = query.max_delay_ticks()?.unwrap_or(bounds.max_delay);

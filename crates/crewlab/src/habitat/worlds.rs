@@ -68,7 +68,10 @@ pub(crate) fn read_contract(world: &World, name: &str) -> Result<Contract> {
             "unknown_contract",
             format!("there is no contract called `{name}`"),
         )
-        .with_hint(format!("name a .toml or .json file, or {}", suggest(name, Mission::NAMES)))
+        .with_hint(format!(
+            "name a .toml or .json file, or {}",
+            suggest(name, Mission::NAMES.iter().copied())
+        ))
         .into());
     }
     let input = Input::read(path)?;

@@ -129,8 +129,10 @@ fn a_very_long_run_is_verified_or_imported_only_when_allowed() {
     let save = shelf.played("a", &trial, &[2]);
     let bundle = ours().export(&save).unwrap();
     assert_eq!(code(ours().verify(&save)), "run_too_long");
+    assert_eq!(code(ours().verify_bundle(&bundle)), "run_too_long");
     assert_eq!(code(ours().import(&bundle, &shelf.at("b"))), "run_too_long");
     let mut patient = ours();
     patient.allow_long_run = true;
+    assert_eq!(once(|| patient.verify_bundle(&bundle)).tick(), 2);
     assert_eq!(once(|| patient.import(&bundle, &shelf.at("b"))).tick(), 2);
 }

@@ -36,7 +36,10 @@ fn the_report_has_platoniks_keys_in_order_and_the_hash_of_a_cold_run() {
     let finished = json!(once(|| theirs().advance(&save, 40, &guard("end", 2))).platonik_report());
     let cold = Receipt::issue(workshop().experiment());
     assert_eq!(finished["result_hash"], json!(cold.result_hash));
-    assert_eq!(finished["last_result_hash"], json!(Evidence::finished_hash(&cold.result)));
+    assert_eq!(
+        finished["last_result_hash"],
+        json!(Hash::of(&Evidence::Finished(Box::new(cold.result.clone()))))
+    );
     assert_eq!(finished["checkpoint_hash"], Value::Null);
 }
 
@@ -57,7 +60,7 @@ fn a_bundle_chains_its_entries_and_names_its_objects_by_hash() {
             "previous_hash": Hash::of(&entries[3]),
             "event": {
                 "request_id": "leg-4",
-                "command_hash": Hash::of_bytes(br#"{"until":4}"#),
+                "command_hash": Hash::of(&json!({"until": 4})),
                 "expected_revision": 2,
                 "event_hash": Hash::of(object(4)),
             },

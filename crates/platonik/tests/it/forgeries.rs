@@ -1,7 +1,7 @@
 //! Edited traces whose hashes have all been recomputed.
 
 use crewlab_experiment::*;
-use crewlab_platonik::{Checkpoint, Evidence, Receipt, Recording, Refusal};
+use crewlab_platonik::{Receipt, Refusal};
 use crewlab_rules::Action;
 use crewlab_trace::SignalOutcome::{Consumed, Delivered, Queued};
 use crewlab_trace::{
@@ -125,32 +125,7 @@ fn a_lawful_trace_of_another_program_is_refused_by_the_replay() {
     let result = Receipt::issue(&world.clone().validate(Limits::PLATONIK).unwrap()).result;
     world.cells[1].program = twice(0);
     let refusal = Receipt::new(world, result).verify(Limits::PLATONIK).unwrap_err();
-    assert_eq!(refusal, Refusal::Differs { path: "result.frames[1].activations".to_owned() });
-}
-
-const OF_CHECKPOINTS: &[Forgery<Checkpoint>] = &[
-    ("other fuel", |c| c.experiment.fuel -= 1),
-    ("another memory", |c| c.experiment.cells[0].memory[2] ^= 1),
-    ("another blueprint", |c| c.experiment.all_cells_mut().last().unwrap().memory[0] ^= 1),
-    ("a cargo", |c| {
-        c.frames[8].state.cells[0].cargo = Some(Spark { id: SparkId(999), bit: false })
-    }),
-    ("a token", |c| c.frames[8].state.cells[2].material = Some(TokenId(1001))),
-    ("an unfinished frame", |c| c.frames[8].complete = false),
-    ("no frames", |c| c.frames.clear()),
-];
-
-#[test]
-fn every_forged_checkpoint_is_refused() {
-    let world = workshop();
-    let mut recording = Recording::start(&world, &mut ());
-    recording.advance(8, &mut ());
-    let Evidence::Paused(original) = recording.evidence() else { panic!("tick 8 is a pause") };
-    original.claim(Limits::PLATONIK).unwrap().replay(&mut ()).unwrap();
-    for (name, forge) in OF_CHECKPOINTS {
-        let mut forged = original.clone();
-        forge(&mut forged);
-        let forged = Evidence::Paused(Box::new(Checkpoint::new(forged.experiment, forged.frames)));
-        assert!(forged.claim(&world).and_then(|claim| claim.replay(&mut ())).is_err(), "{name}");
-    }
+    assert!(
+        matches!(refusal, Refusal::Differs { path, .. } if path == "result.frames[1].activations")
+    );
 }

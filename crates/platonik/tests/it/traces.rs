@@ -1,8 +1,8 @@
 //! True receipts and checkpoints.
 
-use crewlab_engine::{Schedule, runs_started};
+use crewlab_engine::runs_started;
 use crewlab_experiment::{Experiment, Limits, ValidExperiment};
-use crewlab_platonik::{Evidence, Hash, Receipt, Recording};
+use crewlab_platonik::{Evidence, Receipt, Recording};
 use crewlab_source::{Diagnose, Source};
 use crewlab_testkit::{crews, world};
 
@@ -72,18 +72,16 @@ fn each_label_and_hash_is_checked() {
 }
 
 #[test]
-fn a_run_resumed_from_any_checkpoint_ends_as_an_unbroken_one() {
+fn evidence_at_each_pause_is_the_start_of_an_unbroken_run() {
     let world = workshop();
-    let (whole, mut recording) = (Receipt::issue(&world).result, Recording::start(&world, &mut ()));
+    let (whole, mut recording) = (Receipt::issue(&world).result, Recording::start(&world));
     for tick in [0, 1, 8, 59] {
-        recording.advance(tick, &mut ());
-        let evidence = recording.evidence();
-        assert_eq!(evidence.frames(), &whole.frames[..=tick as usize]);
-        let claim = evidence.claim(&world).unwrap();
-        let mut state = claim.replay(&mut ()).unwrap();
-        claim.engine().advance(&mut state, 60, &Schedule::NONE, &mut ());
-        assert_eq!(claim.engine().view(&state).snapshot(), whole.final_state);
+        recording.advance(tick);
+        let Evidence::Paused(checkpoint) = recording.evidence() else {
+            panic!("{tick} is a pause")
+        };
+        assert_eq!(checkpoint.frames, &whole.frames[..=tick as usize]);
     }
-    recording.advance(60, &mut ());
-    assert_eq!(Hash::of(&recording.evidence()), Evidence::finished_hash(&whole));
+    recording.advance(60);
+    assert_eq!(recording.evidence(), Evidence::Finished(Box::new(whole)));
 }

@@ -59,7 +59,8 @@ fn surplus_bytes_and_later_versions_are_refused_even_when_resealed() {
     covered.push(0);
     assert_eq!(Receipt::from_bytes(&resealed(&covered)), Err(Error::Corrupt));
     covered[8] = 2;
-    assert_eq!(Receipt::from_bytes(&resealed(&covered)), Err(Error::Version(2)));
+    let refusal = Receipt::from_bytes(&resealed(&covered));
+    assert!(matches!(refusal, Err(Error::Version { version: 2, .. })), "{refusal:?}");
 }
 
 #[test]
@@ -67,7 +68,11 @@ fn a_hidden_fault_is_found_in_its_stretch() {
     let (receipt, report) = honest();
     let forged =
         Receipt::new::<u8>("counter", Vec::new(), &[], &report, receipt.points().to_vec()).unwrap();
-    assert_eq!(forged.replay(&Counter), Err(Error::EventsDiffer { from: 21, through: 22 }));
+    let refusal = forged.replay(&Counter);
+    assert!(
+        matches!(refusal, Err(Error::EventsDiffer { from: 21, through: 22, .. })),
+        "{refusal:?}"
+    );
 }
 
 #[test]

@@ -33,8 +33,7 @@ impl<'a> Printer<'a> {
         Self { naming: Box::new(naming), ..self }
     }
 
-    /// The names in use.
-    pub fn vocabulary(&self) -> &'a Vocabulary {
+    pub(super) fn vocabulary(&self) -> &'a Vocabulary {
         self.vocabulary
     }
 

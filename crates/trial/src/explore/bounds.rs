@@ -6,6 +6,8 @@ use crewlab_source::Diagnostic;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+/// The limit on `max_delay`, and on `per_message`.
+const PARAMETER_MAX: u32 = 10_000;
 /// How many ids a refusal offers.
 const CHOICES_MAX: usize = 20;
 
@@ -18,7 +20,7 @@ pub struct Bounds {
     pub kinds: Vec<FaultKind>,
     /// The most faults in one schedule.
     pub max_faults: MaxFaults,
-    /// The greatest `by`, `after` and `ticks` of a fault. The least is 1.
+    /// The greatest `by`, `after` and `ticks` of a fault, from 1 to 10,000.
     pub max_delay: u32,
     /// The links that may fail; all of them if empty.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -42,9 +44,6 @@ impl Default for Bounds {
 }
 
 impl Bounds {
-    /// The limit on [`max_delay`](Self::max_delay), and on [`per_message`](Self::per_message).
-    pub const PARAMETER_MAX: u32 = 10_000;
-
     /// Up to `max_faults` of these `kinds`, anywhere, with delays of up to four ticks.
     pub fn new(kinds: impl Into<Vec<FaultKind>>, max_faults: impl Into<MaxFaults>) -> Self {
         Self {
@@ -64,7 +63,7 @@ impl Bounds {
 
     pub(super) fn repeats(&self) -> u32 {
         self.per_message.unwrap_or(match self.max_faults {
-            MaxFaults::UpTo(most) => most.clamp(1, Self::PARAMETER_MAX),
+            MaxFaults::UpTo(most) => most.clamp(1, PARAMETER_MAX),
             MaxFaults::Any => 1,
         })
     }
@@ -82,11 +81,8 @@ impl Bounds {
             return refuse("no kind of fault is given".into(), "name one, such as `drop`".into());
         }
         for (name, value) in [("max_delay", self.max_delay), ("per_message", self.repeats())] {
-            if !(1..=Self::PARAMETER_MAX).contains(&value) {
-                return refuse(
-                    format!("{name} is {value}"),
-                    format!("use 1 to {}", Self::PARAMETER_MAX),
-                );
+            if !(1..=PARAMETER_MAX).contains(&value) {
+                return refuse(format!("{name} is {value}"), format!("use 1 to {}", PARAMETER_MAX));
             }
         }
         if let Some(link) = self.links.iter().find(|&&link| experiment.link(link).is_none()) {

@@ -54,6 +54,7 @@ impl Menu {
         let (delays, spans) = (1..=self.bounds.max_delay, 1..=self.span_max(tick));
         for kind in &self.bounds.kinds {
             let links = links.iter().copied();
+            #[deny(clippy::wildcard_enum_match_arm)]
             match kind {
                 FaultKind::Drop | FaultKind::Outage if after_duplicate && !is_full => {}
                 FaultKind::Duplicate if is_full => {}
@@ -84,6 +85,7 @@ impl Menu {
                     (self.edges(view).cartesian_product(spans.clone()))
                         .map(|(edge, ticks)| Fault::Block { edge, tick, ticks }),
                 ),
+                _ => unreachable!("the crates of one release know the same faults"),
             }
         }
     }
@@ -164,6 +166,7 @@ impl Menu {
 }
 
 /// Losses come first, which leaves the most room for copies, and copies inherit flips and delays.
+#[deny(clippy::wildcard_enum_match_arm)]
 fn rank(fault: &Fault) -> u8 {
     match fault.kind() {
         FaultKind::Crash => 0,
@@ -172,6 +175,7 @@ fn rank(fault: &Fault) -> u8 {
         FaultKind::Flip => 3,
         FaultKind::Delay => 4,
         FaultKind::Duplicate => 5,
+        _ => unreachable!("the crates of one release know the same faults"),
     }
 }
 

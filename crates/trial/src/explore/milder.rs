@@ -23,7 +23,7 @@ pub(super) fn milder(fault: &Fault, may_drop: bool) -> Vec<Fault> {
         Fault::Block { edge, tick, ticks } => {
             parts(tick, ticks).map(|(tick, ticks)| Fault::Block { edge, tick, ticks }).collect()
         }
-        Fault::Drop { .. } | Fault::Flip { .. } | Fault::Crash { .. } => Vec::new(),
+        _ => Vec::new(),
     }
 }
 

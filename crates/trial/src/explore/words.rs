@@ -21,6 +21,7 @@ pub(super) fn sentence(experiment: &ValidExperiment, names: &Names, fault: &Faul
         }
         None => names.of(id),
     };
+    #[deny(clippy::wildcard_enum_match_arm)]
     let happening = match *fault {
         Fault::Drop { link, .. } => format!("{} loses its message", route(link)),
         Fault::Delay { link, by, .. } => {
@@ -37,6 +38,7 @@ pub(super) fn sentence(experiment: &ValidExperiment, names: &Names, fault: &Faul
         Fault::Block { edge, ticks: span, .. } => {
             format!("the way {} is blocked for {}", between(edge), ticks(span))
         }
+        _ => unreachable!("the crates of one release know the same faults"),
     };
     format!("at tick {}, {happening}", fault.tick())
 }

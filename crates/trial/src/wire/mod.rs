@@ -37,7 +37,7 @@ impl Trial {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         let (version, bytes) = postcard::take_from_bytes(bytes).map_err(|_| Error::Unreadable)?;
         if version != VERSION {
-            return Err(Error::Version(version));
+            return Err(Error::Version { version });
         }
         let Ok((input, [])) = postcard::take_from_bytes::<Input<Names>>(bytes) else {
             return Err(Error::Unreadable);

@@ -62,6 +62,12 @@ pub(super) fn read(root: Item, scope: &Scope) -> Contract {
         .with_promises(root.section("promises").filter_map(promise))
 }
 
+/// The mission that `name` names, with the standard roles.
+fn standard(name: Item) -> Option<Mission> {
+    let names: Vec<_> = Mission::NAMES.iter().map(|&name| (name, name)).collect();
+    Mission::named(name.one_of(&names)?)
+}
+
 /// A table of roles. Every role is read before any failure ends the reading, so all are reported.
 #[derive(Clone, Copy)]
 struct Roles<'a> {
@@ -72,11 +78,10 @@ struct Roles<'a> {
 impl Roles<'_> {
     fn mission(self) -> Option<Mission> {
         if self.item.node.text().is_some() {
-            return Mission::named(self.item.one_of(&Mission::NAMES.map(|name| (name, name)))?);
+            return standard(self.item);
         }
         let given = self.item.entries().len();
-        let kind = self.item.need("kind")?.one_of(&Mission::NAMES.map(|name| (name, name)))?;
-        match Mission::named(kind)? {
+        match standard(self.item.need("kind")?)? {
             standard if given == 1 => Some(standard),
             Mission::Ports(_) => self.lanes().map(Mission::Ports),
             Mission::StrictPorts(_) => self.lanes().map(Mission::StrictPorts),

@@ -45,6 +45,7 @@ impl Run<'_> {
                     }
                 }
                 Fault::Outage { .. } | Fault::Block { .. } => {}
+                _ => unreachable!("the reference knows every fault"),
             }
         }
     }

@@ -63,7 +63,7 @@ fn compare(trial: &Trial, mut bounds: Bounds, runs_max: usize, seen: &mut Seen) 
 
 /// Each kind alone, and then all together.
 fn kinds() -> impl Iterator<Item = Vec<FaultKind>> {
-    FaultKind::ALL.into_iter().map(|kind| vec![kind]).chain([FaultKind::ALL.to_vec()])
+    FaultKind::ALL.iter().map(|&kind| vec![kind]).chain([FaultKind::ALL.to_vec()])
 }
 
 fn sweep_generated_worlds(seeds: std::ops::Range<u64>, runs_max: usize) {
