@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crewlab_haul::{AgreementId, CallId};
-use crewlab_source::{Diagnostic, Diagnostics, Source, grouped};
+use crewlab_source::{ACTIVATIONS_MAX, Diagnostic, Diagnostics, Source, grouped};
 use serde::{Deserialize, Serialize};
 
 use crate::plan::Plan;
@@ -12,7 +12,6 @@ use crate::{FaultKind, Map, Order, Recorded, Response, State, file};
 
 const FORMAT: &str = "crewlab-colony";
 const VERSION: u32 = 1;
-const ACTIVATIONS_MAX: u64 = 1_000_000_000;
 
 /// A checked colony file, with any orders and outside replies that were recorded since. A run
 /// depends on nothing but this and a schedule. Cloning shares the file's part.
