@@ -81,7 +81,7 @@ impl Invariants {
     pub fn read(sources: &[Source]) -> Result<Self, Diagnostic> {
         let mut invariants = Self::default();
         for source in sources {
-            let added = invariants.add(document::parse(source)?);
+            let added = invariants.add(document::parse(source, document::VALUES_MAX)?);
             added.map_err(|problem| document::locate(source, vec![problem]).remove(0))?;
         }
         Ok(invariants)

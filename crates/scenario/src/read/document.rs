@@ -6,8 +6,13 @@ use serde_json::Value;
 
 use super::yaml::tree;
 
-/// Reads a YAML or JSON file into `T`, as scenarios are read: with the same limits, the same
-/// YAML 1.1 scalars, and a line, a column and a hint for what is wrong. `check` follows, and its
+/// The most values in a scenario in YAML: enough for a million events of ordinary size.
+pub(crate) const SCENARIO_VALUES_MAX: usize = 30_000_000;
+/// The most in any other YAML file. People write those by hand.
+pub(crate) const VALUES_MAX: usize = 1_000_000;
+
+/// Reads a YAML or JSON file into `T`, as scenarios are read: with the same YAML 1.1 scalars, up
+/// to a million of them, and a line, a column and a hint for what is wrong. `check` follows, and its
 /// refusal is pointed at the path that it names; pass `Ok` for none.
 ///
 /// # Errors
@@ -17,12 +22,16 @@ pub fn read_document<T: DeserializeOwned, U>(
     source: &Source,
     check: impl FnOnce(T) -> Result<U, Diagnostic>,
 ) -> Result<U, Diagnostic> {
-    let checked = typed(&parse(source)?, "").and_then(check);
+    let checked = typed(&parse(source, VALUES_MAX)?, "").and_then(check);
     checked.map_err(|problem| locate(source, vec![problem]).remove(0))
 }
 
-pub(crate) fn parse(source: &Source) -> Result<Value, Diagnostic> {
-    if is_json(source) { source.json() } else { Ok(tree(source)?.into_value(source.text())) }
+pub(crate) fn parse(source: &Source, values_max: usize) -> Result<Value, Diagnostic> {
+    if is_json(source) {
+        source.json()
+    } else {
+        Ok(tree(source, values_max)?.into_value(source.text()))
+    }
 }
 
 /// Reads the part of a document that is at `path`.
@@ -43,7 +52,7 @@ pub(crate) fn typed<T: DeserializeOwned>(value: &Value, path: &str) -> Result<T,
 /// Points each problem at the value that its path names, or the nearest one above it.
 pub(crate) fn locate(source: &Source, problems: Vec<Diagnostic>) -> Vec<Diagnostic> {
     // Places cost memory and are seldom wanted, so the text is read again to find them.
-    let root = if problems.is_empty() { None } else { tree(source).ok() };
+    let root = if problems.is_empty() { None } else { tree(source, SCENARIO_VALUES_MAX).ok() };
     let place = |problem: Diagnostic| match &root {
         Some(root) => {
             let bytes = root.find(problem.path.as_deref().unwrap_or_default(), source.text());

@@ -20,7 +20,8 @@ impl Scenario {
     /// # Errors
     /// Every problem that keeps it from running, each with its line and column.
     pub fn read(source: &Source) -> Result<Self, Diagnostics> {
-        let (value, problems) = (document::parse(source)?, Problems::default());
+        let (value, problems) =
+            (document::parse(source, document::SCENARIO_VALUES_MAX)?, Problems::default());
         let draft = Draft::read(&value, &problems);
         let (fatal, wrong) = (problems.take(Weight::Fatal), problems.take(Weight::Wrong));
         if !fatal.is_empty() {
@@ -32,7 +33,7 @@ impl Scenario {
     /// Every error and warning in a scenario, in the order of its lines. This is stricter than
     /// [`read`](Self::read): a key that a run would ignore is an error here.
     pub fn check(source: &Source, invariants: &Invariants) -> Vec<Diagnostic> {
-        let value = match document::parse(source) {
+        let value = match document::parse(source, document::SCENARIO_VALUES_MAX) {
             Ok(value) => value,
             Err(problem) => return vec![problem],
         };

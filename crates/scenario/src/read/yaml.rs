@@ -9,30 +9,36 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_saphyr::{Location, Spanned, UserMessageFormatter};
 
-/// Enough for a million events of ordinary size.
-const NODES_MAX: usize = 30_000_000;
 /// Aliases may repeat this much, so that a small file cannot ask for gigabytes.
 const REPLAYED_NODES_MAX: usize = 1_000_000;
+/// Nested aliases replay slowly, and a few lines should not take seconds to be refused.
+const REPLAYED_NODES_PER_BYTE_MAX: usize = 100;
 const PARSER_STACK_BYTES: usize = 16 << 20;
 
 /// The parser recurses with frames so large that the deepest legal file can overflow the stack of
 /// an ordinary thread, so it gets a thread of its own.
-pub(super) fn tree(source: &Source) -> Result<Node, Diagnostic> {
+pub(super) fn tree(source: &Source, nodes_max: usize) -> Result<Node, Diagnostic> {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(PARSER_STACK_BYTES);
-        let parser = thread.spawn_scoped(scope, || parse_yaml(source)).map_err(|error| {
-            Diagnostic::error("threads_unavailable", format!("cannot start the parser: {error}"))
-        })?;
+        let parser =
+            thread.spawn_scoped(scope, || parse_yaml(source, nodes_max)).map_err(|error| {
+                Diagnostic::error(
+                    "threads_unavailable",
+                    format!("cannot start the parser: {error}"),
+                )
+            })?;
         parser.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
 
-fn parse_yaml(source: &Source) -> Result<Node, Diagnostic> {
+fn parse_yaml(source: &Source, nodes_max: usize) -> Result<Node, Diagnostic> {
+    let replayed_max =
+        source.text().len().saturating_mul(REPLAYED_NODES_PER_BYTE_MAX).min(REPLAYED_NODES_MAX);
     let options = serde_saphyr::options! {
         budget: serde_saphyr::budget! {
             max_depth: NESTING_MAX,
-            max_nodes: NODES_MAX,
-            max_events: 2 * NODES_MAX,
+            max_nodes: nodes_max,
+            max_events: 2 * nodes_max,
             max_aliases: REPLAYED_NODES_MAX,
             max_anchors: REPLAYED_NODES_MAX,
             max_merge_keys: REPLAYED_NODES_MAX,
@@ -40,7 +46,7 @@ fn parse_yaml(source: &Source) -> Result<Node, Diagnostic> {
             max_total_comment_bytes: INPUT_BYTES_MAX as usize,
             enforce_alias_anchor_ratio: false,
         },
-        alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: REPLAYED_NODES_MAX },
+        alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: replayed_max },
         legacy_octal_numbers: true,
         emit_comments: false,
         with_snippet: false,
@@ -59,22 +65,42 @@ fn parse_yaml(source: &Source) -> Result<Node, Diagnostic> {
                 .map(char::len_utf8)
                 .sum::<usize>();
         let bytes = start..start + 1;
-        match error {
+        match error.original_error() {
             // The scanner looks ahead, so very deep brackets meet its own limit before the budget's.
             _ if error.budget_breach().is_some() || message.contains("recursion limit") => {
                 Diagnostic::error("input_limit", "this nests too deeply or holds too much")
-                    .with_hint(format!("keep within {NESTING_MAX} levels and {NODES_MAX} values"))
+                    .with_hint(format!("keep within {NESTING_MAX} levels and {nodes_max} values"))
                     .at(source, bytes)
             }
             serde_saphyr::Error::AliasReplayLimitExceeded { .. } => {
-                Diagnostic::error("input_limit", message).at(source, bytes)
+                let message =
+                    format!("aliases may repeat at most {replayed_max} values in this file");
+                Diagnostic::error("input_limit", message)
+                    .with_hint("use fewer, or nest them less")
+                    .at(source, bytes)
+            }
+            _ if rest.starts_with("```") => {
+                Diagnostic::error("invalid_yaml", "this is a Markdown fence, not YAML")
+                    .with_hint("remove the lines of backticks")
+                    .at(source, line_start..line_start + 3)
             }
             _ if message.contains(" tab") || rest.starts_with('\t') => source
                 .misread("invalid_yaml", message, bytes)
                 .with_hint("YAML is indented with spaces, not tabs"),
-            _ => source.misread("invalid_yaml", message, bytes),
+            _ => no_break_space(source)
+                .unwrap_or_else(|| source.misread("invalid_yaml", message, bytes)),
         }
     })
+}
+
+/// One after a key or at the start of a line, as text copied from a page may have. The parser takes
+/// it for a letter, and stumbles only some lines later.
+fn no_break_space(source: &Source) -> Option<Diagnostic> {
+    let text = source.text();
+    let (at, space) =
+        text.match_indices('\u{a0}').find(|(at, _)| text[..*at].ends_with([':', '\n']))?;
+    let problem = Diagnostic::error("invalid_yaml", "this is a no-break space");
+    Some(problem.with_hint("type an ordinary space").at(source, at..at + space.len()))
 }
 
 fn bytes(location: Location) -> Range<usize> {

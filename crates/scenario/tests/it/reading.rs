@@ -102,9 +102,18 @@ fn small_files_cannot_ask_for_much() {
     let bomb = format!("x-0: &a0 [lol]\n{}", (1..10).map(level).collect::<String>());
     let deep = format!("x-a: {}{}", "[".repeat(70), "]".repeat(70));
     let nots = STARTER.replace("exists(", &format!("{}exists(", "not ".repeat(100)));
-    for text in [bomb, deep, nots] {
+    let echoes = format!("x-a: &a {}\nx-b: [{}]", "x".repeat(1 << 16), "*a,".repeat(5_000));
+    for text in [bomb, deep, nots, echoes] {
         assert!(check(&text).starts_with("Error input_limit"), "{}", check(&text));
     }
+}
+
+#[test]
+fn what_pasting_adds_is_named() {
+    let fenced = check(&format!("```yaml\n{STARTER}\n```\n"));
+    assert!(fenced.contains("s.yaml:1:1: this is a Markdown fence"), "{fenced}");
+    let spaced = check("id: s\nseed:\u{a0}1\nclock: {horizon_ns: 1}\n");
+    assert!(spaced.contains("s.yaml:2:6: this is a no-break space"), "{spaced}");
 }
 
 proptest! {
