@@ -22,25 +22,29 @@ pub(crate) struct BudgetArgs {
     #[arg(long, value_name = "MIB", default_value = "2048")]
     memory: NonZeroU64,
 
+    #[command(flatten)]
+    threads: ThreadArgs,
+}
+
+#[derive(Clone, Debug, clap::Args)]
+pub(crate) struct ThreadArgs {
     /// How many threads to use [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroU16>,
 }
 
+impl ThreadArgs {
+    pub(crate) fn count(&self) -> Option<usize> {
+        self.threads.map(|count| count.get().into())
+    }
+}
+
 impl BudgetArgs {
     /// Calls `search` with these limits, and shows its progress on a terminal.
     pub(crate) fn watch<T>(&self, search: impl FnOnce(&Limits) -> T) -> T {
-        let style = ProgressStyle::with_template("{wide_bar} {msg} {elapsed}");
-        let bar = ProgressBar::new(1).with_style(style.expect("the template is valid"));
-        let mut limits = Limits::default()
-            .memory_bytes(self.memory.get().saturating_mul(1 << 20))
-            .cancelled_by(interrupted());
-        if let Some(budget) = self.seconds {
-            limits = limits.time(budget);
-        }
-        if let Some(threads) = self.threads {
-            limits = limits.threads(threads.get().into());
-        }
+        let bar = bar(1);
+        let limits = limits(self.seconds).memory_bytes(self.memory.get().saturating_mul(1 << 20));
+        let mut limits = self.threads.count().into_iter().fold(limits, Limits::threads);
         if !bar.is_hidden() {
             let bar = bar.clone();
             limits = limits.on_progress(move |progress| draw(&bar, progress));
@@ -51,8 +55,19 @@ impl BudgetArgs {
     }
 }
 
+/// The limits of a search that ends after `time`, or at Ctrl-C.
+pub(crate) fn limits(time: Option<Duration>) -> Limits {
+    time.into_iter().fold(Limits::default(), Limits::time).cancelled_by(interrupted())
+}
+
+/// It draws only on a terminal.
+pub(crate) fn bar(length: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {msg} {elapsed}");
+    ProgressBar::new(length).with_style(style.expect("the template is valid"))
+}
+
 /// A flag that the first Ctrl-C sets. A second one ends the process.
-pub(crate) fn interrupted() -> Arc<AtomicBool> {
+fn interrupted() -> Arc<AtomicBool> {
     static FLAG: OnceLock<Arc<AtomicBool>> = OnceLock::new();
     let install = || {
         let flag = Arc::new(AtomicBool::new(false));

@@ -3,8 +3,10 @@
 use std::io::Write;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use anstream::adapter::strip_str;
 use crewlab::Diagnostic;
 use crewlab_source::{Severity, plain};
+use itertools::Itertools;
 use serde_json::json;
 
 use crate::Exit;
@@ -12,6 +14,10 @@ use crate::ui::{Format, Ui};
 
 /// More than this many at once bury the first, which is often the cause of the rest.
 const SHOWN_MAX: usize = 20;
+
+pub(crate) fn usage(message: impl Into<String>, hint: impl Into<String>) -> crewlab::Error {
+    Diagnostic::error("usage", message).with_hint(hint).into()
+}
 
 /// Reports why a command was refused.
 pub(crate) fn report(ui: &Ui, problems: &[Diagnostic]) -> Exit {
@@ -97,7 +103,10 @@ fn render(problem: &Diagnostic) -> String {
     if let Some(hint) = &problem.hint {
         group = group.element(Level::HELP.message(plain(hint)));
     }
-    Renderer::styled().render(&[group])
+    let rendered = Renderer::styled().render(&[group]);
+    // With no excerpt, a gutter has nothing to line up.
+    let is_gutter = |line: &str| strip_str(line).to_string().trim() == "|";
+    rendered.lines().filter(|line| problem.place.is_some() || !is_gutter(line)).join("\n")
 }
 
 fn print(text: &dyn std::fmt::Display) {

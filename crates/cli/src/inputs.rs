@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crewlab::{Diagnostic, Options, Result, Schedule};
+use crewlab::{Options, Result, Schedule};
 
+use crate::deciders::DeciderArgs;
+use crate::outputs::protect_results;
 use crate::page::word;
 
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -29,12 +31,12 @@ pub(crate) struct InputArgs {
     #[arg(long, value_name = "URL")]
     service_url: Option<String>,
 
-    /// Replay a receipt of more than a billion activations
+    /// Replay a receipt or a save of more than a billion activations
     #[arg(long)]
     allow_long_run: bool,
 
     #[command(flatten)]
-    decider: crate::commands::colony::DeciderArgs,
+    decider: DeciderArgs,
 }
 
 impl InputArgs {
@@ -56,9 +58,16 @@ impl InputArgs {
         files: impl IntoIterator<Item = &'a PathBuf>,
         outputs: impl IntoIterator<Item = &'a PathBuf>,
     ) -> Result<()> {
+        protect_results(&self.files(files), outputs)
+    }
+
+    /// `files`, and those that these flags name.
+    pub(crate) fn files<'a>(
+        &'a self,
+        files: impl IntoIterator<Item = &'a PathBuf>,
+    ) -> Vec<PathBuf> {
         let flags = [&self.programs, &self.invariants, &self.service].into_iter().flatten();
-        let contract = self.contract.iter().map(PathBuf::from);
-        protect_results(&Vec::from_iter(flags.chain(files).cloned().chain(contract)), outputs)
+        flags.chain(files).cloned().chain(self.contract.iter().map(PathBuf::from)).collect()
     }
 
     /// The words of `crewlab COMMAND FILE` with these flags, for suggesting it.
@@ -72,7 +81,8 @@ impl InputArgs {
         ];
         let given =
             flags.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten();
-        [command.to_owned(), word(file)].into_iter().chain(given).collect()
+        let long = self.allow_long_run.then(|| "--allow-long-run".to_owned());
+        [command.to_owned(), word(file)].into_iter().chain(given).chain(long).collect()
     }
 }
 
@@ -92,52 +102,4 @@ impl ScheduleArgs {
     pub(crate) fn words(&self) -> impl Iterator<Item = String> {
         self.schedule.iter().flat_map(|path| ["--schedule".to_owned(), word(path)])
     }
-}
-
-/// Refuses an output that is one of the command's own inputs.
-pub(crate) fn protect<'a>(inputs: impl IntoIterator<Item = &'a Path>, output: &Path) -> Result<()> {
-    if output == Path::new("-") {
-        return Err(misnamed(
-            output,
-            "an output is a file, and `-` only ever means standard input",
-        ));
-    }
-    let Ok(target) = output.canonicalize() else { return Ok(()) };
-    if inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
-        return Err(misnamed(output, "the output would overwrite an input"));
-    }
-    Ok(())
-}
-
-/// As [`protect`], for results such as receipts and schedules. No result replaces another, nor a
-/// file of a kind that people write, which an input may name in turn.
-pub(crate) fn protect_results<'a>(
-    inputs: &[PathBuf],
-    outputs: impl IntoIterator<Item = &'a PathBuf>,
-) -> Result<()> {
-    const WRITTEN_BY_PEOPLE: [&str; 5] = ["toml", "yaml", "yml", "rules", "pem"];
-    let mut taken = Vec::new();
-    for output in outputs {
-        protect(inputs.iter().map(PathBuf::as_path), output)?;
-        let extension = output.extension().unwrap_or_default();
-        if output.is_file() && WRITTEN_BY_PEOPLE.iter().any(|it| extension.eq_ignore_ascii_case(it))
-        {
-            let message = format!("a result would overwrite a .{} file", extension.display());
-            return Err(misnamed(output, &message));
-        }
-        let is_device = output.exists() && !output.is_file();
-        let place = output.canonicalize().or_else(|_| std::path::absolute(output)).ok();
-        if !is_device && place.is_some() && taken.contains(&place) {
-            return Err(misnamed(output, "two outputs have this name"));
-        }
-        taken.push(place);
-    }
-    Ok(())
-}
-
-fn misnamed(output: &Path, message: &str) -> crewlab::Error {
-    Diagnostic::error("usage", message)
-        .with_hint("choose another name for the output")
-        .in_file(output.display().to_string())
-        .into()
 }

@@ -2,17 +2,20 @@
 
 mod budget;
 mod commands;
+mod deciders;
 mod errors;
 mod inputs;
+mod outputs;
 mod page;
 mod platonik;
+mod saves;
 mod ui;
 
 use std::process::ExitCode;
 use std::time::Instant;
 
 use clap::{CommandFactory, Parser};
-use crewlab::{Diagnostic, Error, Outcome, Result};
+use crewlab::{Error, Outcome, Result};
 
 use crate::commands::Command;
 use crate::ui::{Format, Ui};
@@ -99,7 +102,7 @@ fn execute(cli: Cli, ui: &Ui) -> Result<Exit> {
         _ => return command.execute(ui),
     };
     let message = format!("Platonik has no such command, so it has no {lacks}");
-    Err(Diagnostic::error("usage", message).with_hint(hint).into())
+    Err(errors::usage(message, hint))
 }
 
 /// A write past `ulimit -f` kills the process by default. With the signal blocked it fails instead,

@@ -42,6 +42,16 @@ impl<'a> Page<'a> {
         self.write(format_args!("{style}{word}{style:#}  {}", plain(&gist.to_string())));
     }
 
+    /// A headline whose word is the outcome itself.
+    pub(crate) fn outcome(&mut self, outcome: Outcome, gist: impl Display) {
+        let word = match outcome {
+            Outcome::Pass => "PASS",
+            Outcome::Fail => "FAIL",
+            Outcome::Unknown => "UNDECIDED",
+        };
+        self.headline(outcome, word, gist);
+    }
+
     /// Indented rows with their columns lined up.
     pub(crate) fn table<const N: usize>(&mut self, rows: impl IntoIterator<Item = [String; N]>) {
         let rows: Vec<[String; N]> =
@@ -80,29 +90,32 @@ impl<'a> Page<'a> {
         ));
     }
 
+    pub(crate) fn highlights(&mut self, kind: Kind, moments: &[Moment]) {
+        if !moments.is_empty() {
+            self.blank();
+            moments.iter().for_each(|moment| self.moment(kind, moment));
+        }
+    }
+
     /// A run of `name`: its outcome, its verdicts and its story.
     pub(crate) fn run(&mut self, name: &Path, kind: Kind, run: &Run) {
-        let word = match run.outcome() {
-            Outcome::Pass => "PASS",
-            Outcome::Fail => "FAIL",
-            Outcome::Unknown => "UNDECIDED",
-        };
-        self.headline(run.outcome(), word, format_args!("{}: {}", name.display(), run.summary));
+        self.outcome(run.outcome(), format_args!("{}: {}", name.display(), run.summary));
         self.verdicts(&run.report.verdicts);
-        if !run.highlights.is_empty() {
-            self.blank();
-            run.highlights.iter().for_each(|moment| self.moment(kind, moment));
-        }
+        self.highlights(kind, &run.highlights);
         if let Some(ending) = run.facts.get("answer").and_then(|ending| ending.as_str()) {
             self.blank();
             self.line(ending);
         }
     }
 
-    /// The last line: a `crewlab` command to try, quoted so that it can be pasted.
+    /// The last line: a `crewlab` command to try, quoted so that it can be pasted. There is none
+    /// if it would read standard input again.
     pub(crate) fn next(&mut self, words: impl IntoIterator<Item = impl AsRef<str>>) {
-        self.blank();
-        self.line(format_args!("Next: {}", command(words)));
+        let words = Vec::from_iter(words);
+        if words.iter().all(|word| word.as_ref() != "-") {
+            self.blank();
+            self.line(format_args!("Next: {}", command(words)));
+        }
     }
 
     fn write(&mut self, line: std::fmt::Arguments<'_>) {

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use crewlab_evidence::Policy;
 use crewlab_rules::Script;
-use crewlab_scenario::{Invariants, read_document};
+use crewlab_scenario::Invariants;
 use crewlab_source::Diagnostic;
 use crewlab_worldfile::ProgramReport;
-use serde_json::Value;
 
+use crate::form::Form;
 use crate::input::Input;
 use crate::{Kind, Options, Result, Subject, study};
 
@@ -19,47 +19,43 @@ use crate::{Kind, Options, Result, Subject, study};
 /// When the file cannot be read or is not valid.
 pub fn check(path: impl AsRef<Path>, options: &Options) -> Result<Checked> {
     let path = path.as_ref();
-    if let Some(directory) = study_at(path) {
-        let name = study::open(directory)?.status()?.name;
-        return Ok(Checked(Found::Companion(format!("the study `{name}`"))));
+    let takes = |form: Form| {
+        form.is_model()
+            || [Form::Programs, Form::Study, Form::Policy, Form::Invariants].contains(&form)
+    };
+    read(path, options)
+        .map(Checked)
+        .map_err(|error| error.mistaking(path, "a file to check", takes))
+}
+
+fn read(path: &Path, options: &Options) -> Result<Found> {
+    if study::directory_of(path).is_some() {
+        let name = study::open(path)?.status()?.name;
+        return Ok(Found::Companion(format!("the study `{name}`")));
     }
     let input = Input::read(path)?;
     if input.extension() != "rules" {
-        return match Subject::of_input(&input, options) {
-            Ok(subject) => Ok(Checked(Found::Model(subject))),
-            Err(refusal) => companion(&input)?.map(Found::Companion).map(Checked).ok_or(refusal),
-        };
+        let model = Subject::of_input(&input, options).map(Found::Model);
+        return model.or_else(|refusal| companion(&input)?.map(Found::Companion).ok_or(refusal));
     }
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let scripts = Script::parse_each(&input.source)?.into_iter();
     let named = scripts.map(|(name, script)| (name.unwrap_or_else(|| stem.to_string()), script));
-    Ok(Checked(Found::Programs(named.collect())))
+    Ok(Found::Programs(named.collect()))
 }
 
 /// The summary of a policy or of a file of invariants, if its keys show it to be one.
 fn companion(input: &Input) -> Result<Option<String>> {
-    let is_yaml = matches!(input.extension().as_str(), "yaml" | "yml");
-    let document = is_yaml.then(|| read_document::<Value, _>(&input.source, Ok).ok()).flatten();
-    let Some(document) = document.filter(|document| document.get("clock").is_none()) else {
-        return Ok(None);
-    };
-    let has = |key: &str| document.get(key).is_some();
-    let is_bare_list = document.get(0).is_some_and(|first| first.get("kind").is_some());
-    Ok(if has("checks") || has("required") {
-        Some(format!("the release policy `{}`", Policy::read(&input.source)?.name()))
-    } else if is_bare_list || has("invariants") && !has("id") {
-        let declared = Invariants::read(std::slice::from_ref(&input.source))?;
-        Some(format!("invariants: {}", Vec::from_iter(declared.ids()).join(", ")))
-    } else {
-        None
+    Ok(match Form::of_text(input) {
+        Some(Form::Policy) => {
+            Some(format!("the release policy `{}`", Policy::read(&input.source)?.name()))
+        }
+        Some(Form::Invariants) => {
+            let declared = Invariants::read(std::slice::from_ref(&input.source))?;
+            Some(format!("invariants: {}", Vec::from_iter(declared.ids()).join(", ")))
+        }
+        _ => None,
     })
-}
-
-/// The study's directory, if `path` is one or is its protocol.
-fn study_at(path: &Path) -> Option<&Path> {
-    const PROTOCOL: &str = "study.toml";
-    let directory = if path.ends_with(PROTOCOL) { path.parent()? } else { path };
-    directory.join(PROTOCOL).is_file().then_some(directory)
 }
 
 /// A valid file.

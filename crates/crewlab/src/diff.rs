@@ -3,11 +3,10 @@
 use std::iter::Peekable;
 
 use crewlab_model::{Moment, Outcome};
-use crewlab_source::Diagnostic;
 use itertools::{EitherOrBoth, Itertools};
 use serde::Serialize;
 
-use crate::{Case, Result};
+use crate::{Case, Error, Result};
 
 /// Compares two runs of one kind of model, keeping the first `moments_max` differing moments.
 ///
@@ -17,9 +16,7 @@ pub fn diff(a: &Case, b: &Case, moments_max: usize) -> Result<Diff> {
     let (kind_a, kind_b) = (a.subject.kind(), b.subject.kind());
     if kind_a != kind_b {
         let message = format!("a {kind_a} and a {kind_b} have no events in common");
-        return Err(Diagnostic::error("usage", message)
-            .with_hint("compare two runs of one kind")
-            .into());
+        return Err(Error::usage(message, "compare two runs of one kind"));
     }
     let mut differing =
         differing(a.subject.timeline(&a.schedule)?, b.subject.timeline(&b.schedule)?).peekable();

@@ -38,6 +38,20 @@ impl Error {
             self.problems.0.into_iter().map(|problem| problem.in_file(file)).collect();
         self
     }
+
+    pub(crate) fn usage(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Diagnostic::error("usage", message).with_hint(hint).into()
+    }
+
+    pub(crate) fn fixed_by_record(flag: &str) -> Self {
+        let message = format!("{flag} cannot change a run that is already recorded");
+        Self::usage(message, "give it with the file that was run")
+    }
+
+    /// The same cause in other words.
+    pub(crate) fn retold(self, problem: Diagnostic) -> Self {
+        Self { problems: Diagnostics(vec![problem]), ..self }
+    }
 }
 
 impl<E: Diagnose + Send + Sync + 'static> From<E> for Error {

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use crewlab_source::{Diagnostic, suggest};
+use crewlab_source::{Diagnostic, nearest};
 use include_dir::{Dir, DirEntry, File, include_dir};
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::input::Input;
-use crate::{Kind, Result, family};
+use crate::input::{EXAMPLE_PREFIX, Input};
+use crate::{Kind, Result, family, study};
 
 static FIXTURES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/fixtures");
 
@@ -49,7 +49,7 @@ pub fn examples() -> Vec<Example> {
 /// # Errors
 /// `unknown_example`.
 pub fn example(name: &str) -> Result<String> {
-    let input = Input::built_in(path_of(name)?)?;
+    let input = Input::built_in(path_of(name.trim_start_matches(EXAMPLE_PREFIX))?)?;
     family::of_input(&input)?.standalone(&input)
 }
 
@@ -83,8 +83,15 @@ pub(crate) fn path_of(name: &str) -> Result<&'static Path, Diagnostic> {
         .find(|&(known, ..)| known.eq_ignore_ascii_case(name))
         .map(|(.., file)| file.path())
         .ok_or_else(|| {
+            let hint = match nearest(name, marked().map(|(known, ..)| known)) {
+                _ if study::BUILT_IN.contains(&name) => {
+                    format!("it is a study: `crewlab study fork {EXAMPLE_PREFIX}{name} DIR`")
+                }
+                Some(known) => format!("did you mean `{known}`?"),
+                None => "`crewlab examples` lists them".to_owned(),
+            };
             Diagnostic::error("unknown_example", format!("there is no example called `{name}`"))
-                .with_hint(suggest(name, marked().map(|(known, ..)| known)))
+                .with_hint(hint)
         })
 }
 

@@ -5,10 +5,12 @@ use std::any::Any;
 use crewlab_model::Moment;
 use crewlab_receipt::Receipt;
 use crewlab_source::Diagnostic;
+use crewlab_story::Story;
+use crewlab_worldfile::ProgramReport;
 
 use crate::explore::{Exploration, Limits, Query, Shrunk, SingleFault};
 use crate::input::Input;
-use crate::{Case, Kind, Options, Result, Run, Schedule};
+use crate::{Case, Error, Kind, Options, Result, Run, Schedule};
 
 /// Asked in this order whether a file is theirs. Habitats come last and take what is left.
 const FAMILIES: &[&dyn Family] =
@@ -52,15 +54,14 @@ pub(crate) trait Adapter: Any + Send + Sync {
     -> Result<Box<dyn Iterator<Item = Moment> + 'a>>;
 
     /// Its rule programs, as they run. Only a habitat has any.
-    fn programs(&self) -> Vec<crate::ProgramReport> {
+    fn programs(&self) -> Vec<ProgramReport> {
         Vec::new()
     }
 
     /// The run under `schedule`, to ask about maps, cells and rules. Only a habitat has those.
-    fn story(&self, _schedule: &Schedule) -> Result<crate::story::Story> {
-        Err(Diagnostic::error("usage", "only a habitat has a map of cells with rules")
-            .with_hint("leave out --tick, --cell, --work and --turns; --who picks one actor")
-            .into())
+    fn story(&self, _schedule: &Schedule) -> Result<Story> {
+        let hint = "leave out --tick, --cell, --work and --turns; --who picks one actor";
+        Err(Error::usage("only a habitat has a map of cells with rules", hint))
     }
 
     /// What the model itself can say of how two of its runs differ, beyond their timelines.
@@ -84,12 +85,16 @@ pub(crate) fn all() -> impl Iterator<Item = &'static dyn Family> {
 }
 
 pub(crate) fn of_input(input: &Input) -> Result<&'static dyn Family> {
-    all().find(|family| family.claims(input)).ok_or_else(|| {
-        Diagnostic::error("unknown_extension", "the extension does not say how to read this file")
-            .with_hint("use .toml for a world or colony, .json for a Platonik experiment, or .yaml for a scenario")
-            .in_file(input.source.name())
-            .into()
-    })
+    all().find(|family| family.claims(input)).ok_or_else(|| unknown_extension(input))
+}
+
+pub(crate) fn unknown_extension(input: &Input) -> Error {
+    let hint =
+        "use .toml for a world or colony, .json for a Platonik experiment, or .yaml for a scenario";
+    Diagnostic::error("unknown_extension", "the extension does not say how to read this file")
+        .with_hint(hint)
+        .in_file(input.source.name())
+        .into()
 }
 
 pub(crate) fn of_receipt(receipt: &Receipt) -> Result<&'static dyn Family> {

@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use crewlab_source::{Diagnostic, Source};
 
 use crate::examples;
+use crate::form::Form;
 
 /// Put before a name, in place of a path, to mean a built-in example.
 pub(crate) const EXAMPLE_PREFIX: &str = "example:";
@@ -30,9 +31,7 @@ impl Input {
     pub(crate) fn decode(path: &Path, bytes: &[u8]) -> Result<Self, Diagnostic> {
         let name = crewlab_source::display_name(path);
         if crewlab_receipt::Receipt::is_receipt(bytes) {
-            return Err(Diagnostic::error("invalid_input", "this is a receipt, not a file to run")
-                .with_hint("`crewlab verify` and `crewlab inspect` read receipts")
-                .in_file(name));
+            return Err(Form::Receipt.in_place_of("an input", "invalid_input").in_file(name));
         }
         let source = Source::decode(name, bytes)?;
         Ok(Self { source, path: path.to_owned(), is_built_in: false, confines: None })

@@ -2,7 +2,7 @@
 //!
 //! [`open`] gives a [`Subject`]: a habitat, a scenario or a colony, all used in the same way.
 //! Running one under a [`Schedule`] gives a [`Run`], with verdicts and a receipt, and [`verify`]
-//! replays a receipt from anyone. This crate does the I/O that the simulating crates leave out.
+//! replays a receipt or a save from anyone. This crate does the I/O that the simulating crates leave out.
 //!
 //! ```
 //! use crewlab::{Case, Options, Outcome, Schedule};
@@ -27,13 +27,16 @@ pub mod evidence;
 mod examples;
 pub mod explore;
 mod family;
+mod form;
 pub mod habitat;
 mod http;
 mod input;
 mod kind;
 mod options;
 mod output;
+mod replay;
 mod run;
+mod saves;
 pub mod scenario;
 mod schedule;
 pub mod search;
@@ -44,17 +47,16 @@ pub mod view;
 pub use crewlab_model::{Moment, Outcome, Report, Verdict};
 pub use crewlab_receipt::Receipt;
 pub use crewlab_source::Diagnostic;
-pub use crewlab_story as story;
-pub use crewlab_worldfile::{Expansion, ProgramReport};
 
 pub use check::{Checked, check};
 pub use diff::{Change, Diff, Side, diff};
 pub use error::{Error, Result};
 pub use examples::{Example, example, examples, starter};
-pub use habitat::convert::{Converted, convert};
 pub use kind::Kind;
 pub use options::Options;
 pub use output::{create_file, write_file};
-pub use run::{Case, Run, play, verify};
+pub use replay::{Verified, play, verify};
+pub use run::{Case, Run};
+pub use saves::Envelope;
 pub use schedule::Schedule;
 pub use subject::{Subject, open};

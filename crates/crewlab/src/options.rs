@@ -2,9 +2,7 @@
 
 use std::path::PathBuf;
 
-use crewlab_source::Diagnostic;
-
-use crate::{Kind, Result};
+use crate::{Error, Kind, Result};
 
 /// How to open a file. Start from [`Options::default`] and set what you need.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -22,7 +20,7 @@ pub struct Options {
     pub service_url: Option<String>,
     /// Who answers for a colony's pawns, in place of their scripts and rules.
     pub decider: Option<crate::colony::Outside>,
-    /// Replay a stranger's receipt or bundle however long a run it asks for.
+    /// Replay a stranger's receipt, save or bundle however long a run it asks for.
     pub allow_long_run: bool,
 }
 
@@ -40,11 +38,18 @@ impl Options {
         match given.iter().find(|&&(_, is_given, owner)| is_given && owner != kind) {
             Some((flag, _, owner)) => {
                 let message = format!("{flag} applies to a {owner}, and this is a {kind}");
-                Err(Diagnostic::error("usage", message)
-                    .with_hint(format!("leave out {flag}"))
-                    .into())
+                Err(Error::usage(message, format!("leave out {flag}")))
             }
             None => Ok(()),
         }
+    }
+
+    /// Refuses every option that would change `what`, which is stored with all that it runs.
+    pub(crate) fn refuse_changes(&self, what: &str) -> Result<()> {
+        if *self == (Self { allow_long_run: self.allow_long_run, ..Self::default() }) {
+            return Ok(());
+        }
+        let hint = "leave out the flags that say what to run and how to grade it";
+        Err(Error::usage(format!("{what} holds its own inputs"), hint))
     }
 }

@@ -78,7 +78,11 @@ fn staged(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
 }
 
 fn unwritable(path: &Path, error: &io::Error) -> Error {
-    Diagnostic::error("output_io", format!("cannot write it: {}", error.kind()))
+    let why = match error.kind() {
+        io::ErrorKind::NotFound => "its directory does not exist".to_owned(),
+        kind => kind.to_string(),
+    };
+    Diagnostic::error("output_io", format!("cannot write it: {why}"))
         .with_hint("check that its directory exists, is writable and has room")
         .in_file(path.display().to_string())
         .into()

@@ -8,6 +8,7 @@ use crewlab_source::{Diagnostic, Source};
 use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
+use crate::form::Form;
 use crate::{Error, Result};
 
 /// A JSON list of faults. It stays text until a model reads it, so that a refusal can point into it.
@@ -28,7 +29,9 @@ impl Schedule {
     /// # Errors
     /// When it cannot be read or is not a JSON list.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        Self::of_source(Source::read(path.as_ref())?)
+        let path = path.as_ref();
+        (Source::read(path).map_err(Error::from).and_then(Self::of_source))
+            .map_err(|error| error.mistaking(path, "a schedule", |form| form == Form::Schedule))
     }
 
     /// Takes the text of a schedule file.
@@ -73,7 +76,7 @@ impl Schedule {
         self.faults == 0
     }
 
-    /// The faults, as a model's own type.
+    /// The faults, as a model's own type or as JSON values.
     ///
     /// # Errors
     /// When they are not of that type.

@@ -6,13 +6,17 @@ pub use crewlab_search::{
     Axis, Budget, Checkpoint, Findings, Improvement, Plan, RoleProgram, Row, Search, Sweep, Task,
     Variation,
 };
-use crewlab_source::{Source, display_name};
+use crewlab_source::{Diagnostic, Source, display_name};
 pub use crewlab_trial::Bounds;
 use crewlab_trial::Trial;
 use serde_json::{Map, json};
 
 use crate::explore::Query;
-use crate::{Options, Result, Schedule, habitat, study};
+use crate::{Options, Result, Schedule, habitat, study, write_file};
+
+/// The first line of the rules that a search writes, and that a later one may replace.
+const HEADING: &str =
+    "# Written by `crewlab search`. Remove this line to keep the next one from replacing it.";
 
 /// A [`Task`] from files, and how to hand in what a search of it finds.
 #[derive(Clone, Debug)]
@@ -28,7 +32,7 @@ impl Assignment {
     /// One arm of the study in `directory`. No transfer case is read, and nothing is recorded.
     ///
     /// # Errors
-    /// As [`study::brief`].
+    /// As [`study::open`], or when there is no such arm.
     pub fn of_study(directory: impl AsRef<Path>, arm: Option<&str>) -> Result<Self> {
         let brief = study::brief(directory, arm)?;
         let task = Task::new(brief.training.clone(), &brief.editable)?;
@@ -74,9 +78,45 @@ impl Assignment {
         self.task.to_rules(&row.programs)
     }
 
-    /// The crew of `row` as Platonik's submission: `id` and every role's program, or one bare
-    /// program where the only role is the builder.
-    pub fn to_json(&self, row: &Row, id: &str) -> String {
+    /// Refuses, before a search, a `path` that [`write`](Self::write) would refuse after it.
+    ///
+    /// # Errors
+    /// `usage` unless it ends in `.rules` or `.json`; `output_exists` for rules that no search wrote.
+    pub fn check_output(path: &Path) -> Result<()> {
+        let is_ours = || Source::read(path).is_ok_and(|rules| rules.text().starts_with(HEADING));
+        let problem = match path.extension().unwrap_or_default().to_ascii_lowercase() {
+            end if end != "rules" && end != "json" => {
+                Diagnostic::error("usage", "a submission is a .rules or a .json file")
+                    .with_hint("end the name with one of them")
+            }
+            end if end == "rules" && path.metadata().is_ok_and(|it| it.len() > 0) && !is_ours() => {
+                Diagnostic::error(
+                    "output_exists",
+                    "this file exists, and `search` did not write it",
+                )
+                .with_hint("choose another name, or remove it first")
+            }
+            _ => return Ok(()),
+        };
+        Err(problem.in_file(path.display().to_string()).into())
+    }
+
+    /// Writes the crew of `row` as rules or, if `path` ends in `.json`, as Platonik's submission.
+    ///
+    /// # Errors
+    /// Those of [`check_output`](Self::check_output) and [`write_file`].
+    pub fn write(&self, row: &Row, path: &Path) -> Result<()> {
+        Self::check_output(path)?;
+        let text = match path.extension().is_some_and(|end| end.eq_ignore_ascii_case("json")) {
+            true => self.to_json(row),
+            false => format!("{HEADING}\n{}", self.to_rules(row)),
+        };
+        write_file(path, text.as_bytes())
+    }
+
+    /// An `id` and every role's program, or one bare program where the only role is the builder.
+    fn to_json(&self, row: &Row) -> String {
+        let id = format!("search-{}", row.work.unwrap_or_default());
         let program = |role: &String| {
             let found = row.programs.iter().find(|found| found.role == *role);
             json!(found.map(|found| &found.program).or(self.task.starting_program(role)))

@@ -3,31 +3,30 @@
 use std::path::Path;
 
 use crewlab_source::{Diagnostic, Diagnostics, suggest};
+use crewlab_study::Brief;
 pub use crewlab_study::{
-    Admission, ArmResult, Brief, CapacityResult, CaseResult, Phase, Practice, PracticeCase,
-    Reference, Slot, SlotState, Study, Submission, Summary, VariantResult,
+    Admission, ArmResult, CapacityResult, CaseResult, Phase, Practice, PracticeCase, Reference,
+    Slot, SlotState, Study, Submission, Summary, VariantResult,
 };
 use crewlab_trial::Trial;
 
-use crate::input::{Input, example_name};
-use crate::{Options, Result};
+use crate::form::Form;
+use crate::input::{EXAMPLE_PREFIX, Input, example_name};
+use crate::{Error, Options, Result, habitat};
 
-const BUILT_IN: [&str; 3] = ["ports", "first-answer", "construction"];
+pub(crate) const BUILT_IN: [&str; 3] = ["ports", "first-answer", "construction"];
 
-/// Opens the study in `directory`.
+/// Opens the study in `directory`, which may also be given as its `study.toml`.
 ///
 /// # Errors
 /// When its protocol or a case is invalid.
 pub fn open(directory: impl AsRef<Path>) -> Result<Study> {
-    Ok(Study::open(directory, &case)?)
+    within(directory.as_ref(), |directory| Study::open(directory, &case))
 }
 
 /// Reads what an author of one arm may look at.
-///
-/// # Errors
-/// As [`open`], or when there is no such arm.
-pub fn brief(directory: impl AsRef<Path>, arm: Option<&str>) -> Result<Brief> {
-    Ok(Brief::open(directory, arm, &case)?)
+pub(crate) fn brief(directory: impl AsRef<Path>, arm: Option<&str>) -> Result<Brief> {
+    within(directory.as_ref(), |directory| Brief::open(directory, arm, &case))
 }
 
 /// Writes a small annotated study to start from.
@@ -65,17 +64,29 @@ pub fn fork(study: impl AsRef<Path>, destination: impl AsRef<Path>) -> Result<()
     )?)
 }
 
+/// The study's directory, if `path` is one or is its protocol.
+pub(crate) fn directory_of(path: &Path) -> Option<&Path> {
+    const PROTOCOL: &str = "study.toml";
+    let directory = if path.ends_with(PROTOCOL) { path.parent()? } else { path };
+    let directory = if directory.as_os_str().is_empty() { Path::new(".") } else { directory };
+    directory.join(PROTOCOL).is_file().then_some(directory)
+}
+
+fn within<T>(path: &Path, open: impl Fn(&Path) -> Result<T, crewlab_study::Error>) -> Result<T> {
+    open(directory_of(path).unwrap_or(path)).map_err(|error| {
+        let (error, name) = (Error::from(error), example_name(path).or(path.to_str()));
+        match name.filter(|name| BUILT_IN.contains(name) && !path.exists()) {
+            Some(name) => {
+                let hint = format!("copy it with `crewlab study fork {EXAMPLE_PREFIX}{name} DIR`");
+                let problem = error.diagnostics()[0].clone().with_hint(hint);
+                error.retold(problem)
+            }
+            None => error.mistaking(path, "a study", |form| form == Form::Study),
+        }
+    })
+}
+
 fn case(path: &Path, contract: Option<&str>) -> Result<Trial, Diagnostics> {
     let options = Options { contract: contract.map(str::to_owned), ..Options::default() };
-    let subject =
-        crate::open(path, &options).map_err(|error| Diagnostics(error.diagnostics().to_vec()))?;
-    let not_a_habitat = || {
-        Diagnostic::error(
-            "invalid_protocol",
-            format!("a study compares the programs of cells, and this is a {}", subject.kind()),
-        )
-        .with_hint("use a world as the case")
-        .in_file(path.display().to_string())
-    };
-    Ok(subject.trial().ok_or_else(not_a_habitat)?.clone())
+    habitat::open(path, &options).map_err(|error| Diagnostics(error.diagnostics().to_vec()))
 }

@@ -8,15 +8,19 @@ use crewlab_model::Moment;
 use crewlab_source::Diagnostic;
 
 use crate::family::{self, Adapter};
+use crate::form::Form;
 use crate::input::Input;
-use crate::{Kind, Options, Result, Run, Schedule};
+use crate::{Error, Kind, Options, Result, Run, Schedule};
 
 /// Opens a file as its model. `-` is standard input, as JSON, and `example:NAME` is a built-in.
 ///
 /// # Errors
 /// When the file cannot be read or is not valid.
 pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Subject> {
-    Subject::of_input(&Input::read(path.as_ref())?, options)
+    let path = path.as_ref();
+    let input = Input::read(path).map_err(Error::from);
+    (input.and_then(|input| Subject::of_input(&input, options)))
+        .map_err(|error| error.mistaking(path, "a file to run", Form::is_model))
 }
 
 /// A valid habitat, scenario or colony, with what it is graded by.
@@ -42,6 +46,11 @@ impl Subject {
     /// The model's own adapter, for what only that model can do.
     pub(crate) fn downcast<A: Adapter>(&self) -> Option<&A> {
         (&*self.adapter as &dyn Any).downcast_ref()
+    }
+
+    /// The refusal of this model by something that only serves the `wanted` one.
+    pub(crate) fn in_place_of(&self, wanted: Kind) -> Error {
+        Form::Model(self.kind).in_place_of(&format!("a {wanted}"), "usage").into()
     }
 
     /// Which model it is.

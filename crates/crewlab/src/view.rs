@@ -3,21 +3,24 @@
 use std::path::Path;
 
 use crewlab_colony::Colony;
-use crewlab_habitat_save::Saves;
+use crewlab_habitat_save::Standing;
 use crewlab_search::Checkpoint;
-use crewlab_source::Diagnostic;
+use crewlab_source::display_name;
 use crewlab_view::{FaultMap, Film};
 pub use crewlab_view::{Page, Span};
 
 use crate::explore::{Limits, SavedExploration};
-use crate::run::{Found, fixed_by_receipt, read};
-use crate::{Case, Kind, Options, Result, Run, Schedule, Subject};
+use crate::form::Form;
+use crate::replay::{Found, read};
+use crate::saves::Saved;
+use crate::{Case, Error, Kind, Options, Result, Run, Schedule, Subject, study};
 
 /// What the map of single faults may cost: a few seconds. Past it, the page has no map.
 const FAULT_MAP_STEPS_MAX: u64 = 2_000_000;
 
-/// Draws the `span` of what is at `path`: anything that [`play`](crate::play) takes, a save, a
-/// saved exploration, a study or a search's checkpoint. A run with faults is drawn beside the run without them.
+/// Draws the `span` of what is at `path`: anything that [`play`](crate::play) takes, a paused
+/// habitat, a saved exploration, a study or a search's checkpoint. A run with faults is drawn beside
+/// the run without them.
 ///
 /// # Errors
 /// Those of reading it; `page_too_large`, if the span is more than a page can hold; `usage`, for an
@@ -29,48 +32,41 @@ pub fn page(
     span: Span,
 ) -> Result<Page> {
     let path = path.as_ref();
-    let title = title(path);
-    let page = match path.is_dir() {
-        true => directory(title, path, options, &schedule, span),
-        false => file(title, path, options, schedule, span),
+    let takes = |form: Form| {
+        let others = [Form::Exploration, Form::Checkpoint, Form::Study];
+        form.is_model() || form.is_replayable() || others.contains(&form)
     };
-    page.map_err(|error| error.in_file(&crewlab_source::display_name(path)))
+    draw_path(path, options, schedule, span)
+        .map_err(|error| error.in_file(&display_name(path)).mistaking(path, "a run to draw", takes))
 }
 
 /// Pages are passed on, so they do not say where the file was kept.
 fn title(path: &Path) -> String {
     let path = path.canonicalize().ok().filter(|path| path.is_dir()).unwrap_or(path.to_owned());
-    let name = crewlab_source::display_name(path.file_name().map_or(&*path, Path::new));
+    let name = display_name(path.file_name().map_or(&*path, Path::new));
     name.strip_prefix(crate::input::EXAMPLE_PREFIX).unwrap_or(&name).to_owned()
 }
 
-fn refuse_changes(what: &str, options: &Options, schedule: &Schedule) -> Result<()> {
-    if schedule.is_empty()
-        && *options == (Options { allow_long_run: options.allow_long_run, ..Options::default() })
-    {
-        return Ok(());
+fn draw_path(path: &Path, options: &Options, schedule: Schedule, span: Span) -> Result<Page> {
+    let title = title(path);
+    let as_stored = |what: &str| match schedule.is_empty() {
+        true => options.refuse_changes(what),
+        false => Err(Error::fixed_by_record("--schedule")),
+    };
+    if study::directory_of(path).is_some() {
+        as_stored("a study").and(refuse_span("a study", span))?;
+        return Ok(Page::study(study::open(path)?.status()?));
     }
-    let problem = Diagnostic::error("usage", format!("{what} holds its own inputs"));
-    Err(problem.with_hint("leave out every flag but --ticks and -o").into())
-}
-
-fn file(
-    title: String,
-    path: &Path,
-    options: &Options,
-    schedule: Schedule,
-    span: Span,
-) -> Result<Page> {
     let case = match read(path, options)? {
-        Found::Replayed(case) if schedule.is_empty() => *case,
-        Found::Replayed(_) => return Err(fixed_by_receipt("--schedule")),
+        Found::Saved(Saved::Habitat(standing)) => {
+            return as_stored("a save").and_then(|()| save(title, &standing, span));
+        }
         Found::Input(input) if SavedExploration::is_exploration(&input.source) => {
-            refuse_changes("an exploration", options, &schedule)?;
+            as_stored("an exploration")?;
             return exploration(title, &SavedExploration::parse(&input.source)?, options, span);
         }
         Found::Input(input) if Checkpoint::is_checkpoint(&input.source) => {
-            refuse_changes("a search", options, &schedule)?;
-            refuse_span("a search", span)?;
+            as_stored("a search").and(refuse_span("a search", span))?;
             return Ok(Page::search(title, Checkpoint::parse(&input.source)?.findings()));
         }
         Found::Input(input) => {
@@ -78,9 +74,9 @@ fn file(
             if let Some(trial) = subject.trial() {
                 Film::check_habitat(trial, span)?;
             }
-            let run = subject.run(&schedule)?;
-            Case { subject, schedule, run }
+            Case::new(subject, schedule)?
         }
+        stored => stored.play(options, schedule)?,
     };
     let run = draw(&case.subject, &case.schedule, &case.run, span)?;
     // A second run would call an outside decider anew.
@@ -111,41 +107,14 @@ fn exploration(
     })
 }
 
-fn directory(
-    title: String,
-    path: &Path,
-    options: &Options,
-    schedule: &Schedule,
-    span: Span,
-) -> Result<Page> {
-    if path.join("study.toml").exists() {
-        refuse_changes("a study", options, schedule)?;
-        refuse_span("a study", span)?;
-        return Ok(Page::study(crate::study::open(path)?.status()?));
-    }
-    refuse_changes("a save", options, schedule)?;
-    save(title, path, options, span)
-}
-
 fn refuse_span(what: &str, span: Span) -> Result<()> {
     if span == Span::ALL {
         return Ok(());
     }
-    Err(Diagnostic::error("usage", format!("{what} has no ticks"))
-        .with_hint("leave out --ticks")
-        .into())
+    Err(Error::usage(format!("{what} has no ticks"), "leave out --ticks"))
 }
 
-fn save(title: String, directory: &Path, options: &Options, span: Span) -> Result<Page> {
-    let mut saves = Saves::default();
-    saves.allow_long_run = options.allow_long_run;
-    let standing = match saves.verify(directory) {
-        Err(error) if error.code() == "wrong_save_kind" => {
-            let Case { subject, schedule, run } = crate::colony::Save::open(directory)?.case()?;
-            return Ok(Page::run(title, draw(&subject, &schedule, &run, span)?, None));
-        }
-        standing => standing?,
-    };
+fn save(title: String, standing: &Standing, span: Span) -> Result<Page> {
     let film =
         Film::habitat(&standing.trial, &standing.faults, span.until(standing.tick().into())?)?;
     let state = if standing.is_finished() { "finished" } else { "paused" };

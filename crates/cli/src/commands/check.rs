@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use crewlab::{Diagnostic, Outcome, ProgramReport, Result};
+use crewlab::habitat::ProgramReport;
+use crewlab::{Diagnostic, Outcome, Result};
 use crewlab_source::Severity;
 use serde_json::json;
 

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use crewlab::Result;
 
 use crate::Exit;
-use crate::inputs::{InputArgs, protect};
+use crate::inputs::InputArgs;
+use crate::outputs::protect;
 use crate::page::word;
 use crate::ui::Ui;
 
@@ -24,7 +25,7 @@ pub(crate) struct Args {
 
     /// Where to write it: a name that ends in .toml or .json
     #[arg(short, long, value_name = "OUT")]
-    output: PathBuf,
+    out: PathBuf,
 
     #[command(flatten)]
     input: InputArgs,
@@ -32,9 +33,9 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
-        protect([self.file.as_path()], &self.output)?;
-        let converted = crewlab::convert(&self.file, &self.output, &self.input.options())?;
-        let output = word(&self.output);
+        protect(&self.input.files([&self.file]), [&self.out])?;
+        let converted = crewlab::habitat::convert(&self.file, &self.out, &self.input.options())?;
+        let output = word(&self.out);
         ui.show("crewlab-convert-v1", &converted, |page| {
             page.line(format_args!("Wrote {output}: {}", converted.experiment_hash));
             if !converted.left_out.is_empty() {

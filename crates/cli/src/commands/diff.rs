@@ -19,10 +19,10 @@ Examples:
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// A receipt, or a file to run without faults
+    /// A receipt, a save, or a file to run without faults
     a: PathBuf,
 
-    /// A receipt, or a file to run under --schedule
+    /// A receipt, a save, or a file to run under --schedule
     b: PathBuf,
 
     /// How many differing events to list

@@ -127,16 +127,11 @@ impl ChallengeArgs {
 
 fn tell(page: &mut Page<'_>, name: &str, challenge: &Challenge) {
     let Some(transfer) = challenge.transfer else {
-        let word = match challenge.outcome {
-            Outcome::Pass => "RESISTS",
-            Outcome::Unknown => "UNDECIDED",
-            Outcome::Fail => "FAIL",
+        let gist = format!("{name}: {}", challenge.explanation);
+        return match challenge.outcome {
+            Outcome::Pass => page.headline(Outcome::Pass, "RESISTS", gist),
+            outcome => page.outcome(outcome, gist),
         };
-        return page.headline(
-            challenge.outcome,
-            word,
-            format_args!("{name}: {}", challenge.explanation),
-        );
     };
     let how = if transfer == Transfer::Names { "the names of its kinds" } else { "its structure" };
     page.headline(Outcome::Fail, "REPRODUCED", format_args!("{name}: by {how}"));

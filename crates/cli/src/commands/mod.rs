@@ -1,7 +1,7 @@
 //! One module for each command.
 
 mod check;
-pub(crate) mod colony;
+mod colony;
 mod completions;
 mod convert;
 mod diff;
@@ -9,7 +9,6 @@ mod evidence;
 mod examples;
 mod explore;
 mod genome;
-mod grade;
 mod habitat;
 mod import;
 mod inspect;

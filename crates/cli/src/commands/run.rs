@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use crewlab::evidence::junit_of_run;
 use crewlab::habitat::platonik;
-use crewlab::{Diagnostic, Outcome, Result};
+use crewlab::{Outcome, Result};
 
 use crate::Exit;
+use crate::errors::usage;
 use crate::inputs::{InputArgs, ScheduleArgs};
 use crate::page::word;
 use crate::ui::{Format, Ui};
@@ -46,7 +47,8 @@ impl Args {
         }
         let inputs = self.faults.schedule.iter().chain([&self.file]);
         self.input.protect(inputs, self.receipt.iter().chain(&self.junit))?;
-        let subject = crewlab::open(&self.file, &self.input.options())?;
+        let options = self.input.options();
+        let subject = crewlab::open(&self.file, &options)?;
         let run = subject.run(&self.faults.read()?)?;
         if let Some(out) = &self.receipt {
             crewlab::write_file(out, &run.receipt.to_bytes())?;
@@ -58,6 +60,8 @@ impl Args {
             page.run(&self.file, subject.kind(), &run);
             match (&self.receipt, run.outcome()) {
                 (Some(out), _) => page.next(["verify", &word(out)]),
+                // Any other command would ask the pawns anew, and tell of another run.
+                (None, _) if options.decider.is_some() => {}
                 (None, Outcome::Pass) => page.next(self.input.words("explore", &self.file)),
                 (None, _) => page.next(
                     self.input.words("inspect", &self.file).into_iter().chain(self.faults.words()),
@@ -69,12 +73,8 @@ impl Args {
 
     fn as_platonik(&self, ui: &Ui) -> Result<Exit> {
         if self.receipt.is_some() || self.junit.is_some() || self.faults.schedule.is_some() {
-            return Err(Diagnostic::error(
-                "usage",
-                "Platonik prints its receipt, and has no faults",
-            )
-            .with_hint("leave out --receipt, --junit and --schedule, or --format platonik")
-            .into());
+            let hint = "leave out --receipt, --junit and --schedule, or --format platonik";
+            return Err(usage("Platonik prints its receipt, and has no faults", hint));
         }
         let (receipt, text) =
             platonik::run(&platonik::experiment(&self.file, &self.input.options())?)?;

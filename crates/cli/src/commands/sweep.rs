@@ -1,17 +1,16 @@
 //! `crewlab sweep`.
 
-use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 
 use crewlab::Result;
 use crewlab::explore::Shard;
 use crewlab::search::{Axis, Budget, Sweep};
-use crewlab_source::Source;
-use indicatif::ProgressBar;
+use crewlab_source::{Source, counted};
 use serde_json::json;
 
 use crate::Exit;
-use crate::inputs::{InputArgs, ScheduleArgs, protect};
+use crate::budget::{ThreadArgs, bar};
+use crate::inputs::{InputArgs, ScheduleArgs};
 use crate::page::word;
 use crate::ui::{Format, Ui};
 
@@ -47,9 +46,8 @@ pub(crate) struct Args {
     #[arg(short, long, value_name = "OUT")]
     out: Option<PathBuf>,
 
-    /// How many threads to use [default: one for each core]
-    #[arg(long, value_name = "N")]
-    threads: Option<NonZeroU16>,
+    #[command(flatten)]
+    threads: ThreadArgs,
 
     /// Run part I of N only; join the parts with --merge
     #[arg(long, value_name = "I/N")]
@@ -68,11 +66,8 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
-        if let Some(out) = &self.out {
-            let programs = self.input.options().programs;
-            let inputs = self.file.iter().chain(&self.merge).chain(&self.schedule.schedule);
-            protect(inputs.chain(&programs).map(PathBuf::as_path), out)?;
-        }
+        let inputs = self.file.iter().chain(&self.merge).chain(&self.schedule.schedule);
+        self.input.protect(inputs, &self.out)?;
         let csv = match &self.file {
             Some(file) => self.sweep(file)?,
             None => {
@@ -84,14 +79,14 @@ impl Args {
         match &self.out {
             Some(out) => {
                 crewlab::write_file(out, csv.as_bytes())?;
-                let noun = if runs == 1 { "run" } else { "runs" };
-                ui.show(
-                    "crewlab-sweep-v1",
-                    &json!({"runs": runs, "out": out.to_string_lossy()}),
-                    |page| {
-                        page.line(format_args!("Wrote {runs} {noun} to {}", word(out)));
-                    },
-                )?;
+                let body = json!({"runs": runs, "out": out.to_string_lossy()});
+                ui.show("crewlab-sweep-v1", &body, |page| {
+                    page.line(format_args!(
+                        "Wrote {} to {}",
+                        counted(runs as u64, "run"),
+                        word(out)
+                    ));
+                })?;
             }
             None if ui.format() == Format::Text => ui.raw(|out| out.write_all(csv.as_bytes()))?,
             None => ui.show("crewlab-sweep-v1", &json!({"runs": runs, "csv": csv}), |_| {})?,
@@ -103,10 +98,8 @@ impl Args {
         let axes = self.set.iter().chain(&self.seeds).cloned().collect();
         let sweep =
             crewlab::search::sweep(file, &self.input.options(), &self.schedule.read()?, axes)?;
-        let budget = self
-            .threads
-            .map_or_else(Budget::default, |n| Budget::default().threads(n.get().into()));
-        let bar = ProgressBar::new(sweep.runs());
+        let budget = self.threads.count().into_iter().fold(Budget::default(), Budget::threads);
+        let bar = bar(sweep.runs());
         let csv = sweep.to_csv(self.shard, &budget, |done| bar.set_position(done));
         bar.finish_and_clear();
         Ok(csv?)

@@ -3,20 +3,23 @@
 use std::path::{Path, PathBuf};
 
 use crewlab::habitat::platonik;
-use crewlab::{Options, Result, Run};
+use crewlab::{Options, Result, Run, Verified};
 use serde::Serialize;
 
+use super::{colony, habitat};
 use crate::Exit;
 use crate::inputs::InputArgs;
 use crate::ui::{Format, Ui};
 
-/// Replay a receipt, ours or Platonik's, then audit and grade the replay
+/// Replay a receipt or a save from anyone, then audit and grade the replay
 #[derive(Debug, clap::Args)]
-#[command(
-    after_help = "Examples:\n  crewlab verify r.bin\n  crewlab verify platonik-receipt.json --contract ports"
-)]
+#[command(after_help = "\
+Examples:
+  crewlab verify r.bin
+  crewlab verify harbour.bundle
+  crewlab verify platonik-receipt.json --contract ports")]
 pub(crate) struct Args {
-    /// A receipt, or - for standard input
+    /// A receipt (ours or Platonik's), a save, a bundle, or - for standard input
     receipt: PathBuf,
 
     #[command(flatten)]
@@ -24,7 +27,7 @@ pub(crate) struct Args {
 }
 
 #[derive(Serialize)]
-struct Verified<'a> {
+struct Json<'a> {
     verified: bool,
     #[serde(flatten)]
     run: &'a Run,
@@ -43,8 +46,13 @@ impl Args {
 
 /// Verifies and prints, and suggests the command `next`.
 pub(super) fn show(ui: &Ui, receipt: &Path, options: &Options, next: Vec<String>) -> Result<Exit> {
-    let case = crewlab::verify(receipt, options)?;
-    ui.show("crewlab-verification-v1", &Verified { verified: true, run: &case.run }, |page| {
+    let case = match crewlab::verify(receipt, options)? {
+        Verified::Receipt(case) => case,
+        Verified::Habitat(standing) => return habitat::show::verified(ui, receipt, &standing),
+        Verified::Colony(status) => return colony::show::status(ui, receipt, &status, &[]),
+        _ => unreachable!("this command is released with the library"),
+    };
+    ui.show("crewlab-verification-v1", &Json { verified: true, run: &case.run }, |page| {
         page.run(receipt, case.subject.kind(), &case.run);
         page.blank();
         page.line("The receipt is true: a fresh replay gave everything that it claims.");

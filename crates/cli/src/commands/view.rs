@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use crewlab::Result;
 use crewlab::view::Span;
-use crewlab::{Diagnostic, Result};
 use serde_json::json;
 
 use crate::Exit;
+use crate::errors::usage;
 use crate::inputs::{InputArgs, ScheduleArgs};
 use crate::page::word;
 use crate::ui::Ui;
@@ -23,13 +24,13 @@ Examples:
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// A file to run, a receipt, a save, a saved exploration, a study or a search's checkpoint
+    /// A file to run, a receipt, a save, a bundle, a saved exploration, a study or a search's checkpoint
     #[arg(value_name = "INPUT")]
     file: PathBuf,
 
     /// The page to write; a name that ends in .svg gets a still picture of a habitat's run
     #[arg(short, long, value_name = "PAGE")]
-    output: PathBuf,
+    out: PathBuf,
 
     /// Only these ticks, as 100..200, 100.. or ..200; in a scenario, these seconds
     #[arg(long, value_name = "RANGE")]
@@ -44,20 +45,25 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
-        self.input.protect(self.faults.schedule.iter().chain([&self.file]), [&self.output])?;
+        self.input.protect(self.faults.schedule.iter().chain([&self.file]), [&self.out])?;
         let span = self.ticks.unwrap_or(Span::ALL);
         let page =
             crewlab::view::page(&self.file, &self.input.options(), self.faults.read()?, span)?;
-        let text = match self.output.extension().is_some_and(|end| end.eq_ignore_ascii_case("svg"))
-        {
-            true => page.to_svg().ok_or_else(|| {
-                Diagnostic::error("usage", "only a habitat's run has a still picture")
-                    .with_hint("end the output's name with .html")
+        let text = match self.out.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("svg") => page.to_svg().ok_or_else(|| {
+                usage(
+                    "only a habitat's run has a still picture",
+                    "end the output's name with .html",
+                )
             })?,
-            false => page.to_html(),
+            Some("png" | "jpg" | "jpeg" | "gif" | "pdf") => {
+                let hint = "end the output's name with .html, or with .svg for a still picture";
+                return Err(usage("`view` writes HTML or SVG", hint));
+            }
+            _ => page.to_html(),
         };
-        crewlab::write_file(&self.output, text.as_bytes())?;
-        let (output, bytes) = (word(&self.output), text.len());
+        crewlab::write_file(&self.out, text.as_bytes())?;
+        let (output, bytes) = (word(&self.out), text.len());
         ui.show(
             "crewlab-view-v1",
             &json!({ "page": output, "shows": page.kind(), "bytes": bytes }),

@@ -81,7 +81,7 @@ fn a_save_pauses_in_a_trip_and_ends_like_an_unbroken_run() {
 #[test]
 fn orders_are_kept_repeats_do_nothing_and_refusals_change_nothing() {
     let lab = camp();
-    ask(&lab, "colony advance camp --to 8");
+    ask(&lab, "colony advance camp --until 8");
     ask(&lab, "colony withdraw camp --pawn Ada");
     let offer = "colony offer camp --pawn Ada --stack steel@4,0 --quantity 10 --request-id mop";
     let revision = ask(&lab, offer)["revision"].clone();
@@ -90,13 +90,13 @@ fn orders_are_kept_repeats_do_nothing_and_refusals_change_nothing() {
         ("colony offer camp --pawn Ada --stack steel --quantity 1", "pawn_busy"),
         ("colony offer camp --pawn Eve --stack steel --quantity 1", "unknown_pawn"),
         ("colony withdraw camp --pawn Ada", "not_agreed"),
-        ("colony advance camp --to 7", "tick_passed"),
+        ("colony advance camp --until 7", "tick_passed"),
         ("colony advance camp --expect-revision 0", "stale_revision"),
         ("colony init camp example:three-pawns", "different_save"),
     ] {
         assert_eq!(refusal(&lab, arguments), code, "{arguments}");
     }
-    for repeat in [offer, "colony advance camp --to 8", "colony init camp yard.toml"] {
+    for repeat in [offer, "colony advance camp --until 8", "colony init camp yard.toml"] {
         assert_eq!(ask(&lab, repeat)["revision"], revision, "{repeat}");
     }
     ask(&lab, "colony advance camp");
@@ -125,4 +125,28 @@ fn shrink_refuses_faults_that_a_colony_survives() {
     let lab = Lab::new();
     lab.write("yard.toml", YARD).write("s.json", r#"[{"kind": "restart", "tick": 5}]"#);
     assert_eq!(refusal(&lab, "shrink yard.toml --schedule s.json"), "schedule_not_failing");
+}
+
+#[test]
+fn a_save_under_a_schedule_moves_and_ends_as_an_unbroken_run_does() {
+    let lab = Lab::new();
+    lab.write("yard.toml", YARD).write("s.json", r#"[{"kind":"withdraw","pawn":"Ada","tick":19}]"#);
+    for _ in 0..2 {
+        ask(&lab, "colony init camp yard.toml --schedule s.json");
+    }
+    assert_eq!(refusal(&lab, "colony init camp yard.toml"), "different_save");
+    let paused = ask(&lab, "colony advance camp --until 15");
+    lab.write("envelope.json", ask(&lab, "colony export camp").to_string());
+    ask(&lab, "colony export camp -o camp.bundle");
+    for command in ["colony verify camp", "verify envelope.json", "colony import camp.bundle copy"]
+    {
+        let found = ask(&lab, command);
+        assert_eq!([&found["tick"], &found["revision"]], [15, 4], "{command}");
+        assert_eq!(found["pawns"], paused["pawns"], "{command}");
+    }
+
+    let unbroken = ask(&lab, "run yard.toml --schedule s.json");
+    assert_eq!(states(&ask(&lab, "colony advance copy")), ["completed", "interrupted"]);
+    ask(&lab, "colony receipt copy -o r.bin");
+    assert_eq!(ask(&lab, "verify r.bin")["trips"], unbroken["trips"]);
 }

@@ -9,6 +9,7 @@ mod docs;
 mod evidence;
 mod exploring;
 mod habitats;
+mod mistakes;
 mod outputs;
 mod platonik;
 mod saves;

@@ -45,3 +45,26 @@ fn each_output_needs_a_file_of_its_own() {
         lab.run("run example:card-freeze --receipt r.bin --junit r.xml").exits(0);
     }
 }
+
+#[test]
+fn searches_sweeps_and_conversions_spare_what_people_wrote() {
+    let lab = Lab::new();
+    lab.write("crew.toml", lab.run("example errand").stdout).write("other.toml", "# mine");
+    lab.write("caller.rules", "do wait");
+    let search = "search crew.toml --edit caller --evaluations 1";
+    for flags in
+        ["-o best.rules", "-o best.rules", "-o best.json", "--shard 1/1 --checkpoint s.json"]
+    {
+        lab.run(&format!("{search} {flags}")).exits(0);
+    }
+    for (command, file) in [
+        (&*format!("{search} -o"), "caller.rules"),
+        (&*format!("{search} --merge s.json --checkpoint"), "other.toml"),
+        ("sweep crew.toml -o", "other.toml"),
+        ("convert crew.toml --programs best.json -o", "best.json"),
+    ] {
+        let before = fs::read(lab.path(file)).unwrap();
+        lab.run(&format!("{command} {file}")).exits(2);
+        assert_eq!(fs::read(lab.path(file)).unwrap(), before, "{command} {file}");
+    }
+}

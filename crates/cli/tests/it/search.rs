@@ -63,7 +63,7 @@ fn mistakes_are_refused_before_any_search() {
         ("search example:errand".to_owned(), "usage"),
         ("search example:errand --edit walker".to_owned(), "unknown_role"),
         ("search example:errand --edit runner,runner".to_owned(), "invalid_task"),
-        (format!("{ERRAND} -o missing/best.rules"), "usage"),
+        (format!("{ERRAND} -o missing/best.rules"), "output_io"),
         (format!("{ERRAND} -o best.txt"), "usage"),
         (format!("{ERRAND} -o s.json --checkpoint ./s.json"), "usage"),
         (format!("{ERRAND} --tolerate 9"), "invalid_plan"),

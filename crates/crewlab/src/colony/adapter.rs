@@ -14,7 +14,7 @@ use super::account;
 use crate::explore::{self, Conclusion, Exploration, Limits, Query, Shrunk};
 use crate::family::{Adapter, Family};
 use crate::input::Input;
-use crate::{Case, Kind, Options, Result, Run, Schedule, Subject};
+use crate::{Case, Error, Kind, Options, Result, Run, Schedule, Subject};
 
 const DELAY_MAX_DEFAULT: u32 = 4;
 
@@ -56,9 +56,11 @@ impl Family for Colonies {
 
 /// Runs a colony that needs no decider.
 pub(super) fn case(colony: Colony, schedule: Schedule) -> Result<Case> {
-    let subject = Subject::new(Kind::Colony, Opened::new(colony, None));
-    let run = subject.run(&schedule)?;
-    Ok(Case { subject, schedule, run })
+    Case::new(Subject::new(Kind::Colony, Opened::new(colony, None)), schedule)
+}
+
+pub(super) fn colony_of(subject: &Subject) -> Option<&Colony> {
+    subject.downcast::<Opened>().map(|opened| &opened.colony)
 }
 
 struct Opened {
@@ -198,8 +200,8 @@ fn cause(fault: &Fault) -> String {
     }
 }
 
-fn without_decider(why: &str) -> crate::Error {
-    Diagnostic::error("usage", why).with_hint("leave out the --decider flags").into()
+fn without_decider(why: &str) -> Error {
+    Error::usage(why, "leave out the --decider flags")
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@
 mod account;
 mod adapter;
 mod chat;
+mod live;
 mod outside;
 mod program;
 mod save;
@@ -17,5 +18,8 @@ pub use crewlab_colony::{Offer, Order, PawnView, PileView, Scene, Summary, Trip,
 pub use crewlab_save::{Guard, RequestId};
 
 pub(crate) use self::adapter::{Colonies, unless_cut_short};
+pub(crate) use self::live::Live;
+pub use self::live::Status;
 pub use self::outside::Outside;
-pub use self::save::{Answering, Save, Status, Until};
+pub use self::save::{Answering, Save, Until};
+pub(crate) use self::stored::KIND as SAVE_KIND;

@@ -2,17 +2,16 @@
 
 use std::path::Path;
 
-use crewlab_colony::{Colony, Decider, Order, Recorded, Scene, Simulation, Summary, Trip};
-use crewlab_model::{Moment, Verdict};
+use crewlab_colony::{Colony, Decider, Order, Recorded};
+use crewlab_model::Moment;
 use crewlab_save::{Admission, Guard, History, Journal, RequestId, SaveError};
-use crewlab_source::Diagnostic;
-use serde::Serialize;
+use crewlab_source::{Diagnostic, display_name};
 
-use super::stored::{Asked, KIND, Live, Step, Tape};
-use super::{Outside, account, adapter};
-use crate::family::Family;
-use crate::input::Input;
-use crate::{Case, Result, Schedule};
+use super::live::{Live, Status};
+use super::stored::{Asked, KIND, Step, Tape, faults_of};
+use super::{Outside, adapter};
+use crate::form::Form;
+use crate::{Case, Error, Kind, Options, Result, Schedule, saves};
 
 /// A colony that lives in a directory. Opening it replays its journal once and asks nobody anything.
 ///
@@ -21,8 +20,6 @@ use crate::{Case, Result, Schedule};
 pub struct Save {
     journal: Journal,
     live: Live,
-    /// Whether the latest advance had an outside decider.
-    is_outside: bool,
 }
 
 /// How far to advance. No advance passes the colony's last tick.
@@ -50,57 +47,59 @@ pub enum Answering<'a> {
     Outside(&'a Outside),
 }
 
-/// A saved colony as it stands.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Status {
-    /// The colony's name.
-    pub name: String,
-    /// The journal's revision, for a [`Guard`].
-    pub revision: u64,
-    /// The colony's last tick.
-    pub last_tick: u64,
-    /// Whether nothing is open and nothing is to come.
-    pub settled: bool,
-    /// The counts so far, in one line.
-    pub summary: String,
-    /// The counts so far.
-    #[serde(flatten)]
-    pub counts: Summary,
-    /// The tick, and where everything is.
-    #[serde(flatten)]
-    pub scene: Scene,
-    /// The trips that are over.
-    pub trips: Vec<Trip>,
-    /// The verdicts so far.
-    pub verdicts: Vec<Verdict>,
-}
-
 impl Save {
-    /// Starts a save in `directory` from a colony file. Repeating it finds the same save.
+    /// Starts a save in `directory` from a colony file. Each fault of `schedule` strikes when an
+    /// advance passes its tick. Repeating this finds the same save.
     ///
     /// # Errors
-    /// When the file is not a valid colony, or the directory holds anything else.
-    pub fn init(directory: &Path, file: &Path) -> Result<Self> {
-        let input = Input::read(file)?;
-        if !adapter::Colonies.claims(&input) {
-            return Err(Diagnostic::error("invalid_input", "this is not a colony file")
-                .with_hint("`crewlab new colony camp.toml` writes one")
-                .in_file(input.source.name())
-                .into());
+    /// When the file is not a valid colony, the faults do not fit it, or the directory holds
+    /// anything else.
+    pub fn init(directory: &Path, file: &Path, schedule: &Schedule) -> Result<Self> {
+        let subject = crate::open(file, &Options::default())?;
+        let refusal = || subject.in_place_of(Kind::Colony).in_file(&display_name(file));
+        let colony = adapter::colony_of(&subject).ok_or_else(refusal)?;
+        let start =
+            Live::new(colony, schedule.parse()?, None).map_err(|it| schedule.refusal(it))?;
+        let mut history = History::new(KIND, colony.to_bytes());
+        if !start.faults.is_empty() {
+            let asked = Asked::Faults(start.faults);
+            let step = Step { asked, tick: 0, outside: false, replies: Vec::new() };
+            history.begin("schedule".parse()?, step.to_bytes())?;
+            history.complete(start.events.as_bytes().to_vec())?;
         }
-        let history = History::new(KIND, Colony::parse(&input.source)?.to_bytes());
-        let journal = Journal::create(directory, history)?;
+        let journal = create(directory, history)?;
         let moments = journal.is_new().then(Vec::new);
         Self::replay(journal, moments)
     }
 
-    /// Opens a save. Its [`moments`](Self::moments) start empty.
+    /// Replays the bundle in `file`, and only then makes its save in `directory`. Repeating this
+    /// finds the same save.
+    ///
+    /// # Errors
+    /// When the bundle is damaged, untrue or asks for a longer run than `options` allow, or the
+    /// directory holds anything else.
+    pub fn import(file: &Path, directory: &Path, options: &Options) -> Result<Self> {
+        options.refuse_changes("a bundle")?;
+        let read = || {
+            let bytes = crewlab_source::read(file)?;
+            let bundle = saves::unwrapped(&bytes).ok_or(SaveError::NotABundle)??;
+            Live::of_bundle(&bundle, options.allow_long_run)
+        };
+        let (history, live) = read().map_err(|error| {
+            let takes = |form| form == Form::Bundle(Kind::Colony);
+            error.in_file(&display_name(file)).mistaking(file, "a colony's bundle", takes)
+        })?;
+        let journal = create(directory, history)?;
+        if journal.is_new() { Ok(Self { journal, live }) } else { Self::replay(journal, None) }
+    }
+
+    /// Opens a save of your own; [`verify`](crate::verify) is for anyone's. Its
+    /// [`moments`](Self::moments) start empty.
     ///
     /// # Errors
     /// When there is no colony's save there, or its replay does not give what it stores.
     pub fn open(directory: &Path) -> Result<Self> {
-        Self::replay(Journal::open(directory, KIND)?, None)
+        Self::replay(open(directory)?, None)
     }
 
     /// As [`open`](Self::open), with [`moments`](Self::moments) from tick 0.
@@ -108,28 +107,12 @@ impl Save {
     /// # Errors
     /// As `open`.
     pub fn open_with_log(directory: &Path) -> Result<Self> {
-        Self::replay(Journal::open(directory, KIND)?, Some(Vec::new()))
+        Self::replay(open(directory)?, Some(Vec::new()))
     }
 
     fn replay(journal: Journal, moments: Option<Vec<Moment>>) -> Result<Self> {
         let colony = Colony::from_bytes(journal.history().input())?;
-        let simulation = Simulation::new(&colony, &[]).expect("there is no fault to reject");
-        let (mut live, mut is_outside) = (Live::new(simulation, moments), false);
-        for request in journal.history().requests() {
-            let step = Step::from_bytes(request.command()).filter(|step| live.replay(step));
-            let is_true = request.outcome().is_none_or(|digest| digest == live.events.as_bytes());
-            let Some(step) = step.filter(|_| is_true) else {
-                let reason = format!("request `{}` does not replay as it is stored", request.id());
-                return Err(SaveError::CorruptSave {
-                    directory: journal.directory().into(),
-                    reason,
-                }
-                .into());
-            };
-            is_outside = if let Asked::Order(_) = step.asked { is_outside } else { step.outside };
-        }
-        live.moments.get_or_insert_default();
-        Ok(Self { journal, live, is_outside })
+        Ok(Self { live: Live::of_journal(&colony, &journal, moments)?, journal })
     }
 
     /// Runs on. Each tick in which an outside decider speaks is stored at once, so a killed process
@@ -161,10 +144,10 @@ impl Save {
         }
         let mut decider: Option<Box<dyn Decider>> = match answering {
             Answering::Outside(outside) => Some(outside.connect()?),
-            Answering::AsBefore if self.is_outside => Some(Box::new(Tape([].iter()))),
+            Answering::AsBefore if self.live.is_outside => Some(Box::new(Tape([].iter()))),
             _ => None,
         };
-        self.is_outside = decider.is_some();
+        self.live.is_outside = decider.is_some();
         while self.live.simulation.tick() < goal
             && !(asked == Asked::Settle && self.live.simulation.is_over())
         {
@@ -207,18 +190,12 @@ impl Save {
 
     /// Where it stands.
     pub fn status(&self) -> Status {
-        let simulation = &self.live.simulation;
-        Status {
-            name: simulation.colony().name().to_owned(),
-            revision: self.journal.history().revision().next_multiple_of(2),
-            last_tick: self.live.last_tick(),
-            settled: simulation.is_over(),
-            summary: account::gist(simulation.summary()),
-            counts: simulation.summary().clone(),
-            scene: simulation.scene(),
-            trips: self.live.trips.clone(),
-            verdicts: simulation.report().verdicts,
-        }
+        self.live.status()
+    }
+
+    /// The whole save as a bundle, for [`import`](Self::import).
+    pub fn export(&self) -> Vec<u8> {
+        self.journal.history().to_bundle()
     }
 
     /// Its whole life so far as one run, with a receipt.
@@ -226,8 +203,7 @@ impl Save {
     /// # Errors
     /// Those of [`Subject::run`](crate::Subject::run).
     pub fn case(&self) -> Result<Case> {
-        let simulation = &self.live.simulation;
-        adapter::case(simulation.colony().clone().until(simulation.tick()), Schedule::none())
+        self.live.case()
     }
 
     /// Whether this very request is stored already. If not, `guard` must hold.
@@ -255,16 +231,34 @@ impl Save {
         replies: Vec<Recorded>,
     ) -> Result<()> {
         let tick = self.live.simulation.tick();
-        let command = Step { asked, tick, outside: self.is_outside, replies }.to_bytes();
+        let command = Step { asked, tick, outside: self.live.is_outside, replies }.to_bytes();
         if let Admission::New(id) = self.journal.history().admit(&Guard::new(id, None), &command)? {
             self.journal.begin(id, command)?;
             self.journal.complete(self.live.events.as_bytes().to_vec())?;
         }
+        self.live.revision = self.journal.history().revision();
         Ok(())
     }
 }
 
-fn decider_needed(tick: u64) -> crate::Error {
+fn open(directory: &Path) -> Result<Journal> {
+    Journal::open(directory, KIND).map_err(|error| {
+        let takes = |form| form == Form::Save(Kind::Colony);
+        Error::from(error).mistaking(directory, "a colony's save", takes)
+    })
+}
+
+/// A history with no request is also the start of the same colony under any schedule.
+fn create(directory: &Path, history: History) -> Result<Journal> {
+    let faults = faults_of(&history);
+    let journal = Journal::create(directory, history)?;
+    if faults_of(journal.history()) != faults {
+        return Err(SaveError::DifferentSave { directory: directory.into() }.into());
+    }
+    Ok(journal)
+}
+
+fn decider_needed(tick: u64) -> Error {
     let message =
         format!("a pawn is asked at tick {tick}, and an outside decider has been answering");
     Diagnostic::error("decider_needed", message)

@@ -1,9 +1,11 @@
 //! Stored colonies: old ones open, and untrue ones do not.
 
+use crewlab_colony::Colony;
 use crewlab_receipt::Receipt;
 use crewlab_save::{History, Journal};
+use crewlab_source::Source;
 
-use super::stored::KIND;
+use super::stored::{Asked, KIND, Step};
 use super::{Answering, Guard, Save, Until};
 use crate::{Case, Options, Result};
 
@@ -90,4 +92,23 @@ fn a_receipt_whose_reply_was_changed_is_refused() {
         matches!(refusal.downcast_ref(), Some(crewlab_receipt::Error::EventsDiffer { .. })),
         "{refusal}"
     );
+}
+
+#[test]
+fn a_bundle_that_is_untrue_or_very_long_is_not_imported() {
+    let scratch = tempfile::tempdir().unwrap();
+    let (file, copy) = (scratch.path().join("bundle"), scratch.path().join("copy"));
+    let pawns = (0..101).map(|number| format!("[[pawns]]\nname = 'p{number}'\nat = [0, 0]\n"));
+    let text = format!("ticks = 10_000_000\nsize = [1, 1]\n{}", String::from_iter(pawns));
+    let colony = Colony::parse(&Source::new("crowd", text)).unwrap();
+    for (tick, code) in [(1, "corrupt_bundle"), (10_000_000, "run_too_long")] {
+        let mut history = History::new(KIND, colony.to_bytes());
+        let step = Step { asked: Asked::To(tick), tick, outside: false, replies: Vec::new() };
+        history.begin("forged".parse().unwrap(), step.to_bytes()).unwrap();
+        history.complete(vec![0; 32]).unwrap();
+        std::fs::write(&file, history.to_bundle()).unwrap();
+        assert_eq!(Save::import(&file, &copy, &Options::default()).unwrap_err().code(), code);
+        assert_eq!(crate::verify(&file, &Options::default()).unwrap_err().code(), code);
+        assert!(!copy.exists());
+    }
 }

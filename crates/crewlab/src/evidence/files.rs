@@ -4,12 +4,13 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crewlab_evidence::{PrivateKey, Report};
+use crewlab_evidence::{Bundle, Policy, PrivateKey, PublicKey, Report};
 use crewlab_source::{Diagnostic, Source, display_name};
 use serde::Serialize;
 use tempfile::NamedTempFile;
 
-use crate::{Result, write_file};
+use crate::form::Form;
+use crate::{Error, Result, write_file};
 
 /// Where a new pair of keys was written.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -58,16 +59,22 @@ pub fn keygen(directory: &Path, replace: bool) -> Result<KeyPair> {
     Ok(KeyPair { key_id: key.public().id(), private_key, public_key })
 }
 
-/// Reads a private key from a file, or from standard input for `-`. No refusal quotes it.
+/// Reads a private key from a file, or from standard input for `-`, with a warning if others may
+/// read that file. No refusal quotes it.
 ///
 /// # Errors
 /// `invalid_key`, or when it cannot be read.
-pub fn read_private_key(path: &Path) -> Result<PrivateKey> {
+pub fn read_private_key(path: &Path) -> Result<(PrivateKey, Option<Diagnostic>)> {
     let name = display_name(path);
     let text = Source::decode(&name, &crewlab_source::read(path)?).map_err(|_| {
         Diagnostic::error("invalid_key", "this is not a PEM key: it is not text").in_file(&name)
     })?;
-    Ok(PrivateKey::read(&text)?)
+    let warning = is_exposed(path).then(|| {
+        Diagnostic::warning("key_exposed", "others can read this key")
+            .with_hint("run `chmod 600` on it")
+            .in_file(name)
+    });
+    Ok((PrivateKey::read(&text)?, warning))
 }
 
 /// Reads a report that came from someone else.
@@ -76,7 +83,41 @@ pub fn read_private_key(path: &Path) -> Result<PrivateKey> {
 /// Those of [`Report::read`], or when it cannot be read or is a symbolic link.
 pub fn read_report(path: &Path) -> Result<Report> {
     refuse_link(path)?;
-    Ok(Report::read(&Source::read(path)?)?)
+    read_as(path, Form::Report, "a report", Report::read)
+}
+
+/// Reads a public key.
+///
+/// # Errors
+/// `invalid_key`, or when it cannot be read.
+pub fn read_public_key(path: &Path) -> Result<PublicKey> {
+    read_as(path, Form::Key, "a key", PublicKey::read)
+}
+
+/// Reads a policy, ours or WORLDLINE's.
+///
+/// # Errors
+/// Those of [`Policy::read`], or when it cannot be read.
+pub fn read_policy(path: &Path) -> Result<Policy> {
+    read_as(path, Form::Policy, "a release policy", Policy::read)
+}
+
+/// Reads a sealed bundle, ours or WORLDLINE's, without checking its seal.
+///
+/// # Errors
+/// Those of [`Bundle::read`], or when it cannot be read.
+pub fn read_bundle(path: &Path) -> Result<Bundle> {
+    read_as(path, Form::Evidence, "sealed evidence", Bundle::read)
+}
+
+fn read_as<T, E: Into<Error>>(
+    path: &Path,
+    form: Form,
+    noun: &str,
+    read: impl Fn(&Source) -> Result<T, E>,
+) -> Result<T> {
+    (Source::read(path).map_err(Error::from).and_then(|source| read(&source).map_err(Into::into)))
+        .map_err(|error| error.mistaking(path, noun, |found| found == form))
 }
 
 /// A refusal quotes the file that it refuses, and a reporter's link could lead to a secret.
@@ -91,13 +132,13 @@ pub(super) fn refuse_link(path: &Path) -> Result<(), Diagnostic> {
 
 /// Whether anyone but its owner may read the file.
 #[cfg(unix)]
-pub fn is_exposed(path: &Path) -> bool {
+fn is_exposed(path: &Path) -> bool {
     use std::os::unix::fs::PermissionsExt;
     fs::metadata(path).is_ok_and(|file| file.permissions().mode() & 0o044 != 0)
 }
 
 /// Whether anyone but its owner may read the file, which is only known on Unix.
 #[cfg(not(unix))]
-pub fn is_exposed(_path: &Path) -> bool {
+fn is_exposed(_path: &Path) -> bool {
     false
 }

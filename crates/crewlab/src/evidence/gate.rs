@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use crewlab_evidence::{Artifact, Check, Claim, Policy, Task};
 use crewlab_explore::Limits;
 use crewlab_model::Outcome;
-use crewlab_source::{Diagnostic, Diagnostics, Source, suggest};
+use crewlab_source::{Diagnostic, Diagnostics, display_name, suggest};
 use itertools::Itertools;
 use serde_json::json;
 
 use super::stage::{Stage, Target};
-use super::{genome, junit, model, study};
+use super::{genome, junit, model, read_policy, study};
 use crate::{Error, Result};
 
 /// A policy, and the directory in which the files that it names are found.
@@ -38,20 +38,14 @@ impl Gate {
     /// # Errors
     /// Those of [`Policy::read`], or `invalid_policy` if it has none.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        let source = Source::read(path.as_ref())?;
-        let policy = Policy::read(&source)?;
+        let policy = read_policy(path.as_ref())?;
         if policy.checks().is_empty() {
             return Err(Diagnostic::error("invalid_policy", "this policy has no `checks` to run")
                 .with_hint(r#"add one, such as checks: [{id: calm, run: "{artifact}"}]"#)
-                .in_file(source.name())
+                .in_file(display_name(path.as_ref()))
                 .into());
         }
         Ok(Self { policy, path: path.as_ref().to_owned() })
-    }
-
-    /// The policy.
-    pub fn policy(&self) -> &Policy {
-        &self.policy
     }
 
     /// The policy's own file, and those beside it that its checks name.

@@ -18,7 +18,9 @@ pub use crewlab_evidence::{
     PublicKey, Record, Release, Report, Time, Verification,
 };
 
-pub use self::files::{KeyPair, is_exposed, keygen, read_private_key, read_report};
+pub use self::files::{
+    KeyPair, keygen, read_bundle, read_policy, read_private_key, read_public_key, read_report,
+};
 pub use self::gate::{Gate, Recomputed};
 pub use self::junit::{junit_of_exploration, junit_of_run};
 pub use self::stage::Target;

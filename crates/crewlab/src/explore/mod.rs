@@ -29,7 +29,7 @@ pub type Counterexample = crewlab_explore::Counterexample<Value>;
 /// A schedule after shrinking.
 pub type Shrunk = crewlab_explore::Shrunk<Value>;
 /// One fault, and the verdicts that it fails on its own.
-pub type SingleFault = crewlab_explore::SingleFault<Value>;
+pub(crate) type SingleFault = crewlab_explore::SingleFault<Value>;
 
 impl Subject {
     /// Finds the fewest faults that break it, or proves that none within `query` can.
@@ -58,10 +58,7 @@ impl Subject {
     /// Every single fault within `query`, with what it breaks: a habitat's map of link against
     /// tick. It is empty for other models, for a crew that fails with no fault, and if a budget runs
     /// out.
-    ///
-    /// # Errors
-    /// As [`explore`](Self::explore).
-    pub fn single_faults(&self, query: &Query, limits: &Limits) -> Result<Vec<SingleFault>> {
+    pub(crate) fn single_faults(&self, query: &Query, limits: &Limits) -> Result<Vec<SingleFault>> {
         query.check_for(self.kind())?;
         self.adapter.single_faults(query, limits)
     }

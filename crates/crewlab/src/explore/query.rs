@@ -3,10 +3,10 @@
 use std::str::FromStr;
 
 use crewlab_explore::{Explorer, Limits, MaxFaults, Model, Sampling, Shard};
-use crewlab_source::{Diagnostic, suggest};
+use crewlab_source::suggest;
 use serde::{Deserialize, Serialize};
 
-use crate::{Kind, Result};
+use crate::{Error, Kind, Result};
 
 /// How many schedules a sampling search draws unless told.
 const DRAWS_DEFAULT: u64 = 10_000;
@@ -114,7 +114,7 @@ impl Query {
             given.iter().find(|(_, is_given, kinds)| *is_given && !kinds.contains(&kind))
         {
             let message = format!("{flag} does not apply to a {kind}");
-            return Err(usage(message, format!("leave out {flag}")));
+            return Err(Error::usage(message, format!("leave out {flag}")));
         }
         Ok(())
     }
@@ -157,7 +157,10 @@ impl Query {
             words.iter().find(|word| *word != "all" && !names().any(|name| name == *word))
         {
             let hint = suggest(word, names().chain(["all"]));
-            return Err(usage(format!("there is no kind of fault called `{word}` here"), hint));
+            return Err(Error::usage(
+                format!("there is no kind of fault called `{word}` here"),
+                hint,
+            ));
         }
         let wanted =
             known.iter().filter(|(name, _)| words.iter().any(|word| word == name || word == "all"));
@@ -168,13 +171,12 @@ impl Query {
     pub(crate) fn max_delay_ticks(&self) -> Result<Option<u32>> {
         let parse = |text: &String| {
             text.trim().parse().ok().filter(|ticks| *ticks > 0).ok_or_else(|| {
-                usage(format!("--max-delay `{text}` is not a number of ticks"), "write 1 or more")
+                Error::usage(
+                    format!("--max-delay `{text}` is not a number of ticks"),
+                    "write 1 or more",
+                )
             })
         };
         self.max_delay.as_ref().map(parse).transpose()
     }
-}
-
-fn usage(message: impl Into<String>, hint: impl Into<String>) -> crate::Error {
-    Diagnostic::error("usage", message).with_hint(hint).into()
 }

@@ -9,7 +9,8 @@ use crewlab_source::{Diagnostic, Source};
 use serde::{Deserialize, Serialize};
 
 use super::{Exploration, Query, refusal};
-use crate::{Case, Options, Result, Schedule, Subject};
+use crate::form::Form;
+use crate::{Case, Error, Options, Result, Schedule, Subject};
 
 const SCHEMA: &str = "crewlab-exploration-v1";
 const SCHEMA_FAMILY: &str = "crewlab-exploration-v";
@@ -51,7 +52,7 @@ impl SavedExploration {
     }
 
     /// Whether `source` is meant as a saved exploration, of any version.
-    pub fn is_exploration(source: &Source) -> bool {
+    pub(crate) fn is_exploration(source: &Source) -> bool {
         source.json::<Heading>().is_ok_and(|heading| heading.schema.starts_with(SCHEMA_FAMILY))
     }
 
@@ -60,14 +61,12 @@ impl SavedExploration {
     /// # Errors
     /// When it is something else, is damaged, or is of a later version.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        Self::parse(&Source::read(path.as_ref())?)
+        let (path, takes) = (path.as_ref(), |form| form == Form::Exploration);
+        (Source::read(path).map_err(Error::from).and_then(|source| Self::parse(&source)))
+            .map_err(|error| error.mistaking(path, "a saved exploration", takes))
     }
 
-    /// As [`read`](Self::read), from text.
-    ///
-    /// # Errors
-    /// As `read`.
-    pub fn parse(source: &Source) -> Result<Self> {
+    pub(crate) fn parse(source: &Source) -> Result<Self> {
         let refuse = |code, message: &str, hint| {
             Diagnostic::error(code, message).with_hint(hint).in_file(source.name())
         };
@@ -88,7 +87,7 @@ impl SavedExploration {
         let bytes = (BASE64_STANDARD.decode(receipt))
             .map_err(|_| refuse("invalid_input", "its `receipt` is not base64", again))?;
         let receipt = Receipt::from_bytes(&bytes)
-            .map_err(|error| crate::Error::from(error).in_file(source.name()))?;
+            .map_err(|error| Error::from(error).in_file(source.name()))?;
         Ok(Self { query, exploration, receipt })
     }
 

@@ -6,10 +6,12 @@ use crewlab_experiment::Limits;
 use crewlab_grade::Contract;
 use crewlab_platonik::Hash;
 use crewlab_source::{Diagnostic, INPUT_BYTES_MAX};
+use crewlab_worldfile::World;
 use serde::Serialize;
 
+use crate::form::Form;
 use crate::input::Input;
-use crate::{Kind, Options, Result, family, write_file};
+use crate::{Error, Kind, Options, Result, family, write_file};
 
 /// What [`convert`] wrote.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -32,65 +34,57 @@ pub fn convert(
     output: impl AsRef<Path>,
     options: &Options,
 ) -> Result<Converted> {
-    let (input, output) = (Input::read(input.as_ref())?, output.as_ref());
-    let refuse = |code, message: String, hint: &str, file: &str| {
-        Err(Diagnostic::error(code, message).with_hint(hint).in_file(file).into())
-    };
-    let output_name = output.display().to_string();
-    if let Some(kind) =
-        family::of_input(&input).ok().map(|it| it.kind()).filter(|&kind| kind != Kind::Habitat)
-    {
-        let message = format!("this is a {kind}, which has only one form");
-        return refuse("usage", message, "`convert` is for habitats", input.source.name());
+    let (input, output) = (input.as_ref(), output.as_ref());
+    let world =
+        read(input, options).map_err(|it| it.mistaking(input, "a habitat", Form::is_model))?;
+    let (bytes, left_out) = match output.extension().unwrap_or_default().to_ascii_lowercase() {
+        end if end == "toml" => as_toml(&world, output),
+        end if end == "json" => as_json(&world),
+        _ => {
+            Err(Diagnostic::error("unknown_extension", "the extension does not say what to write")
+                .with_hint("end the name in .toml or .json"))
+        }
     }
-    options.check_for(Kind::Habitat)?;
-    let world = super::worlds::open(&input, options, Limits::CREWLAB)?;
-    let (bytes, left_out) =
-        match output.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("toml") if holds_own_work(output) => {
-                let message = "this file exists, and `convert` did not write it".to_owned();
-                let hint = "choose another name, or remove it first";
-                return refuse("output_exists", message, hint, &output_name);
-            }
-            Some("toml") => (world.to_toml().into_bytes(), Vec::new()),
-            Some("json") if world.experiment.canonical_len() >= INPUT_BYTES_MAX => {
-                let message = format!(
-                    "the JSON would be larger than the {} MiB that can be read",
-                    INPUT_BYTES_MAX >> 20
-                );
-                return refuse(
-                    "too_large",
-                    message,
-                    "keep it as a world file, which holds each program once",
-                    &output_name,
-                );
-            }
-            Some("json") => {
-                let lost = [
-                    ("names", !world.names.is_empty()),
-                    ("contract", world.contract != Contract::default()),
-                ];
-                let mut bytes = world.experiment.canonical_bytes();
-                bytes.push(b'\n');
-                (
-                    bytes,
-                    lost.into_iter()
-                        .filter_map(|(what, is_lost)| is_lost.then_some(what))
-                        .collect(),
-                )
-            }
-            _ => {
-                let message = "the extension does not say what to write".to_owned();
-                return refuse(
-                    "unknown_extension",
-                    message,
-                    "end the name in .toml or .json",
-                    &output_name,
-                );
-            }
-        };
+    .map_err(|problem| problem.in_file(output.display().to_string()))?;
     write_file(output, &bytes)?;
     Ok(Converted { experiment_hash: Hash::of(&world.experiment).to_string(), left_out })
+}
+
+/// The bytes to write, and what they leave out.
+type Output = (Vec<u8>, Vec<&'static str>);
+
+fn read(path: &Path, options: &Options) -> Result<World> {
+    let input = Input::read(path)?;
+    let kind = family::of_input(&input)?.kind();
+    if kind != Kind::Habitat {
+        let message = format!("this is a {kind}, which has only one form");
+        return Err(Error::usage(message, "`convert` is for habitats").in_file(input.source.name()));
+    }
+    options.check_for(kind)?;
+    super::worlds::open(&input, options, Limits::CREWLAB)
+}
+
+fn as_toml(world: &World, output: &Path) -> Result<Output, Diagnostic> {
+    if holds_own_work(output) {
+        let message = "this file exists, and `convert` did not write it";
+        return Err(Diagnostic::error("output_exists", message)
+            .with_hint("choose another name, or remove it first"));
+    }
+    Ok((world.to_toml().into_bytes(), Vec::new()))
+}
+
+fn as_json(world: &World) -> Result<Output, Diagnostic> {
+    if world.experiment.canonical_len() >= INPUT_BYTES_MAX {
+        let most = INPUT_BYTES_MAX >> 20;
+        let message = format!("the JSON would be larger than the {most} MiB that can be read");
+        return Err(Diagnostic::error("too_large", message)
+            .with_hint("keep it as a world file, which holds each program once"));
+    }
+    let lost =
+        [("names", !world.names.is_empty()), ("contract", world.contract != Contract::default())];
+    let mut bytes = world.experiment.canonical_bytes();
+    bytes.push(b'\n');
+    Ok((bytes, lost.into_iter().filter_map(|(what, is_lost)| is_lost.then_some(what)).collect()))
 }
 
 /// Whether `path` holds text that a conversion would not give back, such as comments or an `extends`.

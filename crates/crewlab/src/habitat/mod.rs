@@ -1,7 +1,7 @@
 //! Habitats: opening them as trials, and speaking Platonik's formats.
 
 mod adapter;
-pub(crate) mod convert;
+mod convert;
 mod faults;
 pub mod platonik;
 mod replay;
@@ -13,13 +13,18 @@ use std::path::Path;
 
 use crewlab_experiment::Limits;
 use crewlab_receipt::Receipt;
+use crewlab_source::display_name;
 
 pub use crewlab_engine::runs_started;
+pub use crewlab_story::{Picture, Spending, Story, Stretch, Turn, Why, Work};
 pub use crewlab_trial::Trial;
+pub use crewlab_worldfile::ProgramReport;
 
 pub(crate) use self::adapter::Habitat;
+pub use self::convert::{Converted, convert};
 pub(crate) use self::search::bounds;
 use crate::family::{Adapter, Family};
+use crate::form::Form;
 use crate::input::Input;
 use crate::{Case, Kind, Options, Result, Subject};
 
@@ -29,12 +34,8 @@ use crate::{Case, Kind, Options, Result, Subject};
 /// As [`open`](crate::open), and `usage` for a file of another model.
 pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Trial> {
     let subject = crate::open(&path, options)?;
-    subject.trial().cloned().ok_or_else(|| {
-        crate::Diagnostic::error("usage", format!("this is a {}, not a habitat", subject.kind()))
-            .with_hint("give a world file or a Platonik experiment")
-            .in_file(crewlab_source::display_name(path.as_ref()))
-            .into()
-    })
+    let refusal = || subject.in_place_of(Kind::Habitat).in_file(&display_name(path.as_ref()));
+    subject.trial().cloned().ok_or_else(refusal)
 }
 
 impl Subject {
@@ -57,12 +58,7 @@ impl Family for Habitats {
 
     fn open(&self, input: &Input, options: &Options) -> Result<Box<dyn Adapter>> {
         if replay::is_platonik_receipt(&input.source) {
-            return Err(crate::Diagnostic::error(
-                "invalid_input",
-                "this is a receipt, not a file to run",
-            )
-            .with_hint("`crewlab verify` and `crewlab inspect` read receipts")
-            .into());
+            return Err(Form::Receipt.in_place_of("a file to run", "invalid_input").into());
         }
         Ok(Box::new(Habitat::new(worlds::open(input, options, Limits::CREWLAB)?)?))
     }

@@ -4,7 +4,7 @@ use crewlab_engine::Observer;
 use crewlab_experiment::{Fault, Limits, Names};
 use crewlab_grade::Contract;
 use crewlab_receipt::Receipt;
-use crewlab_source::{Diagnostic, Source};
+use crewlab_source::Source;
 use crewlab_trial::{Run, Trial};
 use crewlab_worldfile::World;
 use serde::Deserialize;
@@ -12,7 +12,7 @@ use serde::de::IgnoredAny;
 
 use super::adapter::{Habitat, describe};
 use super::worlds;
-use crate::{Case, Kind, Options, Result, Schedule, Subject};
+use crate::{Case, Error, Kind, Options, Result, Schedule, Subject};
 
 pub(super) fn is_platonik_receipt(source: &Source) -> bool {
     #[derive(Deserialize)]
@@ -59,12 +59,7 @@ pub(super) fn theirs(
 ) -> Result<Run> {
     options.check_for(Kind::Habitat)?;
     if options.programs.is_some() {
-        return Err(Diagnostic::error(
-            "usage",
-            "--programs cannot change the run that a receipt records",
-        )
-        .with_hint("give it with the file that was run")
-        .into());
+        return Err(Error::fixed_by_record("--programs"));
     }
     let claim = receipt.claim(limits)?;
     let mut world =

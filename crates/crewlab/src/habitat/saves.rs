@@ -1,24 +1,22 @@
 //! Saved habitats: the commands of [`Saves`] that start from a user's files.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use crewlab_experiment::{Names, Tick, ValidExperiment};
 use crewlab_grade::Contract;
 use crewlab_platonik::{Bundle, Grade, GradeHeader};
-use crewlab_save::{Journal, SaveError};
-use crewlab_source::{Diagnostic, Source, display_name, grouped};
+use crewlab_save::SaveError;
+use crewlab_source::{Source, display_name};
 use crewlab_trial::Trial;
 use crewlab_worldfile::World;
-use serde::{Deserialize, Serialize};
 
 pub use crewlab_habitat_save::{Guard, LogEntry, RequestId, Saves, Standing};
 
 use super::worlds;
 use super::{Habitat, platonik};
+use crate::form::Form;
 use crate::input::example_name;
-use crate::{Error, Options, Result, Schedule};
+use crate::{Error, Kind, Options, Result, Schedule};
 
 /// Makes a save of the world or experiment in `file`.
 ///
@@ -84,29 +82,7 @@ pub fn branch(
     Ok(saves.branch(from, tick, faults.as_deref(), to)?)
 }
 
-/// A bundle inside a JSON document, for a channel that carries only text.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Envelope {
-    schema: String,
-    bundle: String,
-}
-
-impl Envelope {
-    const SCHEMA: &str = "crewlab-save-bundle-v1";
-
-    /// Wraps the bytes of [`Saves::export`].
-    pub fn new(bundle: &[u8]) -> Self {
-        Self { schema: Self::SCHEMA.to_owned(), bundle: BASE64_STANDARD.encode(bundle) }
-    }
-
-    fn open(source: &Source) -> Result<Vec<u8>> {
-        let decoded = BASE64_STANDARD.decode(source.json::<Self>()?.bundle);
-        Ok(decoded.map_err(|error| SaveError::CorruptBundle { reason: error.to_string() })?)
-    }
-}
-
-/// Imports `file`: our bundle, bare or in an [`Envelope`], or Platonik's. That one holds no
+/// Imports `file`: our bundle, bare or in an [`Envelope`](crate::Envelope), or Platonik's. That one holds no
 /// contract, and takes the one of `options`.
 ///
 /// # Errors
@@ -114,9 +90,8 @@ impl Envelope {
 pub fn import(saves: Saves, file: &Path, directory: &Path, options: &Options) -> Result<Standing> {
     let imported = || match read_export(file, saves)? {
         Export::Ours(_) if options.contract.is_some() => {
-            Err(Diagnostic::error("usage", "this bundle has a contract of its own")
-                .with_hint("import it as it is; `habitat status --contract` grades it by another")
-                .into())
+            let hint = "import it as it is; `habitat status --contract` grades it by another";
+            Err(Error::usage("this bundle has a contract of its own", hint))
         }
         Export::Ours(bundle) => Ok(saves.import(&bundle, directory)?),
         Export::Platonik(bundle) => {
@@ -124,7 +99,13 @@ pub fn import(saves: Saves, file: &Path, directory: &Path, options: &Options) ->
             Ok(saves.import_platonik(&bundle, contract_for(experiment, options)?, directory)?)
         }
     };
-    imported().map_err(|error: Error| error.in_file(&display_name(file)))
+    imported().map_err(|error| {
+        // Platonik's codes stay as they are.
+        let takes = |form| {
+            saves.platonik || matches!(form, Form::Bundle(Kind::Habitat) | Form::PlatonikBundle)
+        };
+        error.in_file(&display_name(file)).mistaking(file, "a habitat's bundle", takes)
+    })
 }
 
 enum Export {
@@ -133,22 +114,15 @@ enum Export {
 }
 
 fn read_export(file: &Path, saves: Saves) -> Result<Export> {
-    #[derive(Deserialize)]
-    struct Head {
-        schema: String,
-    }
     let bytes = crewlab_source::read(file)?;
-    if crewlab_save::is_bundle(&bytes) {
-        return Ok(Export::Ours(bytes));
+    if let Some(bundle) = crate::saves::unwrapped(&bytes) {
+        return Ok(Export::Ours(bundle?.into_owned()));
     }
     // Platonik reads nothing but its own bundle, and has its own words for what is not one.
     let unknown =
         |problem| if saves.platonik { problem } else { Error::from(SaveError::NotABundle) };
     let source = Source::decode(display_name(file), &bytes).map_err(|it| unknown(it.into()))?;
     drop(bytes);
-    if source.json::<Head>().is_ok_and(|head| head.schema == Envelope::SCHEMA) {
-        return Ok(Export::Ours(Envelope::open(&source)?));
-    }
     match Bundle::from_json(&source) {
         Ok(bundle) => Ok(Export::Platonik(Box::new(bundle))),
         Err(problem) if source.text().contains("-bundle-v") => Err(problem.into()),
@@ -156,16 +130,13 @@ fn read_export(file: &Path, saves: Saves) -> Result<Export> {
     }
 }
 
-/// The file that holds the history of the save in `directory`, which no output may replace.
-pub fn journal_file(directory: &Path) -> PathBuf {
-    directory.join(Journal::FILE)
-}
-
-/// How far a save has come, in one line: "tick 24 of 128, revision 2, work 14,078".
-pub fn summary(standing: &Standing) -> String {
-    let [tick, horizon] = [standing.tick(), standing.horizon()].map(|tick| grouped(tick.into()));
-    let work = grouped(standing.costs.work());
-    format!("tick {tick} of {horizon}, revision {}, work {work}", standing.revision)
+/// The same refusal by one of [`Saves`]. If that found no habitat's save at `path`, it now says what
+/// is there and which command takes it.
+pub fn redirect(error: Error, path: &Path) -> Error {
+    if !matches!(error.code(), "not_a_save" | "wrong_save_kind") {
+        return error;
+    }
+    error.mistaking(path, "a habitat's save", |form| form == Form::Save(Kind::Habitat))
 }
 
 /// The contract of an experiment that came with none.

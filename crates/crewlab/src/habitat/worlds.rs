@@ -9,8 +9,10 @@ use crewlab_source::{Diagnostic, Diagnostics, Source, suggest};
 use crewlab_trial::Submission;
 use crewlab_worldfile::World;
 
+use crate::family::unknown_extension;
+use crate::form::Form;
 use crate::input::Input;
-use crate::{Options, Result};
+use crate::{Error, Options, Result};
 
 /// Reads a world file or a Platonik experiment, then applies `--contract` and `--programs`.
 /// `limits` bound an experiment in JSON.
@@ -21,13 +23,16 @@ pub(crate) fn open(input: &Input, options: &Options, limits: Limits) -> Result<W
             let experiment = ValidExperiment::from_json(&input.source, limits)?;
             World::new(experiment, Names::default(), Contract::default())
         }
-        other => return Err(not_a_world(other).in_file(input.source.name()).into()),
+        "rules" => return Err(Form::Programs.in_place_of("a world", "invalid_input").into()),
+        _ => return Err(unknown_extension(input)),
     };
     if let Some(contract) = &options.contract {
         world.contract = read_contract(&world, contract)?;
     }
     match &options.programs {
-        Some(path) => with_submission(world, &Input::read(path)?),
+        Some(path) => (Input::read(path).map_err(Error::from))
+            .and_then(|input| with_submission(world, &input))
+            .map_err(|error| error.mistaking(path, "programs", |form| form == Form::Programs)),
         None => Ok(world),
     }
 }
@@ -75,6 +80,13 @@ pub(crate) fn read_contract(world: &World, name: &str) -> Result<Contract> {
         .into());
     }
     let input = Input::read(path)?;
+    // Grading by service alone would pass nearly any crew.
+    if input.source.text().lines().map(str::trim).all(|it| it.is_empty() || it.starts_with('#')) {
+        return Err(Diagnostic::error("invalid_input", "this declares no contract and no promise")
+            .with_hint("declare one, or give `--contract service` to ask for neither")
+            .in_file(input.source.name())
+            .into());
+    }
     match input.extension().as_str() {
         "toml" => Ok(world.read_contract(&input.source, loader(&input))?),
         _ => Ok(input.source.json()?),
@@ -90,13 +102,4 @@ fn loader(input: &Input) -> impl FnMut(&Source, &str) -> Result<Source, Diagnost
         opened.insert(source.name().to_owned(), found);
         Ok(source)
     }
-}
-
-fn not_a_world(extension: &str) -> Diagnostic {
-    if extension == "rules" {
-        return Diagnostic::error("usage", "a program needs a world to run in")
-            .with_hint("give a world file, and this one after --programs");
-    }
-    Diagnostic::error("unknown_extension", "the extension does not say how to read this file")
-        .with_hint("use .toml for a world or colony, .json for a Platonik experiment, or .yaml for a scenario")
 }

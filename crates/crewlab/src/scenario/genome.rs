@@ -9,7 +9,8 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{drill_of, with_run};
-use crate::{Options, Result, Schedule};
+use crate::form::Form;
+use crate::{Error, Options, Result, Schedule};
 
 /// One genome tried on a scenario, and on controls that are meant to resist it.
 #[derive(Clone, Debug, Serialize)]
@@ -67,8 +68,10 @@ pub fn challenge(
     controls: &[impl AsRef<Path>],
     options: &Options,
 ) -> Result<Challenges> {
-    let source = Source::read(genome)?;
-    let genome: Genome = source.json()?;
+    let read = || Source::read(genome).and_then(|source| Ok((source.json::<Genome>()?, source)));
+    let (genome, source) = read().map_err(|problem| {
+        Error::from(problem).mistaking(genome, "a genome", |form| form == Form::Genome)
+    })?;
     let try_on = |path: &Path| -> Result<Challenge> {
         let subject = crate::open(path, options)?;
         Ok(genome.challenge(drill_of(&subject)?).map_err(|problem| source.locate_json(problem))?)

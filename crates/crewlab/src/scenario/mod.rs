@@ -49,11 +49,7 @@ impl Subject {
 }
 
 fn drill_of(subject: &Subject) -> Result<&Drill> {
-    subject.drill().ok_or_else(|| {
-        Diagnostic::error("usage", format!("this takes a scenario, not a {}", subject.kind()))
-            .with_hint("name a .yaml file")
-            .into()
-    })
+    subject.drill().ok_or_else(|| subject.in_place_of(Kind::Scenario))
 }
 
 fn with_run<T>(
@@ -134,9 +130,7 @@ impl Family for Scenarios {
             drill_now = drill(drill_now.scenario().clone(), invariants(path)?)?;
         }
         let opened = Opened { drill: service::attach(drill_now, options)?, source: None };
-        let schedule = Schedule::of_receipt(receipt)?;
-        let run = opened.run(&schedule)?;
-        Ok(Case { subject: Subject::new(Kind::Scenario, opened), schedule, run })
+        Case::new(Subject::new(Kind::Scenario, opened), Schedule::of_receipt(receipt)?)
     }
 }
 

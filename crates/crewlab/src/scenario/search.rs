@@ -3,10 +3,9 @@
 use crewlab_explore::Explorer;
 use crewlab_scenario::baseline::{self, Plan};
 use crewlab_scenario::{Bounds, Drill, Op, parse_duration};
-use crewlab_source::Diagnostic;
 
-use crate::Result;
 use crate::explore::{Exploration, Limits, MaxFaults, Query, Strategy, json};
+use crate::{Error, Result};
 
 pub(super) fn explore(drill: &Drill, query: &Query, limits: &Limits) -> Result<Exploration> {
     let strategy = match query.strategy {
@@ -40,7 +39,10 @@ fn narrowed(drill: &Drill, query: &Query) -> Drill {
 
 fn bounds(query: &Query) -> Result<Bounds> {
     if query.schedule_size.is_some() {
-        return Err(usage("--schedule-size is for guided and random draws", "use --max-faults"));
+        return Err(Error::usage(
+            "--schedule-size is for guided and random draws",
+            "use --max-faults",
+        ));
     }
     let ops: Vec<(&str, Op)> = Op::ALL.iter().map(|&op| (op.name(), op)).collect();
     let mut bounds = Bounds::default();
@@ -57,8 +59,8 @@ fn bounds(query: &Query) -> Result<Bounds> {
         let duration =
             parse_duration(text).filter(|&most| most == 0 || text.trim().parse::<i64>().is_err());
         let refusal = || {
-            usage(
-                &format!("--max-delay `{text}` is not a duration"),
+            Error::usage(
+                format!("--max-delay `{text}` is not a duration"),
                 "write it with its unit, like 60s, 1.5m or 200ms",
             )
         };
@@ -74,7 +76,7 @@ fn plan(query: &Query, strategy: baseline::Strategy) -> Result<Plan> {
         || names.iter().any(|names| !names.is_empty())
     {
         let message = "guided and random draw from WORLDLINE's fixed pool, which takes no bounds";
-        return Err(usage(
+        return Err(Error::usage(
             message,
             "leave out --strategy, or use --budget and --schedule-size alone",
         ));
@@ -84,8 +86,4 @@ fn plan(query: &Query, strategy: baseline::Strategy) -> Result<Plan> {
         query.budget.map_or(plan.budget, |budget| budget.try_into().unwrap_or(usize::MAX));
     plan.schedule_size = query.schedule_size.map_or(plan.schedule_size, |size| size as usize);
     Ok(plan)
-}
-
-fn usage(message: &str, hint: &str) -> crate::Error {
-    Diagnostic::error("usage", message).with_hint(hint).into()
 }

@@ -1,16 +1,18 @@
 //! `crewlab colony`.
 
-mod decider;
-mod show;
+pub(super) mod show;
 
 use std::path::PathBuf;
 
-use crewlab::Result;
-use crewlab::colony::{Answering, Guard, Offer, Order, RequestId, Save, Until};
+use crewlab::colony::{Answering, Offer, Order, Save, Until};
+use crewlab::{Kind, Options, Result};
 
-pub(crate) use self::decider::DeciderArgs;
+use super::verify;
 use crate::Exit;
+use crate::deciders::DeciderArgs;
+use crate::inputs::ScheduleArgs;
 use crate::page::word;
+use crate::saves::{ExportArgs, GuardArgs, ReceiptArgs};
 use crate::ui::Ui;
 
 const EXAMPLES: &str = "\
@@ -20,23 +22,26 @@ Examples:
   crewlab colony withdraw camp --pawn Ada
   crewlab colony offer camp --pawn Ada --stack wreck --quantity 5 --trips 2
   crewlab colony advance camp --decider-command 'python3 pawn.py'
-  crewlab colony log camp";
+  crewlab colony log camp
+  crewlab colony export camp -o camp.bundle";
 
 /// Keep a live colony in a save: advance it, make offers, withdraw
 #[derive(Debug, clap::Subcommand)]
 #[command(after_help = EXAMPLES)]
 pub(crate) enum Command {
     /// Start a save from a colony file
-    #[command(after_help = "Examples:\n  crewlab colony init camp camp.toml")]
+    #[command(after_help = "Examples:\n  crewlab colony init camp camp.toml --schedule rough.json")]
     Init {
         /// The directory to create
         save: PathBuf,
         /// A colony file, or example:NAME
         file: PathBuf,
+        #[command(flatten)]
+        faults: ScheduleArgs,
     },
     /// Let time pass: by default, until nothing is open and nothing is to come
     #[command(
-        after_help = "Examples:\n  crewlab colony advance camp\n  crewlab colony advance camp --to 200"
+        after_help = "Examples:\n  crewlab colony advance camp\n  crewlab colony advance camp --until 200"
     )]
     Advance(Box<Advance>),
     /// Ask a pawn to haul
@@ -67,24 +72,46 @@ pub(crate) enum Command {
     },
     /// Write a receipt for the colony's life so far
     #[command(after_help = "Examples:\n  crewlab colony receipt camp -o camp.bin")]
-    Receipt {
+    Receipt(ReceiptArgs),
+    /// Replay a save from anyone
+    #[command(after_help = "Examples:\n  crewlab colony verify camp")]
+    Verify {
         /// The save's directory
         save: PathBuf,
-        /// Where to write it
-        #[arg(short, long, value_name = "OUT")]
-        output: PathBuf,
+        #[command(flatten)]
+        trust: TrustArgs,
     },
+    /// Write a save as one small file
+    #[command(after_help = "Examples:\n  crewlab colony export camp -o camp.bundle")]
+    Export(ExportArgs),
+    /// Check an exported save, and make a copy of it
+    #[command(after_help = "Examples:\n  crewlab colony import camp.bundle copy")]
+    Import {
+        /// A bundle, or - for standard input
+        bundle: PathBuf,
+        /// The directory to create
+        save: PathBuf,
+        #[command(flatten)]
+        trust: TrustArgs,
+    },
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct TrustArgs {
+    /// Replay a save of more than a billion activations
+    #[arg(long)]
+    allow_long_run: bool,
 }
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Advance {
     /// Advance this many ticks
-    #[arg(long, value_name = "N", conflicts_with = "to")]
+    #[arg(long, value_name = "N", conflicts_with = "until")]
     ticks: Option<u64>,
 
     /// Advance to this tick; safe to repeat
     #[arg(long, value_name = "TICK")]
-    to: Option<u64>,
+    until: Option<u64>,
 
     /// Go back to scripts and rules after an outside decider
     #[arg(long, conflicts_with = "outside")]
@@ -139,54 +166,60 @@ struct Change {
     /// The save's directory
     save: PathBuf,
 
-    /// Name this request, so that repeating it does nothing
-    #[arg(long, value_name = "ID")]
-    request_id: Option<RequestId>,
-
-    /// Refuse unless the save is at this revision
-    #[arg(long, value_name = "N")]
-    expect_revision: Option<u64>,
+    #[command(flatten)]
+    guard: GuardArgs,
 }
 
 impl Command {
     pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
         match self {
-            Self::Init { save, file } => show::status(ui, &save, &Save::init(&save, &file)?),
+            Self::Init { save, file, faults } => {
+                show::save(ui, &save, &Save::init(&save, &file, &faults.read()?)?)
+            }
             Self::Advance(args) => args.execute(ui),
             Self::Offer(args) => args.whom.change.order(ui, Order::Offer(args.offer())),
             Self::Withdraw(args) => args.change.order(ui, Order::Withdraw(args.pawn)),
             Self::Retract(args) => args.change.order(ui, Order::Retract(args.pawn)),
-            Self::Status { save } => show::status(ui, &save, &Save::open(&save)?),
+            Self::Status { save } => show::save(ui, &save, &Save::open(&save)?),
             Self::Log { save, all } => show::log(ui, &Save::open_with_log(&save)?, all),
-            Self::Receipt { save, output } => {
-                let case = Save::open(&save)?.case()?;
-                let inside = std::fs::read_dir(&save).into_iter().flatten().flatten();
-                let inside: Vec<PathBuf> = inside.map(|entry| entry.path()).collect();
-                crate::inputs::protect_results(&inside, [&output])?;
-                crewlab::write_file(&output, &case.run.receipt.to_bytes())?;
-                ui.show("crewlab-run-v1", &case.run, |page| {
-                    page.line(format_args!("Wrote {}: {}", output.display(), case.run.summary));
-                    page.next(["verify", &word(&output)]);
-                })?;
-                Ok(Exit::Worked)
+            Self::Receipt(args) => args.execute(ui, &Save::open(&args.save)?.case()?.run.receipt),
+            Self::Verify { save, trust } => {
+                verify::show(ui, &save, &trust.options(), vec!["inspect".into(), word(&save)])
+            }
+            Self::Export(args) => {
+                args.execute(ui, Kind::Colony, |save| Ok(Save::open(save)?.export()))
+            }
+            Self::Import { bundle, save, trust } => {
+                show::save(ui, &save, &Save::import(&bundle, &save, &trust.options())?)
             }
         }
+    }
+}
+
+impl TrustArgs {
+    fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.allow_long_run = self.allow_long_run;
+        options
     }
 }
 
 impl Advance {
     fn execute(self, ui: &Ui) -> Result<Exit> {
         let until =
-            self.ticks.map(Until::Ticks).or(self.to.map(Until::Tick)).unwrap_or(Until::Settled);
+            self.ticks.map(Until::Ticks).or(self.until.map(Until::Tick)).unwrap_or(Until::Settled);
         let outside = self.decider.outside();
         let answering = match &outside {
             Some(outside) => Answering::Outside(outside),
             None if self.built_in => Answering::BuiltIn,
             None => Answering::AsBefore,
         };
-        let save =
-            Save::open(&self.change.save)?.advance(until, answering, &self.change.guard())?;
-        show::status(ui, &self.change.save, &save)
+        let save = Save::open(&self.change.save)?.advance(
+            until,
+            answering,
+            &self.change.guard.guard(ui)?,
+        )?;
+        show::save(ui, &self.change.save, &save)
     }
 }
 
@@ -200,11 +233,7 @@ impl OfferArgs {
 }
 
 impl Change {
-    fn guard(&self) -> Guard {
-        Guard::new(self.request_id.clone(), self.expect_revision)
-    }
-
     fn order(&self, ui: &Ui, order: Order) -> Result<Exit> {
-        show::status(ui, &self.save, &Save::open(&self.save)?.order(order, &self.guard())?)
+        show::save(ui, &self.save, &Save::open(&self.save)?.order(order, &self.guard.guard(ui)?)?)
     }
 }

@@ -18,12 +18,17 @@ const ROWS_MAX: usize = 30;
 struct Shown<'a> {
     #[serde(flatten)]
     status: &'a Status,
-    /// What this command brought about.
     events: &'a [Moment],
 }
 
-pub(super) fn status(ui: &Ui, directory: &Path, save: &Save) -> Result<Exit> {
-    let (status, directory) = (save.status(), word(directory));
+/// `path` is a save or a bundle, and `events` are what this command brought about.
+pub(in crate::commands) fn status(
+    ui: &Ui,
+    path: &Path,
+    status: &Status,
+    events: &[Moment],
+) -> Result<Exit> {
+    let name = word(path);
     let broken: Vec<_> =
         status.verdicts.iter().filter(|it| it.result == Outcome::Fail).cloned().collect();
     let (outcome, state) = match () {
@@ -32,22 +37,23 @@ pub(super) fn status(ui: &Ui, directory: &Path, save: &Save) -> Result<Exit> {
         () if status.settled => (Outcome::Pass, "SETTLED"),
         () => (Outcome::Pass, "PAUSED"),
     };
-    ui.show(
-        "crewlab-colony-status-v1",
-        &Shown { status: &status, events: save.moments() },
-        |page| {
-            page.headline(
-                outcome,
-                state,
-                format_args!("{directory} at tick {}: {}", status.scene.tick, status.summary),
-            );
-            page.verdicts(&broken);
-            latest(page, save.moments());
-            tables(page, &status);
-            page.next(["colony", if status.settled { "log" } else { "advance" }, &directory]);
-        },
-    )?;
+    ui.show("crewlab-colony-status-v1", &Shown { status, events }, |page| {
+        let gist = format!("{name} at tick {}: {}", status.scene.tick, status.summary);
+        page.headline(outcome, state, gist);
+        page.verdicts(&broken);
+        latest(page, events);
+        tables(page, status);
+        match (path.is_dir(), status.settled) {
+            (false, _) => page.next(["colony", "import", &name, "NEW"]),
+            (true, true) => page.next(["colony", "log", &name]),
+            (true, false) => page.next(["colony", "advance", &name]),
+        }
+    })?;
     Ok(outcome.into())
+}
+
+pub(super) fn save(ui: &Ui, directory: &Path, save: &Save) -> Result<Exit> {
+    status(ui, directory, &save.status(), save.moments())
 }
 
 pub(super) fn log(ui: &Ui, save: &Save, all: bool) -> Result<Exit> {

@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use clap::builder::NonEmptyStringValueParser;
-use crewlab::evidence::{Authorization, Policy, Release, Target, Time};
+use crewlab::evidence::{Authorization, Release, Target, Time, read_policy};
 use crewlab::{Outcome, Result};
-use crewlab_source::Source;
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -63,7 +62,7 @@ struct Json<'a> {
 impl Args {
     pub(super) fn execute(self, ui: &Ui) -> Result<Exit> {
         let (bundle, key) = self.sealed.read()?;
-        let policy = Policy::read(&Source::read(&self.policy)?)?;
+        let policy = read_policy(&self.policy)?;
         let digest = match self.artifact.map(Target::File).or(self.commit.map(Target::Commit)) {
             Some(target) => target.identify()?.digest().to_owned(),
             None => self.artifact_digest.unwrap_or_default(),

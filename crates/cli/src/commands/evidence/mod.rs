@@ -9,14 +9,15 @@ mod verify;
 
 use std::path::{Path, PathBuf};
 
-use crewlab::evidence::{Bundle, Gate, Kind, PublicKey, Recomputed, Record, Target};
+use crewlab::evidence::{
+    Bundle, Gate, Kind, PublicKey, Recomputed, Record, Target, read_bundle, read_public_key,
+};
 use crewlab::{Outcome, Result};
-use crewlab_source::Source;
 
 use crate::Exit;
 use crate::budget::BudgetArgs;
 use crate::errors;
-use crate::inputs::protect_results;
+use crate::outputs::protect_results;
 use crate::page::{Page, word};
 use crate::ui::{Format, Ui};
 
@@ -117,8 +118,8 @@ struct SealedArgs {
 
 impl SealedArgs {
     fn read(&self) -> Result<(Bundle, PublicKey)> {
-        let key = PublicKey::read(&Source::read(&self.public_key)?)?;
-        Ok((Bundle::read(&Source::read(&self.bundle)?)?, key))
+        let key = read_public_key(&self.public_key)?;
+        Ok((read_bundle(&self.bundle)?, key))
     }
 }
 

@@ -2,14 +2,12 @@
 
 use std::path::PathBuf;
 
-use crewlab::evidence::{
-    Bundle, PrivateKey, Record, Time, is_exposed, read_private_key, read_report,
-};
-use crewlab::{Diagnostic, Outcome, Result};
+use crewlab::evidence::{Bundle, Record, Time, read_private_key, read_report};
+use crewlab::{Outcome, Result};
 use serde_json::json;
 
 use super::{CheckArgs, list};
-use crate::inputs::protect;
+use crate::outputs::protect;
 use crate::page::word;
 use crate::ui::{Format, Ui};
 use crate::{Exit, errors};
@@ -44,8 +42,11 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn execute(self, ui: &Ui) -> Result<Exit> {
-        protect([&*self.report, &*self.key], &self.out)?;
-        let key = self.key(ui)?;
+        protect(&[self.report.clone(), self.key.clone()], [&self.out])?;
+        let (key, exposed) = read_private_key(&self.key)?;
+        if ui.format() == Format::Text {
+            errors::excerpts(exposed.as_slice());
+        }
         let report = read_report(&self.report)?;
         let found = self.checks.recompute(ui, &self.out)?;
         let now = Time::now();
@@ -61,7 +62,7 @@ impl Args {
             "signer_key_id": key.public().id(),
             "records": audit.records,
             "ignored": audit.ignored,
-            "warnings": found.warnings,
+            "warnings": Vec::from_iter(exposed.iter().chain(&found.warnings)),
         });
         ui.show("crewlab-evidence-seal-v1", &json, |page| {
             page.headline(outcome, "SEALED", format_args!("{} {subject}", found.artifact.name()));
@@ -77,15 +78,5 @@ impl Args {
             page.next(self.checks.words("authorize", &self.out).into_iter().chain(key));
         })?;
         Ok(outcome.into())
-    }
-
-    fn key(&self, ui: &Ui) -> Result<PrivateKey> {
-        let key = read_private_key(&self.key)?;
-        if is_exposed(&self.key) && ui.format() == Format::Text {
-            errors::excerpts(&[Diagnostic::warning("key_exposed", "others can read this key")
-                .with_hint("run `chmod 600` on it")
-                .in_file(word(&self.key))]);
-        }
-        Ok(key)
     }
 }

@@ -4,10 +4,10 @@ use std::io;
 use std::net::{IpAddr, TcpListener};
 use std::path::PathBuf;
 
-use crewlab::evidence::{Policy, PublicKey};
+use crewlab::evidence::{read_policy, read_public_key};
 use crewlab::{Diagnostic, Outcome, Result};
 use crewlab_evidence::Verifier;
-use crewlab_source::{INPUT_BYTES_MAX, Source};
+use crewlab_source::INPUT_BYTES_MAX;
 use serde_json::json;
 
 use crate::Exit;
@@ -46,8 +46,8 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn execute(self, ui: &Ui) -> Result<Exit> {
-        let key = PublicKey::read(&Source::read(&self.public_key)?)?;
-        let policies = self.policy.iter().map(|path| Policy::read(&Source::read(path)?));
+        let key = read_public_key(&self.public_key)?;
+        let policies = self.policy.iter().map(|path| read_policy(path));
         let (key_id, policies) = (key.id(), policies.collect::<Result<_, _>>()?);
         let verifier = Verifier::new(key, policies, self.max_bytes as usize)?;
 

@@ -29,7 +29,7 @@ pub(super) fn headline(page: &mut Page<'_>, name: &str, found: &Exploration) {
         }
         _ => {
             let gist = format!("{name}: no failure found, but {}", why_undecided(found));
-            page.headline(Outcome::Unknown, "UNDECIDED", gist);
+            page.outcome(Outcome::Unknown, gist);
         }
     }
 }

@@ -23,12 +23,7 @@ pub(super) fn execute(
     ui.show("crewlab-rerun-v1", &json, |page| {
         let passed = reruns.iter().filter(|rerun| rerun.result == Outcome::Pass).count();
         let gist = format!("{}: {passed} of {} schedules pass", directory.display(), reruns.len());
-        let heading = match outcome {
-            Outcome::Pass => "PASS",
-            Outcome::Fail => "FAIL",
-            Outcome::Unknown => "UNDECIDED",
-        };
-        page.headline(outcome, heading, gist);
+        page.outcome(outcome, gist);
         page.verdicts(&reruns.iter().map(as_verdict).collect::<Vec<_>>());
         if let Some(worst) =
             reruns.iter().find(|rerun| outcome != Outcome::Pass && rerun.result == outcome)

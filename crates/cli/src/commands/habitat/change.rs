@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use crewlab::habitat::saves::{self, Guard, Saves};
+use crewlab::habitat::saves::{self, Saves};
 use crewlab::{Options, Result, Schedule};
 
-use super::{show, usage};
+use super::show;
 use crate::Exit;
 use crate::inputs::ScheduleArgs;
+use crate::saves::GuardArgs;
 use crate::ui::Ui;
 
 /// Start a save at tick 0
@@ -45,29 +46,6 @@ impl Init {
     }
 }
 
-#[derive(Debug, clap::Args)]
-#[command(next_help_heading = "For scripts")]
-struct GuardArgs {
-    /// Refuse unless the save is at this revision
-    #[arg(long, value_name = "R")]
-    expect_revision: Option<u64>,
-
-    /// Name the request, so that a retry gets the first answer and never runs twice
-    #[arg(long, value_name = "ID", allow_hyphen_values = true)]
-    request_id: Option<String>,
-}
-
-impl GuardArgs {
-    fn guard(&self, saves: Saves) -> Result<Guard> {
-        if saves.platonik && (self.expect_revision.is_none() || self.request_id.is_none()) {
-            let message = "Platonik requires --expect-revision and --request-id";
-            return Err(usage(message, "give both, or leave out --format platonik"));
-        }
-        let id = self.request_id.as_deref().map(str::parse).transpose()?;
-        Ok(Guard::new(id, self.expect_revision))
-    }
-}
-
 /// Run a save through a tick
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
@@ -76,7 +54,7 @@ Examples:
   crewlab habitat advance harbour --until 128 --expect-revision 2 --request-id finish")]
 pub(super) struct Advance {
     /// The save's directory
-    save: PathBuf,
+    pub(super) save: PathBuf,
 
     /// The last tick to run, counted from the start
     #[arg(long, value_name = "TICK")]
@@ -88,7 +66,7 @@ pub(super) struct Advance {
 
 impl Advance {
     pub(super) fn execute(self, saves: Saves, ui: &Ui) -> Result<Exit> {
-        let standing = saves.advance(&self.save, self.until, &self.guard.guard(saves)?)?;
+        let standing = saves.advance(&self.save, self.until, &self.guard.guard(ui)?)?;
         show::brief(ui, &self.save, &standing)?;
         Ok(show::exit_of_run(saves, &standing))
     }
@@ -102,7 +80,7 @@ Examples:
   crewlab habitat recover harbour --expect-revision 3 --request-id finish")]
 pub(super) struct Recover {
     /// The save's directory
-    save: PathBuf,
+    pub(super) save: PathBuf,
 
     #[command(flatten)]
     guard: GuardArgs,
@@ -110,7 +88,7 @@ pub(super) struct Recover {
 
 impl Recover {
     pub(super) fn execute(self, saves: Saves, ui: &Ui) -> Result<Exit> {
-        let standing = saves.recover(&self.save, &self.guard.guard(saves)?)?;
+        let standing = saves.recover(&self.save, &self.guard.guard(ui)?)?;
         show::brief(ui, &self.save, &standing)?;
         Ok(show::exit_of_run(saves, &standing))
     }
@@ -123,7 +101,7 @@ impl Recover {
 )]
 pub(super) struct Branch {
     /// The save to branch from, which stays as it is
-    save: PathBuf,
+    pub(super) save: PathBuf,
 
     /// The directory to create
     branch: PathBuf,
@@ -142,6 +120,38 @@ impl Branch {
         let later = self.schedule.map(Schedule::read).transpose()?;
         let standing = saves::branch(saves, &self.save, self.tick, later.as_ref(), &self.branch)?;
         show::brief(ui, &self.branch, &standing)?;
+        Ok(Exit::Worked)
+    }
+}
+
+/// Check an exported save, ours or Platonik's, and make a copy of it
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  crewlab habitat import harbour.bundle copy
+  crewlab habitat import bundle.json copy --contract ports")]
+pub(super) struct Import {
+    /// A bundle, or - for standard input
+    bundle: PathBuf,
+
+    /// The directory to create
+    save: PathBuf,
+
+    /// For Platonik's bundle, which has none: a contract file, or ports, first-answer and so on
+    #[arg(long, value_name = "C")]
+    contract: Option<String>,
+
+    /// Replay a save of more than a billion activations
+    #[arg(long)]
+    allow_long_run: bool,
+}
+
+impl Import {
+    pub(super) fn execute(self, mut saves: Saves, ui: &Ui) -> Result<Exit> {
+        let mut options = Options::default();
+        (options.contract, saves.allow_long_run) = (self.contract, self.allow_long_run);
+        let standing = saves::import(saves, &self.bundle, &self.save, &options)?;
+        show::brief(ui, &self.save, &standing)?;
         Ok(Exit::Worked)
     }
 }

@@ -2,14 +2,18 @@
 
 mod cases;
 mod change;
-mod exchange;
+mod grade;
 mod read;
-mod show;
+pub(super) mod show;
+
+use std::path::PathBuf;
 
 use clap::CommandFactory;
-use crewlab::habitat::saves::Saves;
-use crewlab::{Diagnostic, Result};
+use crewlab::habitat::saves::{self, Saves};
+use crewlab::{Kind, Result};
 
+use crate::errors::usage;
+use crate::saves::{ExportArgs, ReceiptArgs};
 use crate::ui::{Format, Ui};
 use crate::{Cli, Exit};
 
@@ -46,13 +50,20 @@ enum Command {
     Journey(read::Grade),
     Log(read::Log),
     Branch(change::Branch),
-    Export(exchange::Export),
-    Import(exchange::Import),
-    Receipt(exchange::Receipt),
+    /// Write a save as one small file
+    #[command(after_help = "\
+Examples:
+  crewlab habitat export harbour -o harbour.bundle
+  crewlab habitat export harbour --format platonik > bundle.json")]
+    Export(ExportArgs),
+    Import(change::Import),
+    /// Write the receipt of a finished save
+    #[command(after_help = "Examples:\n  crewlab habitat receipt harbour -o r.bin")]
+    Receipt(ReceiptArgs),
     Cases(cases::List),
     Case(cases::Print),
     #[command(flatten)]
-    Grade(super::grade::Command),
+    Grade(grade::Command),
 }
 
 impl Args {
@@ -60,26 +71,58 @@ impl Args {
         let Some(command) = self.command else { return help(ui) };
         let mut saves = Saves::default();
         saves.platonik = ui.format() == Format::Platonik;
-        match command {
-            Command::Log(_) | Command::Branch(_) | Command::Receipt(_) if saves.platonik => {
+        let save = command.save().cloned();
+        command.execute(saves, ui).map_err(|error| match &save {
+            Some(save) => saves::redirect(error, save),
+            None => error,
+        })
+    }
+}
+
+impl Command {
+    /// The existing save that it opens.
+    fn save(&self) -> Option<&PathBuf> {
+        match self {
+            Self::Advance(change::Advance { save, .. })
+            | Self::Recover(change::Recover { save, .. })
+            | Self::Branch(change::Branch { save, .. })
+            | Self::Status(read::Status { save, .. })
+            | Self::Verify(read::Verify { save, .. })
+            | Self::Ports(read::Grade { save })
+            | Self::Journey(read::Grade { save })
+            | Self::Log(read::Log { save })
+            | Self::Export(ExportArgs { save, .. })
+            | Self::Receipt(ReceiptArgs { save, .. }) => Some(save),
+            Self::Init(_) | Self::Import(_) | Self::Cases(_) | Self::Case(_) | Self::Grade(_) => {
+                None
+            }
+        }
+    }
+
+    fn execute(self, saves: Saves, ui: &Ui) -> Result<Exit> {
+        match self {
+            Self::Log(_) | Self::Branch(_) | Self::Receipt(_) if saves.platonik => {
                 let message = "Platonik has no such command, so it has no `platonik` format";
                 Err(usage(message, "use --format text or --format json"))
             }
-            Command::Init(args) => args.execute(saves, ui),
-            Command::Advance(args) => args.execute(saves, ui),
-            Command::Recover(args) => args.execute(saves, ui),
-            Command::Status(args) => args.execute(saves, ui),
-            Command::Verify(args) => args.execute(saves, ui),
-            Command::Ports(args) => args.execute(&read::PORTS, saves, ui),
-            Command::Journey(args) => args.execute(&read::JOURNEY, saves, ui),
-            Command::Log(args) => args.execute(saves, ui),
-            Command::Branch(args) => args.execute(saves, ui),
-            Command::Export(args) => args.execute(saves, ui),
-            Command::Import(args) => args.execute(saves, ui),
-            Command::Receipt(args) => args.execute(saves, ui),
-            Command::Cases(args) => args.execute(ui),
-            Command::Case(args) => args.execute(ui),
-            Command::Grade(command) => command.execute(ui),
+            Self::Init(args) => args.execute(saves, ui),
+            Self::Advance(args) => args.execute(saves, ui),
+            Self::Recover(args) => args.execute(saves, ui),
+            Self::Status(args) => args.execute(saves, ui),
+            Self::Verify(args) => args.execute(saves, ui),
+            Self::Ports(args) => args.execute(&read::PORTS, saves, ui),
+            Self::Journey(args) => args.execute(&read::JOURNEY, saves, ui),
+            Self::Log(args) => args.execute(saves, ui),
+            Self::Branch(args) => args.execute(saves, ui),
+            Self::Export(args) => {
+                let export = if saves.platonik { Saves::export_platonik } else { Saves::export };
+                args.execute(ui, Kind::Habitat, |save| Ok(export(saves, save)?))
+            }
+            Self::Import(args) => args.execute(saves, ui),
+            Self::Receipt(args) => args.execute(ui, &saves.receipt(&args.save)?),
+            Self::Cases(args) => args.execute(ui),
+            Self::Case(args) => args.execute(ui),
+            Self::Grade(command) => command.execute(ui),
         }
     }
 }
@@ -90,8 +133,4 @@ fn help(ui: &Ui) -> Result<Exit> {
     let habitat = cli.find_subcommand_mut("habitat").expect("this is that command");
     ui.raw(|out| habitat.write_help(&mut &mut *out))?;
     Ok(Exit::Worked)
-}
-
-fn usage(message: &str, hint: &str) -> crewlab::Error {
-    Diagnostic::error("usage", message).with_hint(hint).into()
 }

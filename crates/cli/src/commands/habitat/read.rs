@@ -20,7 +20,7 @@ Examples:
   crewlab habitat status harbour --contract strict-ports")]
 pub(super) struct Status {
     /// The save's directory
-    save: PathBuf,
+    pub(super) save: PathBuf,
 
     /// Show this earlier tick
     #[arg(long, value_name = "TICK")]
@@ -56,7 +56,7 @@ impl Status {
 #[command(after_help = "Examples:\n  crewlab habitat verify harbour")]
 pub(super) struct Verify {
     /// The save's directory
-    save: PathBuf,
+    pub(super) save: PathBuf,
 
     /// Replay a save of more than a billion activations
     #[arg(long)]
@@ -87,7 +87,7 @@ pub(super) const JOURNEY: Grading =
 #[derive(Debug, clap::Args)]
 pub(super) struct Grade {
     /// The save's directory
-    save: PathBuf,
+    pub(super) save: PathBuf,
 }
 
 impl Grade {
@@ -107,7 +107,7 @@ impl Grade {
 #[command(after_help = "Examples:\n  crewlab habitat log harbour")]
 pub(super) struct Log {
     /// The save's directory
-    save: PathBuf,
+    pub(super) save: PathBuf,
 }
 
 impl Log {

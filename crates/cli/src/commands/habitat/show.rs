@@ -2,14 +2,20 @@
 
 use std::path::Path;
 
-use crewlab::habitat::saves::{self, Saves, Standing};
+use crewlab::habitat::saves::{Saves, Standing};
 use crewlab::{Kind, Outcome, Result};
+use crewlab_source::grouped;
 
 use crate::Exit;
 use crate::page::{Page, word};
 use crate::ui::{Format, Ui};
 
 const CELLS_SHOWN_MAX: usize = 20;
+
+/// What `crewlab verify` says of a save or a bundle.
+pub(in crate::commands) fn verified(ui: &Ui, path: &Path, found: &Standing) -> Result<Exit> {
+    brief(ui, path, found).map(|()| exit_of_run(Saves::default(), found))
+}
 
 /// The report, and for people the command to try next.
 pub(super) fn brief(ui: &Ui, save: &Path, found: &Standing) -> Result<()> {
@@ -29,28 +35,26 @@ pub(super) fn standing(
     ui.show("crewlab-habitat-report-v1", standing, |page| {
         headline(page, save, standing);
         page.verdicts(&standing.report.verdicts);
-        if !standing.highlights.is_empty() {
-            page.blank();
-            standing.highlights.iter().for_each(|moment| page.moment(Kind::Habitat, moment));
-        }
+        page.highlights(Kind::Habitat, &standing.highlights);
         more(page);
     })
 }
 
 pub(super) fn headline(page: &mut Page<'_>, save: &Path, standing: &Standing) {
+    let [tick, horizon] = [standing.tick(), standing.horizon()].map(|tick| grouped(tick.into()));
+    let (save, revision, work) =
+        (save.display(), standing.revision, grouped(standing.costs.work()));
+    let gist = format!("{save}: tick {tick} of {horizon}, revision {revision}, work {work}");
     let outcome = standing.report.outcome();
-    let word = match outcome {
-        _ if standing.pending.is_some() => "PENDING",
-        _ if !standing.is_finished() => "PAUSED",
-        Outcome::Pass => "PASS",
-        Outcome::Fail => "FAIL",
-        Outcome::Unknown => "UNDECIDED",
-    };
-    let pending = standing.pending.as_ref().map_or_else(String::new, |pending| {
-        format!("; advance `{}` to tick {} has not completed", pending.id, pending.until)
-    });
-    let gist = format_args!("{}: {}{pending}", save.display(), saves::summary(standing));
-    page.headline(outcome, word, gist);
+    match &standing.pending {
+        Some(pending) => {
+            let (id, until) = (&pending.id, pending.until);
+            let gist = format!("{gist}; advance `{id}` to tick {until} has not completed");
+            page.headline(outcome, "PENDING", gist);
+        }
+        None if !standing.is_finished() => page.headline(outcome, "PAUSED", gist),
+        None => page.outcome(outcome, gist),
+    }
 }
 
 pub(super) fn cells(page: &mut Page<'_>, standing: &Standing) {
@@ -71,6 +75,9 @@ pub(super) fn cells(page: &mut Page<'_>, standing: &Standing) {
 }
 
 pub(super) fn next(page: &mut Page<'_>, save: &Path, standing: &Standing) {
+    if !save.is_dir() {
+        return page.next(["habitat", "import", &word(save), "NEW"]);
+    }
     let (save, horizon) = (word(save), standing.horizon().to_string());
     match (&standing.pending, standing.is_finished()) {
         (Some(_), _) => page.next(["habitat", "recover", &save]),

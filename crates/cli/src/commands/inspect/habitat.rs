@@ -1,7 +1,7 @@
 //! The views that only a habitat has.
 
 use crewlab::Result;
-use crewlab::story::{Picture, Spending, Story, Stretch, Turn, Why, Work};
+use crewlab::habitat::{Picture, Spending, Story, Stretch, Turn, Why, Work};
 use serde::Serialize;
 use serde_json::json;
 

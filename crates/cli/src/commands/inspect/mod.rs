@@ -3,9 +3,11 @@
 mod habitat;
 mod rows;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use crewlab::{Case, Result};
+use crewlab_source::nearest;
 use serde_json::json;
 
 use self::habitat::HabitatArgs;
@@ -30,7 +32,7 @@ Examples:
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// A receipt, or a file to run
+    /// A receipt, a save, a bundle, or a file to run
     file: PathBuf,
 
     /// Only the events of this cell, link, role or pawn
@@ -82,6 +84,11 @@ impl Args {
             page.blank();
             if let Some(who) = self.who.as_ref().filter(|_| moments.peek().is_none()) {
                 page.line(format_args!("  Nothing called `{who}` does anything in this run."));
+                let actors = case.subject.timeline(&case.schedule).into_iter().flatten();
+                let actors = BTreeSet::from_iter(actors.map(|moment| moment.who));
+                if let Some(meant) = nearest(who, actors.iter().map(String::as_str)) {
+                    page.line(format_args!("  Did you mean `{meant}`?"));
+                }
             }
             while let Some(moment) = moments.next().filter(|_| page.is_open()) {
                 page.moment(case.subject.kind(), &moment);

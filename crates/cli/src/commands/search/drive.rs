@@ -1,15 +1,13 @@
 //! Running a search within its budget, with a progress bar and checkpoints.
 
-use std::num::NonZeroU16;
 use std::path::Path;
 use std::time::Duration;
 
 use crewlab::Result;
-use crewlab::explore::{Count, Limits};
 use crewlab::search::{Budget, Search};
-use indicatif::{ProgressBar, ProgressStyle};
+use crewlab_source::grouped;
 
-use crate::budget::{interrupted, seconds};
+use crate::budget::{ThreadArgs, bar, limits, seconds};
 
 const TIME_DEFAULT: Duration = Duration::from_secs(60);
 
@@ -27,24 +25,21 @@ pub(super) struct BudgetArgs {
     #[arg(long, value_name = "N")]
     evaluations: Option<u64>,
 
-    /// How many threads to use [default: one for each core]
-    #[arg(long, value_name = "N")]
-    threads: Option<NonZeroU16>,
+    #[command(flatten)]
+    threads: ThreadArgs,
 }
 
 impl BudgetArgs {
     pub(super) fn drive(&self, search: &mut Search, checkpoint: Option<&Path>) -> Result<()> {
         let time = self.seconds.or(self.evaluations.is_none().then_some(TIME_DEFAULT));
-        let style = ProgressStyle::with_template("{wide_bar} {msg} {elapsed}");
-        let bar = ProgressBar::new(1000).with_style(style.expect("the template is valid"));
+        let bar = bar(1000);
         let mut saved_at = Duration::ZERO;
         let ran = search.run(&self.budget(time), |search| {
             let (elapsed, evaluations) = (bar.elapsed(), search.evaluations());
             let by_time = time.map_or(0.0, |time| elapsed.div_duration_f64(time));
             let by_count = self.evaluations.map_or(0.0, |all| evaluations as f64 / all as f64);
-            let best =
-                search.best_work().map_or("none".into(), |it| format!("{:#}", Count::from(it)));
-            bar.set_message(format!("best: {best}, evaluations: {:#}", Count::from(evaluations)));
+            let best = search.best_work().map_or("none".into(), grouped);
+            bar.set_message(format!("best: {best}, evaluations: {}", grouped(evaluations)));
             bar.set_position((by_time.max(by_count) * 1000.0) as u64);
             if let Some(path) = checkpoint.filter(|_| elapsed >= saved_at + CHECKPOINT_EVERY) {
                 // A full disk should not end the search. The last write reports it.
@@ -57,9 +52,8 @@ impl BudgetArgs {
     }
 
     fn budget(&self, time: Option<Duration>) -> Budget {
-        let limits = time.into_iter().fold(Limits::default(), Limits::time);
-        let budget = Budget::default().limits(limits.cancelled_by(interrupted()));
+        let budget = Budget::default().limits(limits(time));
         let budget = self.evaluations.into_iter().fold(budget, Budget::evaluations);
-        self.threads.into_iter().fold(budget, |budget, count| budget.threads(count.get().into()))
+        self.threads.count().into_iter().fold(budget, Budget::threads)
     }
 }

@@ -8,12 +8,13 @@ use std::path::{Path, PathBuf};
 
 use crewlab::explore::Shard;
 use crewlab::search::{Assignment, Checkpoint, Findings, Search, read_checkpoint};
-use crewlab::{Diagnostic, Options, Result};
+use crewlab::{Options, Result};
 
 use self::drive::BudgetArgs;
 use self::plan::PlanArgs;
 use crate::Exit;
-use crate::inputs::protect;
+use crate::errors::usage;
+use crate::outputs::{protect, protect_results};
 use crate::page::{Page, word};
 use crate::ui::Ui;
 
@@ -93,12 +94,7 @@ impl Args {
     }
 
     fn assignment(&self) -> Result<Assignment> {
-        let usage = |message: &str, hint: &str| {
-            Err(Diagnostic::error("usage", message)
-                .with_hint(hint)
-                .in_file(word(&self.input))
-                .into())
-        };
+        let usage = |message, hint| Err(usage(message, hint).in_file(&word(&self.input)));
         let mut options = Options::default();
         options.contract.clone_from(&self.contract);
         options.programs.clone_from(&self.programs);
@@ -106,8 +102,8 @@ impl Args {
             (true, true) => Assignment::of_study(&self.input, self.arm.as_deref()),
             (true, false) => usage("a study says what may be edited", "use --arm, and not --edit"),
             (false, true) => usage(
-                "this is not a study's directory",
-                "to search one world, name the cells that may change with --edit",
+                "this is not a study's directory, and no cell is named with --edit",
+                "`search` finds the programs of cells: give a study, or a world with --edit",
             ),
             (false, false) => Assignment::of_world(&self.input, &options, &self.edit),
         }
@@ -115,34 +111,11 @@ impl Args {
 
     /// Refuses now what would otherwise be found out after the whole search.
     fn check_outputs(&self) -> Result<()> {
-        let usage = |path: &Path, message: &str, hint: &str| {
-            Err(Diagnostic::error("usage", message).with_hint(hint).in_file(word(path)).into())
-        };
-        for out in self.out.iter().chain(&self.checkpoint) {
-            let inputs = [&self.input].into_iter().chain(&self.merge).chain(&self.programs);
-            protect(inputs.map(PathBuf::as_path), out)?;
-            let directory = Path::new(".").join(out.parent().unwrap_or(out));
-            if out.is_dir() || !directory.is_dir() {
-                return usage(
-                    out,
-                    "no file can be written here",
-                    "name a file in a directory that exists",
-                );
-            }
-        }
-        match (&self.out, &self.checkpoint) {
-            (Some(out), Some(checkpoint))
-                if std::path::absolute(out).ok() == std::path::absolute(checkpoint).ok() =>
-            {
-                usage(out, "the crew would overwrite the checkpoint", "give them different names")
-            }
-            (Some(out), _) if !has_extension(out, "rules") && !has_extension(out, "json") => usage(
-                out,
-                "a submission is a .rules or a .json file",
-                "end the name with one of them",
-            ),
-            _ => Ok(()),
-        }
+        let inputs = [&self.input].into_iter().chain(&self.merge).chain(&self.programs);
+        let inputs = Vec::from_iter(inputs.cloned().chain(self.contract.iter().map(PathBuf::from)));
+        protect(&inputs, self.out.iter().chain(&self.checkpoint))?;
+        protect_results(&[], &self.checkpoint)?;
+        self.out.as_deref().map_or(Ok(()), Assignment::check_output)
     }
 
     /// Prints the result even if a file cannot be written, since it may have taken hours.
@@ -151,13 +124,8 @@ impl Args {
         let best = found.demanded();
         let save = |path| crewlab::write_file(path, checkpoint.to_json().as_bytes());
         let saved = self.checkpoint.as_ref().map_or(Ok(()), save);
-        let written = self.out.as_deref().zip(best.work).map(|(out, work)| {
-            let text = match has_extension(out, "json") {
-                true => assignment.to_json(best, &format!("search-{work}")),
-                false => assignment.to_rules(best),
-            };
-            crewlab::write_file(out, text.as_bytes()).map(|()| out)
-        });
+        let out = self.out.as_deref().filter(|_| best.work.is_some());
+        let written = out.map(|out| assignment.write(best, out).map(|()| out));
         let out = written.as_ref().and_then(|written| written.as_deref().ok());
         ui.show("crewlab-findings-v1", &found, |page| self.tell(page, assignment, &found, out))?;
         saved.and(written.transpose())?;
@@ -186,8 +154,4 @@ impl Args {
             (None, _) => {}
         }
     }
-}
-
-fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|given| given.eq_ignore_ascii_case(extension))
 }

@@ -15,7 +15,7 @@ pub(super) fn findings(page: &mut Page<'_>, name: &str, found: &Findings) {
         }
         None => {
             let gist = format!("{name}: no crew found that wins with {}", demanded.tolerance);
-            page.headline(Outcome::Unknown, "UNDECIDED", gist);
+            page.outcome(Outcome::Unknown, gist);
         }
     }
     let cases = match found.cases.len() {

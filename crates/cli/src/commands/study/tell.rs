@@ -138,11 +138,7 @@ pub(super) fn practice(page: &mut Page<'_>, practice: &Practice) {
         "training work {}, {} program bytes; no slot was spent",
         practice.training_work, practice.program_bytes
     );
-    page.headline(
-        Outcome::of(practice.passed),
-        if practice.passed { "PASS" } else { "FAIL" },
-        gist,
-    );
+    page.outcome(Outcome::of(practice.passed), gist);
     for case in &practice.cases {
         page.line(format_args!("{}: work {}", case.case, case.work));
         page.verdicts(

@@ -74,7 +74,7 @@ fn each_cause_has_its_own_code() {
         ("import junk b", "not_a_bundle"),
         ("import cut.bundle b", "corrupt_bundle"),
         ("import a.bundle b --contract ports", "usage"),
-        ("export a -o a/journal.sqlite", "usage"),
+        ("export a -o a/journal.sqlite", "output_exists"),
         ("export a -o crew.toml", "usage"),
     ] {
         assert_eq!(lab.habitat(command).error_code(), code, "{command}");

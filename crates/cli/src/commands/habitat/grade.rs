@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use crewlab::habitat::platonik;
 use crewlab::{Options, Result};
 
-use super::verify;
 use crate::Exit;
+use crate::commands::verify;
 use crate::ui::{Format, Ui};
 
 #[derive(Debug, clap::Subcommand)]
-pub(crate) enum Command {
+pub(super) enum Command {
     /// Verify a receipt, and grade it by the ports contract
     #[command(after_help = "Examples:\n  crewlab habitat ports-check r.bin")]
     PortsCheck(Args),
@@ -20,7 +20,7 @@ pub(crate) enum Command {
 }
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct Args {
+pub(super) struct Args {
     /// A receipt, ours or Platonik's, or - for standard input
     receipt: PathBuf,
 
@@ -30,7 +30,7 @@ pub(crate) struct Args {
 }
 
 impl Command {
-    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+    pub(super) fn execute(self, ui: &Ui) -> Result<Exit> {
         let (args, contract) = match self {
             Self::PortsCheck(args) => (args, "ports"),
             Self::Answer(args) => (args, "first-answer"),
