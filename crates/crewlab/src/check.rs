@@ -35,8 +35,12 @@ fn read(path: &Path, options: &Options) -> Result<Found> {
     }
     let input = Input::read(path)?;
     if input.extension() != "rules" {
-        let model = Subject::of_input(&input, options).map(Found::Model);
-        return model.or_else(|refusal| companion(&input)?.map(Found::Companion).ok_or(refusal));
+        return match Subject::of_input(&input, options) {
+            Err(refusal) if refusal.code() != "input_limit" => {
+                companion(&input)?.map(Found::Companion).ok_or(refusal)
+            }
+            opened => opened.map(Found::Model),
+        };
     }
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let scripts = Script::parse_each(&input.source)?.into_iter();

@@ -27,7 +27,7 @@ const JSON_MARKS: [(&str, Form); 9] = [
 ];
 
 /// These name the cause already, where other refusals of the wrong file only stumble on it.
-const TELLING_CODES: [&str; 8] = [
+const TELLING_CODES: [&str; 9] = [
     "not_a_receipt",
     "not_a_save",
     "not_a_bundle",
@@ -36,6 +36,7 @@ const TELLING_CODES: [&str; 8] = [
     "invalid_bundle",
     "invalid_key",
     "invalid_policy",
+    "invalid_report",
 ];
 
 /// What a file or a directory is meant as, valid or not.
@@ -64,6 +65,10 @@ impl Error {
     /// If `path` is in a form that the refusing command never `takes`, says so in place of the
     /// problems that came of reading it as what was `wanted`.
     pub(crate) fn mistaking(self, path: &Path, wanted: &str, takes: impl Fn(Form) -> bool) -> Self {
+        // What is past a limit is not read again.
+        if self.code() == "input_limit" {
+            return self;
+        }
         if let Some(form) = Form::at(path).filter(|&form| !takes(form)) {
             let code = TELLING_CODES.into_iter().find(|code| *code == self.code());
             let problem = form.in_place_of(wanted, code.unwrap_or("invalid_input"));

@@ -4,12 +4,15 @@ use std::path::Path;
 
 use crewlab_model::Rejected;
 use crewlab_receipt::Receipt;
-use crewlab_source::{Diagnostic, Source};
+use crewlab_source::{Diagnostic, Source, grouped};
 use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::form::Form;
 use crate::{Error, Result};
+
+/// A file of the largest size could hold enough to take gigabytes once parsed.
+const FAULTS_MAX: usize = 1_000_000;
 
 /// A JSON list of faults. It stays text until a model reads it, so that a refusal can point into it.
 #[derive(Clone, Debug)]
@@ -27,11 +30,19 @@ impl Schedule {
     /// Reads a schedule file.
     ///
     /// # Errors
-    /// When it cannot be read or is not a JSON list.
+    /// When it cannot be read, is not a JSON list, or holds more than a million faults.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        (Source::read(path).map_err(Error::from).and_then(Self::of_source))
-            .map_err(|error| error.mistaking(path, "a schedule", |form| form == Form::Schedule))
+        let schedule = (Source::read(path).map_err(Error::from).and_then(Self::of_source))
+            .map_err(|error| error.mistaking(path, "a schedule", |form| form == Form::Schedule))?;
+        if schedule.len() > FAULTS_MAX {
+            let most = grouped(FAULTS_MAX as u64);
+            let problem = format!("a schedule may hold at most {most} faults");
+            return Err(Diagnostic::error("input_limit", problem)
+                .in_file(schedule.source.name())
+                .into());
+        }
+        Ok(schedule)
     }
 
     /// Takes the text of a schedule file.

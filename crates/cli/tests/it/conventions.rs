@@ -130,10 +130,11 @@ fn input_past_a_limit_is_refused_within_a_gibibyte() {
             "{file}"
         );
     }
-    assert_eq!(
-        lab.shell("ulimit -v 1048576; crewlab run - --format json < /dev/zero").error_code(),
-        "input_limit"
-    );
+    lab.write("long.json", format!("[{}0]", "0,".repeat(1_000_000)));
+    for input in ["- < /dev/zero", "example:errand --schedule long.json"] {
+        let ran = lab.shell(&format!("ulimit -v 1048576; crewlab run {input} --format json"));
+        assert_eq!(ran.error_code(), "input_limit", "{input}");
+    }
 }
 
 #[test]
