@@ -1,11 +1,10 @@
 //! Writing a file whole or not at all.
 
 use std::fs;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::Path;
 
-use crewlab_source::Diagnostic;
-use tempfile::NamedTempFile;
+use crewlab_source::{Diagnostic, create, replace};
 
 use crate::{Error, Result};
 
@@ -36,8 +35,8 @@ pub fn write_file(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
 /// `output_exists`, or `output_io`.
 pub fn create_file(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
     let path = path.as_ref();
-    match staged(path, bytes).and_then(|file| Ok(file.persist_noclobber(path)?)) {
-        Ok(_) => Ok(()),
+    match create(path, bytes) {
+        Ok(()) => Ok(()),
         Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
             Err(Diagnostic::error("output_exists", "this file exists")
                 .with_hint("choose another name, or remove it first")
@@ -59,22 +58,6 @@ fn irreplaceable(path: &Path) -> Option<&'static str> {
     file.and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head)).ok()?;
     let head = String::from_utf8_lossy(&head);
     MARKS.into_iter().find(|(mark, _)| head.contains(mark)).map(|(_, what)| what)
-}
-
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    staged(path, bytes)?.persist(path)?;
-    Ok(())
-}
-
-fn staged(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
-    let directory =
-        path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    // Created as an ordinary file, so that it gets the user's usual permissions and not a temporary file's.
-    let mut file =
-        tempfile::Builder::new().make_in(directory, |staging| fs::File::create_new(staging))?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    Ok(file)
 }
 
 fn unwritable(path: &Path, error: &io::Error) -> Error {

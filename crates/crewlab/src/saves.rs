@@ -73,9 +73,7 @@ impl Saved {
             Some(Kind::Colony) => {
                 Self::Colony(Box::new(Live::of_bundle(bundle, options.allow_long_run)?.1))
             }
-            _ => Self::Habitat(Box::new(
-                habitats(options).trajectory(bundle)?.pop().expect("it has a start"),
-            )),
+            _ => Self::Habitat(Box::new(habitats(options).verify_bundle(bundle)?)),
         })
     }
 }

@@ -253,7 +253,9 @@ fn create(directory: &Path, history: History) -> Result<Journal> {
     let faults = faults_of(&history);
     let journal = Journal::create(directory, history)?;
     if faults_of(journal.history()) != faults {
-        return Err(SaveError::DifferentSave { directory: directory.into() }.into());
+        let message = format!("{} holds this colony under a schedule", directory.display());
+        let hint = "name a new or empty directory";
+        return Err(Diagnostic::error("different_save", message).with_hint(hint).into());
     }
     Ok(journal)
 }
