@@ -10,7 +10,7 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::stage::{Stage, Target};
-use super::{genome, junit, model, read_policy, study};
+use super::{demands, genome, junit, model, read_policy, study};
 use crate::{Error, Result};
 
 /// A policy, and the directory in which the files that it names are found.
@@ -107,7 +107,7 @@ impl Gate {
 /// What the reporter can choose in this check, and how to fix it.
 fn left_to_reporter(check: &Check) -> Option<(&'static str, &'static str)> {
     let (task, file) = check.task();
-    let is_theirs = model::is_reporters(check, file);
+    let is_theirs = demands::is_reporters(check, file);
     // A world or a scenario can declare something weaker under the id of a verdict. A colony cannot,
     // but a world could be handed over in its place.
     let is_fixed = check.contract.is_some()

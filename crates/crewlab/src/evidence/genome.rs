@@ -5,7 +5,7 @@ use crewlab_model::Outcome;
 use crewlab_scenario::Genome;
 use serde_json::json;
 
-use super::model::{drill_of, require_built_ins};
+use super::demands::{drill_of, require_built_ins};
 use super::stage::{Stage, sha256};
 use crate::{Options, Result, Subject};
 

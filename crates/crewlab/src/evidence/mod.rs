@@ -4,6 +4,7 @@
 //! a [`Report`]; the verifier [audits](Report::audit) that report against its own and seals a
 //! [`Bundle`]. Whatever is run comes from the policy, and nothing from the report.
 
+mod demands;
 mod files;
 mod gate;
 mod genome;

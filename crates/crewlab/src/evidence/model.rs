@@ -1,19 +1,22 @@
 //! The checks that run, explore or shrink a habitat, a scenario or a colony.
 
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
 
 use crewlab_evidence::{Check, Claim, Kind, Task};
 use crewlab_model::{Outcome, Verdict};
 use crewlab_scenario::{Drill, NOT_VACUOUS, canonical};
 use crewlab_source::{Diagnostic, Source};
-use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
+use super::demands::{drill_of, require_built_ins, require_choices, require_verdicts};
 use super::junit::verdicts_of;
 use super::process::Program;
 use super::stage::{Stage, sha256};
 use crate::explore::{Conclusion, Exploration, Limits, Method, Query};
-use crate::{Options, Result, Schedule, Subject, family};
+use crate::{Options, Result, Run, Schedule, Subject, family};
 
 /// Fills in the claim of a run or an exploration, and gives one more for each verdict.
 pub(super) fn judge(
@@ -25,7 +28,10 @@ pub(super) fn judge(
     let (subject, mut service) = open(check, stage, claim)?;
     let mut verdicts = match check.task().0 {
         Task::Explore => explore(check, &subject, limits, claim)?,
-        _ => run(check, stage, &subject, claim)?,
+        _ => match run(check, stage, &subject, claim)? {
+            Some(verdicts) => verdicts,
+            None => return Ok(Vec::new()),
+        },
     };
     if check.not_vacuous && verdicts.iter().all(|verdict| verdict.id != NOT_VACUOUS) {
         verdicts.push(drill_of(&subject, "`not_vacuous`")?.not_vacuous());
@@ -57,11 +63,13 @@ pub(super) fn shrink(
 ) -> Result<()> {
     let (subject, _) = open(check, stage, claim)?;
     let schedule = schedule(check, stage, claim)?;
-    if subject.run(&schedule)?.outcome() != Outcome::Fail {
+    let limits = limits.clone().time(check.time_limit());
+    let Some(run) = run_in_time(check, &subject, &schedule, claim)? else { return Ok(()) };
+    if run.outcome() != Outcome::Fail {
         (claim.outcome, claim.explanation) = (Outcome::Fail, "the schedule fails nothing".into());
         return Ok(());
     }
-    let shrunk = subject.shrink(&schedule, None, limits)?;
+    let shrunk = subject.shrink(&schedule, None, &limits)?;
     let (before, after) = (shrunk.faults_before, shrunk.schedule.len());
     claim.outcome = Outcome::worst([claim.outcome, Outcome::of(shrunk.minimal)]);
     claim.explanation = format!("{after} of {before} faults are enough to fail {}", shrunk.verdict);
@@ -73,27 +81,11 @@ pub(super) fn shrink(
     Ok(())
 }
 
-pub(super) fn drill_of<'a>(subject: &'a Subject, what: &str) -> Result<&'a Drill> {
-    let message = || format!("{what} applies to a scenario, and this is a {}", subject.kind());
-    Ok(subject.drill().ok_or_else(|| Diagnostic::error("invalid_policy", message()))?)
-}
-
-/// Whether the file at `written` is the reporter's to write, with no pin on what it declares.
-pub(super) fn is_reporters(check: &Check, written: &str) -> bool {
-    let is_pinned = ["file", "setting", written].iter().any(|role| check.pin.contains_key(*role));
-    (written.contains("{artifact}") || written.contains("{work}")) && !is_pinned
-}
-
-/// A policy or a genome that names a built-in invariant means that one, whatever a reporter declares.
-pub(super) fn require_built_ins(check: &Check, written: &str, drill: &Drill, claim: &mut Claim) {
-    let redefined = drill.redefined().join(", ");
-    if is_reporters(check, written) && !redefined.is_empty() {
-        let why = format!("it gives its own meaning to the built-in {redefined}");
-        claim.object(Outcome::Fail, "invariant_weakened", why);
-    }
-}
-
-fn open(check: &Check, stage: &Stage, claim: &mut Claim) -> Result<(Subject, Option<Program>)> {
+fn open(
+    check: &Check,
+    stage: &Stage,
+    claim: &mut Claim,
+) -> Result<(Arc<Subject>, Option<Program>)> {
     let mut options = Options::default();
     let mut pinnable = |role: &str, written: &str| -> Result<_> {
         claim.inputs.insert(role.to_owned(), stage.digest(written)?);
@@ -131,7 +123,7 @@ fn open(check: &Check, stage: &Stage, claim: &mut Claim) -> Result<(Subject, Opt
     claim.inputs.insert("model".into(), subject.kind().name().into());
     claim.note("model", subject.kind().name());
     claim.assumptions.push(format!("model: the {} stands for the real system", subject.kind()));
-    Ok((subject, service))
+    Ok((Arc::new(subject), service))
 }
 
 /// The digest of all of a scenario but its id and the conditions of its rules, which a repair changes.
@@ -154,9 +146,40 @@ fn schedule(check: &Check, stage: &Stage, claim: &mut Claim) -> Result<Schedule>
     Schedule::read(stage.path(file))
 }
 
-fn run(check: &Check, stage: &Stage, subject: &Subject, claim: &mut Claim) -> Result<Vec<Verdict>> {
+/// A small artifact can ask for a run of days. Nothing can interrupt a run, so one that is late is
+/// left to its thread, and ends with the process.
+fn run_in_time(
+    check: &Check,
+    subject: &Arc<Subject>,
+    schedule: &Schedule,
+    claim: &mut Claim,
+) -> Result<Option<Run>> {
+    let (subject, schedule, (sender, receiver)) =
+        (subject.clone(), schedule.clone(), mpsc::channel());
+    let runner = thread::Builder::new().spawn(move || drop(sender.send(subject.run(&schedule))));
+    runner.map_err(|error| {
+        Diagnostic::error("threads_unavailable", format!("cannot start the run: {error}"))
+    })?;
+    match receiver.recv_timeout(check.time_limit()) {
+        Ok(run) => run.map(Some),
+        Err(RecvTimeoutError::Disconnected) => panic!("the run has panicked"),
+        Err(RecvTimeoutError::Timeout) => {
+            let why = format!("it ran past {} s", check.time_limit().as_secs());
+            claim.object(Outcome::Unknown, "run_unfinished", why);
+            Ok(None)
+        }
+    }
+}
+
+/// The verdicts, unless the run is late.
+fn run(
+    check: &Check,
+    stage: &Stage,
+    subject: &Arc<Subject>,
+    claim: &mut Claim,
+) -> Result<Option<Vec<Verdict>>> {
     let schedule = schedule(check, stage, claim)?;
-    let run = subject.run(&schedule)?;
+    let Some(run) = run_in_time(check, subject, &schedule, claim)? else { return Ok(None) };
     let faults = if schedule.is_empty() { "none" } else { "those of the schedule alone" };
     claim.assumptions.push(format!("faults: {faults}"));
     claim.explanation = run.summary;
@@ -164,7 +187,7 @@ fn run(check: &Check, stage: &Stage, subject: &Subject, claim: &mut Claim) -> Re
         "costs",
         run.report.costs.into_iter().map(|(name, cost)| (name, cost.into())).collect::<Map<_, _>>(),
     );
-    Ok(run.report.verdicts)
+    Ok(Some(run.report.verdicts))
 }
 
 fn explore(
@@ -260,35 +283,4 @@ fn sum_up(check: &Check, verdicts: &[Verdict], claim: &mut Claim) {
     if verdicts.is_empty() {
         claim.object(Outcome::Unknown, "unknown_result", "it has no verdicts");
     }
-}
-
-/// A scenario lists its own invariants and a world its own promises, so each could shed one.
-fn require_verdicts(check: &Check, subject: &Subject, judged: &[Verdict], claim: &mut Claim) {
-    let required: Vec<&str> = match subject.drill() {
-        Some(drill) if check.verdicts.is_empty() => drill.declared().ids().collect(),
-        _ => check.verdicts.iter().map(String::as_str).collect(),
-    };
-    let shed =
-        required.iter().filter(|&&id| judged.iter().all(|verdict| verdict.id != id)).join(", ");
-    if !shed.is_empty() {
-        claim.object(Outcome::Fail, "invariant_weakened", format!("it is not held to {shed}"));
-    }
-}
-
-/// The true option comes from the decider itself, so one that is wrong throughout agrees with it.
-fn require_choices(check: &Check, subject: &Subject, claim: &mut Claim) -> Result<()> {
-    if check.chooses.is_empty() {
-        return Ok(());
-    }
-    let calm =
-        drill_of(subject, "`chooses`")?.play(&[]).map_err(|why| Schedule::none().refusal(why))?;
-    for (rule, wanted) in &check.chooses {
-        let decision = calm.decisions().find(|decision| decision.rule().id == *rule);
-        let chosen = decision.as_ref().and_then(|decision| decision.option()).unwrap_or("nothing");
-        if chosen != wanted {
-            let why = format!("with no fault, {rule} chooses {chosen} and not {wanted}");
-            claim.object(Outcome::Fail, "wrong_decision", why);
-        }
-    }
-    Ok(())
 }

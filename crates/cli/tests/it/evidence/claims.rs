@@ -292,3 +292,17 @@ fn an_admitted_study_that_nobody_won_does_not_count() {
         "study_failed missing"
     );
 }
+
+#[test]
+fn a_run_that_outlasts_its_check_is_unknown() {
+    let cells = (0..1000).map(|x| format!("[cells.c{x}]\nat = [{x}, 0]\nprogram = 'do wait'\n"));
+    let lab = Lab::new();
+    lab.write(
+        "long.toml",
+        format!("ticks = 10_000_000\nsize = [1000, 3]\n{}", String::from_iter(cells)),
+    );
+    lab.write("policy.yaml", r#"checks: [{id: calm, run: "{artifact}", timeout_s: 1}]"#);
+    let ran =
+        lab.run("evidence report --policy policy.yaml --artifact long.toml -o r.json").exits(3);
+    assert!(ran.stdout.contains("it ran past 1 s"), "{}", ran.stdout);
+}
