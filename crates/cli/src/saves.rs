@@ -3,8 +3,7 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use crewlab::colony::Guard;
-use crewlab::{Envelope, Kind, Result};
+use crewlab::{Envelope, Guard, Kind, Result};
 use serde_json::json;
 
 use crate::Exit;

@@ -4,6 +4,9 @@
 //! Running one under a [`Schedule`] gives a [`Run`], with verdicts and a receipt, and [`verify`]
 //! replays a receipt or a save from anyone. This crate does the I/O that the simulating crates leave out.
 //!
+//! It re-exports the types that its own functions take and give. To name those further inside them,
+//! depend on the crate that defines them.
+//!
 //! ```
 //! use crewlab::{Case, Options, Outcome, Schedule};
 //!
@@ -46,6 +49,7 @@ pub mod view;
 
 pub use crewlab_model::{Moment, Outcome, Report, Verdict};
 pub use crewlab_receipt::Receipt;
+pub use crewlab_save::{Guard, RequestId};
 pub use crewlab_source::Diagnostic;
 
 pub use check::{Checked, check};

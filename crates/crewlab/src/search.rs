@@ -3,8 +3,7 @@
 use std::path::Path;
 
 pub use crewlab_search::{
-    Axis, Budget, Checkpoint, Findings, Improvement, Plan, RoleProgram, Row, Search, Sweep, Task,
-    Variation,
+    Axis, Budget, Checkpoint, Findings, Plan, Row, Search, Sweep, Task, Variation,
 };
 use crewlab_source::{Diagnostic, Source, display_name};
 pub use crewlab_trial::Bounds;

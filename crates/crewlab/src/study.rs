@@ -5,8 +5,7 @@ use std::path::Path;
 use crewlab_source::{Diagnostic, Diagnostics, suggest};
 use crewlab_study::Brief;
 pub use crewlab_study::{
-    Admission, ArmResult, CapacityResult, CaseResult, Phase, Practice, PracticeCase, Reference,
-    Slot, SlotState, Study, Submission, Summary, VariantResult,
+    Admission, ArmResult, CaseResult, Phase, Practice, Slot, SlotState, Study, Submission, Summary,
 };
 use crewlab_trial::Trial;
 

@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use crewlab::habitat::saves::{self, Guard, Saves, Standing};
+use crewlab::habitat::saves::{self, Saves, Standing};
 use crewlab::habitat::{Trial, runs_started};
-use crewlab::{Options, Schedule};
+use crewlab::{Guard, Options, Schedule};
 use crewlab_platonik::Hash;
 use serde_json::{Value, json};
 

@@ -18,7 +18,7 @@ use crate::{Case, Result, Schedule};
 pub struct Status {
     /// The colony's name.
     pub name: String,
-    /// The journal's revision, for a [`Guard`](super::Guard).
+    /// The journal's revision, for a [`Guard`](crate::Guard).
     pub revision: u64,
     /// The colony's last tick.
     pub last_tick: u64,

@@ -15,7 +15,6 @@ mod stored;
 mod tests;
 
 pub use crewlab_colony::{Offer, Order, PawnView, PileView, Scene, Summary, Trip, is_detail};
-pub use crewlab_save::{Guard, RequestId};
 
 pub(crate) use self::adapter::{Colonies, unless_cut_short};
 pub(crate) use self::live::Live;

@@ -6,8 +6,8 @@ use crewlab_save::{History, Journal};
 use crewlab_source::Source;
 
 use super::stored::{Asked, KIND, Step};
-use super::{Answering, Guard, Save, Until};
-use crate::{Case, Options, Result};
+use super::{Answering, Save, Until};
+use crate::{Case, Guard, Options, Result};
 
 /// The planned three pawns. A program accepts for each, Ada withdraws with her load, and the rules
 /// take over when she is asked to fetch it.

@@ -15,8 +15,8 @@ mod stage;
 mod study;
 
 pub use crewlab_evidence::{
-    Artifact, Audit, Authorization, Bundle, Claim, Decision, Finding, Kind, Policy, PrivateKey,
-    PublicKey, Record, Release, Report, Time, Verification,
+    Artifact, Authorization, Bundle, Claim, Kind, Policy, PrivateKey, PublicKey, Record, Release,
+    Report, Time,
 };
 
 pub use self::files::{

@@ -8,10 +8,9 @@ mod query;
 mod saved;
 mod story;
 
-pub use crewlab_explore::{
-    Conclusion, Count, Limits, MaxFaults, Method, Progress, Shard, Stop, Tolerance, VerdictTally,
-};
+pub use crewlab_explore::{Conclusion, Count, Limits, MaxFaults, Method, Progress, Shard, Stop};
 use crewlab_explore::{Explorer, Model};
+pub(crate) use crewlab_explore::{Tolerance, VerdictTally};
 use crewlab_source::Diagnostic;
 use serde::Serialize;
 use serde_json::Value;

@@ -122,11 +122,6 @@ fn export(ours: &crate::Receipt, options: &Options) -> Result<Verified> {
 }
 
 impl Verified {
-    /// The full trace.
-    pub fn receipt(&self) -> &Receipt {
-        &self.receipt
-    }
-
     /// What Platonik's `verify` prints.
     pub fn verification(&self) -> Verification {
         self.receipt.verification()

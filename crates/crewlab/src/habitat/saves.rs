@@ -10,7 +10,7 @@ use crewlab_source::{Source, display_name};
 use crewlab_trial::Trial;
 use crewlab_worldfile::World;
 
-pub use crewlab_habitat_save::{Guard, LogEntry, RequestId, Saves, Standing};
+pub use crewlab_habitat_save::{LogEntry, Saves, Standing};
 
 use super::worlds;
 use super::{Habitat, platonik};
