@@ -31,9 +31,8 @@ pub(crate) struct InputArgs {
     #[arg(long, value_name = "URL")]
     service_url: Option<String>,
 
-    /// Replay a receipt or a save of more than a billion activations
-    #[arg(long)]
-    allow_long_run: bool,
+    #[command(flatten)]
+    trust: TrustArgs,
 
     #[command(flatten)]
     decider: DeciderArgs,
@@ -41,14 +40,13 @@ pub(crate) struct InputArgs {
 
 impl InputArgs {
     pub(crate) fn options(&self) -> Options {
-        let mut options = Options::default();
+        let mut options = self.trust.options();
         options.contract.clone_from(&self.contract);
         options.programs.clone_from(&self.programs);
         options.invariants.clone_from(&self.invariants);
         options.service.clone_from(&self.service);
         options.service_url.clone_from(&self.service_url);
         options.decider = self.decider.outside();
-        options.allow_long_run = self.allow_long_run;
         options
     }
 
@@ -81,7 +79,7 @@ impl InputArgs {
         ];
         let given =
             flags.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten();
-        let long = self.allow_long_run.then(|| "--allow-long-run".to_owned());
+        let long = self.trust.allow_long_run.then(|| "--allow-long-run".to_owned());
         [command.to_owned(), word(file)].into_iter().chain(given).chain(long).collect()
     }
 }
@@ -101,5 +99,21 @@ impl ScheduleArgs {
 
     pub(crate) fn words(&self) -> impl Iterator<Item = String> {
         self.schedule.iter().flat_map(|path| ["--schedule".to_owned(), word(path)])
+    }
+}
+
+/// For a command that replays what a stranger stored.
+#[derive(Clone, Copy, Debug, Default, clap::Args)]
+pub(crate) struct TrustArgs {
+    /// Replay a receipt or a save of more than a billion activations
+    #[arg(long)]
+    pub(crate) allow_long_run: bool,
+}
+
+impl TrustArgs {
+    pub(crate) fn options(self) -> Options {
+        let mut options = Options::default();
+        options.allow_long_run = self.allow_long_run;
+        options
     }
 }

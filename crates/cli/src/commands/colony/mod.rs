@@ -5,12 +5,12 @@ pub(super) mod show;
 use std::path::PathBuf;
 
 use crewlab::colony::{Answering, Offer, Order, Save, Until};
-use crewlab::{Kind, Options, Result};
+use crewlab::{Kind, Result};
 
 use super::verify;
 use crate::Exit;
 use crate::deciders::DeciderArgs;
-use crate::inputs::ScheduleArgs;
+use crate::inputs::{ScheduleArgs, TrustArgs};
 use crate::page::word;
 use crate::saves::{ExportArgs, GuardArgs, ReceiptArgs};
 use crate::ui::Ui;
@@ -73,7 +73,7 @@ pub(crate) enum Command {
     /// Write a receipt for the colony's life so far
     #[command(after_help = "Examples:\n  crewlab colony receipt camp -o camp.bin")]
     Receipt(ReceiptArgs),
-    /// Replay a save from anyone
+    /// Replay a save from anyone, as `crewlab verify` does
     #[command(after_help = "Examples:\n  crewlab colony verify camp")]
     Verify {
         /// The save's directory
@@ -94,13 +94,6 @@ pub(crate) enum Command {
         #[command(flatten)]
         trust: TrustArgs,
     },
-}
-
-#[derive(Debug, clap::Args)]
-pub(crate) struct TrustArgs {
-    /// Replay a save of more than a billion activations
-    #[arg(long)]
-    allow_long_run: bool,
 }
 
 #[derive(Debug, clap::Args)]
@@ -193,14 +186,6 @@ impl Command {
                 show::save(ui, &save, &Save::import(&bundle, &save, &trust.options())?)
             }
         }
-    }
-}
-
-impl TrustArgs {
-    fn options(&self) -> Options {
-        let mut options = Options::default();
-        options.allow_long_run = self.allow_long_run;
-        options
     }
 }
 

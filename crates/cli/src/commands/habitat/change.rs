@@ -7,7 +7,7 @@ use crewlab::{Options, Result, Schedule};
 
 use super::show;
 use crate::Exit;
-use crate::inputs::ScheduleArgs;
+use crate::inputs::{ScheduleArgs, TrustArgs};
 use crate::saves::GuardArgs;
 use crate::ui::Ui;
 
@@ -141,15 +141,14 @@ pub(super) struct Import {
     #[arg(long, value_name = "C")]
     contract: Option<String>,
 
-    /// Replay a save of more than a billion activations
-    #[arg(long)]
-    allow_long_run: bool,
+    #[command(flatten)]
+    trust: TrustArgs,
 }
 
 impl Import {
     pub(super) fn execute(self, mut saves: Saves, ui: &Ui) -> Result<Exit> {
         let mut options = Options::default();
-        (options.contract, saves.allow_long_run) = (self.contract, self.allow_long_run);
+        (options.contract, saves.allow_long_run) = (self.contract, self.trust.allow_long_run);
         let standing = saves::import(saves, &self.bundle, &self.save, &options)?;
         show::brief(ui, &self.save, &standing)?;
         Ok(Exit::Worked)

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use crewlab::Result;
 use crewlab::habitat::platonik;
-use crewlab::{Options, Result};
 
 use crate::Exit;
 use crate::commands::verify;
+use crate::inputs::TrustArgs;
 use crate::ui::{Format, Ui};
 
 #[derive(Debug, clap::Subcommand)]
@@ -24,9 +25,8 @@ pub(super) struct Args {
     /// A receipt, ours or Platonik's, or - for standard input
     receipt: PathBuf,
 
-    /// Replay a receipt of more than a billion activations
-    #[arg(long)]
-    allow_long_run: bool,
+    #[command(flatten)]
+    trust: TrustArgs,
 }
 
 impl Command {
@@ -35,9 +35,8 @@ impl Command {
             Self::PortsCheck(args) => (args, "ports"),
             Self::Answer(args) => (args, "first-answer"),
         };
-        let mut options = Options::default();
+        let mut options = args.trust.options();
         options.contract = Some(contract.to_owned());
-        options.allow_long_run = args.allow_long_run;
         if ui.format() == Format::Platonik {
             ui.json(&platonik::verify(&args.receipt, &options)?.grade()?)?;
             return Ok(Exit::Worked);

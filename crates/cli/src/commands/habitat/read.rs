@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::show;
 use crate::Exit;
+use crate::inputs::TrustArgs;
 use crate::page::word;
 use crate::ui::Ui;
 
@@ -58,14 +59,13 @@ pub(super) struct Verify {
     /// The save's directory
     pub(super) save: PathBuf,
 
-    /// Replay a save of more than a billion activations
-    #[arg(long)]
-    allow_long_run: bool,
+    #[command(flatten)]
+    trust: TrustArgs,
 }
 
 impl Verify {
     pub(super) fn execute(self, mut saves: Saves, ui: &Ui) -> Result<Exit> {
-        saves.allow_long_run = self.allow_long_run;
+        saves.allow_long_run = self.trust.allow_long_run;
         let standing = saves.verify(&self.save)?;
         show::brief(ui, &self.save, &standing)?;
         Ok(show::exit_of_reading(saves, &standing))
