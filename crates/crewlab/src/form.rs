@@ -135,8 +135,9 @@ impl Form {
         let clues = [
             (has("clock"), Self::Model(Kind::Scenario)),
             (has("checks") || has("required"), Self::Policy),
-            (is_empty_list || first_has("op") || first_has("tick"), Self::Schedule),
-            (first_has("kind") || has("invariants") && !has("id"), Self::Invariants),
+            (first_has("id") && first_has("kind"), Self::Invariants),
+            (has("invariants") && !has("id"), Self::Invariants),
+            (is_empty_list || first_has("op") || first_has("kind"), Self::Schedule),
         ];
         clues.into_iter().find_map(|(fits, form)| fits.then_some(form))
     }

@@ -71,6 +71,7 @@ fn the_wrong_kind_of_file_is_named_with_the_command_that_takes_it() {
         "view lost.json -o page.html",
         "view crew.toml -o page.png",
         "trace yard.toml",
+        "import done.bundle",
         "habitat status camp",
         "habitat advance paused.bundle --until 3",
         "habitat init new yard.toml",
@@ -94,4 +95,23 @@ fn no_suggested_command_reads_standard_input_again() {
         assert!(!piped(command).stdout.contains("Next:"), "{command}");
     }
     assert!(piped("run - --receipt r.bin").stdout.ends_with("Next: crewlab verify r.bin\n"));
+}
+
+/// Runs `command`, and then each command that is suggested, to the end or for `steps`.
+fn follow(lab: &Lab, command: &str, steps: usize) -> String {
+    let ran = lab.run(command);
+    assert_ne!(ran.exit, 2, "{command}: {}", ran.stderr);
+    match ran.stdout.rsplit_once("Next: crewlab ") {
+        Some((_, next)) if steps > 0 => follow(lab, next, steps - 1),
+        _ => ran.stdout,
+    }
+}
+
+#[test]
+fn suggested_commands_work_when_followed_in_one_directory() {
+    let lab = Lab::new();
+    for start in ["examples", "new scenario 'my gate.yaml'", "new colony camp.toml"] {
+        follow(&lab, start, 8);
+    }
+    assert!(follow(&lab, "new study cheap", 6).starts_with("ADMITTED"));
 }

@@ -66,7 +66,11 @@ pub fn keygen(directory: &Path, replace: bool) -> Result<KeyPair> {
 /// `invalid_key`, or when it cannot be read.
 pub fn read_private_key(path: &Path) -> Result<(PrivateKey, Option<Diagnostic>)> {
     let name = display_name(path);
-    let text = Source::decode(&name, &crewlab_source::read(path)?).map_err(|_| {
+    let bytes = crewlab_source::read(path).map_err(|problem| match path.exists() {
+        true => problem,
+        false => problem.with_hint("check the path, or make a pair with `crewlab evidence keygen`"),
+    })?;
+    let text = Source::decode(&name, &bytes).map_err(|_| {
         Diagnostic::error("invalid_key", "this is not a PEM key: it is not text").in_file(&name)
     })?;
     let warning = is_exposed(path).then(|| {

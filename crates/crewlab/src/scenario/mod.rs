@@ -17,14 +17,19 @@ use serde_json::Value;
 use self::adapter::Opened;
 pub(crate) use self::adapter::Scenarios;
 pub use self::genome::{Challenges, challenge, extract};
-use crate::{Case, Kind, Result, Schedule, Subject};
+use crate::form::Form;
+use crate::{Case, Error, Kind, Result, Schedule, Subject};
 
 /// The text of a scenario made from the CSV or JSON Lines log at `path`.
 ///
 /// # Errors
 /// When the log cannot be read, or could be read in two ways.
 pub fn import(path: impl AsRef<Path>, layout: &Layout) -> Result<String> {
-    Ok(crewlab_scenario::log::import(&Source::read(path.as_ref())?, layout)?)
+    let path = path.as_ref();
+    let text = Source::read(path).and_then(|log| crewlab_scenario::log::import(&log, layout));
+    // A log can look like any text, but `habitat import` has the same name.
+    let takes = |form: Form| !form.is_replayable() && form != Form::PlatonikBundle;
+    text.map_err(|problem| Error::from(problem).mistaking(path, "an event log", takes))
 }
 
 /// The run of a scenario as a WORLDLINE trace.

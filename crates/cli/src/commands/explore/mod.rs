@@ -173,8 +173,12 @@ impl Args {
                 let flag = ["--rerun".to_owned(), word(directory)];
                 page.next(self.input.words("explore", file).into_iter().chain(flag));
             }
-            (Conclusion::Broken, _, None, _) => {
-                page.next(as_typed().chain(["--keep", "kept"].map(String::from)));
+            (Conclusion::Broken, file, None, _) => {
+                // The schedules of one input do not fit another, so each gets a suite of its own.
+                let stem = file.as_deref().and_then(Path::file_stem).unwrap_or("merged".as_ref());
+                let suite =
+                    format!("kept/{}", stem.to_string_lossy().trim_start_matches("example:"));
+                page.next(as_typed().chain(["--keep".to_owned(), suite]));
             }
             (Conclusion::Proved, ..) => {
                 page.next(as_typed().chain(["-o", "proof.json"].map(String::from)));

@@ -57,9 +57,15 @@ pub(super) fn summary(page: &mut Page<'_>, directory: &Path, summary: &Summary) 
         page.blank();
         page.line(format_args!("Engine executions: {spent}"));
     }
-    match summary.arms.iter().find(|arm| arm.slots_left > 0) {
+    next(page, directory, summary);
+}
+
+fn next(page: &mut Page<'_>, directory: &Path, summary: &Summary) {
+    let open = || summary.arms.iter().filter(|arm| arm.slots_left > 0);
+    let is_by_hand = !directory.join("submissions").exists();
+    match open().find(|arm| !arm.slots.iter().any(|slot| slot.eligible)) {
         _ if summary.phase == Phase::Finished => page.next(["study", "admit", &word(directory)]),
-        Some(arm) if !directory.join("submissions").exists() => {
+        Some(arm) if is_by_hand => {
             // A study that was written by hand has no `reference/`.
             let starts = arm.editable.iter().map(|role| {
                 let reference = directory.join(format!("reference/{role}.rules"));
@@ -71,6 +77,11 @@ pub(super) fn summary(page: &mut Page<'_>, directory: &Path, summary: &Summary) 
                     .into_iter()
                     .chain(starts),
             );
+        }
+        None if is_by_hand && open().next().is_some() => {
+            page.blank();
+            page.line("Every arm has an eligible slot. Submit more, or give up the empty ones and finish.");
+            page.next(["study", "run", &word(directory), "--close"]);
         }
         _ => page.next(["study", "run", &word(directory)]),
     }
