@@ -20,9 +20,7 @@ impl ValidExperiment {
         }
         let experiment: Experiment =
             source.json().map_err(|misread| unsupported_version(source).unwrap_or(misread))?;
-        experiment.validate(limits).map_err(|Diagnostics(problems)| {
-            Diagnostics(problems.into_iter().map(|problem| source.locate_json(problem)).collect())
-        })
+        experiment.validate(limits).map_err(|problems| source.locate_each_json(problems))
     }
 }
 

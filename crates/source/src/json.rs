@@ -1,12 +1,11 @@
 //! Reading JSON, and finding a value's place from its path.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::{Diagnostic, NESTING_MAX, Source};
+use crate::{Diagnostic, Diagnostics, NESTING_MAX, Source};
 
 const CODE: &str = "invalid_json";
 
@@ -35,23 +34,13 @@ impl Source {
     /// Points a diagnostic that has a `path`, such as `cells[2].position`, at that value of this
     /// JSON text, or at the nearest value above it that exists.
     pub fn locate_json(&self, diagnostic: Diagnostic) -> Diagnostic {
-        match diagnostic.path.as_deref() {
-            Some(path) if diagnostic.place.is_none() => {
-                let bytes = self.json_span(path);
-                diagnostic.at(self, bytes)
-            }
-            _ => diagnostic.in_file(self.name()),
-        }
+        Locator::new(self).locate(diagnostic)
     }
 
-    fn json_span(&self, path: &str) -> Range<usize> {
-        let mut value = self.text().trim();
-        for step in path.split(['.', '[', ']']).filter(|step| !step.is_empty()) {
-            let Some(inner) = child(value, step) else { break };
-            value = inner.get();
-        }
-        let start = value.as_ptr().addr() - self.text().as_ptr().addr();
-        start..start + value.len()
+    /// As [`locate_json`](Self::locate_json), reading the text once however many there are.
+    pub fn locate_each_json(&self, Diagnostics(problems): Diagnostics) -> Diagnostics {
+        let mut locator = Locator::new(self);
+        Diagnostics(problems.into_iter().map(|problem| locator.locate(problem)).collect())
     }
 
     fn misread_json(&self, error: &serde_json::Error) -> Diagnostic {
@@ -70,6 +59,11 @@ impl Source {
             Some('/' | '#') if error.is_syntax() => {
                 refusal.with_hint("JSON has no comments; remove this one")
             }
+            Some('`') if error.is_syntax() => {
+                refusal.with_hint("this is a Markdown fence; remove it")
+            }
+            Some('N' | 'I') if error.is_syntax() => refusal
+                .with_hint("JSON has no None, NaN or Infinity, and its text stands in quotes"),
             Some('\'' | '“' | '”') if error.is_syntax() => {
                 refusal.with_hint("JSON quotes text with a plain \"")
             }
@@ -78,10 +72,49 @@ impl Source {
     }
 }
 
-fn child<'a>(json: &'a str, step: &str) -> Option<&'a RawValue> {
-    match step.parse::<usize>() {
-        Ok(index) => serde_json::from_str::<Vec<&RawValue>>(json).ok()?.get(index).copied(),
-        Err(_) => serde_json::from_str::<BTreeMap<String, &RawValue>>(json).ok()?.remove(step),
+/// Follows paths through a JSON text.
+struct Locator<'a> {
+    source: &'a Source,
+    /// The parts of each value that a path has gone into, by where that value starts.
+    opened: BTreeMap<usize, Parts<'a>>,
+}
+
+enum Parts<'a> {
+    Items(Vec<&'a RawValue>),
+    Keys(BTreeMap<String, &'a RawValue>),
+}
+
+impl<'a> Locator<'a> {
+    fn new(source: &'a Source) -> Self {
+        Self { source, opened: BTreeMap::new() }
+    }
+
+    fn locate(&mut self, diagnostic: Diagnostic) -> Diagnostic {
+        let Some(path) = diagnostic.path.as_deref().filter(|_| diagnostic.place.is_none()) else {
+            return diagnostic.in_file(self.source.name());
+        };
+        let mut value = self.source.text().trim();
+        for step in path.split(['.', '[', ']']).filter(|step| !step.is_empty()) {
+            let Some(part) = self.part(value, step) else { break };
+            value = part.get();
+        }
+        let start = self.start(value);
+        diagnostic.at(self.source, start..start + value.len())
+    }
+
+    fn part(&mut self, value: &'a str, step: &str) -> Option<&'a RawValue> {
+        let open = || match serde_json::from_str(value) {
+            Ok(items) => Parts::Items(items),
+            Err(_) => Parts::Keys(serde_json::from_str(value).unwrap_or_default()),
+        };
+        match self.opened.entry(self.start(value)).or_insert_with(open) {
+            Parts::Items(items) => items.get(step.parse::<usize>().ok()?).copied(),
+            Parts::Keys(keys) => keys.get(step).copied(),
+        }
+    }
+
+    fn start(&self, value: &str) -> usize {
+        value.as_ptr().addr() - self.source.text().as_ptr().addr()
     }
 }
 

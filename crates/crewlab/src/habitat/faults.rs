@@ -1,7 +1,7 @@
 //! A habitat's schedule as people write it, with links and cells by id or by name.
 
 use crewlab_experiment::{Edge, Fault, FaultKind, Named, Names, Tick};
-use crewlab_source::{Diagnostic, Diagnostics};
+use crewlab_source::Diagnostic;
 use crewlab_trial::Trial;
 use serde::Deserialize;
 use serde_json::Value;
@@ -16,9 +16,8 @@ impl Schedule {
         for (index, written) in self.parse::<Written>()?.into_iter().enumerate() {
             faults.push(written.fault(index, trial.names()).map_err(locate)?);
         }
-        trial.experiment().check_schedule(&faults).map_err(|Diagnostics(problems)| {
-            Diagnostics(problems.into_iter().map(locate).collect())
-        })?;
+        let checked = trial.experiment().check_schedule(&faults);
+        checked.map_err(|problems| self.source.locate_each_json(problems))?;
         Ok(faults)
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crewlab_experiment::{Limits, Names, ValidExperiment};
 use crewlab_grade::{Contract, Mission};
-use crewlab_source::{Diagnostic, Diagnostics, Source, suggest};
+use crewlab_source::{Diagnostic, Source, suggest};
 use crewlab_trial::Submission;
 use crewlab_worldfile::World;
 
@@ -47,9 +47,7 @@ fn with_submission(world: World, input: &Input) -> Result<World> {
         &world.contract.mission,
         &world.names,
     );
-    let changed = changed.map_err(|Diagnostics(problems)| {
-        Diagnostics(problems.into_iter().map(|problem| source.locate_json(problem)).collect())
-    })?;
+    let changed = changed.map_err(|problems| source.locate_each_json(problems))?;
     Ok(world.with_experiment(changed))
 }
 

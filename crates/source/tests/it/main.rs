@@ -91,6 +91,27 @@ fn a_path_leads_to_its_value() {
 }
 
 #[test]
+fn each_path_leads_to_its_value_though_a_key_is_a_number() {
+    let source = Source::new("c.json", r#"{"4": {"rules": [7, 8]}}"#);
+    let at = |path| Diagnostic::error("e", "").at_path(path);
+    let paths = ["4.rules[1]", "4.rules[0]", "4.rules[2]", "4.rules[0].kind"];
+    let located = source.locate_each_json(crewlab_source::Diagnostics(paths.map(at).into()));
+    let places = located.0.iter().filter_map(|problem| problem.place.as_ref());
+    let marked: Vec<_> = places.map(|place| &place.excerpt[place.marked.clone()]).collect();
+    assert_eq!(marked, ["8", "7", "[7, 8]", "7"]);
+}
+
+#[test]
+fn what_is_pasted_for_json_is_named() {
+    for (text, cause) in
+        [("```json\n{}\n```", "Markdown"), ("[NaN]", "NaN"), ("[Infinity]", "Infinity")]
+    {
+        let refusal = Source::new("c.json", text).json::<Vec<f64>>().unwrap_err();
+        assert!(refusal.to_string().contains(cause), "{refusal}");
+    }
+}
+
+#[test]
 fn directories_and_oversized_files_are_refused_unread() {
     let directory = tempfile::tempdir().unwrap();
     let huge = directory.path().join("huge");
