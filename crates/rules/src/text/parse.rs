@@ -10,6 +10,8 @@ use super::{CODE, Line, Mention, Script, Thing, Vocabulary, declare};
 use crate::{Port, RULES_MAX, Rule, Slot};
 
 const PROBLEMS_MAX: usize = 20;
+/// Far more than a program can have, so one that goes on past them is refused within them.
+const LINES_READ_MAX: usize = 1000;
 const OPENINGS: [&str; 9] =
     ["when", "do", "otherwise", "every", "slot", "counter", "port", "input", "output"];
 
@@ -26,18 +28,24 @@ pub(super) struct Scope {
 
 pub(super) fn script(source: &Source, bytes: Range<usize>) -> Result<Script, Diagnostics> {
     let text = Words::new(source, bytes, CODE);
+    let (declarations, rule_lines): (Vec<_>, Vec<_>) =
+        text.clone().lines().take(LINES_READ_MAX).partition(declare::opens);
     let mut scope = Scope::default();
-    for word in text.clone() {
-        if let Some(at) = RAW_SLOTS.iter().position(|raw| raw.eq_ignore_ascii_case(word.text)) {
-            scope.used_raw[at] = true;
+    if rule_lines.iter().any(|line| line.sees("every")) {
+        for word in rule_lines.iter().cloned().flatten() {
+            if let Some(at) = RAW_SLOTS.iter().position(|raw| raw.eq_ignore_ascii_case(word.text)) {
+                scope.used_raw[at] = true;
+            }
         }
     }
-    let declarations = text.clone().lines().filter(declare::opens);
-    let mut problems: Vec<Diagnostic> =
-        declarations.filter_map(|line| scope.declaration(line).err()).take(PROBLEMS_MAX).collect();
+    let mut problems: Vec<Diagnostic> = declarations
+        .into_iter()
+        .filter_map(|line| scope.declaration(line).err())
+        .take(PROBLEMS_MAX)
+        .collect();
 
     let (mut rules, mut lines) = (Vec::new(), Vec::new());
-    for mut line in text.clone().lines().filter(|line| !declare::opens(line)) {
+    for mut line in rule_lines {
         if problems.len() >= PROBLEMS_MAX || rules.len() > RULES_MAX {
             break;
         }

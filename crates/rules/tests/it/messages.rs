@@ -41,6 +41,7 @@ fn limits_are_refused_at_the_line_that_passes_them() {
         (problems[0].code, problems[0].place.as_ref().unwrap().line)
     };
     assert_eq!(place(&"do wait\n".repeat(10_000)), ("too_many", 33));
+    assert_eq!(place(&("do set late to 1\n".repeat(99) + "slot late")), ("too_many", 33));
     assert_eq!(place("do wait\nevery 32 ticks do drop"), ("too_many", 2));
     assert_eq!(
         place(&format!("when {}carrying do wait", "carrying and ".repeat(8))),
