@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 use crewlab_rules::{Printer, Script, Thing, Vocabulary};
 use crewlab_source::{Diagnostics, is_name, suggest};
 use foldhash::fast::RandomState;
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -115,7 +115,7 @@ impl From<Thing> for Kind {
 #[serde(into = "wire::Names", try_from = "wire::Names")]
 pub struct Names {
     by_id: [BTreeMap<u16, Arc<str>>; 8],
-    by_name: [BTreeMap<Arc<str>, u16>; 8],
+    by_name: [IndexMap<Arc<str>, u16, RandomState>; 8],
     vocabularies: IndexSet<Vocabulary, RandomState>,
     vocabulary_of_cell: BTreeMap<CellId, usize>,
     /// What a word in one cell's program stands for, where that is not the world's name for it.
@@ -137,7 +137,9 @@ impl Eq for Names {}
 impl Names {
     /// Whether nothing has a name.
     pub fn is_empty(&self) -> bool {
-        *self == Self::default()
+        self.by_id.iter().all(BTreeMap::is_empty)
+            && self.vocabulary_of_cell.is_empty()
+            && self.aliases.is_empty()
     }
 
     /// Names something. Does nothing and returns `false` if `name` is not a name, or if the name

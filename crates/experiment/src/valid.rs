@@ -6,12 +6,15 @@ use std::sync::Arc;
 use crewlab_rules::{BlueprintId, Program, StockId, ValveId, canonical_len};
 use crewlab_source::Diagnostics;
 use foldhash::fast::RandomState;
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use serde::{Serialize, Serializer};
 
 use crate::check::{self, Checker};
 use crate::index::Index;
-use crate::{BeaconId, Cell, CellId, DepotId, Experiment, Fault, Limits, Link, LinkId, SourceId};
+use crate::{
+    BeaconId, Cell, CellId, DepotId, Event, EventBody, Experiment, Fault, Limits, Link, LinkId,
+    SourceId,
+};
 
 /// An [`Experiment`] that passed validation, with its ids indexed and each distinct program stored
 /// once. Cloning is cheap.
@@ -58,17 +61,32 @@ fn share_programs(experiment: &mut Experiment) -> (Vec<Program>, Vec<usize>) {
     (distinct.into_iter().collect(), program_of_cell)
 }
 
-/// The canonical length, without writing a shared program out once for each of its cells.
+/// The canonical length, without writing a shared program out once for each of its cells, or what
+/// an event does once for each time that it happens.
 fn measure(experiment: &mut Experiment) -> u64 {
     let empty = Program::new([]);
     let take = |cell: &mut Cell| std::mem::replace(&mut cell.program, empty.clone());
     let programs: Vec<Program> = experiment.all_cells_mut().map(take).collect();
-    let mut length = canonical_len(experiment);
+    let events = std::mem::take(&mut experiment.events);
+    let mut length = canonical_len(experiment) + measure_events(&events);
+    experiment.events = events;
     for (cell, program) in experiment.all_cells_mut().zip(programs) {
         length += program.canonical_len() - empty.canonical_len();
         cell.program = program;
     }
     length
+}
+
+/// The length of what stands between the brackets of their list.
+fn measure_events(events: &[Event]) -> u64 {
+    let mut at_tick_zero = IndexMap::<EventBody, u64, RandomState>::default();
+    let measure = |&Event { tick, event }: &Event| {
+        let length =
+            at_tick_zero.entry(event).or_insert_with(|| canonical_len(&Event { tick: 0, event }));
+        *length + u64::from(tick.max(1).ilog10())
+    };
+    let commas = events.len().saturating_sub(1) as u64;
+    events.iter().map(measure).sum::<u64>() + commas
 }
 
 macro_rules! positions {

@@ -1,7 +1,7 @@
 //! The stored form. These types are frozen: a change to them is a new version.
 
 use crewlab_model::{ChainPoint, Digest, Outcome};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::{Error, Receipt};
 
@@ -14,11 +14,17 @@ const OUTCOMES: [Outcome; 3] = [Outcome::Pass, Outcome::Fail, Outcome::Unknown];
 #[derive(Serialize, Deserialize)]
 struct Body<'a> {
     model: &'a str,
+    #[serde(serialize_with = "all_at_once")]
     input: &'a [u8],
     schedule: &'a str,
     verdicts: Vec<(&'a str, u8)>,
     costs: Vec<(&'a str, u64)>,
     points: Vec<(u64, [u8; 32])>,
+}
+
+/// The same bytes as a list of numbers gives, which serde would write one by one.
+fn all_at_once<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_bytes(bytes)
 }
 
 pub(crate) fn encode(receipt: &Receipt) -> (Vec<u8>, Digest) {

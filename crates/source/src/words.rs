@@ -56,15 +56,21 @@ impl<'a> Words<'a> {
                 start = rest.end;
                 Self { rest, ..self }
             })
-            .filter(|line| line.peek().is_some())
+            .filter(|line| !line.ahead().is_empty())
+    }
+
+    /// What is left, from the start of the next word.
+    fn ahead(&self) -> &'a str {
+        let mut text = self.source.text()[self.rest.clone()].trim_start();
+        while text.starts_with('#') {
+            text = text.find(['\n', '\r']).map_or("", |end| text[end..].trim_start());
+        }
+        text
     }
 
     /// The next word, left in place.
     pub fn peek(&self) -> Option<Word<'a>> {
-        let mut text = self.source.text()[self.rest.clone()].trim_start();
-        while text.starts_with('#') {
-            text = text[text.find(['\n', '\r'])?..].trim_start();
-        }
+        let text = self.ahead();
         let is_sign = |c: char| "<>=!".contains(c);
         let length = match text.chars().next()? {
             first if is_word_part(first) => text.find(|c| !is_word_part(c)),
@@ -87,6 +93,11 @@ impl<'a> Words<'a> {
 
     /// Reads the words of `phrase` if they all come next.
     pub fn eat(&mut self, phrase: &str) -> bool {
+        // Most tries fail, and nearly always at the first letter.
+        let initial = |text: &str| text.as_bytes().first().map(u8::to_ascii_lowercase);
+        if initial(self.ahead()) != initial(phrase) {
+            return false;
+        }
         let mut ahead = self.clone();
         let found = (phrase.split(' '))
             .all(|part| ahead.next().is_some_and(|word| word.text.eq_ignore_ascii_case(part)));
