@@ -89,14 +89,17 @@ fn walk<M: Stepwise + ?Sized>(
     let mut open = Vec::new();
     let mut state = model.start();
     while model.outcomes(&state).is_none() {
+        let mut has_changed = true;
         waiting.retain(|fault| {
-            open.clear();
-            model.open_faults(&state, &mut open);
-            let strikes = open.contains(fault);
-            if strikes {
+            if has_changed {
+                open.clear();
+                model.open_faults(&state, &mut open);
+            }
+            has_changed = open.contains(fault);
+            if has_changed {
                 model.inject(&mut state, fault);
             }
-            !strikes
+            !has_changed
         });
         before_step(&state);
         model.step(&mut state);
