@@ -74,7 +74,10 @@ fn is_draft(name: &OsStr) -> bool {
 }
 
 fn write(directory: &Path, history: &History) -> Result<(), Trouble> {
-    let draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempfile_in(directory)?;
+    // An ordinary file gets the user's usual permissions, where a temporary one is private.
+    let draft = tempfile::Builder::new()
+        .prefix(DRAFT_PREFIX)
+        .make_in(directory, |name| File::create_new(name))?;
     Database::fill(draft.path(), history)?;
     draft.as_file().sync_all()?;
     // Close it first: closing it later would release the locks of this process's other threads.

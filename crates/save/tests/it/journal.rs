@@ -126,3 +126,13 @@ fn a_writer_gives_up_on_one_that_holds_the_save_while_readers_go_on() {
     assert_eq!(stored(&directory), sample());
     assert_eq!(code(journal.complete(b"50".to_vec())), "save_conflict");
 }
+
+#[test]
+fn a_journal_may_be_read_by_whoever_may_read_the_users_other_files() {
+    let (scratch, directory) = vacancy();
+    Journal::create(&directory, fresh()).unwrap();
+    let other = scratch.path().join("other");
+    fs::write(&other, "").unwrap();
+    let permissions = |file| fs::metadata(file).unwrap().permissions();
+    assert_eq!(permissions(directory.join(Journal::FILE)), permissions(other));
+}
