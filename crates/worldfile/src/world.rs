@@ -72,7 +72,8 @@ impl World {
     }
 
     /// One file that reads back to the same experiment, byte for byte, and to the same contract.
-    /// Things with no name are called by kind and id, as in `cell-4`.
+    /// Things with no name are called by kind and id, as in `cell-4`. A contract from elsewhere reads
+    /// back only if the ids of its promises are names, and the world has all that it speaks of.
     pub fn to_toml(&self) -> String {
         write::world(self)
     }

@@ -5,6 +5,7 @@ use crewlab_grade::{AnswerRoles, ConstructionRoles, Contract, Lane, Mission};
 use crewlab_source::{Diagnostic, is_name};
 
 use super::Scope;
+use super::ids::NAME_HINT;
 use crate::document::Item;
 use crate::promise;
 
@@ -50,10 +51,9 @@ const CONSTRUCTION_KEYS: [&str; 8] =
 pub(super) fn read(root: Item, scope: &Scope) -> Contract {
     let promise = |item: Item| {
         if !is_name(item.key) {
-            let hint = "a name is a letter, then up to 63 letters, digits, - or _";
             let problem =
                 Diagnostic::error(promise::CODE, format!("`{}` cannot name a promise", item.key));
-            item.reader.note(item.locate_key(problem.with_hint(hint)));
+            item.reader.note(item.locate_key(problem.with_hint(NAME_HINT)));
         }
         item.words(promise::CODE, |words| promise::parse(item.key, words, scope))
     };

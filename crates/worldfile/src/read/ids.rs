@@ -18,6 +18,8 @@ pub(crate) const SECTIONS: [(&str, Kind); 8] = [
     ("blueprints", Kind::Blueprint),
 ];
 
+pub(super) const NAME_HINT: &str = "a name is a letter, then up to 63 letters, digits, - or _";
+
 /// A thing that needs an id: its name, its table, and the id that it asks for.
 type Claim<'a> = (&'a str, Item<'a>, Option<Item<'a>>);
 
@@ -58,10 +60,7 @@ fn assign_kind<'a>(
             continue;
         }
         result = match (asked, names.name(kind, id)) {
-            _ if !is_name(name) => thing.refuse(
-                format!("`{name}` cannot be a name"),
-                "a name is a letter, then up to 63 letters, digits, - or _",
-            ),
+            _ if !is_name(name) => thing.refuse(format!("`{name}` cannot be a name"), NAME_HINT),
             (Some(asked), Some(other)) => asked.refuse_with(|| {
                 Diagnostic::error(
                     "duplicate_id",

@@ -53,7 +53,7 @@ impl<'a> Grid<'a> {
             }
         }
         if let Some(listed) = root.get("walls") {
-            let mut walls = listed.words("invalid_world", listed_walls)?;
+            let mut walls = listed.words("invalid_world", |words| listed_walls(words, &grid))?;
             let first: Set<Point> = if grid.walls.is_empty() {
                 Set::default()
             } else {
@@ -118,6 +118,17 @@ impl<'a> Grid<'a> {
         Ok(())
     }
 
+    /// `point`, if it is on the map as written. The experiment's grid may be larger.
+    pub(super) fn within(&self, point: Point) -> Result<Point, Diagnostic> {
+        let Self { width, height, .. } = *self;
+        if point.x < width && point.y < height {
+            return Ok(point);
+        }
+        let message = format!("{point} is outside the {width} by {height} grid");
+        let hint = format!("x goes from 0 to {}, and y from 0 to {}", width - 1, height - 1);
+        Err(Diagnostic::error("off_grid", message).with_hint(hint))
+    }
+
     /// The tile with the mark `word`.
     pub(super) fn marked(&self, word: &str) -> Result<Point, Diagnostic> {
         let Some(mark) = word.parse().ok().and_then(|mark: char| self.marks.get(&mark)) else {
@@ -143,12 +154,15 @@ impl<'a> Grid<'a> {
 
     /// The `at` of a thing: a mark, or `[x, y]`.
     pub(super) fn place_of(&self, thing: Item) -> Point {
-        let place = |at: Item| match at.node.text() {
-            Some(word) => self.marked(word).map_or_else(|problem| at.refuse_with(|| problem), Some),
-            None => {
-                let [x, y] = at.array("a mark such as \"A\", or [x, y]")?;
-                Some(Point::new(x.number()?, y.number()?))
-            }
+        let place = |at: Item| {
+            let found = match at.node.text() {
+                Some(word) => self.marked(word),
+                None => {
+                    let [x, y] = at.array("a mark such as \"A\", or [x, y]")?;
+                    self.within(Point::new(x.number()?, y.number()?))
+                }
+            };
+            found.map_or_else(|problem| at.refuse_with(|| problem), Some)
         };
         thing.need("at").and_then(place).unwrap_or(Point::new(0, 0))
     }
@@ -161,17 +175,20 @@ impl<'a> Grid<'a> {
     }
 }
 
-/// `x,y`
-pub(super) fn coordinates(words: &mut Words) -> Result<Point, Diagnostic> {
+/// `x,y`, which must be on the `grid` if there is one.
+pub(super) fn coordinates(words: &mut Words, grid: Option<&Grid>) -> Result<Point, Diagnostic> {
+    let start = words.peek().map_or(0, |word| word.span.start);
     let x = words.number("a column", SIDE_MAX - 1)?;
     words.expect(",", "3,4")?;
-    Ok(Point::new(x, words.number("a row", SIDE_MAX - 1)?))
+    let point = Point::new(x, words.number("a row", SIDE_MAX - 1)?);
+    let checked = grid.map_or(Ok(point), |grid| grid.within(point));
+    checked.map_err(|problem| words.locate(problem, start..words.offset()))
 }
 
-fn listed_walls(mut words: Words) -> Result<Vec<Point>, Diagnostic> {
+fn listed_walls(mut words: Words, grid: &Grid) -> Result<Vec<Point>, Diagnostic> {
     let mut walls = Vec::new();
     while words.peek().is_some() {
-        walls.push(coordinates(&mut words)?);
+        walls.push(coordinates(&mut words, Some(grid))?);
     }
     Ok(walls)
 }

@@ -59,10 +59,20 @@ const KEYS: [&str; 23] = [
 /// converts, and a larger one more than it could spend.
 pub(crate) fn fuel_default(experiment: &Experiment) -> u64 {
     let small = Limits::PLATONIK;
-    let is_small = experiment.all_cells().count() as u64 <= small.cells
-        && u64::from(experiment.ticks) <= small.ticks
-        && experiment.walls.len() as u64 <= small.walls
-        && experiment.sparks().count() as u64 <= small.sparks;
+    let Experiment { sources, depots, beacons, valves, .. } = experiment;
+    let stations = sources.len().max(depots.len()).max(beacons.len()).max(valves.len());
+    let sizes = [
+        (experiment.all_cells().count(), small.cells),
+        (experiment.all_links().count(), small.links),
+        (experiment.ticks as usize, small.ticks),
+        (experiment.walls.len(), small.walls),
+        (experiment.events.len(), small.events),
+        (experiment.sparks().count(), small.sparks),
+        (stations, small.stations),
+        (experiment.stocks().len().max(experiment.blueprints().len()), small.blueprints),
+        (experiment.stocks().iter().map(|stock| stock.units.len()).sum(), small.tokens),
+    ];
+    let is_small = sizes.iter().all(|&(size, most)| size as u64 <= most);
     if is_small { small.fuel } else { 10u64.pow(18) }
 }
 
@@ -89,7 +99,6 @@ pub(crate) fn world(source: &Source, load: &mut Loader) -> Result<World, Diagnos
         map::add_idle_beacon(&mut experiment);
     }
     map::pad(&mut experiment);
-    experiment.fuel = root.number_or("fuel", fuel_default(&experiment));
 
     let scope = Scope::new(&experiment, &names, Some(&grid));
     let events = events::read(root, &scope, outages, &mut origins);
@@ -97,6 +106,7 @@ pub(crate) fn world(source: &Source, load: &mut Loader) -> Result<World, Diagnos
     let contract =
         if unread.is_empty() { contract::read(root, &scope) } else { Contract::default() };
     experiment.events = events;
+    experiment.fuel = root.number_or("fuel", fuel_default(&experiment));
     reader.finish()?;
 
     let experiment = experiment.validate(Limits::CREWLAB).map_err(|Diagnostics(problems)| {

@@ -118,7 +118,7 @@ impl<'a> Scope<'a> {
     /// Reads a tile: `x,y`, a mark of the map, or the name of something that stays on one.
     pub(crate) fn place(&self, words: &mut Words) -> Result<Point, Diagnostic> {
         if words.clone().nth(1).is_some_and(|word| word.text == ",") && words.sees_number() {
-            return coordinates(words);
+            return coordinates(words, self.grid);
         }
         let word = words.peek().ok_or_else(|| words.expected("a tile"))?;
         let is_name = FIXTURES

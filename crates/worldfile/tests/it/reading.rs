@@ -105,3 +105,28 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn the_usual_fuel_pays_for_loading_a_small_crew_with_much_around_it() {
+    let events = format!("events = '''{}'''{PAIR}", "1: clear ann\n".repeat(65));
+    let tokens = format!(
+        "{PAIR}[stocks]\npile = {{ at = 'A', units = 33 }}\n[blueprints]\nkid = {{ at = 'C', program = 'do wait' }}"
+    );
+    assert_eq!(
+        [&events, &tokens, PAIR].map(|text| world(text).experiment.fuel),
+        [10u64.pow(18), 10u64.pow(18), 2_000_000]
+    );
+}
+
+#[test]
+fn nothing_can_be_put_on_the_rows_that_hide_the_idle_beacon() {
+    let cell = |at| format!("size = [4, 4]\ncells.one = {{ at = {at}, program = 'do wait' }}\n");
+    for text in [
+        cell("[1, 5]"),
+        cell("[1, 1]") + "walls = '1,5'",
+        cell("[1, 1]") + "events = '1: close 1,5 2,5'",
+        cell("[1, 1]") + "promises.away = 'never one is at 1,5'",
+    ] {
+        assert_eq!(refusal(&text).0[0].message, "(1, 5) is outside the 4 by 4 grid", "{text}");
+    }
+}
