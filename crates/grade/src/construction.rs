@@ -7,11 +7,12 @@ use crewlab_engine::{Effect, View};
 use crewlab_experiment::{BlueprintId, CellId, Kind, Names, SparkId, Tick};
 use crewlab_model::Moment;
 use crewlab_rules::{Action, BitSource, Stage};
+use crewlab_source::counted;
 use crewlab_trace::{Activation, Signal, SignalOutcome};
 
 use crate::ConstructionRoles;
 use crate::standing::Standing;
-use crate::words::{Reason, count, role};
+use crate::words::{Reason, role};
 
 pub(crate) const IDS: [&str; 2] = ["construction", "useful_child"];
 
@@ -187,7 +188,8 @@ impl ConstructionMonitor {
             ))
             .by(child),
             None => {
-                let (routed, guided) = (count(record.routed.len(), "spark"), record.guided.len());
+                let (routed, guided) =
+                    (counted(record.routed.len() as u64, "spark"), record.guided.len());
                 let text = format!("{child} routed {routed}, {guided} of them guided by a report");
                 Reason::new(text).at(record.first_route).by(child)
             }

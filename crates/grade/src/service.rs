@@ -2,10 +2,11 @@
 
 use crewlab_engine::View;
 use crewlab_experiment::{BeaconId, CellId, Names, Tick};
+use crewlab_source::counted;
 use crewlab_trace::{Activation, Failure, Status};
 
 use crate::standing::Standing;
-use crate::words::{Reason, count};
+use crate::words::Reason;
 
 pub(crate) const ID: &str = "service";
 
@@ -67,7 +68,7 @@ impl ServiceRecord {
         let mut beacons = view.beacons().iter().zip(&world.beacons);
         match beacons.find(|(state, beacon)| state.delivered < beacon.required_deliveries) {
             Some((state, beacon)) => {
-                let (name, got) = (names.of(beacon.id), count(state.delivered, "spark"));
+                let (name, got) = (names.of(beacon.id), counted(state.delivered.into(), "spark"));
                 let quota = beacon.required_deliveries;
                 Reason::new(format!("{name} got {got} and needs {quota}")).by(name)
             }

@@ -1,19 +1,11 @@
 //! Small pieces of the explanations.
 
-use std::fmt::Display;
-
 use crewlab_experiment::{CellId, Kind, Names, Tick};
 use crewlab_model::{Outcome, Verdict};
 
 /// A cell by its name, or else by its role and id: "courier 4".
 pub(crate) fn role(names: &Names, role: &str, cell: CellId) -> String {
     names.name(Kind::Cell, cell.0).map_or_else(|| format!("{role} {cell}"), str::to_owned)
-}
-
-/// "1 spark", "2 sparks".
-pub(crate) fn count<N: Display + PartialEq + From<u8>>(number: N, noun: &str) -> String {
-    let ending = if number == N::from(1) { "" } else { "s" };
-    format!("{number} {noun}{ending}")
 }
 
 /// The prose of a verdict. Its result always comes from the monitor.

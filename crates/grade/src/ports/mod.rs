@@ -119,15 +119,15 @@ impl Ports {
 
 fn check_ids(lanes: &[Lane]) -> Result<(), Diagnostic> {
     let mut seen = BTreeSet::new();
-    let problem = match lanes.iter().find(|lane| !seen.insert(lane.id)) {
-        _ if lanes.is_empty() => "a ports contract needs at least one lane".to_owned(),
+    let (problem, hint) = match lanes.iter().find(|lane| !seen.insert(lane.id)) {
+        _ if lanes.is_empty() => ("a ports contract needs at least one lane".to_owned(), "add one"),
         _ if lanes.len() > usize::from(u16::MAX) => {
-            "a contract has at most 65,535 lanes".to_owned()
+            ("a contract has at most 65,535 lanes".to_owned(), "remove some")
         }
-        Some(lane) => format!("two lanes have the id {}", lane.id),
+        Some(lane) => (format!("two lanes have the id {}", lane.id), "list each lane once"),
         None => return Ok(()),
     };
-    Err(Diagnostic::error("invalid_contract", problem).with_hint("list each lane once"))
+    Err(Diagnostic::error("invalid_contract", problem).with_hint(hint))
 }
 
 impl Plan {

@@ -2,11 +2,12 @@
 
 use crewlab_experiment::{CellId, Names, Tick, ValidExperiment};
 use crewlab_model::Moment;
+use crewlab_source::counted;
 use crewlab_trace::SignalOutcome;
 
 use super::record::{Breach, LaneRecord, Reach};
 use super::{Plan, Ports, Way};
-use crate::words::{Reason, count, role};
+use crate::words::{Reason, role};
 
 /// More lanes than this would bury the verdicts under their stories.
 const LANES_TOLD_MAX: usize = 4;
@@ -52,7 +53,7 @@ impl Ports {
             let fails =
                 |lane: &Teller<'_>| lane.record.first(is_breach).is_some() || lack(*lane).is_some();
             if let others @ 1.. = lanes.clone().filter(fails).count() - 1 {
-                reason.text += &format!(" (and {})", count(others, "other lane"));
+                reason.text += &format!(" (and {})", counted(others as u64, "other lane"));
             }
             Some(reason)
         };
@@ -225,7 +226,7 @@ impl Teller<'_> {
         }
         let [origin, adapter, target] =
             [origin, lane.adapter, path.target].map(|cell| self.cell(cell));
-        let (trail, sent) = (record.trails[way as usize], count(attempts, noun));
+        let (trail, sent) = (record.trails[way as usize], counted(attempts.into(), noun));
         let obstacle = trail.obstacle.map_or(String::new(), |(link, outcome)| {
             let link = self.names.of(link);
             match outcome {

@@ -48,5 +48,5 @@ pub(super) fn ticks(count: u32) -> String {
 }
 
 fn between(Edge { a, b }: Edge) -> String {
-    format!("between ({}, {}) and ({}, {})", a.x, a.y, b.x, b.y)
+    format!("between {a} and {b}")
 }
