@@ -70,7 +70,7 @@ pub fn run(shared: &Path) -> Result<()> {
 }
 
 fn our_drills() -> Result<Vec<Drill>> {
-    let directory = Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/scenarios");
+    let directory = crate::process::checkout().join("fixtures/scenarios");
     let paths: std::io::Result<BTreeSet<_>> =
         directory.read_dir()?.map(|entry| Ok(entry?.path())).collect();
     paths?

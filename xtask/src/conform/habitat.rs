@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use crewlab_experiment::{Experiment, Limits, Program, ValidExperiment, canonical_len};
+use crewlab_experiment::{Limits, Names, ValidExperiment, canonical_len};
 use crewlab_grade::Mission;
 use crewlab_platonik::{Hash, Receipt};
 use crewlab_source::Source;
+use crewlab_trial::Submission;
 use serde_json::{Map, Value, json};
 
 use super::{Tally, read_json};
@@ -18,24 +19,21 @@ const LABELS: [&str; 6] = ["id", "kind", "case_id", "file", "world", "submission
 
 pub(super) struct Study {
     pub(super) name: &'static str,
-    contract: &'static str,
-    /// Each key of a submission, and the cells that get its program. An empty key is the whole file.
-    roles: &'static [(&'static str, &'static [u16])],
+    pub(super) contract: &'static str,
 }
 
+/// Each study's directory in the recorded data, and the name of both its contract and our study.
 pub(super) const STUDIES: [Study; 3] = [
-    Study {
-        name: "ports",
-        contract: "ports",
-        roles: &[("/requester", &[10, 11]), ("/courier", &[1, 4])],
-    },
-    Study {
-        name: "answer",
-        contract: "first-answer",
-        roles: &[("/courier", &[1]), ("/builder", &[5]), ("/reply", &[6])],
-    },
-    Study { name: "construction", contract: "construction", roles: &[("", &[5])] },
+    Study { name: "ports", contract: "ports" },
+    Study { name: "answer", contract: "first-answer" },
+    Study { name: "construction", contract: "construction" },
 ];
+
+impl Study {
+    pub(super) fn mission(&self) -> Result<Mission> {
+        Ok(Mission::named(self.contract).ok_or("no such contract")?)
+    }
+}
 
 pub(super) fn check(shared: &Path, tally: &mut Tally) -> Result<()> {
     for study in &STUDIES {
@@ -57,20 +55,13 @@ pub(super) fn text<'a>(row: &'a Row, key: &str) -> Result<&'a str> {
 }
 
 pub(super) fn experiment(study: &Study, directory: &Path, row: &Row) -> Result<ValidExperiment> {
-    if let Ok(file) = text(row, "file") {
-        return Ok(ValidExperiment::from_json(
-            &Source::read(&directory.join(file))?,
-            Limits::PLATONIK,
-        )?);
+    let read = |key| Result::Ok(Source::read(&directory.join(text(row, key)?))?);
+    if text(row, "file").is_ok() {
+        return Ok(ValidExperiment::from_json(&read("file")?, Limits::PLATONIK)?);
     }
-    let mut world: Experiment = read_json(&directory.join(text(row, "world")?))?;
-    let submission: Value = read_json(&directory.join(text(row, "submission")?))?;
-    for (key, cells) in study.roles {
-        let program: Program = serde_json::from_value(submission.pointer(key).cloned().into())?;
-        let players = world.all_cells_mut().filter(|cell| cells.contains(&cell.id.0));
-        players.for_each(|cell| cell.program = program.clone());
-    }
-    Ok(world.validate(Limits::PLATONIK)?)
+    let world = ValidExperiment::from_json(&read("world")?, Limits::PLATONIK)?;
+    let submission = Submission::from_json(&read("submission")?)?;
+    Ok(submission.apply(&world, &study.mission()?, &Names::default())?)
 }
 
 /// All that a row can record, from a receipt that was written, read back and verified.
@@ -88,8 +79,8 @@ fn results(study: &Study, directory: &Path, row: &Row) -> Result<Row> {
                 "body_bytes": canonical_len(&birth.body),
             })
         });
-    let mission = Mission::named(study.contract).ok_or("no such contract")?;
-    let grade = serde_json::to_value(receipt.grade(&mission, Limits::PLATONIK)?)?;
+
+    let grade = serde_json::to_value(receipt.grade(&study.mission()?, Limits::PLATONIK)?)?;
     let run = json!({
         "experiment_hash": verified.experiment_hash,
         "result_hash": verified.result_hash,

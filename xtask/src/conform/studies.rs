@@ -9,13 +9,10 @@ use std::path::Path;
 use crewlab::study::{self, CaseResult, Summary};
 use serde_json::{Value, json};
 
+use super::habitat::{STUDIES, Study};
 use super::{Tally, read_json};
 use crate::Result;
 use crate::study::published;
-
-/// Our name for each study, and its directory in the recorded data.
-const STUDIES: [(&str, &str); 3] =
-    [("ports", "ports"), ("first-answer", "answer"), ("construction", "construction")];
 
 /// Writes Platonik's studies as `ports`, `first-answer` and `construction` in `destination`, unrun.
 ///
@@ -23,7 +20,7 @@ const STUDIES: [(&str, &str); 3] =
 /// When the recorded data cannot be read, or one of those directories exists.
 pub fn write_studies(shared: &Path, destination: &Path) -> Result<()> {
     fs::create_dir_all(destination)?;
-    for (name, theirs) in STUDIES {
+    for Study { name: theirs, contract: name } in STUDIES {
         let (recorded, directory) =
             (Recorded::read(&shared.join("platonik").join(theirs))?, destination.join(name));
         fs::create_dir(&directory).map_err(|error| format!("{}: {error}", directory.display()))?;
@@ -71,7 +68,7 @@ fn protocol(name: &str, their_cases: &[String]) -> Result<String> {
 pub(super) fn check(shared: &Path, tally: &mut Tally) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     write_studies(shared, scratch.path())?;
-    for (name, theirs) in STUDIES {
+    for Study { name: theirs, contract: name } in STUDIES {
         let recorded = Recorded::read(&shared.join("platonik").join(theirs))?;
         let study = study::open(scratch.path().join(name))?;
         let summary = study.run()?;

@@ -120,9 +120,8 @@ fn in_words(result: &RunResult) -> String {
         (if result.outcome.passed { "passed" } else { "failed" }, result.costs.work());
     let (status, earlier) = (result.status, earlier.join(", "));
     format!(
-        "{status}`, {verdict}, deliveries at ticks {earlier} and {last}, work {},{:03}",
-        work / 1000,
-        work % 1000
+        "{status}`, {verdict}, deliveries at ticks {earlier} and {last}, work {}",
+        crewlab_source::grouped(work)
     )
 }
 
