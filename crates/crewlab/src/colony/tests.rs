@@ -6,8 +6,8 @@ use crewlab_save::{History, Journal};
 use crewlab_source::Source;
 
 use super::stored::{Asked, KIND, Step};
-use super::{Answering, Save, Until};
-use crate::{Case, Guard, Options, Result};
+use super::{Answering, Live, Save, Until};
+use crate::{Case, Guard, Options, Result, Schedule};
 
 /// The planned three pawns. A program accepts for each, Ada withdraws with her load, and the rules
 /// take over when she is asked to fetch it.
@@ -111,4 +111,20 @@ fn a_bundle_that_is_untrue_or_very_long_is_not_imported() {
         assert_eq!(crate::verify(&file, &Options::default()).unwrap_err().code(), code);
         assert!(!copy.exists());
     }
+}
+
+#[test]
+fn a_version_1_schedule_is_the_first_request_or_none() {
+    const STORED: &str = r#"{"asked":{"faults":[{"kind":"withdraw","pawn":"Bram","tick":11}]},"tick":0,"outside":false,"replies":[]}"#;
+    let scratch = tempfile::tempdir().unwrap();
+    let schedule = Schedule::from_json(r#"[{"tick": 11, "pawn": "Bram", "kind": "withdraw"}]"#);
+    let save = Save::init(scratch.path(), "example:three-pawns".as_ref(), &schedule.unwrap());
+    let mut history = History::from_bundle(&save.unwrap().export(), KIND).unwrap();
+    let first = history.requests()[0].clone();
+    assert_eq!(first.command(), STORED.as_bytes());
+
+    history.begin("again".parse().unwrap(), STORED.into()).unwrap();
+    history.complete(first.outcome().unwrap().to_vec()).unwrap();
+    let refusal = Live::of_bundle(&history.to_bundle(), false).unwrap_err();
+    assert_eq!(refusal.code(), "corrupt_bundle");
 }
