@@ -30,7 +30,10 @@ fn a_save_and_its_bundle_are_read_as_a_receipt_is() {
     for (save, file) in [("done", "crew.toml"), ("camp", "yard.toml")] {
         let run = ask(&lab, &format!("inspect {file}"));
         for path in [save.to_owned(), format!("{save}.bundle")] {
-            assert_eq!(ask(&lab, &format!("verify {path}"))["verdicts"], run["run"]["verdicts"]);
+            let verified = ask(&lab, &format!("verify {path}"));
+            for key in ["passed", "verdicts"] {
+                assert_eq!(verified[key], run["run"][key], "{key} of {path}");
+            }
             assert_eq!(ask(&lab, &format!("inspect {path}"))["events"], run["events"]);
             assert_eq!(ask(&lab, &format!("diff {file} {path}"))["differs"], false);
             assert_eq!(ask(&lab, &format!("view {path} -o page.html"))["shows"], "run");

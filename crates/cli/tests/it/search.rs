@@ -25,7 +25,7 @@ fn a_study_accepts_what_was_found_without_its_transfer_cases() {
     lab.run("study fork example:ports ports").exits(0);
     let protocol = fs::read_to_string(lab.path("ports/study.toml")).unwrap();
     lab.write("ports/study.toml", protocol.replace("\"ports-slow-swapped\"", "\"no-such-case\""));
-    lab.run("search ports --arm keep --evaluations 60 --no-vary -o best.json").exits(0);
+    lab.run("search ports/study.toml --arm keep --evaluations 60 --no-vary -o best.json").exits(0);
     lab.write("ports/study.toml", protocol);
     lab.run("study try ports --arm keep best.json").exits(0);
 }

@@ -16,6 +16,7 @@ const ROWS_MAX: usize = 30;
 
 #[derive(Serialize)]
 struct Shown<'a> {
+    passed: bool,
     #[serde(flatten)]
     status: &'a Status,
     events: &'a [Moment],
@@ -37,7 +38,8 @@ pub(in crate::commands) fn status(
         () if status.settled => (Outcome::Pass, "SETTLED"),
         () => (Outcome::Pass, "PAUSED"),
     };
-    ui.show("crewlab-colony-status-v1", &Shown { status, events }, |page| {
+    let passed = status.verdicts.iter().all(|verdict| verdict.result == Outcome::Pass);
+    ui.show("crewlab-colony-status-v1", &Shown { passed, status, events }, |page| {
         let gist = format!("{name} at tick {}: {}", status.scene.tick, status.summary);
         page.headline(outcome, state, gist);
         page.verdicts(&broken);

@@ -98,7 +98,8 @@ impl Args {
         let mut options = Options::default();
         options.contract.clone_from(&self.contract);
         options.programs.clone_from(&self.programs);
-        match (self.input.is_dir(), self.edit.is_empty()) {
+        let is_study = self.input.is_dir() || self.input.ends_with("study.toml");
+        match (is_study, self.edit.is_empty()) {
             (true, true) => Assignment::of_study(&self.input, self.arm.as_deref()),
             (true, false) => usage("a study says what may be edited", "use --arm, and not --edit"),
             (false, true) => usage(
