@@ -3,7 +3,7 @@
 //! Every action has one shape: test and pay, in the order that the format fixes; then
 //! [`commit`](Turn::commit), which is the last thing that can stop; and only then change the state.
 
-use crewlab_construct::Task;
+use crewlab_construct::{CHUNK_BYTES, Task};
 use crewlab_experiment::{BlueprintId, Heading, Port, Slot, StockId, Tick, ValveId};
 use crewlab_net::{Message, Outlet};
 use crewlab_rules::{Action, BitSource, Relative, Write};
@@ -12,8 +12,9 @@ use crewlab_trace::Category::{
     Transfers,
 };
 use crewlab_trace::{Failure, SignalOutcome};
-use crewlab_world::{Allowance, Handover, LiveCell, Transfer};
+use crewlab_world::{Bill, Handover, LiveCell, Transfer};
 
+use crate::decision::Choice;
 use crate::state::{Habitat, ends_are_adjacent};
 use crate::{Effect, Engine, Observer};
 
@@ -21,47 +22,69 @@ const VALID: &str = "a valid program names only what exists";
 
 type Done = Result<Effect, Failure>;
 
-/// A cell that has chosen its rule.
-pub(crate) struct Turn<'a, 'meter, O> {
-    pub(crate) engine: &'a Engine,
-    pub(crate) habitat: &'a mut Habitat,
-    pub(crate) bill: &'a mut Allowance<'meter>,
-    pub(crate) observer: &'a mut O,
-    pub(crate) cell: usize,
-    pub(crate) mobile: bool,
-    pub(crate) tick: Tick,
-    /// The rule's write, until it is paid for.
-    pub(crate) remember: Option<Write>,
+/// At least what `action` and a `remember` can cost, apart from closed edges. No outlet or body has
+/// more than `links_max` links.
+pub(crate) fn dearest(action: Action, links_max: u64) -> u64 {
+    match action {
+        Action::Send { .. } | Action::Drop | Action::Activate { .. } => 5 + 2 * links_max,
+        Action::Build { .. } => 5 + CHUNK_BYTES,
+        _ => 5,
+    }
 }
 
-impl<O: Observer> Turn<'_, '_, O> {
+/// A cell that has chosen its rule.
+struct Turn<'a, B, O: ?Sized> {
+    engine: &'a Engine,
+    habitat: &'a mut Habitat,
+    bill: &'a mut B,
+    observer: &'a mut O,
+    cell: usize,
+    tick: Tick,
+    /// Whether the rule has a write that is not yet paid for.
+    owes_write: bool,
+}
+
+impl Engine {
+    /// Has `cell` act on its `choice`, and remember.
     #[inline(always)]
-    pub(crate) fn take(mut self, action: Action) -> Done {
-        let remember = self.remember;
-        self.bill.pay(Actions, 1)?;
-        let done = self.attempt(action);
-        if let Some(Write { slot, value }) = remember
-            && !done.is_err_and(Failure::is_stop)
+    pub(crate) fn act<B: Bill>(
+        &self,
+        habitat: &mut Habitat,
+        (cell, tick): (usize, Tick),
+        choice: &Choice,
+        bill: &mut B,
+        observer: &mut (impl Observer + ?Sized),
+    ) -> Done {
+        bill.pay(Actions, 1)?;
+        let owes_write = B::CAN_STOP && choice.remember.is_some();
+        let mut turn = Turn { engine: self, habitat, bill, observer, cell, tick, owes_write };
+        let done = turn.attempt(&choice.action);
+        if let Some(Write { slot, value }) = choice.remember
+            && !(B::CAN_STOP && done.is_err_and(Failure::is_stop))
         {
             // An action that failed has not committed, and remembers all the same.
-            self.commit()?;
-            self.me().write(slot, value);
+            if turn.owes_write || !B::CAN_STOP {
+                turn.bill.pay(MemoryWrites, 1)?;
+            }
+            turn.me().write(slot, value);
         }
         done
     }
+}
 
-    /// Pays for the rule's write, if that is still owed.
+impl<B: Bill, O: Observer + ?Sized> Turn<'_, B, O> {
+    /// Pays for the rule's write now, where a stop could not be undone later.
     #[inline(always)]
     fn commit(&mut self) -> Result<(), Failure> {
-        match self.remember.take() {
-            Some(_) => self.bill.pay(MemoryWrites, 1),
-            None => Ok(()),
+        match std::mem::take(&mut self.owes_write) {
+            true => self.bill.pay(MemoryWrites, 1),
+            false => Ok(()),
         }
     }
 
     #[inline(always)]
-    fn attempt(&mut self, action: Action) -> Done {
-        match action {
+    fn attempt(&mut self, action: &Action) -> Done {
+        match *action {
             Action::Wait => Ok(Effect::None),
             Action::Turn { direction } => self.turn(direction),
             Action::Move { direction } => self.step(direction),
@@ -100,9 +123,6 @@ impl<O: Observer> Turn<'_, '_, O> {
     fn step(&mut self, direction: Relative) -> Done {
         let (layout, heading) = (&self.engine.plan.layout, self.heading(direction));
         self.bill.pay(Checking, 1 + self.habitat.world.barriers().closed_count())?;
-        if !self.mobile {
-            return Err(Failure::MovementBlocked);
-        }
         let step = self.habitat.world.plan_step(layout, self.cell, heading)?;
         self.bill.pay(Transfers, 1)?;
         self.commit()?;
@@ -215,20 +235,14 @@ impl<O: Observer> Turn<'_, '_, O> {
     #[inline(always)]
     fn emit(&mut self, outlet: Outlet, message: Message) -> Result<bool, Failure> {
         let wiring = &self.engine.plan.wiring;
-        let links = self.habitat.network.fan_out(wiring, outlet);
-        if !self.bill.pay_all([(Messages, links), (Checking, links)]) {
-            std::hint::cold_path();
-            for _ in 0..links {
-                self.bill.pay(Messages, 1)?;
-                self.bill.pay(Checking, 1)?;
-            }
-        }
+        let emission = self.habitat.network.plan_emission(wiring, outlet);
+        self.bill.pay_by_turns([Messages, Checking], emission.links())?;
         self.commit()?;
         let Habitat { world, network, .. } = self.habitat;
         let log = |signal: &_, outcome| self.observer.signal(signal, outcome);
         Ok(network.emit(
             wiring,
-            outlet,
+            emission,
             message,
             self.tick,
             |wire| ends_are_adjacent(world, wire),

@@ -1,11 +1,10 @@
 //! One cell's turn: select a rule, act, remember.
 
-use crewlab_experiment::BlueprintId;
-use crewlab_rules::{Senses, Stage};
+use crewlab_experiment::{BlueprintId, Point};
+use crewlab_net::Outlet;
+use crewlab_rules::{Action, BitSource, Senses, Stage};
 use crewlab_trace::{Activation, Failure, Status};
-use crewlab_world::Allowance;
 
-use crate::action::Turn;
 use crate::crew::Member;
 use crate::decision::{Choice, Decision, Memo};
 use crate::state::Habitat;
@@ -18,7 +17,7 @@ use crate::{Effect, Engine, Observer, State};
 /// for another cell's, and a turn then knows its action at once.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Forecast {
-    cell: usize,
+    cell: u32,
     member: Member,
     decision: Decision,
 }
@@ -28,14 +27,44 @@ impl Forecast {
         Self { cell: 0, member: Member::BLANK, decision: Decision::WAIT };
 }
 
+/// Where a cell stood, and what the run had cost, before a turn.
+type Before = (Point, u64);
+
 impl Engine {
     #[inline(always)]
-    pub(crate) fn forecast(&self, habitat: &Habitat, cell: usize, memo: &mut Memo) -> Forecast {
-        let (member, senses) = (self.crew.member(cell), habitat.world.cell(cell).senses());
-        let prepared = self.crew.prepared(member);
+    pub(crate) fn forecast(&self, habitat: &Habitat, cell: u16, memo: &mut Memo) -> Forecast {
+        let member = self.crew.member(cell.into());
+        let (prepared, senses) =
+            (self.crew.prepared(member), habitat.world.cell(cell.into()).senses());
         let decision =
             *memo.recall(Some(prepared.alone(senses)), || prepared.decide(senses, |_| None));
-        Forecast { cell, member, decision }
+        Forecast { cell: cell.into(), member, decision }
+    }
+
+    /// Asks the processor for what a forecast of `cell` will read.
+    #[inline(always)]
+    pub(crate) fn prefetch_cell(&self, habitat: &Habitat, cell: usize) {
+        prefetch_index::prefetch_index(self.crew.members(), cell);
+        habitat.world.prefetch_cell(cell);
+        habitat.network.prefetch_cell(&self.plan.wiring, cell);
+    }
+
+    /// Asks the processor for what the forecast action will read.
+    #[inline(always)]
+    pub(crate) fn prefetch_action(&self, habitat: &Habitat, forecast: &Forecast) {
+        let (Habitat { world, network, .. }, cell) = (habitat, forecast.cell as usize);
+        match forecast.decision.choice.action {
+            Action::Move { .. } => world.prefetch_step(&self.plan.layout, cell),
+            Action::Pickup | Action::Drop => world.prefetch_transfer(&self.plan.layout, cell),
+            Action::TakeMessage { port, .. } => network.prefetch_signal(cell, port),
+            Action::Send { port, bit } => {
+                network.prefetch_emission(&self.plan.wiring, Outlet::Cell(cell, port));
+                if let BitSource::Message { port } = bit {
+                    network.prefetch_signal(cell, port);
+                }
+            }
+            _ => {}
+        }
     }
 
     /// Gives an error only when the run's fuel has ended.
@@ -43,79 +72,106 @@ impl Engine {
     pub(crate) fn activate(
         &self,
         state: &mut State,
-        forecast: &mut Forecast,
+        Forecast { cell, member, decision }: &Forecast,
         limit: u64,
         memo: &mut Memo,
         observer: &mut impl Observer,
     ) -> Result<(), Failure> {
-        let (cell, member, tick, work_before) =
-            (forecast.cell, forecast.member, state.tick, state.work());
-        let position_before = state.habitat.world.cell(cell).position();
-        let (habitat, mut choice) = (&mut state.habitat, Choice::NONE);
-        let result = state.meter.allow(
-            limit,
+        let (cell, member) = (*cell as usize, *member);
+        let decision = match decision.looks_around() {
+            true => self.look_and_decide(&state.habitat, cell, member, memo),
+            false => decision,
+        };
+        let closed_edges = state.habitat.world.barriers().closed_count();
+        let most = decision.most(closed_edges);
+        if most > limit.min(state.meter.left()) {
+            return self.activate_on_a_budget(state, cell, limit, observer);
+        }
+        let before = (state.habitat.world.cell(cell).position(), state.work());
+        let (habitat, tick, choice) = (&mut state.habitat, state.tick, &decision.choice);
+        let done = state.meter.trust(
+            most,
             #[inline(always)]
             |bill| {
-                choice = self.select(habitat, forecast, memo, bill)?;
-                let (mobile, remember) = (member.mobile, choice.remember);
-                Turn { engine: self, habitat, bill, observer, cell, mobile, tick, remember }
-                    .take(choice.action)
+                decision.pay(closed_edges, bill);
+                self.act(habitat, (cell, tick), choice, bill, observer)
             },
         );
-        match result {
+        self.report(state, (cell, member), choice, before, done, observer);
+        Ok(())
+    }
+
+    /// The same turn, for a cell that a budget may stop. It is rare, so one copy serves all observers.
+    #[cold]
+    #[inline(never)]
+    fn activate_on_a_budget(
+        &self,
+        state: &mut State,
+        cell: usize,
+        limit: u64,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Failure> {
+        let before = (state.habitat.world.cell(cell).position(), state.work());
+        let (habitat, tick, member) = (&mut state.habitat, state.tick, self.crew.member(cell));
+        let mut choice = Choice::NONE;
+        let done = state.meter.allow(limit, |bill| {
+            choice = self.crew.prepared(member).pay_in_order(
+                self.surroundings(habitat, cell, member),
+                |id| self.stage_of(habitat, cell, id),
+                habitat.world.barriers().closed_count(),
+                bill,
+            )?;
+            self.act(habitat, (cell, tick), &choice, bill, observer)
+        });
+        match done {
             Err(Failure::FuelExhausted) => state.status = Status::FuelExhausted,
             Err(Failure::ActivationLimit) => state.status = Status::ActivationLimit,
             _ => {}
         }
-        let record = Activation {
-            cell: member.id,
-            rule: choice.rule,
-            action: choice.action,
-            success: result.is_ok(),
-            error: result.err(),
-            position_before,
-            position_after: state.habitat.world.cell(cell).position(),
-            work_before,
-            work_after: state.work(),
-        };
-        observer.activation(&record, result.unwrap_or(Effect::None), self.view(state));
-        match result {
+        self.report(state, (cell, member), &choice, before, done, observer);
+        match done {
             Err(stop @ Failure::FuelExhausted) => Err(stop),
             _ => Ok(()),
         }
     }
 
     #[inline(always)]
-    fn select(
+    fn report(
+        &self,
+        state: &State,
+        (cell, member): (usize, Member),
+        choice: &Choice,
+        (position_before, work_before): Before,
+        done: Result<Effect, Failure>,
+        observer: &mut (impl Observer + ?Sized),
+    ) {
+        let record = Activation {
+            cell: member.id,
+            rule: choice.rule,
+            action: choice.action,
+            success: done.is_ok(),
+            error: done.err(),
+            position_before,
+            position_after: state.habitat.world.cell(cell).position(),
+            work_before,
+            work_after: state.work(),
+        };
+        observer.activation(&record, done.unwrap_or(Effect::None), self.view(state));
+    }
+
+    #[inline(always)]
+    fn look_and_decide<'a>(
         &self,
         habitat: &Habitat,
-        forecast: &mut Forecast,
-        memo: &mut Memo,
-        bill: &mut Allowance,
-    ) -> Result<Choice, Failure> {
-        let Forecast { cell, member, ref mut decision } = *forecast;
-        if decision.looks_around() {
-            let (prepared, senses) =
-                (self.crew.prepared(member), self.surroundings(habitat, cell, member));
-            let situation =
-                prepared.situation(senses, |blueprint| self.stage(habitat, cell, blueprint));
-            *decision = *memo.recall(situation, || {
-                prepared.decide(senses, |id| self.stage_of(habitat, cell, id))
-            });
-        }
-        let closed_edges = habitat.world.barriers().closed_count();
-        if !bill.pay_all(decision.charges(closed_edges)) {
-            std::hint::cold_path();
-            let (prepared, senses) =
-                (self.crew.prepared(member), self.surroundings(habitat, cell, member));
-            prepared.pay_in_order(
-                senses,
-                |id| self.stage_of(habitat, cell, id),
-                closed_edges,
-                bill,
-            )?;
-        }
-        Ok(decision.choice)
+        cell: usize,
+        member: Member,
+        memo: &'a mut Memo,
+    ) -> &'a Decision {
+        let (prepared, senses) =
+            (self.crew.prepared(member), self.surroundings(habitat, cell, member));
+        let situation =
+            prepared.situation(senses, |blueprint| self.stage(habitat, cell, blueprint));
+        memo.recall(situation, || prepared.decide(senses, |id| self.stage_of(habitat, cell, id)))
     }
 
     /// A cell's senses, with the obstacles that its program asks about.

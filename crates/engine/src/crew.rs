@@ -1,6 +1,7 @@
 //! Which program each cell runs.
 
 use crewlab_experiment::{CellId, Program, ValidExperiment};
+use crewlab_net::Wiring;
 
 use crate::decision::Prepared;
 
@@ -8,8 +9,8 @@ use crate::decision::Prepared;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Member {
     pub(crate) id: CellId,
-    pub(crate) mobile: bool,
-    program: u32,
+    /// There is at most one entry for each cell, and one being replaced.
+    program: u16,
 }
 
 /// Every cell that can ever live, and each distinct program once.
@@ -20,24 +21,30 @@ pub(crate) struct Crew {
     /// How many cells run each program. A search replaces programs without end, so the entry of one
     /// that no cell runs is reused.
     users: Vec<u32>,
+    /// The most links that one action can be charged for.
+    links_max: u64,
 }
 
 impl Member {
-    pub(crate) const BLANK: Self = Self { id: CellId(0), mobile: false, program: 0 };
+    pub(crate) const BLANK: Self = Self { id: CellId(0), program: 0 };
 }
 
 impl Crew {
-    pub(crate) fn new(experiment: &ValidExperiment) -> Self {
+    pub(crate) fn new(experiment: &ValidExperiment, wiring: &Wiring) -> Self {
+        let bodies = experiment.blueprints().iter().map(|plan| plan.body.links.len() as u64);
+        let links_max = bodies.fold(wiring.widest_fan(), u64::max);
         let mut users = vec![0; experiment.programs().len()];
         let members =
             experiment.all_cells().zip(experiment.program_indices()).map(|(cell, &program)| {
                 users[program] += 1;
-                Member { id: cell.id, mobile: cell.mobile, program: program as u32 }
+                Member { id: cell.id, program: program as u16 }
             });
         let members = members.collect();
-        let programs =
-            experiment.programs().iter().map(|program| Prepared::new(experiment, program));
-        Self { members, programs: programs.collect(), users }
+        let programs = experiment
+            .programs()
+            .iter()
+            .map(|program| Prepared::new(experiment, program, links_max));
+        Self { members, programs: programs.collect(), users, links_max }
     }
 
     #[inline]
@@ -61,7 +68,7 @@ impl Crew {
 
     /// Stores `program`, and gives the entry to [`assign`](Self::assign).
     pub(crate) fn prepare(&mut self, experiment: &ValidExperiment, program: &Program) -> usize {
-        let prepared = Prepared::new(experiment, program);
+        let prepared = Prepared::new(experiment, program, self.links_max);
         if let Some(unused) = self.users.iter().position(|&users| users == 0) {
             self.programs[unused] = prepared;
             return unused;
@@ -72,7 +79,7 @@ impl Crew {
     }
 
     pub(crate) fn assign(&mut self, cell: usize, entry: usize) {
-        let before = std::mem::replace(&mut self.members[cell].program, entry as u32);
+        let before = std::mem::replace(&mut self.members[cell].program, entry as u16);
         self.users[before as usize] -= 1;
         self.users[entry] += 1;
     }

@@ -11,7 +11,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use crewlab_experiment::{BlueprintId, Program, ValidExperiment};
 use crewlab_rules::{Action, Condition, Relative, Senses, Stage, Step, Write};
 use crewlab_trace::{Category, Failure};
-use crewlab_world::Allowance;
+use crewlab_world::{Allowance, Bill, Tab};
+
+use crate::action::dearest;
 
 const MEMO_BITS: u32 = 10;
 
@@ -30,10 +32,11 @@ pub(crate) struct Prepared {
     looks: u8,
     /// The blueprints whose stage it tests.
     watched: Vec<usize>,
+    links_max: u64,
 }
 
 impl Prepared {
-    pub(crate) fn new(experiment: &ValidExperiment, program: &Program) -> Self {
+    pub(crate) fn new(experiment: &ValidExperiment, program: &Program, links_max: u64) -> Self {
         static SERIALS: AtomicU64 = AtomicU64::new(1);
         let (mut looks, mut watched) = (0, Vec::new());
         for condition in program.rules().iter().flat_map(|rule| &rule.when) {
@@ -54,6 +57,7 @@ impl Prepared {
             sensed_bits: program.sensed_bits(),
             looks,
             watched,
+            links_max,
         }
     }
 
@@ -122,24 +126,30 @@ impl Prepared {
             }
             Ok::<(), Infallible>(())
         });
-        if let Some(at) = rule {
-            let rule = &self.program.rules()[at];
-            decision.choice =
-                Choice { rule: Some(at as u8), action: rule.action, remember: rule.remember };
-        }
+        decision.choice = self.choice(rule);
+        let tests = u64::from(decision.memory_tests + decision.sensor_tests);
+        let selection = 1 + u64::from(decision.rules_tried) + 2 * tests;
+        let most = selection + dearest(decision.choice.action, self.links_max);
+        decision.most = most.try_into().unwrap_or(u16::MAX);
         decision
     }
 
-    /// Pays for an activation's start and its selection one charge at a time, which is how a
-    /// selection that cannot be afforded comes to its stop.
-    #[inline(always)]
+    fn choice(&self, rule: Option<usize>) -> Choice {
+        rule.map_or(Choice::NONE, |at| {
+            let rule = &self.program.rules()[at];
+            Choice { rule: Some(at as u8), action: rule.action, remember: rule.remember }
+        })
+    }
+
+    /// Starts an activation and selects its rule one charge at a time, which is how a selection
+    /// that cannot be afforded comes to its stop.
     pub(crate) fn pay_in_order(
         &self,
         senses: Senses,
         stage: impl Fn(BlueprintId) -> Option<Stage>,
         closed_edges: u64,
         bill: &mut Allowance,
-    ) -> Result<(), Failure> {
+    ) -> Result<Choice, Failure> {
         bill.pay(Category::Scheduling, 1)?;
         let paid = self.program.select(senses, stage, |step| {
             let Step::Test(condition) = step else { return bill.pay(Category::Checking, 1) };
@@ -153,7 +163,7 @@ impl Prepared {
                 _ => bill.pay(Category::Sensors, 1),
             }
         });
-        paid.map(drop)
+        paid.map(|rule| self.choice(rule))
     }
 }
 
@@ -177,6 +187,8 @@ pub(crate) struct Decision {
     memory_tests: u16,
     sensor_tests: u16,
     obstacle_tests: u16,
+    /// The most that the whole turn can cost while no edge is closed.
+    most: u16,
     looks_around: bool,
 }
 
@@ -187,6 +199,7 @@ impl Decision {
         memory_tests: 0,
         sensor_tests: 0,
         obstacle_tests: 0,
+        most: 0,
         looks_around: false,
     };
 
@@ -196,18 +209,31 @@ impl Decision {
         self.looks_around
     }
 
-    /// The sum of what [`Prepared::pay_in_order`] would pay.
+    /// The most that the whole turn can cost. A move pays for closed edges as a look does.
     #[inline(always)]
-    pub(crate) fn charges(&self, closed_edges: u64) -> [(Category, u64); 5] {
+    pub(crate) fn most(&self, closed_edges: u64) -> u64 {
+        match closed_edges {
+            0 => self.most.into(),
+            _ => {
+                std::hint::cold_path();
+                u64::from(self.most) + (u64::from(self.obstacle_tests) + 1) * closed_edges
+            }
+        }
+    }
+
+    /// Adds up what [`Prepared::pay_in_order`] would pay.
+    #[inline(always)]
+    pub(crate) fn pay(&self, closed_edges: u64, tab: &mut Tab) {
         let (memory, sensors) = (u64::from(self.memory_tests), u64::from(self.sensor_tests));
-        let checks = u64::from(self.rules_tried) + u64::from(self.obstacle_tests) * closed_edges;
-        [
-            (Category::Scheduling, 1),
-            (Category::Checking, checks),
-            (Category::Conditions, memory + sensors),
-            (Category::MemoryReads, memory),
-            (Category::Sensors, sensors),
-        ]
+        tab.add(Category::Scheduling, 1);
+        tab.add(Category::Checking, self.rules_tried.into());
+        tab.add(Category::Conditions, memory + sensors);
+        tab.add(Category::MemoryReads, memory);
+        tab.add(Category::Sensors, sensors);
+        if closed_edges > 0 {
+            std::hint::cold_path();
+            tab.add(Category::Checking, u64::from(self.obstacle_tests) * closed_edges);
+        }
     }
 }
 

@@ -79,7 +79,7 @@ fn blank(layout: &Layout, wiring: &Wiring) -> State {
     let experiment = layout.experiment();
     let habitat = Habitat {
         world: World::new(layout),
-        network: Network::new(wiring),
+        network: Network::new(experiment, wiring),
         workshop: Workshop::new(experiment),
     };
     let meter = Meter::new(experiment.fuel);
@@ -89,9 +89,10 @@ fn blank(layout: &Layout, wiring: &Wiring) -> State {
 impl Engine {
     /// Loads `experiment`, in time that is about linear in its size.
     pub fn new(experiment: &ValidExperiment) -> Self {
+        let plan = Plan::new(experiment);
         Self {
-            plan: Arc::new(Plan::new(experiment)),
-            crew: Crew::new(experiment),
+            crew: Crew::new(experiment, &plan.wiring),
+            plan: Arc::new(plan),
             catalog: Catalog::new(experiment),
             loading: experiment.canonical_len(),
         }

@@ -30,16 +30,17 @@ pub struct ActivationOrder {
     sorted: Vec<Entry>,
     buckets: Vec<u16>,
     order: Vec<u16>,
+    ranked: [u16; RANKED_MAX],
 }
 
-/// The top half of a cell's key, then its id, then its label.
+/// The top half of a cell's key, then its id, then its position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Entry(u64);
 
 impl Entry {
     #[inline(always)]
-    fn new(key: u64, id: CellId, label: u16) -> Self {
-        Self(key >> 32 << 32 | u64::from(id.0) << 16 | u64::from(label))
+    fn new(key: u64, id: CellId, position: u16) -> Self {
+        Self(key >> 32 << 32 | u64::from(id.0) << 16 | u64::from(position))
     }
 
     fn half_key(self) -> u32 {
@@ -50,51 +51,44 @@ impl Entry {
         CellId((self.0 >> 16) as u16)
     }
 
-    fn label(self) -> u16 {
+    fn position(self) -> u16 {
         self.0 as u16
     }
 }
 
 impl ActivationOrder {
-    /// Takes up to 65,535 distinct cells, each with a label, and gives the labels in acting order.
+    /// Takes up to 65,535 distinct cells, and gives their positions in acting order.
     #[inline]
     pub fn sort(
         &mut self,
         seed: u64,
         tick: Tick,
-        cells: impl Iterator<Item = (CellId, u16)>,
+        cells: impl ExactSizeIterator<Item = CellId> + Clone,
     ) -> &[u16] {
-        self.unsorted.clear();
-        self.unsorted.extend(
-            cells.map(move |(id, label)| Entry::new(activation_key(seed, tick, id), id, label)),
-        );
-        if self.unsorted.len() > RANKED_MAX || !self.rank() {
-            self.scatter();
-            self.finish(seed, tick);
+        let (count, key) = (cells.len(), move |id| activation_key(seed, tick, id));
+        if count <= RANKED_MAX && self.rank(cells.clone().map(key)) {
+            return &self.ranked[..count];
         }
+        self.unsorted.clear();
+        self.unsorted.extend(cells.enumerate().map(|(at, id)| Entry::new(key(id), id, at as u16)));
+        self.scatter();
+        self.finish(seed, tick);
         &self.order
     }
 
-    /// Counts the keys below each, comparing their top 15 bits four to a word. Gives up if two of
-    /// those are equal.
-    fn rank(&mut self) -> bool {
-        const ONES: u64 = 0x0001_0001_0001_0001;
-        const GUARDS: u64 = ONES << 15;
-        let (count, mut words, mut taken) = (self.unsorted.len(), [0; RANKED_MAX / 4], 0_u32);
-        for (word, entries) in words.iter_mut().zip(self.unsorted.chunks(4)) {
-            *word = entries.iter().fold(0, |word, entry| word << 16 | entry.0 >> 49);
+    /// Counts the keys below each by their top 16 bits, in a form that compiles to vector
+    /// instructions. Gives up if two of those are equal.
+    #[inline(always)]
+    fn rank(&mut self, keys: impl ExactSizeIterator<Item = u64>) -> bool {
+        let (count, mut tops, mut ranks) = (keys.len(), [i16::MIN; RANKED_MAX], [0; RANKED_MAX]);
+        tops.iter_mut().zip(keys).for_each(|(top, key)| *top = (key >> 48) as i16 ^ i16::MIN);
+        for &other in &tops[..count] {
+            ranks.iter_mut().zip(tops).for_each(|(rank, top)| *rank += u16::from(top > other));
         }
-        let words = words.map(|word| word | GUARDS);
-        self.order.resize(count, 0);
-        for entry in &self.unsorted {
-            // A guard survives the subtraction where that key is greater than this one.
-            let above = ((entry.0 >> 49) + 1) * ONES;
-            let later: u64 = words.iter().map(|word| ((word - above) & GUARDS) >> 15).sum();
-            let rank = count - 1 - (later.wrapping_mul(ONES) >> 48) as usize;
-            self.order[rank] = entry.label();
-            taken |= 1 << rank;
+        for (at, &rank) in (0..).zip(&ranks[..count]) {
+            self.ranked[usize::from(rank) % RANKED_MAX] = at;
         }
-        taken + 1 == 1 << count
+        2 * usize::from(ranks.into_iter().sum::<u16>()) + count == count * count
     }
 
     /// Keys are uniform, so their top bits put nearly every cell in its place.
@@ -139,7 +133,7 @@ impl ActivationOrder {
             }
         }
         self.order.clear();
-        self.order.extend(sorted.iter().map(|entry| entry.label()));
+        self.order.extend(sorted.iter().map(|entry| entry.position()));
     }
 }
 
@@ -155,8 +149,7 @@ impl Timetable {
         let cells = experiment.program_indices().len();
         let mut orders = Vec::new();
         if cells as u64 * u64::from(experiment.ticks) <= TIMETABLE_ENTRIES_MAX {
-            let ids: Vec<(CellId, u16)> =
-                experiment.all_cells().map(|cell| cell.id).zip(0..).collect();
+            let ids: Vec<CellId> = experiment.all_cells().map(|cell| cell.id).collect();
             let mut order = ActivationOrder::default();
             for tick in 1..=experiment.ticks {
                 orders.extend_from_slice(order.sort(experiment.seed, tick, ids.iter().copied()));
@@ -185,7 +178,7 @@ mod tests {
             all.sort_unstable();
             for pair in all.windows(2).filter(|pair| pair[0].0 >> 32 == pair[1].0 >> 32) {
                 let ids = [pair[0].1, pair[1].1];
-                assert_eq!(order.sort(7, tick, ids.iter().rev().map(|&id| (CellId(id), id))), ids);
+                assert_eq!(order.sort(7, tick, ids.iter().rev().map(|&id| CellId(id))), [1, 0]);
                 ties += usize::from(ids[0] > ids[1]);
             }
         }
@@ -198,10 +191,7 @@ mod tests {
         for count in (1..40).chain([1000, u16::MAX, 3]) {
             let mut expected: Vec<u16> = (0..count).collect();
             expected.sort_by_cached_key(|&id| activation_key(7, count.into(), CellId(id)));
-            assert_eq!(
-                order.sort(7, count.into(), (0..count).map(|id| (CellId(id), id))),
-                expected
-            );
+            assert_eq!(order.sort(7, count.into(), (0..count).map(CellId)), expected);
         }
     }
 }

@@ -22,7 +22,7 @@ impl View<'_> {
             .map(|(at, valve)| Switch { id: valve.id, enabled: stations.valve(at) });
         let born_links = workshop.born().flat_map(|blueprint| self.engine.catalog.links(blueprint));
         let links = ((0..experiment.links.len()).chain(born_links))
-            .map(|at| Switch { id: plan.wiring.links()[at].id, enabled: network.is_enabled(at) });
+            .map(|at| Switch { id: plan.wiring.wires()[at].id, enabled: network.is_enabled(at) });
         Snapshot {
             tick: self.tick(),
             cells: self.cells().map(CellView::snapshot).collect(),

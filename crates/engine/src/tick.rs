@@ -5,7 +5,7 @@ use std::cell::Cell;
 use crewlab_experiment::EventBody;
 use crewlab_net::{Surroundings, Wire};
 use crewlab_trace::{Category, Failure, Signal, SignalOutcome, Status};
-use crewlab_world::{Meter, World};
+use crewlab_world::{Bill, World};
 
 use crate::activation::Forecast;
 use crate::decision::Memo;
@@ -15,8 +15,8 @@ use crate::{ActivationOrder, Engine, Observer, State};
 /// How many turns are forecast together: few enough that their cells stay in the fastest cache.
 const BATCH: usize = 64;
 
-/// About the largest crew whose network stays in a processor's own cache.
-const CACHED_CELLS_MAX: usize = 6000;
+/// About the largest crew that stays in a processor's own cache. Larger ones are fetched ahead.
+const CACHED_CELLS_MAX: usize = 3000;
 
 /// Buffers that ticks reuse. They belong to the thread so that no state has to carry them, and
 /// nothing left in them affects a result.
@@ -98,19 +98,25 @@ impl Engine {
     #[inline(never)]
     fn expire(&self, state: &mut State, observer: &mut impl Observer) -> Phase {
         let Habitat { world, network, workshop } = &mut state.habitat;
-        let (mut cells, mut born) = (0..self.experiment().cells.len(), workshop.born());
-        let first_child = cells.end;
+        let (initial, mut born) = (self.experiment().cells.len(), workshop.born());
+        let mut cells = 0..initial;
         loop {
-            while let Some((cell, port)) = network.first_unread(cells.clone()) {
-                state.meter.pay(Category::Messages, 1)?;
-                world.cell_mut(cell).hear(port, None);
-                if let Some(signal) = network.take(&self.plan.wiring, cell, port) {
-                    observer.signal(&signal, SignalOutcome::Expired);
-                }
-                cells.start = cell;
+            let expired = network.expire(
+                &self.plan.wiring,
+                cells,
+                state.meter.left(),
+                |cell, port, signal| {
+                    world.cell_mut(cell).hear(port, None);
+                    observer.signal(signal, SignalOutcome::Expired);
+                },
+            );
+            state.meter.pay(Category::Messages, expired)?;
+            if network.unread() == 0 {
+                return Ok(());
             }
-            let Some(blueprint) = born.next() else { return Ok(()) };
-            cells = first_child + blueprint..first_child + blueprint + 1;
+            // Only a lack of fuel leaves signals after the last child.
+            let child = initial + born.next().ok_or(Failure::FuelExhausted)?;
+            cells = child..child + 1;
         }
     }
 
@@ -156,8 +162,12 @@ impl Engine {
     #[inline(never)]
     fn settle_arrivals(&self, state: &mut State, observer: &mut impl Observer) -> Phase {
         let Habitat { world, network, .. } = &mut state.habitat;
-        let mut landing = Landing { world, meter: &mut state.meter, observer };
-        network.settle(&self.plan.wiring, state.tick, &mut landing)
+        let (meter, charges) = (&mut state.meter, [Category::Messages, Category::Checking]);
+        let landing = &mut Landing { world, observer };
+        match network.settle(&self.plan.wiring, state.tick, meter.left() / 2, landing) {
+            Ok(arrivals) => meter.trust(2 * arrivals, |tab| tab.pay_by_turns(charges, arrivals)),
+            Err(arrivals) => meter.allow(u64::MAX, |bill| bill.pay_by_turns(charges, arrivals + 1)),
+        }
     }
 
     #[inline(never)]
@@ -168,40 +178,51 @@ impl Engine {
         observer: &mut impl Observer,
     ) -> Phase {
         let (tick, Scratch { order, memo, forecasts }) = (state.tick, scratch);
-        let order = self.plan.timetable.get(tick).unwrap_or_else(|| self.sort_living(state, order));
-        let (initial, limit) =
-            (self.experiment().cells.len(), self.experiment().activation_fuel.into());
-        for batch in order.chunks(BATCH) {
-            let mut count = 0;
-            for cell in batch.iter().map(|&cell| usize::from(cell)) {
-                // A timetable also lists children that are not yet born, or are born in this tick.
-                if cell < initial
-                    || self
-                        .birth_tick(&state.habitat.workshop, cell)
-                        .is_some_and(|born| born < tick)
-                {
-                    forecasts[count] = self.forecast(&state.habitat, cell, memo);
-                    count += 1;
-                }
-            }
+        let order = self.plan.timetable.get(tick).unwrap_or_else(|| {
+            let ids = self.crew.members().iter().map(|member| member.id);
+            order.sort(self.experiment().seed, tick, ids)
+        });
+        let limit = self.experiment().activation_fuel.into();
+        for (at, batch) in order.chunks(BATCH).enumerate() {
+            let forecasts = self.forecast_all(state, batch, forecasts, memo);
             if order.len() > CACHED_CELLS_MAX {
-                let warm = |&cell: &u16| state.habitat.network.warm(&self.plan.wiring, cell.into());
-                std::hint::black_box(batch.iter().map(warm).fold(0, u16::wrapping_add));
+                let next = order.chunks(BATCH).nth(at + 1).unwrap_or_default();
+                self.prefetch(&state.habitat, forecasts, next);
             }
-            for forecast in &mut forecasts[..count] {
+            for forecast in forecasts {
                 self.activate(state, forecast, limit, memo, observer)?;
             }
         }
         Ok(())
     }
 
-    fn sort_living<'a>(&self, state: &State, order: &'a mut ActivationOrder) -> &'a [u16] {
-        let (experiment, members) = (self.experiment(), self.crew.members());
-        let (initial, children) = members.split_at(experiment.cells.len());
-        let born =
-            state.habitat.workshop.born().map(|at| (children[at].id, (initial.len() + at) as u16));
-        let cells = initial.iter().enumerate().map(|(at, member)| (member.id, at as u16));
-        order.sort(experiment.seed, state.tick, cells.chain(born))
+    /// The order also lists children that are not yet born, or are born in this tick.
+    #[inline(never)]
+    fn forecast_all<'a>(
+        &self,
+        state: &State,
+        batch: &[u16],
+        forecasts: &'a mut [Forecast; BATCH],
+        memo: &mut Memo,
+    ) -> &'a [Forecast] {
+        let (habitat, initial, mut count) = (&state.habitat, self.experiment().cells.len(), 0);
+        let born_at = |cell: u16| self.birth_tick(&habitat.workshop, cell.into());
+        for &cell in batch {
+            if usize::from(cell) < initial || born_at(cell).is_some_and(|born| born < state.tick) {
+                forecasts[count % BATCH] = self.forecast(habitat, cell, memo);
+                count += 1;
+            }
+        }
+        &forecasts[..count]
+    }
+
+    /// Fetches what this batch will act on, and the cells of the `next`.
+    #[inline(never)]
+    fn prefetch(&self, habitat: &Habitat, batch: &[Forecast], next: &[u16]) {
+        for (forecast, &cell) in batch.iter().zip(next) {
+            self.prefetch_action(habitat, forecast);
+            self.prefetch_cell(habitat, cell.into());
+        }
     }
 
     #[inline(always)]
@@ -237,17 +258,13 @@ impl Engine {
 /// What the arrival phase changes, besides the network.
 struct Landing<'a, O> {
     world: &'a mut World,
-    meter: &'a mut Meter,
     observer: &'a mut O,
 }
 
 impl<O: Observer> Surroundings for Landing<'_, O> {
-    type Stop = Failure;
-
     #[inline(always)]
-    fn pay(&mut self) -> Phase {
-        self.meter.pay(Category::Messages, 1)?;
-        self.meter.pay(Category::Checking, 1)
+    fn expect(&self, cell: usize) {
+        self.world.prefetch_cell(cell);
     }
 
     #[inline(always)]

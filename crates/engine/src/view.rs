@@ -170,7 +170,7 @@ impl<'a> View<'a> {
 
     /// The links that [`Engine::strike`] has taken down, each with the last tick that it loses.
     pub fn outages(self) -> impl Iterator<Item = (LinkId, Tick)> + 'a {
-        let links = self.engine.plan.wiring.links();
+        let links = self.engine.plan.wiring.wires();
         self.state.habitat.network.outages().iter().map(|&(link, last)| (links[link].id, last))
     }
 
@@ -216,7 +216,7 @@ impl<'a> View<'a> {
     pub fn write_key(self, key: &mut impl Hasher) {
         let habitat = &self.state.habitat;
         key.write_u32(self.tick() << 2 | self.status() as u32);
-        habitat.world.write_key(&self.engine.plan.layout, key);
+        habitat.world.write_key(key);
         habitat.network.write_key(self.tick(), key);
         habitat.workshop.write_key(key);
     }
@@ -244,7 +244,7 @@ impl<'a> CellView<'a> {
     /// Whether it can move.
     #[inline]
     pub fn is_mobile(self) -> bool {
-        self.view.engine.crew.member(self.index).mobile
+        self.live().is_mobile()
     }
 
     /// What it runs.

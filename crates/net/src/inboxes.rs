@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crewlab_experiment::Port;
+use prefetch_index::prefetch_index;
 
 use crate::network::Packet;
 
@@ -43,7 +44,7 @@ impl Inboxes {
 
     /// Says whether the box had room.
     #[inline(always)]
-    pub(crate) fn put(&mut self, cell: usize, port: Port, packet: Packet) -> bool {
+    pub(crate) fn put(&mut self, cell: usize, port: Port, packet: &Packet) -> bool {
         let at = 4 * cell + port.index();
         let (word, bit) = (&mut self.filled[at / 64], 1 << (at % 64));
         if *word & bit != 0 {
@@ -52,48 +53,64 @@ impl Inboxes {
         *word |= bit;
         self.count += 1;
         self.positions[at] = self.arrived.len() as u16;
-        self.arrived.push(packet);
+        self.arrived.extend_from_slice(std::slice::from_ref(packet));
         true
     }
 
     #[inline(always)]
     pub(crate) fn get(&self, cell: usize, port: Port) -> Option<&Packet> {
         let at = 4 * cell + port.index();
-        if self.filled[at / 64] >> (at % 64) & 1 == 0 {
-            return None;
-        }
-        self.arrived.get(usize::from(self.positions[at]))
+        (self.filled[at / 64] >> (at % 64) & 1 == 1).then(|| self.packet(at))
+    }
+
+    /// The packet of a filled box. It has no way to panic, so it costs nothing if it is not read.
+    #[inline(always)]
+    fn packet(&self, at: usize) -> &Packet {
+        let position = self.positions.get(at).map_or(0, |&position| position.into());
+        self.arrived.get(position).unwrap_or(&Packet::BLANK)
     }
 
     #[inline(always)]
     pub(crate) fn take(&mut self, cell: usize, port: Port) -> Option<Packet> {
         let (at, packet) = (4 * cell + port.index(), *self.get(cell, port)?);
-        self.filled[at / 64] &= !(1 << (at % 64));
+        self.filled[at / 64] ^= 1 << (at % 64);
         self.count -= 1;
         Some(packet)
     }
 
-    /// Reads the signal in a cell's first filled box, or else any signal.
+    /// Empties up to `most` of the boxes of `cells`, in order, and says how many it did.
     #[inline(always)]
-    pub(crate) fn warm(&self, cell: usize) -> u16 {
-        let filled = self.filled[cell / 16] >> (4 * cell % 64);
-        let position = self.positions[4 * cell + filled.trailing_zeros() as usize % 4];
-        let last = self.arrived.len().saturating_sub(1);
-        self.arrived.get(last.min(position.into())).map_or(0, |packet| packet.link)
+    pub(crate) fn drain(
+        &mut self,
+        cells: Range<usize>,
+        most: u64,
+        mut each: impl FnMut(usize, Port, &Packet),
+    ) -> u64 {
+        let (boxes, mut drained) = (4 * cells.start..4 * cells.end, 0);
+        for word in boxes.start / 64..boxes.end.div_ceil(64) {
+            let mut filled = self.filled[word];
+            while filled != 0 && drained < most {
+                let at = 64 * word + filled.trailing_zeros() as usize;
+                filled &= filled - 1;
+                if boxes.contains(&at) {
+                    self.filled[word] ^= 1 << (at % 64);
+                    drained += 1;
+                    each(at / 4, Port::ALL[at % 4], self.packet(at));
+                }
+            }
+        }
+        self.count -= drained as usize;
+        drained
     }
 
-    /// The first filled box of `cells`.
     #[inline(always)]
-    pub(crate) fn first(&self, cells: Range<usize>) -> Option<(usize, Port)> {
-        let (mut at, end) = (4 * cells.start, 4 * cells.end);
-        while at < end {
-            let word = self.filled[at / 64] >> (at % 64);
-            if word != 0 {
-                at += word.trailing_zeros() as usize;
-                return (at < end).then_some((at / 4, Port::ALL[at % 4]));
-            }
-            at = (at / 64 + 1) * 64;
-        }
-        None
+    pub(crate) fn prefetch_boxes(&self, cell: usize) {
+        prefetch_index(&self.positions, 4 * cell);
+        prefetch_index(&self.filled, cell / 16);
+    }
+
+    #[inline(always)]
+    pub(crate) fn prefetch_packet(&self, cell: usize, port: Port) {
+        prefetch_index(&self.arrived, self.positions[4 * cell + port.index()].into());
     }
 }

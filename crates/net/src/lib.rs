@@ -13,11 +13,13 @@
 //! experiment.beacons.push(Beacon::new(BeaconId(1), Point::new(2, 2), true));
 //! experiment.cells.extend([0, 1].map(|x| Cell::new(CellId(x), Point::new(x, 0), Program::idle())));
 //! experiment.links.push(Link::new(LinkId(7), Endpoint::Cell { id: CellId(0), port }, CellId(1), port));
-//! let wiring = Wiring::new(&experiment.validate(Limits::CREWLAB)?);
-//! let mut network = Network::new(&wiring);
+//! let experiment = experiment.validate(Limits::CREWLAB)?;
+//! let wiring = Wiring::new(&experiment);
+//! let mut network = Network::new(&experiment, &wiring);
 //!
 //! let message = Message { bit: true, evidence: None };
-//! assert!(network.emit(&wiring, Outlet::Cell(0, port), message, 1, |_| true, |_, _| {}));
+//! let emission = network.plan_emission(&wiring, Outlet::Cell(0, port));
+//! assert!(network.emit(&wiring, emission, message, 1, |_| true, |_, _| {}));
 //! network.strike(&wiring, 0, &Fault::Flip { link: LinkId(7), tick: 1 }, |_| {});
 //!
 //! let signal = network.pending(&wiring).next().unwrap();
@@ -32,5 +34,5 @@ mod network;
 mod wiring;
 
 pub use arrivals::Surroundings;
-pub use network::{Message, Network};
+pub use network::{Emission, Message, Network};
 pub use wiring::{Outlet, Sender, Wire, Wiring};

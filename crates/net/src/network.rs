@@ -3,8 +3,9 @@
 use std::hash::Hasher;
 use std::ops::Range;
 
-use crewlab_experiment::{Port, SparkId, Tick};
+use crewlab_experiment::{Port, SparkId, Tick, ValidExperiment};
 use crewlab_trace::{Signal, SignalOutcome};
+use prefetch_index::prefetch_index;
 
 use crate::inboxes::Inboxes;
 use crate::{Outlet, Wire, Wiring};
@@ -16,6 +17,19 @@ pub struct Message {
     pub bit: bool,
     /// What only observers can.
     pub evidence: Option<SparkId>,
+}
+
+/// The links that a message is about to take, from [`Network::plan_emission`].
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Emission(Range<usize>);
+
+impl Emission {
+    /// How many there are.
+    #[inline(always)]
+    pub fn links(&self) -> u64 {
+        self.0.end.wrapping_sub(self.0.start) as u64
+    }
 }
 
 /// A [`Signal`] without the fields that its link implies.
@@ -32,20 +46,35 @@ pub(crate) struct Packet {
 }
 
 impl Packet {
+    pub(crate) const BLANK: Self = Self {
+        id: 0,
+        sent: 0,
+        due: 0,
+        evidence: SparkId(0),
+        has_evidence: false,
+        link: 0,
+        bit: false,
+    };
+
     #[inline(always)]
     fn message(&self) -> Message {
         Message { bit: self.bit, evidence: self.has_evidence.then_some(self.evidence) }
     }
 
+    /// It has no way to panic, so that it costs nothing where nobody looks at the signal.
     #[inline(always)]
     pub(crate) fn signal(&self, wiring: &Wiring) -> Signal {
-        let link = &wiring.links[usize::from(self.link)];
+        self.signal_on(wiring.wires.get(usize::from(self.link)).unwrap_or(&Wire::NOWHERE))
+    }
+
+    #[inline(always)]
+    pub(crate) fn signal_on(&self, wire: &Wire) -> Signal {
         Signal {
             id: self.id,
-            link: link.id,
-            from: link.from,
-            to_cell: link.to_cell,
-            to_port: link.to_port,
+            link: wire.id,
+            from: wire.from,
+            to_cell: wire.to_cell,
+            to_port: wire.port,
             bit: self.bit,
             sent_tick: self.sent,
             deliver_tick: self.due,
@@ -54,12 +83,8 @@ impl Packet {
     }
 }
 
-/// The stretch of `fans` that lists one output's links. Room for unborn links follows it.
-#[derive(Clone, Copy, Debug, Default)]
-struct Fan {
-    start: u16,
-    len: u16,
-}
+/// Holds the place in `fans` of a link that is not yet born. No link has this position.
+const UNBORN: u16 = u16::MAX;
 
 /// The signals in flight and in inboxes, and which links are on.
 ///
@@ -67,8 +92,7 @@ struct Fan {
 /// of another experiment.
 #[derive(Debug)]
 pub struct Network {
-    /// One for each outlet.
-    outputs: Vec<Fan>,
+    /// The links of each outlet in turn, in order of birth.
     fans: Vec<u16>,
     pub(crate) enabled: Vec<bool>,
     /// In order of id, so what was sent in the latest tick is at the back.
@@ -79,44 +103,44 @@ pub struct Network {
     pub(crate) outages: Vec<(usize, Tick)>,
 }
 
-crewlab_world::clone_in_place!(Network {
-    outputs,
-    fans,
-    enabled,
-    pending,
-    inboxes,
-    next_id,
-    outages
-});
+crewlab_world::clone_in_place!(Network { fans, enabled, pending, inboxes, next_id, outages });
 
 impl Network {
     /// The network at tick 0, with room for all that a run without faults can hold.
-    pub fn new(wiring: &Wiring) -> Self {
-        let mut outputs = vec![Fan::default(); 4 * wiring.cells + wiring.depots];
-        wiring.outlets.iter().for_each(|&outlet| outputs[wiring.number(outlet)].len += 1);
-        let mut start = 0;
-        for fan in &mut outputs {
-            start += std::mem::replace(fan, Fan { start, len: 0 }).len;
+    pub fn new(experiment: &ValidExperiment, wiring: &Wiring) -> Self {
+        let mut fans = vec![UNBORN; wiring.wires.len()];
+        let mut filled = vec![0; fans.len()];
+        for (link, &outlet) in (0..).zip(&wiring.outlets[..experiment.links.len()]) {
+            let start = wiring.fan(outlet).start;
+            fans[start + filled[start]] = link;
+            filled[start] += 1;
         }
         let in_flight: usize = wiring.wires.iter().map(|wire| usize::from(wire.delay)).sum();
-        let mut network = Self {
-            outputs,
-            fans: vec![0; wiring.wires.len()],
-            enabled: wiring.links.iter().map(|link| link.enabled).collect(),
+        Self {
+            fans,
+            enabled: experiment.all_links().map(|link| link.enabled).collect(),
             pending: Vec::with_capacity(in_flight.min(wiring.capacity)),
             inboxes: Inboxes::new(wiring.cells, wiring.wires.len()),
             next_id: 1,
             outages: Vec::new(),
-        };
-        (0..wiring.initial_links).for_each(|link| network.connect(wiring, link));
-        network
+        }
     }
 
     /// Brings a blueprint's link into being, after all that its sender already has. Call it once.
     pub fn connect(&mut self, wiring: &Wiring, link: usize) {
-        let fan = &mut self.outputs[wiring.number(wiring.outlets[link])];
-        self.fans[usize::from(fan.start + fan.len)] = link as u16;
-        fan.len += 1;
+        let next = self.fan(wiring, wiring.outlets[link]).end;
+        self.fans[next] = link as u16;
+    }
+
+    /// The stretch of `fans` that lists the living links of `outlet`.
+    #[inline(always)]
+    fn fan(&self, wiring: &Wiring, outlet: Outlet) -> Range<usize> {
+        let mut fan = wiring.fan(outlet);
+        while fan.start < fan.end && self.fans[fan.end - 1] == UNBORN {
+            std::hint::cold_path();
+            fan.end -= 1;
+        }
+        fan
     }
 
     /// Whether a link is on.
@@ -144,27 +168,27 @@ impl Network {
         self.pending.iter().map(|packet| packet.signal(wiring))
     }
 
-    /// How many links leave `outlet`.
+    /// Finds the links that leave `outlet`.
     #[inline(always)]
-    pub fn fan_out(&self, wiring: &Wiring, outlet: Outlet) -> u64 {
-        self.outputs[wiring.number(outlet)].len.into()
+    pub fn plan_emission(&self, wiring: &Wiring, outlet: Outlet) -> Emission {
+        Emission(self.fan(wiring, outlet))
     }
 
-    /// Sends `message` on each link that leaves `outlet`, and says whether any signal was queued.
+    /// Sends `message` on each of those links, and says whether any signal was queued.
     #[inline(always)]
     pub fn emit(
         &mut self,
         wiring: &Wiring,
-        outlet: Outlet,
+        Emission(fan): Emission,
         Message { bit, evidence }: Message,
         tick: Tick,
         is_adjacent: impl Fn(&Wire) -> bool,
         mut log: impl FnMut(&Signal, SignalOutcome),
     ) -> bool {
-        let Fan { start, len } = self.outputs[wiring.number(outlet)];
         let (has_evidence, evidence) = (evidence.is_some(), evidence.unwrap_or(SparkId(0)));
-        let before = self.pending.len();
-        for &link in &self.fans[start.into()..][..len.into()] {
+        let mut any_queued = false;
+        for at in fan {
+            let link = self.fans[at];
             let wire = &wiring.wires[usize::from(link)];
             let due = tick + Tick::from(wire.delay);
             let packet =
@@ -178,21 +202,35 @@ impl Network {
                 SignalOutcome::Full
             } else {
                 self.pending.push(packet);
+                any_queued = true;
                 SignalOutcome::Queued
             };
-            log(&packet.signal(wiring), outcome);
+            log(&packet.signal_on(wire), outcome);
         }
-        self.pending.len() > before
+        any_queued
     }
 
-    /// Reads what a send or a take by `cell` would read first, and gives a meaningless digest of it.
-    ///
-    /// In a large network each of those reads misses the cache and waits for the one before. This
-    /// has no branch to mispredict, so calling it for many cells ahead of time overlaps the waits.
+    /// Asks the processor for the tables of `cell`, which the other fetches read. None of them
+    /// changes anything: made some turns ahead, they spare a large network the wait for memory.
     #[inline(always)]
-    pub fn warm(&self, wiring: &Wiring, cell: usize) -> u16 {
-        let link = self.fans.get(usize::from(self.outputs[4 * cell].start));
-        link.map_or(0, |&link| wiring.wires[usize::from(link)].recipient) ^ self.inboxes.warm(cell)
+    pub fn prefetch_cell(&self, wiring: &Wiring, cell: usize) {
+        wiring.prefetch_fans(cell);
+        self.inboxes.prefetch_boxes(cell);
+    }
+
+    /// Fetches the first link that leaves `outlet`.
+    #[inline(always)]
+    pub fn prefetch_emission(&self, wiring: &Wiring, outlet: Outlet) {
+        if let Some(&link) = self.fans.get(wiring.fan(outlet).start) {
+            prefetch_index(&wiring.wires, link.into());
+            prefetch_index(&self.enabled, link.into());
+        }
+    }
+
+    /// Fetches the signal that waits at a port.
+    #[inline(always)]
+    pub fn prefetch_signal(&self, cell: usize, port: Port) {
+        self.inboxes.prefetch_packet(cell, port);
     }
 
     /// How many signals wait at ports.
@@ -201,10 +239,17 @@ impl Network {
         self.inboxes.count()
     }
 
-    /// The first port of `cells` at which a signal waits, going cell by cell.
+    /// Empties up to `most` of the ports of `cells`, cell by cell, and says how many it did.
     #[inline(always)]
-    pub fn first_unread(&self, cells: Range<usize>) -> Option<(usize, Port)> {
-        self.inboxes.first(cells)
+    pub fn expire(
+        &mut self,
+        wiring: &Wiring,
+        cells: Range<usize>,
+        most: u64,
+        mut log: impl FnMut(usize, Port, &Signal),
+    ) -> u64 {
+        self.inboxes
+            .drain(cells, most, |cell, port, packet| log(cell, port, &packet.signal(wiring)))
     }
 
     /// The message that waits at a port.

@@ -83,9 +83,12 @@ impl Senses {
     #[inline]
     #[must_use]
     pub const fn with_message(self, port: Port, bit: Option<bool>) -> Self {
-        let port = port.index() as u32;
-        let filled = self.with(MESSAGE + port, 1, bit.is_some() as u64);
-        filled.with(MESSAGE_BIT + port, 1, matches!(bit, Some(true)) as u64)
+        const SET: u64 = 1 << (MESSAGE_BIT - MESSAGE);
+        let heard = match bit {
+            Some(bit) => 1 | (bit as u64 * SET),
+            None => 0,
+        };
+        self.with(MESSAGE + port.index() as u32, 1 | SET, heard)
     }
 
     /// Says whether a step in `direction` is obstructed.

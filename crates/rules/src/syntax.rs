@@ -74,6 +74,8 @@ pub enum Condition {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
 #[expect(missing_docs, reason = "each variant describes its fields")]
+// A tag of its own is quicker to dispatch on than one hidden in a field.
+#[repr(u8)]
 pub enum Action {
     /// Step one tile in `direction`, and face that way.
     Move { direction: Relative },

@@ -18,6 +18,16 @@ impl Bits {
     }
 
     #[inline(always)]
+    pub(crate) fn prefetch(&self, at: usize) {
+        prefetch_index::prefetch_index(&self.words, at / 64);
+    }
+
+    #[inline(always)]
+    pub(crate) fn flip(&mut self, at: usize) {
+        self.words[at / 64] ^= 1 << (at % 64);
+    }
+
+    #[inline(always)]
     pub(crate) fn set(&mut self, at: usize, value: bool) {
         let word = &mut self.words[at / 64];
         *word = *word & !(1 << (at % 64)) | u64::from(value) << (at % 64);

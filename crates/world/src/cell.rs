@@ -19,6 +19,7 @@ pub struct LiveCell {
     station: u16,
     /// One bit for each slot that has evidence.
     witnessed: u8,
+    mobile: bool,
 }
 
 const _: () = assert!(size_of::<LiveCell>() == 16);
@@ -42,7 +43,8 @@ impl Load {
 impl LiveCell {
     pub(crate) fn new(declared: &Cell, grid: &Grid) -> Self {
         let senses = Senses::default().with_heading(declared.heading);
-        let mut cell = Self { senses, position: declared.position, station: 0, witnessed: 0 };
+        let (position, mobile) = (declared.position, declared.mobile);
+        let mut cell = Self { senses, position, station: 0, witnessed: 0, mobile };
         cell.stand(declared.position, grid.station(grid.tile(declared.position)));
         Slot::ALL.into_iter().for_each(|slot| cell.write(slot, declared.memory[slot.index()]));
         cell
@@ -58,6 +60,12 @@ impl LiveCell {
     #[inline]
     pub fn position(&self) -> Point {
         self.position
+    }
+
+    /// Whether it can move.
+    #[inline]
+    pub fn is_mobile(&self) -> bool {
+        self.mobile
     }
 
     /// Sets a byte of memory, and clears its evidence.
@@ -143,8 +151,8 @@ impl World {
 
     /// A spark's id fixes its bit, and messages expire before the cell next acts.
     #[inline]
-    pub(crate) fn write_cell_key(&self, cell: usize, mobile: bool, key: &mut impl Hasher) {
-        let LiveCell { senses, position, witnessed, .. } = self.cells[cell];
+    pub(crate) fn write_cell_key(&self, cell: usize, key: &mut impl Hasher) {
+        let LiveCell { senses, position, witnessed, mobile, .. } = self.cells[cell];
         let (cargo, material) = (self.cargo(cell), self.material(cell));
         let held = u8::from(cargo.is_some()) << 1 | u8::from(material.is_some());
         key.write_u8(witnessed << 4 | held << 2 | senses.heading() as u8);

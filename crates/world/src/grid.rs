@@ -4,6 +4,7 @@ use crewlab_experiment::{Experiment, Heading, Point};
 use crewlab_rules::Place;
 use foldhash::fast::FixedState;
 use hashbrown::HashSet;
+use prefetch_index::prefetch_index;
 
 use crate::bits::Bits;
 
@@ -81,6 +82,11 @@ impl Grid {
     }
 
     #[inline(always)]
+    pub(crate) fn prefetch(&self, tile: usize) {
+        prefetch_index(&self.marks, tile / 64);
+    }
+
+    #[inline(always)]
     pub(crate) fn station(&self, tile: usize) -> Station {
         let ((bits, before), bit) = (self.marks[tile / 64], 1 << (tile % 64));
         if bits & bit == 0 {
@@ -113,12 +119,9 @@ impl TileSet {
     }
 
     #[inline(never)]
-    fn set(&mut self, tile: usize, taken: bool) {
-        if taken {
-            self.tiles.insert(tile as u32);
-        } else {
-            self.tiles.remove(&(tile as u32));
-        }
+    fn shift(&mut self, from: usize, to: usize) {
+        self.tiles.remove(&(from as u32));
+        self.tiles.insert(to as u32);
     }
 }
 
@@ -141,10 +144,26 @@ impl Occupancy {
     }
 
     #[inline(always)]
-    pub(crate) fn set(&mut self, tile: usize, taken: bool) {
+    pub(crate) fn take(&mut self, tile: usize) {
         match self {
-            Self::Dense(tiles) => tiles.set(tile, taken),
-            Self::Sparse(tiles) => tiles.set(tile, taken),
+            Self::Dense(tiles) => tiles.set(tile, true),
+            Self::Sparse(tiles) => _ = tiles.tiles.insert(tile as u32),
+        }
+    }
+
+    /// Frees a tile that is taken, and takes one that is free.
+    #[inline(always)]
+    pub(crate) fn shift(&mut self, from: usize, to: usize) {
+        match self {
+            Self::Dense(tiles) => [from, to].into_iter().for_each(|tile| tiles.flip(tile)),
+            Self::Sparse(tiles) => tiles.shift(from, to),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, tile: usize) {
+        if let Self::Dense(tiles) = self {
+            tiles.prefetch(tile);
         }
     }
 }

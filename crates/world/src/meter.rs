@@ -57,9 +57,40 @@ impl Meter {
         self.left -= granted - allowance.left;
         result
     }
+
+    /// Lets `spend` pay without a test for each charge. The caller knows that both budgets cover
+    /// `most`, and that `spend` takes no more.
+    #[inline(always)]
+    pub fn trust<T>(&mut self, most: u64, spend: impl FnOnce(&mut Tab) -> T) -> T {
+        let mut tab = Tab { costs: &mut self.costs, spent: 0 };
+        let result = spend(&mut tab);
+        debug_assert!(tab.spent <= most, "{} was spent of at most {most}", tab.spent);
+        self.left -= tab.spent;
+        result
+    }
 }
 
-/// What one activation may still spend.
+/// What an activation pays into.
+pub trait Bill {
+    /// Whether a payment can fail.
+    const CAN_STOP: bool;
+
+    /// Pays `amount`.
+    ///
+    /// # Errors
+    /// The stop of whichever budget ended, having paid what was left.
+    fn pay(&mut self, category: Category, amount: u64) -> Result<(), Failure>;
+
+    /// Pays one unit of `first` and then one of `second`, `times` over.
+    ///
+    /// # Errors
+    /// As [`pay`](Self::pay).
+    fn pay_by_turns(&mut self, [first, second]: [Category; 2], times: u64) -> Result<(), Failure> {
+        (0..times).try_for_each(|_| self.pay(first, 1).and_then(|()| self.pay(second, 1)))
+    }
+}
+
+/// A [`Bill`] that stops when a budget ends.
 #[derive(Debug)]
 pub struct Allowance<'a> {
     costs: &'a mut Costs,
@@ -67,35 +98,51 @@ pub struct Allowance<'a> {
     stop: Failure,
 }
 
-impl Allowance<'_> {
-    /// Pays `amount`.
-    ///
-    /// # Errors
-    /// The stop of whichever budget ended, having paid what was left.
-    #[inline(always)]
-    pub fn pay(&mut self, category: Category, amount: u64) -> Result<(), Failure> {
-        if self.pay_all([(category, amount)]) {
-            return Ok(());
-        }
-        std::hint::cold_path();
-        self.costs[category] += std::mem::take(&mut self.left);
-        Err(self.stop)
-    }
+impl Bill for Allowance<'_> {
+    const CAN_STOP: bool = true;
 
-    /// Pays all of `charges` and gives `true`, or else pays none. The order of charges matters only
-    /// when one stops, so a caller can try this first and fall back on paying one by one.
     #[inline(always)]
-    #[must_use]
-    pub fn pay_all<const N: usize>(&mut self, charges: [(Category, u64); N]) -> bool {
-        let Some(left) = self.left.checked_sub(charges.iter().map(|(_, amount)| amount).sum())
-        else {
-            return false;
+    fn pay(&mut self, category: Category, amount: u64) -> Result<(), Failure> {
+        let Some(left) = self.left.checked_sub(amount) else {
+            std::hint::cold_path();
+            self.costs[category] += std::mem::take(&mut self.left);
+            return Err(self.stop);
         };
         self.left = left;
-        for (category, amount) in charges {
-            self.costs[category] += amount;
-        }
-        true
+        self.costs[category] += amount;
+        Ok(())
+    }
+}
+
+/// A [`Bill`] that never stops.
+#[derive(Debug)]
+pub struct Tab<'a> {
+    costs: &'a mut Costs,
+    spent: u64,
+}
+
+impl Tab<'_> {
+    /// Counts `amount`.
+    #[inline(always)]
+    pub fn add(&mut self, category: Category, amount: u64) {
+        self.spent += amount;
+        self.costs[category] += amount;
+    }
+}
+
+impl Bill for Tab<'_> {
+    const CAN_STOP: bool = false;
+
+    #[inline(always)]
+    fn pay(&mut self, category: Category, amount: u64) -> Result<(), Failure> {
+        self.add(category, amount);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn pay_by_turns(&mut self, categories: [Category; 2], times: u64) -> Result<(), Failure> {
+        categories.into_iter().for_each(|category| self.add(category, times));
+        Ok(())
     }
 }
 

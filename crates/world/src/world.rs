@@ -18,7 +18,7 @@ pub struct World {
     /// One for each cell that can ever live. A child waits here, off the grid, until its birth.
     pub(crate) cells: Vec<LiveCell>,
     pub(crate) loads: Vec<Load>,
-    occupancy: Occupancy,
+    pub(crate) occupancy: Occupancy,
     pub(crate) stations: Stations,
     barriers: Barriers,
 }
@@ -31,7 +31,8 @@ crate::clone_in_place!(World { cells, loads, occupancy, stations, barriers });
 pub struct Step {
     cell: usize,
     heading: Heading,
-    tile: usize,
+    from: usize,
+    to: usize,
 }
 
 impl World {
@@ -94,7 +95,7 @@ impl World {
 
     /// Takes up a tile, for an assembly and then for the child that it becomes.
     pub fn occupy(&mut self, layout: &Layout, point: Point) {
-        self.occupancy.set(layout.grid.tile(point), true);
+        self.occupancy.take(layout.grid.tile(point));
     }
 
     /// Whether anything stops a step from a tile of the grid.
@@ -105,10 +106,11 @@ impl World {
         if self.barriers.is_empty() {
             return is_taken;
         }
+        std::hint::cold_path();
         is_taken || self.barriers.obstructs(layout, Edge::between(from, ahead(from, heading)))
     }
 
-    /// Finds whether the way is open. Whether the cell is mobile is for the caller to know.
+    /// Finds whether the cell is mobile, and the way open.
     ///
     /// # Errors
     /// [`Failure::MovementBlocked`].
@@ -119,29 +121,27 @@ impl World {
         cell: usize,
         heading: Heading,
     ) -> Result<Step, Failure> {
-        if self.is_obstructed(layout, self.cells[cell].position(), heading) {
+        let live = &self.cells[cell];
+        if !live.is_mobile() || self.is_obstructed(layout, live.position(), heading) {
             return Err(Failure::MovementBlocked);
         }
-        Ok(Step { cell, heading, tile: layout.grid.tile(self.cells[cell].position()) })
+        let from = layout.grid.tile(live.position());
+        Ok(Step { cell, heading, from, to: layout.grid.beside(from, heading) })
     }
 
     /// Moves a cell one tile, and faces it that way.
     #[inline(always)]
-    pub fn step(&mut self, layout: &Layout, Step { cell, heading, tile: from }: Step) {
-        let (grid, cell) = (&layout.grid, &mut self.cells[cell]);
-        let to = grid.beside(from, heading);
-        cell.stand(ahead(cell.position(), heading), grid.station(to));
+    pub fn step(&mut self, layout: &Layout, Step { cell, heading, from, to }: Step) {
+        let cell = &mut self.cells[cell];
+        cell.stand(ahead(cell.position(), heading), layout.grid.station(to));
         cell.face(heading);
-        self.occupancy.set(from, false);
-        self.occupancy.set(to, true);
+        self.occupancy.shift(from, to);
     }
 
     /// Writes all that can affect a later tick, given which tick this is.
     #[inline]
-    pub fn write_key(&self, layout: &Layout, key: &mut impl Hasher) {
-        for (cell, declared) in layout.experiment.all_cells().enumerate() {
-            self.write_cell_key(cell, declared.mobile, key);
-        }
+    pub fn write_key(&self, key: &mut impl Hasher) {
+        (0..self.cells.len()).for_each(|cell| self.write_cell_key(cell, key));
         self.stations.write_key(key);
         self.barriers.write_key(key);
     }

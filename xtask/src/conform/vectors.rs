@@ -68,13 +68,10 @@ fn order(section: &str, tally: &mut Tally) -> Result<()> {
             &key,
             &format!("{:#018x}", activation_key(seed, tick, CellId(1))),
         );
-        let cells = [1, 2, 4, 5, 7].map(|id| (CellId(id), id)).into_iter();
-        tally.field(
-            &name,
-            "order",
-            &numbers(order),
-            &ActivationOrder::default().sort(seed, tick, cells),
-        );
+        let (cells, mut sorter) = ([1, 2, 4, 5, 7], ActivationOrder::default());
+        let sorted = sorter.sort(seed, tick, cells.into_iter().map(CellId));
+        let sorted: Vec<u16> = sorted.iter().map(|&at| cells[usize::from(at)]).collect();
+        tally.field(&name, "order", &numbers(order), &sorted);
     }
     Ok(())
 }

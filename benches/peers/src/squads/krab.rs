@@ -56,7 +56,7 @@ impl State for Field {
 
     fn before_step(&mut self, _: &mut Schedule) {
         self.tick += 1;
-        let order = self.sorter.sort(SEED, self.tick, (0..self.cells).map(|id| (CellId(id), id)));
+        let order = self.sorter.sort(SEED, self.tick, (0..self.cells).map(CellId));
         order.clone_into(&mut self.order);
     }
 

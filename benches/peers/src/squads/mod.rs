@@ -76,7 +76,7 @@ pub fn against_plain_rust() -> Result {
         timed(|| {
             let (mut crew, mut order) = (Crew::new(cells, ticks), ActivationOrder::default());
             for tick in 1..=ticks {
-                let order = order.sort(SEED, tick, (0..cells).map(|id| (CellId(id), id)));
+                let order = order.sort(SEED, tick, (0..cells).map(CellId));
                 order.iter().for_each(|&id| crew.act(id, tick));
             }
             crew.answer()
