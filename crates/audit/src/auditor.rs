@@ -26,19 +26,19 @@ pub fn audit_result(
 
 /// What one tick logged. Tick 0 is loading, and logs nothing.
 #[derive(Clone, Copy, Debug)]
-pub struct TickLog<'a> {
+pub(crate) struct TickLog<'a> {
     /// Which tick.
-    pub tick: Tick,
+    pub(crate) tick: Tick,
     /// False when fuel ended during it.
-    pub complete: bool,
+    pub(crate) complete: bool,
     /// The events applied.
-    pub events: &'a [EventBody],
+    pub(crate) events: &'a [EventBody],
     /// What happened to signals, in order.
-    pub signals: &'a [SignalEntry],
+    pub(crate) signals: &'a [SignalEntry],
     /// The cells' turns, in order.
-    pub activations: &'a [Activation],
+    pub(crate) activations: &'a [Activation],
     /// The work of the run at its end.
-    pub costs: &'a Costs,
+    pub(crate) costs: &'a Costs,
 }
 
 /// Follows one run from tick 0. After a violation it repeats that violation, whatever it is shown.
@@ -73,10 +73,7 @@ impl<'a> Auditor<'a> {
     }
 
     /// Checks the logs of the next tick, and moves the shadow by them.
-    ///
-    /// # Errors
-    /// The first law that they break.
-    pub fn tick(&mut self, log: TickLog<'_>) -> Result<(), Violation> {
+    pub(crate) fn tick(&mut self, log: TickLog<'_>) -> Result<(), Violation> {
         self.located(Ok(()))?;
         let due = self.last.map_or(0, |(tick, _)| tick + 1);
         let checked = self.check_tick(due, &log).map_err(|breach| breach.at(due));
@@ -86,10 +83,7 @@ impl<'a> Auditor<'a> {
 
     /// Checks a claimed state against the shadow as the last tick left it, before that tick's
     /// faults. This takes time in proportion to the world, so a long run may show only its last.
-    ///
-    /// # Errors
-    /// The first law that it breaks.
-    pub fn state(&self, claimed: &Snapshot) -> Result<(), Violation> {
+    pub(crate) fn state(&self, claimed: &Snapshot) -> Result<(), Violation> {
         self.located(self.shadow.compare(claimed))
     }
 
@@ -105,10 +99,7 @@ impl<'a> Auditor<'a> {
     }
 
     /// Checks that the run is over, and that it ended as claimed.
-    ///
-    /// # Errors
-    /// The first law that it breaks.
-    pub fn finish(&self, status: Status, service: Service) -> Result<(), Violation> {
+    pub(crate) fn finish(&self, status: Status, service: Service) -> Result<(), Violation> {
         self.located(self.check_ending(status, service))
     }
 

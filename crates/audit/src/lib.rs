@@ -40,6 +40,6 @@ mod turns;
 mod watcher;
 mod work;
 
-pub use auditor::{Auditor, TickLog, audit_result};
+pub use auditor::{Auditor, audit_result};
 pub use law::{Law, Violation};
 pub use watcher::Watcher;

@@ -4,9 +4,10 @@ use crewlab_experiment::{CellId, ValidExperiment};
 use crewlab_rules::{Action, Rule};
 use crewlab_trace::{Activation, Failure};
 
+use crate::Law;
+use crate::auditor::TickLog;
 use crate::law::{Breach, Checked, require, same};
-use crate::shadow::Shadow;
-use crate::{Law, TickLog};
+use crate::shadow::{AHEAD, Shadow};
 
 /// Moves the shadow by each turn of a tick, and says whether every cell finished its own.
 pub(crate) fn follow(
@@ -15,7 +16,10 @@ pub(crate) fn follow(
     log: &TickLog<'_>,
 ) -> Checked<bool> {
     let is_whole = check_order(experiment, shadow, log)?;
-    for turn in log.activations {
+    for (at, turn) in log.activations.iter().enumerate() {
+        if let Some(later) = log.activations.get(at..=at + 3 * AHEAD) {
+            shadow.prefetch_turns([&later[3 * AHEAD], &later[2 * AHEAD], &later[AHEAD]]);
+        }
         follow_turn(shadow, turn)?;
     }
     Ok(is_whole)
@@ -41,7 +45,7 @@ fn check_order(
         require!(Law::Activations, acted == alive, "{acted} of {alive} cells have a turn");
         require!(Law::Frames, !is_stopped, "the fuel ends in a tick that is marked complete");
     } else {
-        let due = shadow.cells().iter().filter(|cell| Some(rank(cell.id)) <= last).count();
+        let due = shadow.cells().filter(|&cell| Some(rank(cell)) <= last).count();
         require!(Law::Activations, acted == due, "{} cells are passed over", due - acted);
     }
     Ok(acted == alive && !is_stopped)
@@ -59,7 +63,7 @@ fn rank(seed: u64, tick: u32, cell: CellId) -> (u64, CellId) {
 fn follow_turn(shadow: &mut Shadow<'_>, turn: &Activation) -> Checked {
     let id = turn.cell;
     let cell = shadow.living(id).expect("the order admits living cells only");
-    let rule = named_rule(shadow.declaration(cell).program.rules(), turn)?;
+    let rule = named_rule(shadow.rules(cell), turn)?;
     let action = rule.map_or(Action::Wait, |rule| rule.action);
     same(Law::Activations, format_args!("the action of cell {id}"), turn.action, action)?;
     require!(
@@ -69,7 +73,7 @@ fn follow_turn(shadow: &mut Shadow<'_>, turn: &Activation) -> Checked {
         turn.success,
         turn.error
     );
-    let position = shadow.cells()[cell].position;
+    let position = shadow.position_of(cell);
     same(Law::Space, format_args!("the start of cell {id}"), turn.position_before, position)?;
     if !turn.error.is_some_and(Failure::is_stop) {
         let error = shadow.attempt(cell, action).err();
@@ -78,7 +82,7 @@ fn follow_turn(shadow: &mut Shadow<'_>, turn: &Activation) -> Checked {
             shadow.write(cell, write.slot, write.value, None);
         }
     }
-    let position = shadow.cells()[cell].position;
+    let position = shadow.position_of(cell);
     same(Law::Space, format_args!("the end of cell {id}"), turn.position_after, position)
 }
 

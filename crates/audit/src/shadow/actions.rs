@@ -35,42 +35,38 @@ impl Shadow<'_> {
     }
 
     fn step(&mut self, cell: usize, direction: Relative) -> Attempt {
-        let (from, heading) =
-            (self.cells[cell].position, self.cells[cell].heading.turned(direction));
-        let to = from.neighbour(heading).filter(|&to| {
-            self.declarations[cell].mobile && self.ground.is_passable(from, to, self.tick)
-        });
+        let (from, heading) = (self.positions[cell], self.cells[cell].heading.turned(direction));
+        let to = from
+            .neighbour(heading)
+            .filter(|&to| self.cells[cell].mobile && self.ground.is_passable(from, to, self.tick));
         let to = to.ok_or(Failure::MovementBlocked)?;
         self.ground.set(from, FREE);
         self.ground.set(to, CELL);
-        (self.cells[cell].position, self.cells[cell].heading) = (to, heading);
+        (self.positions[cell], self.cells[cell].heading) = (to, heading);
         Ok(())
-    }
-
-    fn station_under(&self, cell: usize) -> Option<Station> {
-        self.ground.stations.get(&self.cells[cell].position).copied()
     }
 
     fn pick_up(&mut self, cell: usize) -> Attempt {
         need(self.cells[cell].cargo.is_none(), Failure::CargoFull)?;
-        let Some(Station::Source(source)) = self.station_under(cell) else {
+        let Some(Station::Source(source)) = self.ground.station(self.positions[cell]) else {
             return Err(Failure::NotAtSource);
         };
         self.cells[cell].cargo =
-            Some(self.sources[source].pop_front().ok_or(Failure::SourceEmpty)?);
+            Some(self.sources[usize::from(source)].pop_front().ok_or(Failure::SourceEmpty)?);
         Ok(())
     }
 
     fn put_down(&mut self, cell: usize) -> Attempt {
         let spark = self.cells[cell].cargo.ok_or(Failure::CargoEmpty)?;
-        match self.station_under(cell) {
+        match self.ground.station(self.positions[cell]) {
             Some(Station::Depot(depot)) => {
+                let depot = usize::from(depot);
                 let declared = self.experiment.depots[depot];
                 need(self.depots[depot].len() < declared.capacity.into(), Failure::DepotFull)?;
                 self.depots[depot].push_back(spark);
                 self.emit(Endpoint::Depot { id: declared.id }, spark.bit, Some(spark.id));
             }
-            Some(Station::Beacon(beacon)) => self.deliver(beacon, spark)?,
+            Some(Station::Beacon(beacon)) => self.deliver(beacon.into(), spark)?,
             Some(Station::Source(_)) | None => return Err(Failure::NotAtReceiver),
         }
         self.cells[cell].cargo = None;
@@ -78,21 +74,21 @@ impl Shadow<'_> {
     }
 
     fn take(&mut self, cell: usize, port: Port, slot: Slot) -> Attempt {
-        let signal = self.cells[cell].inbox[port.index()].take().ok_or(Failure::NoMessage)?;
+        let signal = self.take_from(cell, port).ok_or(Failure::NoMessage)?;
         self.write(cell, slot, signal.bit.into(), signal.receipt_spark);
         self.post.log(signal, SignalOutcome::Consumed);
         Ok(())
     }
 
     fn read(&self, cell: usize, source: BitSource) -> Attempt<(bool, Option<SparkId>)> {
-        let cell = &self.cells[cell];
         Ok(match source {
             BitSource::Constant { value } => (value, None),
             BitSource::Memory { slot } => {
+                let cell = &self.cells[cell];
                 (cell.memory[slot.index()] != 0, cell.evidence[slot.index()])
             }
             BitSource::Message { port } => {
-                let signal = cell.inbox[port.index()].ok_or(Failure::NoMessage)?;
+                let signal = self.inbox(cell, port).ok_or(Failure::NoMessage)?;
                 (signal.bit, signal.receipt_spark)
             }
         })
@@ -101,7 +97,7 @@ impl Shadow<'_> {
     fn route(&mut self, cell: usize, id: ValveId, bit: bool) -> Attempt {
         let index = self.experiment.valve_index(id).expect(DECLARED);
         let valve = self.experiment.valves[index];
-        need(self.cells[cell].position.is_adjacent(valve.position), Failure::ValveNotAdjacent)?;
+        need(self.positions[cell].is_adjacent(valve.position), Failure::ValveNotAdjacent)?;
         need(self.valves[index], Failure::ValveDisabled)?;
         let depot = self.experiment.depot_index(valve.depot).expect(DECLARED);
         let spark = *self.depots[depot].front().ok_or(Failure::DepotEmpty)?;

@@ -16,6 +16,8 @@ const BYTES_PER_BUILD: usize = 32;
 #[derive(Debug)]
 pub(super) struct Works {
     pub(super) stocks: Vec<VecDeque<TokenId>>,
+    /// For each declared cell, its token.
+    pub(super) held: Vec<Option<TokenId>>,
     /// For each blueprint, how far it has got.
     pub(super) projects: Vec<Option<Project>>,
     /// Blueprints, in the order they were begun.
@@ -40,6 +42,7 @@ impl Works {
     pub(super) fn new(experiment: &ValidExperiment) -> Self {
         Self {
             stocks: experiment.stocks().iter().map(|stock| stock.units.clone().into()).collect(),
+            held: vec![None; experiment.program_indices().len()],
             projects: vec![None; experiment.blueprints().len()],
             begun: Vec::new(),
             born: Vec::new(),
@@ -54,14 +57,11 @@ impl Shadow<'_> {
     }
 
     pub(super) fn gather(&mut self, cell: usize, id: StockId) -> Attempt {
-        let (cell, stock) =
-            (&mut self.cells[cell], self.experiment.stock_index(id).expect(DECLARED));
-        need(cell.material.is_none(), Failure::MaterialFull)?;
-        need(
-            cell.position == self.experiment.stocks()[stock].position,
-            Failure::NotAtMaterialStock,
-        )?;
-        cell.material =
+        let stock = self.experiment.stock_index(id).expect(DECLARED);
+        need(self.works.held[cell].is_none(), Failure::MaterialFull)?;
+        let is_there = self.positions[cell] == self.experiment.stocks()[stock].position;
+        need(is_there, Failure::NotAtMaterialStock)?;
+        self.works.held[cell] =
             Some(self.works.stocks[stock].pop_front().ok_or(Failure::MaterialStockEmpty)?);
         Ok(())
     }
@@ -96,7 +96,7 @@ impl Shadow<'_> {
         }
         self.works.projects[blueprint] = Some(Project { born: Some(self.tick), ..project });
         self.works.born.push(blueprint);
-        self.bring_to_life(&body.cell);
+        self.bring_to_life(body.cell.id);
         body.links.iter().for_each(|link| self.connect(link));
         Ok(())
     }
@@ -104,12 +104,11 @@ impl Shadow<'_> {
     /// The tests that building and activating share. Gives the blueprint's place in its list.
     fn approach(&self, cell: usize, id: BlueprintId) -> Attempt<usize> {
         let blueprint = self.experiment.blueprint_index(id).expect(DECLARED);
-        let (cell, site) =
-            (&self.cells[cell], self.experiment.blueprints()[blueprint].body.cell.position);
-        need(cell.position.is_adjacent(site), Failure::ConstructionNotAdjacent)?;
+        let site = self.experiment.blueprints()[blueprint].body.cell.position;
+        need(self.positions[cell].is_adjacent(site), Failure::ConstructionNotAdjacent)?;
         if let Some(project) = &self.works.projects[blueprint] {
             need(project.born.is_none(), Failure::BlueprintAlreadyBorn)?;
-            need(project.parent == cell.id, Failure::AssemblyOwnedByOther)?;
+            need(project.parent == self.cells[cell].id, Failure::AssemblyOwnedByOther)?;
         }
         need(self.ground.get(site) != CELL, Failure::ConstructionTargetOccupied)?;
         Ok(blueprint)
@@ -117,7 +116,7 @@ impl Shadow<'_> {
 
     fn break_ground(&mut self, cell: usize, blueprint: usize) -> Attempt<Project> {
         let body = &self.experiment.blueprints()[blueprint].body;
-        let material = self.cells[cell].material.take().ok_or(Failure::MaterialEmpty)?;
+        let material = self.works.held[cell].take().ok_or(Failure::MaterialEmpty)?;
         self.ground.set(body.cell.position, SITE);
         self.works.begun.push(blueprint);
         let (parent, payload_bytes) = (self.cells[cell].id, canonical_len(body) as usize);

@@ -15,7 +15,9 @@ impl Shadow<'_> {
     pub(crate) fn compare(&self, claimed: &Snapshot) -> Checked {
         same(Law::Frames, "the state's tick", claimed.tick, self.tick)?;
         self.compare_ids(claimed)?;
-        claimed.cells.iter().zip(&self.cells).try_for_each(compare_cell)?;
+        for (claimed, &cell) in claimed.cells.iter().zip(&self.born) {
+            compare_cell(claimed, &self.state_of(cell))?;
+        }
         compare_stores("source", &claimed.sources, &self.sources)?;
         compare_stores("depot", &claimed.depots, &self.depots)?;
         same_list(Law::Sparks, "the deliveries", &claimed.delivered, &self.delivered)?;
@@ -35,7 +37,7 @@ impl Shadow<'_> {
             };
         }
         let declared = self.experiment;
-        same_ids!("the cells", claimed.cells, self.cells);
+        same_list(Law::Identity, "the cells", claimed.cells.iter().map(|it| it.id), self.cells())?;
         same_ids!("the sources", claimed.sources, declared.sources);
         same_ids!("the depots", claimed.depots, declared.depots);
         same_ids!("the beacons", claimed.beacons, declared.beacons);
@@ -51,7 +53,8 @@ impl Shadow<'_> {
 
     fn compare_switches(&self, claimed: &Snapshot) -> Checked {
         for link in &claimed.links {
-            let enabled = self.post.enabled[self.experiment.link_index(link.id).expect(DECLARED)];
+            let enabled =
+                self.post.lines[self.experiment.link_index(link.id).expect(DECLARED)].enabled;
             same(Law::Events, format_args!("link {} being on", link.id), link.enabled, enabled)?;
         }
         for (valve, &enabled) in claimed.valves.iter().zip(&self.valves) {
@@ -116,7 +119,7 @@ impl Shadow<'_> {
     }
 }
 
-fn compare_cell((claimed, lawful): (&CellState, &CellState)) -> Checked {
+fn compare_cell(claimed: &CellState, lawful: &CellState) -> Checked {
     macro_rules! same_fields {
         ($($law:ident $field:ident,)*) => {$(
             let what = format_args!("the {} of cell {}", stringify!($field), lawful.id);

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crewlab_experiment::{Edge, Point, Tick, ValidExperiment};
+use foldhash::fast::FixedState;
+use hashbrown::HashMap;
 
 /// What can take up a tile. No two of these are ever on one.
 pub(super) const FREE: u8 = 0;
@@ -13,9 +15,9 @@ pub(super) const SITE: u8 = 3;
 /// A station that a cell can stand on and use, with its place in its list.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Station {
-    Source(usize),
-    Depot(usize),
-    Beacon(usize),
+    Source(u16),
+    Depot(u16),
+    Beacon(u16),
 }
 
 #[derive(Debug)]
@@ -24,7 +26,8 @@ pub(super) struct Ground {
     height: u16,
     /// Plain zeros, so that the empty parts of a large grid are never paged in.
     tiles: Vec<u8>,
-    pub(super) stations: BTreeMap<Point, Station>,
+    /// Never iterated, so its order cannot show.
+    stations: HashMap<Point, Station, FixedState>,
     /// The edges that events have closed.
     pub(super) closed: BTreeSet<Edge>,
     /// The last tick at which a fault obstructs each edge.
@@ -36,9 +39,9 @@ impl Ground {
         let sources = experiment.sources.iter().map(|source| source.position);
         let depots = experiment.depots.iter().map(|depot| depot.position);
         let beacons = experiment.beacons.iter().map(|beacon| beacon.position);
-        let stations = (sources.zip((0..).map(Station::Source)))
-            .chain(depots.zip((0..).map(Station::Depot)))
-            .chain(beacons.zip((0..).map(Station::Beacon)));
+        let stations = (sources.zip((0..=u16::MAX).map(Station::Source)))
+            .chain(depots.zip((0..=u16::MAX).map(Station::Depot)))
+            .chain(beacons.zip((0..=u16::MAX).map(Station::Beacon)));
         let (width, height) = (experiment.width, experiment.height);
         let mut ground = Self {
             width,
@@ -58,6 +61,15 @@ impl Ground {
         } else {
             WALL
         }
+    }
+
+    pub(super) fn station(&self, tile: Point) -> Option<Station> {
+        self.stations.get(&tile).copied()
+    }
+
+    #[inline]
+    pub(super) fn prefetch(&self, tile: Point) {
+        prefetch_index::prefetch_index(&self.tiles, self.index(tile));
     }
 
     pub(super) fn set(&mut self, tile: Point, occupant: u8) {
