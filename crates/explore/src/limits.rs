@@ -73,10 +73,10 @@ impl Limits {
         self
     }
 
-    /// Stops when this much time has passed, counted from now.
+    /// Stops when this much time has passed, counted from now, or at an earlier time already set.
     #[must_use]
     pub fn time(mut self, budget: Duration) -> Self {
-        self.deadline = now().checked_add(budget);
+        self.deadline = self.deadline.into_iter().chain(now().checked_add(budget)).min();
         self
     }
 
