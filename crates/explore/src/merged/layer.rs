@@ -7,6 +7,7 @@ use crewlab_model::Stepwise;
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
+use prefetch_index::prefetch_index;
 
 use super::ways::Ways;
 
@@ -51,7 +52,11 @@ impl<M: Stepwise> Layer<M> {
         let each = nodes_expected / buckets;
         let bucket = |_| {
             let places = HashTable::with_capacity(each + each / 4);
-            Mutex::new(Bucket { places, keys: Vec::new(), nodes: Vec::new() })
+            Mutex::new(Bucket {
+                places,
+                keys: Vec::new(),
+                nodes: Vec::with_capacity(each + each / 8),
+            })
         };
         Self { buckets: (0..buckets).map(bucket).collect() }
     }
@@ -80,18 +85,16 @@ impl<M: Stepwise> Layer<M> {
 }
 
 impl<M: Stepwise> Bucket<M> {
-    /// Reads what filing `hashes` will need. These loads do not wait for each other, so their cache
-    /// misses overlap, where filing would suffer them one by one.
+    /// Fetches what filing `hashes` will need, so that the cache misses overlap, where filing would
+    /// suffer them one by one.
     #[inline]
-    pub(super) fn warm(&self, hashes: impl Iterator<Item = u64>) {
-        let touch = |hash| {
-            let place = self.places.find(hash, |_| true)?;
-            Some(
-                self.nodes[place.node as usize].ways.least
-                    ^ usize::from(*self.keys.get(place.key_start)?),
-            )
-        };
-        std::hint::black_box(hashes.filter_map(touch).fold(0, |all, read| all ^ read));
+    pub(super) fn prefetch(&self, hashes: impl Iterator<Item = u64>) {
+        for place in hashes.filter_map(|hash| self.places.find(hash, |_| true)) {
+            prefetch_index(&self.keys, place.key_start);
+            // A node may end in the line where the next one starts.
+            prefetch_index(&self.nodes, place.node as usize);
+            prefetch_index(&self.nodes, place.node as usize + 1);
+        }
     }
 
     /// The node with this key. If there is none, the caller must push it.

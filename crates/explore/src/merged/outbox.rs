@@ -67,7 +67,7 @@ impl<'a, M: Stepwise> Outbox<'a, M> {
         let Pass { explorer, depth, keep, .. } = *self.pass;
         let Batch { keys, nodes } = &mut self.batches[index];
         let mut bucket = self.next.lock(index);
-        bucket.warm(nodes.iter().map(|(_, _, key_hash)| *key_hash));
+        bucket.prefetch(nodes.iter().map(|(_, _, key_hash)| *key_hash));
         for (mut node, key, key_hash) in nodes.drain(..) {
             let key = &keys[key];
             if let Some(known) = bucket.find_or_reserve(key, key_hash) {

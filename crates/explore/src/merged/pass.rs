@@ -17,10 +17,11 @@ use crate::{Count, Explorer, MaxFaults, Progress, Stop};
 /// A layer that took fewer steps than this is not worth waking threads for.
 const PARALLEL_STEPS_MIN: u64 = 256;
 
-/// A bucket should fit in a cache, and there should be enough to keep every thread busy.
-const BUCKET_NODES: usize = 1024;
+/// There should be enough buckets to keep every thread busy and to free a layer piece by piece, and
+/// so few that a thread's batches for all of them stay in its cache.
+const BUCKET_NODES: usize = 4096;
 const BUCKETS_PER_THREAD: usize = 8;
-const BUCKETS_MAX: usize = 256;
+const BUCKETS_MAX: usize = 32;
 
 /// How many failing trails a pass hands on for shrinking: the shortest.
 const FAILURES_MAX: usize = 4096;
