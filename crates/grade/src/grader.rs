@@ -162,7 +162,7 @@ impl Grader {
         monitor: &'a mut Monitor,
         record: Option<&'a mut Record>,
     ) -> Watch<'a> {
-        Watch { grader: self, monitor, record, tick: 0 }
+        Watch::new(self, monitor, record)
     }
 
     /// One for each verdict. Before the run is over, only what is settled passes or fails.

@@ -28,8 +28,8 @@ pub(crate) struct Probe {
     /// makes every promise vacuous.
     pub(crate) must_pass: Vec<bool>,
     cells: Vec<Vec<CellId>>,
-    /// The role of each editable cell, by its id.
-    roles: Vec<Option<u16>>,
+    /// By the id of a cell: its row of [`Fired`]. Those that cannot be edited share the last.
+    roles: Vec<u32>,
 }
 
 impl Probe {
@@ -43,10 +43,10 @@ impl Probe {
             Outcome::Unknown => !is_won && !trial.grader().is_sometimes(at),
             _ => true,
         });
-        let last = case.cells.iter().flatten().map(|cell| usize::from(cell.0)).max().unwrap_or(0);
-        let mut roles = vec![None; last + 1];
+        let last = trial.experiment().all_cells().map(|cell| cell.id.0).max().unwrap_or(0);
+        let mut roles = vec![case.cells.len() as u32; usize::from(last) + 1];
         for (role, cells) in (0..).zip(&case.cells) {
-            cells.iter().for_each(|cell| roles[usize::from(cell.0)] = Some(role));
+            cells.iter().for_each(|cell| roles[usize::from(cell.0)] = role);
         }
         let (must_pass, cells) = (must_pass.collect(), case.cells.clone());
         let probe = Self { trial, schedule: Schedule::NONE, must_pass, cells, roles };
@@ -96,7 +96,7 @@ impl<'a> Judge<'a> {
         lessons: &'a [Probe],
     ) -> Self {
         let rigs = |probes: &'a [Probe]| probes.iter().map(Rig::new).collect();
-        let fired = vec![[0; RULES_MAX + 1]; task.roles.len()];
+        let fired = vec![[0; RULES_MAX + 1]; task.roles.len() + 1];
         Self { task, starting_works, cases: rigs(cases), lessons: rigs(lessons), fired }
     }
 
@@ -195,12 +195,12 @@ impl<'a> Judge<'a> {
     }
 }
 
-/// For each role, how often each rule was chosen and, last, how often none was.
+/// For each role and then for all other cells: how often each rule was chosen and, last, none.
 type Fired = Vec<[u64; RULES_MAX + 1]>;
 
 /// Whether `crew` wins `probe`.
 pub(crate) fn wins(probe: &Probe, crew: &Crew) -> bool {
-    Rig::new(probe).run(crew, &mut vec![[0; RULES_MAX + 1]; crew.len()]).is_some()
+    Rig::new(probe).run(crew, &mut vec![[0; RULES_MAX + 1]; crew.len() + 1]).is_some()
 }
 
 struct Rig<'a> {
@@ -226,7 +226,7 @@ impl<'a> Rig<'a> {
             }
         }
         let grader = trial.grader();
-        let (mut monitor, mut tally) = (grader.monitor(), Tally { roles, fired });
+        let mut monitor = grader.monitor();
         engine.restart(state, &mut grader.watch(&mut monitor, None));
         while !engine.is_over(state) {
             if grader.is_lost(&monitor, engine.view(state)) {
@@ -237,7 +237,7 @@ impl<'a> Rig<'a> {
                 state,
                 until,
                 schedule,
-                &mut (grader.watch(&mut monitor, None), &mut tally),
+                &mut (grader.watch(&mut monitor, None), Tally { roles, fired }),
             );
         }
         let worst = |&must_pass| if must_pass { Outcome::Pass } else { Outcome::Unknown };
@@ -249,15 +249,14 @@ impl<'a> Rig<'a> {
 }
 
 struct Tally<'a> {
-    roles: &'a [Option<u16>],
-    fired: &'a mut Fired,
+    roles: &'a [u32],
+    fired: &'a mut [[u64; RULES_MAX + 1]],
 }
 
 impl Observer for Tally<'_> {
     #[inline(always)]
     fn activation(&mut self, activation: &Activation, _: Effect, _: View<'_>) {
-        if let Some(&Some(role)) = self.roles.get(usize::from(activation.cell.0)) {
-            self.fired[usize::from(role)][activation.rule.map_or(RULES_MAX, usize::from)] += 1;
-        }
+        let row = self.roles[usize::from(activation.cell.0)] as usize;
+        self.fired[row][activation.rule.map_or(RULES_MAX, usize::from)] += 1;
     }
 }

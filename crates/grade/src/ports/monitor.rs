@@ -54,6 +54,15 @@ fn sender(lane: u32, way: Way) -> u32 {
 }
 
 impl Ports {
+    /// Whether any verdict can depend on this event.
+    #[inline(always)]
+    pub(crate) fn may_turn_on(&self, signal: &Signal, outcome: SignalOutcome) -> bool {
+        let is_courier = |id| self.by_cell.get(id).iter().any(|&(_, role)| role == Role::Courier);
+        outcome == SignalOutcome::Consumed
+            || self.is_strict && outcome == SignalOutcome::Delivered
+            || matches!(signal.from, Endpoint::Cell { id, port: TALK } if is_courier(id))
+    }
+
     /// Each lane and way for which `signal` is on its second hop.
     #[inline]
     fn second_hops<'a>(&'a self, signal: Signal) -> impl Iterator<Item = (u32, Way)> + 'a {
