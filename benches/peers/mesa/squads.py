@@ -1,7 +1,9 @@
 # mypy: disable-error-code="import-not-found, import-untyped, misc"
-"""The squads as a Mesa model. Takes cells and ticks; prints the seconds taken and the answer.
+"""The squads as a Mesa model. Prints the seconds taken and the answer.
 
-Building the model and working out each tick's order are left out of the time.
+Takes cells, ticks, and how to order the agents: `sort` has Mesa's agent set sort them in each tick,
+and `given` loops over a list that is already in order. Building the model and working out the keys
+are left out of the time.
 """
 
 import math
@@ -82,8 +84,9 @@ class Listener(Talker):
 
 
 class Squads(Model):
-    def __init__(self, cells: int, ticks: int) -> None:
+    def __init__(self, cells: int, ticks: int, *, sorts: bool) -> None:
         super().__init__(seed=SEED)
+        self.sorts = sorts
         squads = math.ceil(cells / 5)
         columns = math.isqrt(squads - 1) + 1
         size = (columns * SIDE, math.ceil(squads / columns) * SIDE)
@@ -96,7 +99,8 @@ class Squads(Model):
         sparks = min(ticks // 10 + 1, 500_000 // squads)
         for squad in range(squads):
             self.add_squad(squad % columns * SIDE, squad // columns * SIDE, cells, sparks)
-        self.orders = [self.order(tick) for tick in range(1, ticks + 1)]
+        self.keys = [self.keys_at(tick) for tick in range(1, ticks + 1)]
+        self.orders = [sorted(keys, key=keys.__getitem__) for keys in self.keys]
 
     def add_squad(self, left: int, top: int, cells: int, sparks: int) -> None:
         for east, south in [(1, 0), (0, 1)]:
@@ -113,13 +117,15 @@ class Squads(Model):
                     previous.next = talker
                 self.crew.append(talker)
 
-    def order(self, tick: int) -> list[Courier | Talker]:
-        ids = sorted(range(len(self.crew)), key=lambda cell: activation_key(tick, cell))
-        return [self.crew[cell] for cell in ids]
+    def keys_at(self, tick: int) -> dict[Courier | Talker, int]:
+        return {agent: activation_key(tick, cell) for cell, agent in enumerate(self.crew)}
 
     def step(self) -> None:
-        for agent in self.orders[self.steps - 1]:
-            agent.step()
+        if self.sorts:
+            self.agents.sort(self.keys[self.steps - 1].__getitem__, ascending=True).do("step")
+        else:
+            for agent in self.orders[self.steps - 1]:
+                agent.step()
 
     def answer(self) -> int:
         total = 1_000_003 * self.delivered
@@ -130,8 +136,8 @@ class Squads(Model):
 
 
 def main() -> None:
-    cells, ticks = map(int, sys.argv[1:])
-    model = Squads(cells, ticks)
+    cells, ticks = map(int, sys.argv[1:3])
+    model = Squads(cells, ticks, sorts=sys.argv[3] == "sort")
     start = time.perf_counter()
     for _ in range(ticks):
         model.step()

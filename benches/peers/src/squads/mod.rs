@@ -93,13 +93,15 @@ pub fn against_krabmaga() -> Result {
 pub fn against_mesa() -> Result {
     let python =
         std::env::var_os("CREWLAB_PYTHON").ok_or("run this through `cargo xtask bench`")?;
-    race("Mesa", Some(30.0), 10, |cells, ticks| {
+    let mesa = |ordering: &str, cells: u16, ticks: Tick| {
         let script = concat!(env!("CARGO_MANIFEST_DIR"), "/mesa/squads.py");
-        let arguments = [script.to_owned(), cells.to_string(), ticks.to_string()];
+        let arguments = [script, &cells.to_string(), &ticks.to_string(), ordering];
         let printed =
             Command::new(&python).args(arguments).stderr(Stdio::inherit()).output()?.stdout;
         let (seconds, answer) =
             str::from_utf8(&printed)?.trim().split_once(' ').ok_or("Mesa failed")?;
         Ok(Sample { seconds: seconds.parse()?, answer: answer.parse()? })
-    })
+    };
+    race("Mesa", Some(30.0), 10, |cells, ticks| mesa("sort", cells, ticks))?;
+    race("Mesa, given the order", None, 10, |cells, ticks| mesa("given", cells, ticks))
 }
