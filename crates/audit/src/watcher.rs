@@ -64,7 +64,7 @@ impl Observer for Watcher<'_> {
             events: &self.events,
             signals: &self.signals,
             activations: &self.activations,
-            costs: view.costs(),
+            costs: &view.costs(),
         });
         self.events.clear();
         self.signals.clear();

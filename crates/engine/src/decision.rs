@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use crewlab_experiment::{BlueprintId, Program, ValidExperiment};
 use crewlab_rules::{Action, Condition, Relative, Senses, Stage, Step, Write};
 use crewlab_trace::{Category, Failure};
-use crewlab_world::{Allowance, Bill, Tab};
+use crewlab_world::{Allowance, Bill, Selection, Tab};
 
 use crate::action::dearest;
 
@@ -111,13 +111,13 @@ impl Prepared {
         senses: Senses,
         stage: impl Fn(BlueprintId) -> Option<Stage>,
     ) -> Decision {
-        let mut decision = Decision::WAIT;
+        let (mut decision, [mut rules, mut memory, mut sensors]) = (Decision::WAIT, [0; 3]);
         let Ok(rule) = self.program.select(senses, stage, |step| {
             match step {
-                Step::Rule => decision.rules_tried += 1,
-                Step::Test(Condition::Memory { .. }) => decision.memory_tests += 1,
+                Step::Rule => rules += 1,
+                Step::Test(Condition::Memory { .. }) => memory += 1,
                 Step::Test(condition) => {
-                    decision.sensor_tests += 1;
+                    sensors += 1;
                     let is_obstacle = matches!(condition, Condition::Blocked { .. });
                     decision.obstacle_tests += u16::from(is_obstacle);
                     decision.looks_around |=
@@ -126,12 +126,10 @@ impl Prepared {
             }
             Ok::<(), Infallible>(())
         });
-        decision.choice = self.choice(rule);
-        let tests = u64::from(decision.memory_tests + decision.sensor_tests);
-        let selection = 1 + u64::from(decision.rules_tried) + 2 * tests;
-        let most = selection + dearest(decision.choice.action, self.links_max);
-        decision.most = most.try_into().unwrap_or(u16::MAX);
-        decision
+        let (choice, selection) = (self.choice(rule), Selection::new(rules, memory, sensors));
+        let most = selection.work() + dearest(choice.action, self.links_max);
+        let [work, most] = [selection.work(), most].map(|work| work.try_into().unwrap_or(u16::MAX));
+        Decision { choice, selection, work, most, ..decision }
     }
 
     fn choice(&self, rule: Option<usize>) -> Choice {
@@ -183,9 +181,9 @@ impl Choice {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Decision {
     pub(crate) choice: Choice,
-    rules_tried: u16,
-    memory_tests: u16,
-    sensor_tests: u16,
+    selection: Selection,
+    /// What `selection` comes to.
+    work: u16,
     obstacle_tests: u16,
     /// The most that the whole turn can cost while no edge is closed.
     most: u16,
@@ -195,9 +193,8 @@ pub(crate) struct Decision {
 impl Decision {
     pub(crate) const WAIT: Self = Self {
         choice: Choice::NONE,
-        rules_tried: 0,
-        memory_tests: 0,
-        sensor_tests: 0,
+        selection: Selection::new(0, 0, 0),
+        work: 1,
         obstacle_tests: 0,
         most: 0,
         looks_around: false,
@@ -224,12 +221,7 @@ impl Decision {
     /// Adds up what [`Prepared::pay_in_order`] would pay.
     #[inline(always)]
     pub(crate) fn pay(&self, closed_edges: u64, tab: &mut Tab) {
-        let (memory, sensors) = (u64::from(self.memory_tests), u64::from(self.sensor_tests));
-        tab.add(Category::Scheduling, 1);
-        tab.add(Category::Checking, self.rules_tried.into());
-        tab.add(Category::Conditions, memory + sensors);
-        tab.add(Category::MemoryReads, memory);
-        tab.add(Category::Sensors, sensors);
+        tab.select(self.selection, self.work.into());
         if closed_edges > 0 {
             std::hint::cold_path();
             tab.add(Category::Checking, u64::from(self.obstacle_tests) * closed_edges);

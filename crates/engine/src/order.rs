@@ -1,5 +1,7 @@
 //! The order in which cells act.
 
+use std::hint::black_box;
+
 use crewlab_experiment::{CellId, Tick, ValidExperiment};
 
 /// A world whose whole run has no more activations than this keeps every tick's order, since a
@@ -65,7 +67,8 @@ impl ActivationOrder {
         tick: Tick,
         cells: impl ExactSizeIterator<Item = CellId> + Clone,
     ) -> &[u16] {
-        let (count, key) = (cells.len(), move |id| activation_key(seed, tick, id));
+        // Left to itself the compiler vectorises the keys, with a slow imitation of 64-bit products.
+        let (count, key) = (cells.len(), move |id| activation_key(seed, tick, black_box(id)));
         if count <= RANKED_MAX && self.rank(cells.clone().map(key)) {
             return &self.ranked[..count];
         }
@@ -82,7 +85,8 @@ impl ActivationOrder {
     fn rank(&mut self, keys: impl ExactSizeIterator<Item = u64>) -> bool {
         let (count, mut tops, mut ranks) = (keys.len(), [i16::MIN; RANKED_MAX], [0; RANKED_MAX]);
         tops.iter_mut().zip(keys).for_each(|(top, key)| *top = (key >> 48) as i16 ^ i16::MIN);
-        for &other in &tops[..count] {
+        // The inner loop is the one to vectorise.
+        for other in tops[..count].iter().map(|&other| black_box(other)) {
             ranks.iter_mut().zip(tops).for_each(|(rank, top)| *rank += u16::from(top > other));
         }
         for (at, &rank) in (0..).zip(&ranks[..count]) {

@@ -34,7 +34,7 @@ impl Recorder {
             status: end.status(),
             ticks_completed: end.ticks_completed(),
             initial_sparks: end.engine.plan.layout.spark_count() as u32,
-            costs: *end.costs(),
+            costs: end.costs(),
             outcome: end.service(),
             frames: self.frames,
             final_state: end.snapshot(),
@@ -63,7 +63,7 @@ impl Observer for Recorder {
             signals: take(&mut self.signals),
             activations: take(&mut self.activations),
             state: view.snapshot(),
-            costs: *view.costs(),
+            costs: view.costs(),
         });
     }
 }

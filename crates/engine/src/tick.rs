@@ -16,7 +16,7 @@ use crate::{ActivationOrder, Engine, Observer, State};
 const BATCH: usize = 64;
 
 /// About the largest crew that stays in a processor's own cache. Larger ones are fetched ahead.
-const CACHED_CELLS_MAX: usize = 3000;
+const CACHED_CELLS_MAX: usize = 5000;
 
 /// Buffers that ticks reuse. They belong to the thread so that no state has to carry them, and
 /// nothing left in them affects a result.

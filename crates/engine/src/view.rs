@@ -59,7 +59,7 @@ impl<'a> View<'a> {
 
     /// The work so far, by category.
     #[inline]
-    pub fn costs(self) -> &'a Costs {
+    pub fn costs(self) -> Costs {
         self.state.meter.costs()
     }
 

@@ -127,7 +127,7 @@ impl<'a> Player<'a> {
             faults: self.setup.faults.clone(),
             status: view.is_over().then(|| view.status()),
             service: view.service(),
-            costs: *view.costs(),
+            costs: view.costs(),
             state: view.snapshot(),
             report: self.run.report(),
             highlights: self.run.highlights(),

@@ -177,7 +177,7 @@ impl Route {
             let view = run.view();
             Some(Stop {
                 state: view.snapshot(),
-                costs: *view.costs(),
+                costs: view.costs(),
                 report: run.report(),
                 receipt: run.receipt(),
             })

@@ -36,7 +36,7 @@ mod world;
 pub use barriers::Barriers;
 pub use cell::LiveCell;
 pub use layout::Layout;
-pub use meter::{Allowance, Bill, Meter, Tab};
+pub use meter::{Allowance, Bill, Meter, Selection, Tab};
 pub use sparks::{Handover, Transfer};
 pub use stations::Stations;
 pub use world::{Step, World};

@@ -8,6 +8,8 @@ use crewlab_trace::{Category, Costs, Failure};
 #[derive(Clone, Copy, Debug)]
 pub struct Meter {
     costs: Costs,
+    /// Work that is not yet in `costs`.
+    selections: Selection,
     fuel: u64,
     left: u64,
 }
@@ -15,13 +17,15 @@ pub struct Meter {
 impl Meter {
     /// A meter that has counted nothing.
     pub fn new(fuel: u64) -> Self {
-        Self { costs: Costs::default(), fuel, left: fuel }
+        Self { costs: Costs::default(), selections: Selection(0), fuel, left: fuel }
     }
 
     /// The work so far, by category.
     #[inline]
-    pub fn costs(&self) -> &Costs {
-        &self.costs
+    pub fn costs(&self) -> Costs {
+        let mut costs = self.costs;
+        self.selections.add_to(&mut costs);
+        costs
     }
 
     /// The work so far.
@@ -62,11 +66,43 @@ impl Meter {
     /// `most`, and that `spend` takes no more.
     #[inline(always)]
     pub fn trust<T>(&mut self, most: u64, spend: impl FnOnce(&mut Tab) -> T) -> T {
-        let mut tab = Tab { costs: &mut self.costs, spent: 0 };
+        let mut tab = Tab { costs: &mut self.costs, selections: &mut self.selections, spent: 0 };
         let result = spend(&mut tab);
         debug_assert!(tab.spent <= most, "{} was spent of at most {most}", tab.spent);
         self.left -= tab.spent;
         result
+    }
+}
+
+/// The work of starting turns and choosing their rules, in a form that one addition sums: 16 bits
+/// each for turns, rules tried, tests of memory, and other tests.
+#[derive(Clone, Copy, Debug)]
+pub struct Selection(u64);
+
+impl Selection {
+    /// One more turn cannot overflow a count whose top bit is clear.
+    const HALF_FULL: u64 = 0x8000_8000_8000_8000;
+
+    /// That of one turn. A program has too few conditions for any count to come near 2¹⁵.
+    pub const fn new(rules: u16, memory_tests: u16, sensor_tests: u16) -> Self {
+        Self(1 | (rules as u64) << 16 | (memory_tests as u64) << 32 | (sensor_tests as u64) << 48)
+    }
+
+    /// What it comes to.
+    pub fn work(self) -> u64 {
+        let mut costs = Costs::default();
+        self.add_to(&mut costs);
+        costs.work()
+    }
+
+    #[inline]
+    fn add_to(self, costs: &mut Costs) {
+        let [turns, rules, memory, sensors] = [0, 16, 32, 48].map(|shift| self.0 >> shift & 0xffff);
+        costs.scheduling += turns;
+        costs.checking += rules;
+        costs.conditions += memory + sensors;
+        costs.memory_reads += memory;
+        costs.sensors += sensors;
     }
 }
 
@@ -118,10 +154,23 @@ impl Bill for Allowance<'_> {
 #[derive(Debug)]
 pub struct Tab<'a> {
     costs: &'a mut Costs,
+    selections: &'a mut Selection,
     spent: u64,
 }
 
 impl Tab<'_> {
+    /// Counts one turn's `selection`, whose [`work`](Selection::work) the caller has at hand.
+    #[inline(always)]
+    pub fn select(&mut self, selection: Selection, work: u64) {
+        debug_assert_eq!(work, selection.work());
+        self.spent += work;
+        self.selections.0 += selection.0;
+        if self.selections.0 & Selection::HALF_FULL != 0 {
+            std::hint::cold_path();
+            std::mem::replace(self.selections, Selection(0)).add_to(self.costs);
+        }
+    }
+
     /// Counts `amount`.
     #[inline(always)]
     pub fn add(&mut self, category: Category, amount: u64) {
@@ -159,5 +208,16 @@ mod tests {
         assert_eq!(copy(4, 32), Err(Failure::FuelExhausted));
         assert_eq!(copy(4, 0), Ok(()));
         assert_eq!((meter.work(), meter.costs().copying), (10, 10));
+    }
+
+    #[test]
+    fn selections_add_up_past_what_their_counts_can_hold() {
+        let (mut meter, selection) = (Meter::new(u64::MAX), Selection::new(32, 200, 56));
+        for _ in 0..70_000 {
+            meter.trust(545, |tab| tab.select(selection, 545));
+        }
+        let Costs { scheduling, checking, conditions, memory_reads, sensors, .. } = meter.costs();
+        let counts = [scheduling, checking, conditions, memory_reads, sensors, meter.work()];
+        assert_eq!(counts, [1, 32, 256, 200, 56, 545].map(|each| 70_000 * each));
     }
 }

@@ -159,7 +159,7 @@ impl Observer for Camera {
         let tick = u64::from(view.tick());
         let spent = view.work() - std::mem::replace(&mut self.work_so_far, view.work());
         if !self.span.contains(tick) {
-            self.costs_before = *view.costs();
+            self.costs_before = view.costs();
             return;
         }
         self.work.push(spent);
