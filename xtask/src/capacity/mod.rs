@@ -15,8 +15,9 @@ use crewlab_worldfile::World;
 use crate::Result;
 use crate::process::{output, program};
 
-/// A short run is repeated until it has had this long, and its best time counts.
-const PATIENCE: Duration = Duration::from_millis(600);
+/// A step is repeated until it has had this long and this many tries, and its best time counts.
+const PATIENCE: Duration = Duration::from_millis(1500);
+const TRIES_MIN: u32 = 3;
 
 /// Prints a row for each world whose name contains `only`. Each is written as a world file, and
 /// measured by a process of its own so that its peak memory is its own.
@@ -71,12 +72,12 @@ pub fn measure(path: &Path) -> Result<()> {
 
 #[expect(clippy::disallowed_methods, reason = "a benchmark measures time")]
 fn best_of<T>(job: impl Fn() -> Result<T>) -> Result<(Duration, T)> {
-    let (first, mut best) = (Instant::now(), Duration::MAX);
+    let (first, mut best, mut tries) = (Instant::now(), Duration::MAX, 0);
     loop {
         let start = Instant::now();
         let result = job()?;
-        best = best.min(start.elapsed());
-        if first.elapsed() > PATIENCE {
+        (best, tries) = (best.min(start.elapsed()), tries + 1);
+        if first.elapsed() > PATIENCE && tries >= TRIES_MIN {
             return Ok((best, result));
         }
     }

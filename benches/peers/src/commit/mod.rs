@@ -24,7 +24,7 @@ pub fn against_stateright() -> Result {
     for (side, peer) in [("dfs", "Stateright, depth first"), ("bfs", "Stateright, breadth first")] {
         let (mut our_peak, mut their_peak) = (0, 0);
         let work = format!("Two-phase commit under {} losses, {cores} threads", RACED.losses);
-        let race = Race { work: &work, peer, units: (1, "proof"), target: Some(3.0), rounds: 3 };
+        let race = Race { work: &work, peer, units: (1, "proof"), target: Some(3.0), rounds: 7 };
         race.run(|| apart("ours", cores, &mut our_peak), || apart(side, cores, &mut their_peak))?;
         let [ours, theirs] = [our_peak, their_peak].map(|kib| kib as f64 / 1024.0);
         let verdict = if ours <= theirs { "met" } else { "MISSED" };
