@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 /// A fault on a message hits each one of that kind, copies included, that was sent to or by `pawn`
 /// at `tick`. With none, nothing happens.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "lowercase", deny_unknown_fields)]
+#[serde(tag = "kind", rename_all = "lowercase", try_from = "Written")]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the fields are described above")]
 pub enum Fault {
@@ -38,7 +38,8 @@ pub enum Message {
 }
 
 /// The kinds of [`Fault`], for bounding an exploration.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each is the fault of the same name")]
 pub enum FaultKind {
@@ -47,6 +48,53 @@ pub enum FaultKind {
     Duplicate,
     Withdraw,
     Restart,
+}
+
+/// The keys of every kind of fault. serde buffers a tagged enum, and so loses the place of a wrong value.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a fault, as an object with a `kind`")]
+struct Written {
+    kind: FaultKind,
+    tick: u64,
+    pawn: Option<String>,
+    message: Option<Message>,
+    by: Option<u64>,
+    after: Option<u64>,
+}
+
+impl TryFrom<Written> for Fault {
+    type Error = String;
+
+    /// Each kind takes the keys that it needs, and none may be left over.
+    fn try_from(written: Written) -> Result<Self, String> {
+        let Written { kind, tick, mut pawn, mut message, mut by, mut after } = written;
+        let needs = |key: &str| format!("`{}` needs the key `{key}`", kind.name());
+        let mut who = || pawn.take().ok_or_else(|| needs("pawn"));
+        let mut what = || message.take().ok_or_else(|| needs("message"));
+        let fault = match kind {
+            FaultKind::Restart => Self::Restart { tick },
+            FaultKind::Withdraw => Self::Withdraw { pawn: who()?, tick },
+            FaultKind::Drop => Self::Drop { message: what()?, pawn: who()?, tick },
+            FaultKind::Delay => {
+                let by = by.take().ok_or_else(|| needs("by"))?;
+                Self::Delay { message: what()?, pawn: who()?, tick, by }
+            }
+            FaultKind::Duplicate => {
+                let after = after.take().ok_or_else(|| needs("after"))?;
+                Self::Duplicate { message: what()?, pawn: who()?, tick, after }
+            }
+        };
+        let left_over = [
+            pawn.map(|_| "pawn"),
+            message.map(|_| "message"),
+            by.map(|_| "by"),
+            after.map(|_| "after"),
+        ];
+        match left_over.into_iter().flatten().next() {
+            Some(key) => Err(format!("`{}` has no key `{key}`", kind.name())),
+            None => Ok(fault),
+        }
+    }
 }
 
 impl FaultKind {

@@ -7,6 +7,7 @@ use crewlab_receipt::Receipt;
 use crewlab_source::{Diagnostic, Source, grouped};
 use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::value::RawValue;
 
 use crate::form::Form;
 use crate::{Error, Result};
@@ -92,7 +93,19 @@ impl Schedule {
     /// # Errors
     /// When they are not of that type.
     pub fn parse<F: DeserializeOwned>(&self) -> Result<Vec<F>> {
-        Ok(self.source.json()?)
+        Ok(self.source.json().map_err(|problem| self.at_its_fault::<F>(problem))?)
+    }
+
+    /// A problem with a fault as a whole is noticed only after it, so it is pointed back at that fault.
+    fn at_its_fault<F: DeserializeOwned>(&self, problem: Diagnostic) -> Diagnostic {
+        if problem.path.is_some() {
+            return problem;
+        }
+        let faults: Vec<&RawValue> = self.source.json().unwrap_or_default();
+        let is_wrong = |fault: &&RawValue| serde_json::from_str::<F>(fault.get()).is_err();
+        let Some(index) = faults.iter().position(is_wrong) else { return problem };
+        let moved = Diagnostic::error(problem.code, &problem.message).at_path(format!("[{index}]"));
+        self.source.locate_json(problem.hint.iter().fold(moved, Diagnostic::with_hint))
     }
 
     /// The error for a model having rejected this schedule.

@@ -150,3 +150,17 @@ fn a_save_under_a_schedule_moves_and_ends_as_an_unbroken_run_does() {
     ask(&lab, "colony receipt copy -o r.bin");
     assert_eq!(ask(&lab, "verify r.bin")["trips"], unbroken["trips"]);
 }
+
+#[test]
+fn a_mistake_in_a_schedule_is_given_its_place() {
+    let lab = Lab::new();
+    for (fault, place, path, message) in [
+        (r#"{"kind":"restart","tick":"5"}"#, "s.json:3:28", "[1].tick", "expected a whole number"),
+        (r#"{"kind":"withdraw","tick":5}"#, "s.json:3:1", "[1]", "needs the key `pawn`"),
+        (r#"{"kind":"restart","tick":5,"by":1}"#, "s.json:3:1", "[1]", "has no key `by`"),
+    ] {
+        lab.write("s.json", format!("[\n{{\"kind\":\"restart\",\"tick\":1}},\n{fault}\n]\n"));
+        let refusal = lab.run("run example:three-pawns --schedule s.json").exits(2).stderr;
+        assert!([place, path, message].iter().all(|part| refusal.contains(part)), "{refusal}");
+    }
+}
