@@ -177,6 +177,14 @@ fn sampling_breaks_but_never_proves() {
 }
 
 #[test]
+fn a_seed_is_refused_where_nothing_is_drawn() {
+    assert_eq!(
+        Lab::new().run("explore example:errand --seed 3 --format json").error_code(),
+        "usage"
+    );
+}
+
+#[test]
 fn a_budget_that_runs_out_is_undecided() {
     let huge = "example:errand --kinds duplicate --max-faults any --per-message 9";
     for (budget, reason) in

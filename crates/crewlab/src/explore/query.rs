@@ -116,6 +116,12 @@ impl Query {
             let message = format!("{flag} does not apply to a {kind}");
             return Err(Error::usage(message, format!("leave out {flag}")));
         }
+        if self.seed.is_some() && self.strategy == Strategy::Exhaustive {
+            return Err(Error::usage(
+                "--seed is for guided and random draws, and this search is exhaustive",
+                "leave out --seed, or add --strategy guided or --strategy random",
+            ));
+        }
         Ok(())
     }
 
