@@ -10,8 +10,8 @@ pub use crewlab_trial::Bounds;
 use crewlab_trial::Trial;
 use serde_json::{Map, json};
 
-use crate::explore::Query;
-use crate::{Options, Result, Schedule, habitat, study, write_file};
+use crate::explore::{Query, Shard};
+use crate::{Error, Options, Result, Schedule, habitat, study, write_file};
 
 /// The first line of the rules that a search writes, and that a later one may replace.
 const HEADING: &str =
@@ -70,6 +70,35 @@ impl Assignment {
     /// When it names a kind, a link or a cell that the first case does not have.
     pub fn tolerance(&self, query: &Query) -> Result<Bounds> {
         habitat::bounds(&self.first_case, query)
+    }
+
+    /// A search of it, or of one `shard`, which goes on from the file `checkpoint` if that exists.
+    ///
+    /// # Errors
+    /// As [`Search::new`], [`read_checkpoint`] and [`Search::resume`].
+    pub fn search(
+        &self,
+        plan: Plan,
+        shard: Option<Shard>,
+        checkpoint: Option<&Path>,
+    ) -> Result<Search> {
+        let mut search = Search::new(self.task.clone(), plan, shard)?;
+        if let Some(path) = checkpoint.filter(|path| path.exists()) {
+            let resumed = search.resume(read_checkpoint(path)?);
+            resumed.map_err(|error| Error::from(error).in_file(&display_name(path)))?;
+        }
+        Ok(search)
+    }
+
+    /// The whole search, joined from the checkpoint files of all its shards.
+    ///
+    /// # Errors
+    /// As [`search`](Self::search) and [`Checkpoint::merge`].
+    pub fn merge(&self, plan: Plan, shards: &[impl AsRef<Path>]) -> Result<Search> {
+        let mut search = self.search(plan, None, None)?;
+        let parts = shards.iter().map(read_checkpoint).collect::<Result<_>>()?;
+        search.resume(Checkpoint::merge(parts)?)?;
+        Ok(search)
     }
 
     /// The crew of `row` as a `.rules` file.

@@ -6,7 +6,7 @@ use crewlab::explore::{Shrunk, schedule_file};
 use crewlab::{Outcome, Result, Schedule, Subject};
 
 use super::explore::report::faults;
-use super::explore::story::Story;
+use super::explore::story::Narrator;
 use crate::Exit;
 use crate::budget::BudgetArgs;
 use crate::inputs::InputArgs;
@@ -69,7 +69,7 @@ impl Args {
         page.headline(outcome, "SHRUNK", gist);
         shrunk.schedule.iter().for_each(|fault| page.line(format_args!("   {fault}")));
         page.line(format_args!("   fails {}: {}", shrunk.verdict, shrunk.explanation));
-        Story::new(subject).tell(page, &shrunk.schedule);
+        Narrator::new(subject).tell(page, &shrunk.schedule);
         match &self.out {
             Some(out) => {
                 let flag = ["--schedule".to_owned(), word(out)];

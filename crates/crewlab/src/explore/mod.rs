@@ -18,7 +18,7 @@ use serde_json::Value;
 pub use self::kept::{Rerun, keep, schedule_file};
 pub use self::query::{Query, Strategy};
 pub use self::saved::SavedExploration;
-pub use self::story::Beat;
+pub use self::story::{Beat, Story};
 use crate::{Error, Result, Schedule, Subject};
 
 /// What a search found.

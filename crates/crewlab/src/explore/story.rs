@@ -21,7 +21,7 @@ pub struct Beat {
 
 impl Run {
     /// Its highlights paired with those of `fault_free`, in order of time.
-    pub fn beside(&self, fault_free: &Run) -> Vec<Beat> {
+    fn beside(&self, fault_free: &Run) -> Vec<Beat> {
         let by_sentence = |moments: &[Moment]| {
             let told = |(place, moment): (usize, &Moment)| {
                 (format!("{} {}", moment.who, moment.detail), (moment.at, place))
@@ -43,12 +43,39 @@ impl Run {
     }
 }
 
+/// What some faults change.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Story {
+    /// The first changes, in order of time.
+    pub beats: Vec<Beat>,
+    /// Whether there are more.
+    pub has_more: bool,
+    /// Whether the beats are highlights, so that one with no time in a run never happened in it. If
+    /// the faults change no highlight, they are the moments at which the two runs part.
+    pub is_of_highlights: bool,
+}
+
 impl Subject {
-    /// The first moments that only the run under `faults`, or only the run with none, has.
+    /// The highlights that `faults` move, add or remove, or else how the run parts from `fault_free`,
+    /// which is its run with none.
     ///
     /// # Errors
     /// As [`run`](Self::run).
-    pub fn parting(&self, faults: &Schedule, beats_max: usize) -> Result<Vec<Beat>> {
+    pub fn story(&self, faults: &Schedule, fault_free: &Run, beats_max: usize) -> Result<Story> {
+        let mut beats = self.run(faults)?.beside(fault_free);
+        beats.retain(|beat| beat.fault_free != beat.faulty);
+        let is_of_highlights = !beats.is_empty();
+        if !is_of_highlights {
+            beats = self.parting(faults, beats_max.saturating_add(1))?;
+        }
+        let has_more = beats.len() > beats_max;
+        beats.truncate(beats_max);
+        Ok(Story { beats, has_more, is_of_highlights })
+    }
+
+    /// The first moments that only the run under `faults`, or only the run with none, has.
+    fn parting(&self, faults: &Schedule, beats_max: usize) -> Result<Vec<Beat>> {
         let beat = |(side, moment): (Side, Moment)| Beat {
             what: format!("{} {}", moment.who, moment.detail),
             fault_free: (side == Side::A).then_some(moment.at),

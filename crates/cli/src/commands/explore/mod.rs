@@ -13,7 +13,7 @@ use crewlab::{Kind, Result, Subject};
 use serde::Serialize;
 
 use self::query::QueryArgs;
-use self::story::Story;
+use self::story::Narrator;
 use crate::Exit;
 use crate::budget::BudgetArgs;
 use crate::inputs::InputArgs;
@@ -136,14 +136,14 @@ impl Args {
     fn tell(&self, page: &mut Page<'_>, subject: &Subject, found: &Exploration, kept: &[PathBuf]) {
         let shards = || format!("{} shards", self.merge.len());
         report::headline(page, &self.file.as_ref().map_or_else(shards, |file| word(file)), found);
-        let story = Story::new(subject);
+        let narrator = Narrator::new(subject);
         for (index, counterexample) in found.counterexamples.iter().enumerate() {
             if index <= STORIES_MAX {
                 page.blank();
             }
             report::counterexample(page, index + 1, counterexample, index < STORIES_MAX);
             if index < STORIES_MAX {
-                story.tell(page, &counterexample.schedule);
+                narrator.tell(page, &counterexample.schedule);
             }
             if let Some(replay) = kept.get(index).map(|schedule| self.replay(schedule)) {
                 page.line(format_args!("   {replay}"));

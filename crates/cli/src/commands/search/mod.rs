@@ -7,7 +7,7 @@ mod report;
 use std::path::{Path, PathBuf};
 
 use crewlab::explore::Shard;
-use crewlab::search::{Assignment, Checkpoint, Findings, Search, read_checkpoint};
+use crewlab::search::{Assignment, Checkpoint, Findings};
 use crewlab::{Options, Result};
 
 use self::drive::BudgetArgs;
@@ -79,17 +79,13 @@ impl Args {
         let assignment = self.assignment()?;
         let shards = self.shard.map_or(self.merge.len().max(1) as u32, Shard::of);
         let plan = self.plan.plan(&assignment, shards)?;
-        let mut search = Search::new(assignment.task().clone(), plan, self.shard)?;
-        if self.merge.is_empty() {
-            if let Some(path) = self.checkpoint.as_ref().filter(|path| path.exists()) {
-                let resumed = search.resume(read_checkpoint(path)?);
-                resumed.map_err(|error| crewlab::Error::from(error).in_file(&word(path)))?;
-            }
+        let search = if self.merge.is_empty() {
+            let mut search = assignment.search(plan, self.shard, self.checkpoint.as_deref())?;
             self.budget.drive(&mut search, self.checkpoint.as_deref())?;
+            search
         } else {
-            let parts = self.merge.iter().map(read_checkpoint).collect::<Result<_>>()?;
-            search.resume(Checkpoint::merge(parts)?)?;
-        }
+            assignment.merge(plan, &self.merge)?
+        };
         self.deliver(ui, &assignment, &search.checkpoint())
     }
 
