@@ -73,6 +73,7 @@ impl Study {
     ///
     /// # Errors
     /// When the study does not qualify, a frozen input has changed, an allowance runs out, or I/O fails.
+    /// A file whose name gives an invalid or taken id stops it, and spends no slot.
     pub fn run(&self) -> Result<Summary, Error> {
         self.advance(false)
     }
@@ -95,12 +96,11 @@ impl Study {
             for arm in &protocol.arms {
                 for path in self.directory.declared(&arm.name)? {
                     let submission = directory::read_declared(&path)?;
-                    let is_new = procedure
-                        .findings()
-                        .slots(&arm.name)
-                        .iter()
-                        .all(|filed| filed.submission != submission);
+                    let findings = procedure.findings();
+                    let earlier = findings.slots(&arm.name);
+                    let is_new = earlier.iter().all(|filed| filed.submission != submission);
                     if is_new && !is_full(procedure, &arm.name) {
+                        submission.check_declared(&path, &self.plan, arm, &earlier)?;
                         procedure.submit(arm, submission)?;
                     }
                 }

@@ -90,6 +90,27 @@ impl Submission {
         check_unused(id, earlier).map_err(|taken| taken.with_hint("choose another"))
     }
 
+    /// As [`check_handover`](Self::check_handover), for one that is called after the file at `path`.
+    /// An id written inside it makes that name harmless.
+    pub(crate) fn check_declared(
+        &self,
+        path: &Path,
+        plan: &Plan,
+        arm: &Arm,
+        earlier: &[&Filed],
+    ) -> Result<(), Diagnostic> {
+        if matches!(self.parse(&plan.protocol, arm), Ok((Some(_), _))) {
+            return Ok(());
+        }
+        self.check_handover(earlier).map_err(|slip| {
+            let hint = match self.files.is_empty() {
+                true => "put `.rules` files in it, or remove it",
+                false => "rename it like `2-short-rules`: after the number, a new id of at most 32 lower-case letters, digits and `-`",
+            };
+            slip.with_hint(hint).in_file(path.display().to_string())
+        })
+    }
+
     /// The ruling on it as the next slot of `arm`.
     pub(crate) fn ruling(&self, plan: &Plan, arm: &Arm, earlier: &[&Filed]) -> Ruling {
         let entrant = self.vet(plan, arm, earlier.len() as u32 + 1).and_then(|(entrant, _)| {

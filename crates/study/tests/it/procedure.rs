@@ -87,6 +87,19 @@ fn a_mistyped_id_or_an_empty_handover_spends_and_freezes_nothing() {
 }
 
 #[test]
+fn a_badly_named_file_spends_no_slot() {
+    for name in ["2-My Crew.rules", "2-same.rules"] {
+        let bench = Bench::new();
+        bench.write("submissions/keep/1-same.rules", "do wait");
+        bench.write(&format!("submissions/keep/{name}"), TWICE);
+        let study = bench.study();
+        let refusal = study.run().unwrap_err().to_string();
+        assert!(refusal.contains(name), "{refusal}");
+        assert_eq!(study.submit(Some("keep"), file("caller.rules", TWICE)).unwrap().sequence, 2);
+    }
+}
+
+#[test]
 fn a_study_freezes_only_with_an_admission_allowance_that_is_sure_to_do() {
     let allowing = |executions: u64| {
         let bench = Bench::new().with_submissions();
