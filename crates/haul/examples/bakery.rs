@@ -58,7 +58,9 @@ fn frame(lane: &mut Lane, haul: &mut Haul) -> Result<Option<End>, Box<dyn Error>
     if let Some((call, sacks, _)) = lane.thinking.take_if(|&mut (.., done)| done <= lane.frame) {
         let answer = if sacks > 6 { Answer::Counter(terms(6)) } else { Answer::Accept };
         println!("{:3}  asked for {sacks} sacks a trip, the donkey says {answer:?}", lane.frame);
-        haul.reply(lane, call, answer)?;
+        if let Err(discarded) = haul.reply(lane, call, answer) {
+            println!("{:3}  that does not count: {discarded}", lane.frame);
+        }
     }
     walk(lane, haul);
     let mut ended = None;
