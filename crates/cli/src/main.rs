@@ -75,7 +75,12 @@ fn main() -> ExitCode {
     survive_file_size_limits();
     let (exit, metrics) = match Cli::try_parse() {
         Ok(cli) => {
-            let (ui, metrics) = (Ui::new(cli.format), cli.metrics);
+            let format = match cli.command {
+                // A shell sources the script as it starts, in whatever environment it has.
+                Some(Command::Completions(_)) => Format::typed().unwrap_or(Format::Text),
+                _ => cli.format,
+            };
+            let (ui, metrics) = (Ui::new(format), cli.metrics);
             let otherwise = cli.command.as_ref().map(Command::platonik_refusal);
             let refuse = |error: Error| errors::report_as(&ui, error.diagnostics(), otherwise);
             (execute(cli, &ui).unwrap_or_else(refuse), metrics)

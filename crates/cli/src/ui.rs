@@ -23,6 +23,12 @@ impl Format {
 
     /// The format on a command line that did not parse, so that its error is in that format too.
     pub(crate) fn asked_for() -> Self {
+        let inherited = || Self::from_str(&std::env::var(Self::VARIABLE).ok()?, true).ok();
+        Self::typed().or_else(inherited).unwrap_or(Self::Text)
+    }
+
+    /// The format that `--format` gives, whatever the environment says.
+    pub(crate) fn typed() -> Option<Self> {
         let words: Vec<String> =
             std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
         let flag = words.iter().enumerate().find_map(|(index, word)| {
@@ -31,8 +37,7 @@ impl Format {
                 rest => rest.strip_prefix('=').map(str::to_owned),
             }
         });
-        let word = flag.or_else(|| std::env::var(Self::VARIABLE).ok());
-        word.and_then(|word| Self::from_str(&word, true).ok()).unwrap_or(Self::Text)
+        Self::from_str(&flag?, true).ok()
     }
 }
 

@@ -3,8 +3,9 @@
 use clap::CommandFactory;
 use clap_complete::Shell;
 use crewlab::Result;
+use serde_json::json;
 
-use crate::ui::Ui;
+use crate::ui::{Format, Ui};
 use crate::{Cli, Exit};
 
 const EXAMPLES: &str = "\
@@ -25,7 +26,14 @@ impl Args {
         // The generator panics when a write fails, so it never writes to a pipe.
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "crewlab", &mut script);
-        ui.raw(|out| out.write_all(&script))?;
+        match ui.format() {
+            Format::Text => ui.raw(|out| out.write_all(&script))?,
+            _ => ui.json(&json!({
+                "schema": "crewlab-completions-v1",
+                "shell": self.shell.to_string(),
+                "text": String::from_utf8_lossy(&script),
+            }))?,
+        }
         Ok(Exit::Worked)
     }
 }

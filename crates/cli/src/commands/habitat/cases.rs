@@ -31,6 +31,8 @@ impl List {
 }
 
 /// Print a built-in habitat as a JSON experiment, with no names or contract
+///
+/// It is the same bare JSON in every --format, with no `schema`, so that `init` can read it.
 #[derive(Debug, clap::Args)]
 #[command(
     after_help = "Examples:\n  crewlab habitat case ports-calm | crewlab habitat init harbour - --contract ports"
@@ -41,7 +43,6 @@ pub(super) struct Print {
 }
 
 impl Print {
-    /// The same in every format, so that `init` can always read it from a pipe.
     pub(super) fn execute(self, ui: &Ui) -> Result<Exit> {
         ui.json(&platonik::example(&self.name)?)?;
         Ok(Exit::Worked)
