@@ -7,7 +7,7 @@ fn usage_errors_follow_the_format() {
     let lab = Lab::new();
     assert_eq!(lab.run("run --format json").error_code(), "usage");
     assert_eq!(lab.run("--format=json runn").error_code(), "usage");
-    assert_eq!(lab.shell("CREWLAB_FORMAT=platonik crewlab completions bash").error_code(), "usage");
+    assert_eq!(lab.shell("CREWLAB_FORMAT=platonik crewlab check a.toml").error_code(), "usage");
 }
 
 #[test]
@@ -166,4 +166,35 @@ fn colour_obeys_no_color() {
         ["", "CLICOLOR_FORCE=1", "NO_COLOR=1 CLICOLOR_FORCE=1"].map(is_coloured),
         [false, true, false]
     );
+}
+
+#[test]
+#[ignore = "reads millions of values"]
+fn yaml_past_its_limit_is_refused_within_a_gibibyte() {
+    let lab = Lab::new();
+    lab.write("long.yaml", format!("id: s\nx-a: [{}]", "[0],".repeat(7_000_000)));
+    let refusal = lab.shell("ulimit -v 1048576; crewlab check long.yaml").exits(2).stderr;
+    assert!(refusal.contains("at most 2,000,000 keys and values"), "{refusal}");
+
+    let rows: String = (0..10_000).map(|row| format!("{row},ping{}\n", ",1".repeat(100))).collect();
+    let columns: String = (0..100).map(|column| format!(",c{column}")).collect();
+    lab.write("log.csv", format!("time_ms,kind{columns}\n{rows}"));
+    let refusal =
+        lab.shell("ulimit -v 1048576; crewlab import log.csv -o log.yaml").exits(2).stderr;
+    assert!(refusal.contains("more than 2,000,000 keys and values"), "{refusal}");
+}
+
+#[test]
+fn completions_are_wrapped_by_the_flag_and_never_by_the_environment() {
+    let lab = Lab::new();
+    let printed = |format: &str, command: &str| {
+        lab.shell(&format!("CREWLAB_FORMAT={format} crewlab {command}")).exits(0)
+    };
+    let script = printed("text", "completions fish").stdout;
+    for format in ["json", "platonik"] {
+        assert_eq!(printed(format, "completions fish").stdout, script);
+    }
+    let wrapped = printed("text", "completions fish --format json").json();
+    assert_eq!([&wrapped["schema"], &wrapped["text"]], ["crewlab-completions-v1", &script]);
+    assert_eq!(lab.run("completions fish --format platonik").error_code(), "usage");
 }

@@ -22,6 +22,8 @@ use crewlab_source::{Diagnostic, Source, suggest};
 use serde_json::{Map, Value};
 
 use crate::event::{ACKNOWLEDGES, CORRECTS, Event, as_id};
+use crate::read::document::SCENARIO_VALUES_MAX;
+use crate::read::yaml::holds_more_than;
 use rows::Row;
 
 /// Where a log keeps what. A column that is not named here is looked for under its usual names, in
@@ -52,7 +54,8 @@ const LABEL_NAMES: &[&str] = &["policy_labels", "labels"];
 /// The text of a scenario whose events are those of the log, timed from the earliest of them.
 ///
 /// # Errors
-/// `invalid_log`, at the first line that cannot be read or could be read in two ways.
+/// `invalid_log`, at the first line that cannot be read or could be read in two ways;
+/// `input_limit` if the scenario would be too large to read.
 pub fn import(source: &Source, layout: &Layout) -> Result<String, Diagnostic> {
     let (mut events, mut ids, mut clocks) = (Vec::new(), BTreeSet::new(), time::Clocks::default());
     for row in rows::read(source, layout)? {
@@ -79,7 +82,15 @@ pub fn import(source: &Source, layout: &Layout) -> Result<String, Diagnostic> {
     }
     events.iter_mut().for_each(|event| event.event_time_ns -= first_ns);
     events.sort_by_key(|event| event.event_time_ns);
-    Ok(write::scenario(source.name(), &events))
+    let text = write::scenario(source.name(), &events);
+    if holds_more_than(&text, SCENARIO_VALUES_MAX) {
+        let most = crewlab_source::grouped(SCENARIO_VALUES_MAX as u64);
+        let message = format!("this log makes a scenario of more than {most} keys and values");
+        return Err(Diagnostic::error("input_limit", message)
+            .with_hint("import fewer rows or columns")
+            .in_file(source.name()));
+    }
+    Ok(text)
 }
 
 fn event(

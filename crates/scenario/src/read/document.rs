@@ -1,13 +1,14 @@
 //! YAML or JSON text as a tree of values, and the way back from a value's path to its place.
 
-use crewlab_source::{Diagnostic, Source};
+use crewlab_source::{Diagnostic, Diagnostics, Source};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::yaml::tree;
 
-/// The most values in a scenario in YAML: enough for a million events of ordinary size.
-pub(crate) const SCENARIO_VALUES_MAX: usize = 30_000_000;
+/// The most keys and values in a scenario in YAML: over 100,000 events of ordinary size. This many
+/// are read within 1 GiB.
+pub(crate) const SCENARIO_VALUES_MAX: usize = 2_000_000;
 /// The most in any other YAML file. People write those by hand.
 pub(crate) const VALUES_MAX: usize = 1_000_000;
 
@@ -52,15 +53,20 @@ pub(crate) fn typed<T: DeserializeOwned>(value: &Value, path: &str) -> Result<T,
 /// Points each problem at the value that its path names, or the nearest one above it.
 pub(crate) fn locate(source: &Source, problems: Vec<Diagnostic>) -> Vec<Diagnostic> {
     // Places cost memory and are seldom wanted, so the text is read again to find them.
-    let root = if problems.is_empty() { None } else { tree(source, SCENARIO_VALUES_MAX).ok() };
-    let place = |problem: Diagnostic| match &root {
-        Some(root) => {
-            let bytes = root.find(problem.path.as_deref().unwrap_or_default(), source.text());
-            problem.at(source, bytes)
+    if problems.is_empty() {
+        return problems;
+    }
+    match tree(source, SCENARIO_VALUES_MAX) {
+        Ok(root) => {
+            let place = |problem: Diagnostic| {
+                let bytes = root.find(problem.path.as_deref().unwrap_or_default(), source.text());
+                problem.at(source, bytes)
+            };
+            problems.into_iter().map(place).collect()
         }
-        None => problem.in_file(source.name()),
-    };
-    problems.into_iter().map(place).collect()
+        // It was read once, so it is JSON, which may hold more.
+        Err(_) => source.locate_each_json(Diagnostics(problems)).0,
+    }
 }
 
 fn is_json(source: &Source) -> bool {

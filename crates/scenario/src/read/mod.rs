@@ -5,7 +5,7 @@ pub(crate) mod document;
 mod draft;
 mod record;
 mod stored;
-mod yaml;
+pub(crate) mod yaml;
 
 use crewlab_source::{Diagnostic, Diagnostics, Source};
 

@@ -3,10 +3,11 @@
 use std::fmt;
 use std::ops::Range;
 
-use crewlab_source::{Diagnostic, INPUT_BYTES_MAX, NESTING_MAX, Source};
+use crewlab_source::{Diagnostic, INPUT_BYTES_MAX, NESTING_MAX, Source, grouped};
 use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
+use serde_saphyr::budget::{Budget, BudgetBreach, EnforcingPolicy, check_yaml_budget};
 use serde_saphyr::{Location, Spanned, UserMessageFormatter};
 
 /// Aliases may repeat this much, so that a small file cannot ask for gigabytes.
@@ -18,6 +19,13 @@ const PARSER_STACK_BYTES: usize = 16 << 20;
 /// The parser recurses with frames so large that the deepest legal file can overflow the stack of
 /// an ordinary thread, so it gets a thread of its own.
 pub(super) fn tree(source: &Source, nodes_max: usize) -> Result<Node, Diagnostic> {
+    if holds_more_than(source.text(), nodes_max) {
+        let message =
+            format!("this YAML may hold at most {} keys and values", grouped(nodes_max as u64));
+        return Err(Diagnostic::error("input_limit", message)
+            .with_hint("shorten it, or write it as a .json file, which may hold more")
+            .in_file(source.name()));
+    }
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(PARSER_STACK_BYTES);
         let parser =
@@ -31,21 +39,35 @@ pub(super) fn tree(source: &Source, nodes_max: usize) -> Result<Node, Diagnostic
     })
 }
 
+/// Counts without building anything, which is several times faster than [`tree`].
+pub(crate) fn holds_more_than(text: &str, nodes_max: usize) -> bool {
+    let count =
+        |budget| check_yaml_budget(text, budget, EnforcingPolicy::AllContent).ok()?.breached;
+    // A text with fewer bytes is not worth a pass, and the parser holds it to the same budget.
+    text.len() > nodes_max
+        && matches!(budget(nodes_max).and_then(count), Some(BudgetBreach::Nodes { .. }))
+}
+
+fn budget(nodes_max: usize) -> Option<Budget> {
+    serde_saphyr::budget! {
+        max_depth: NESTING_MAX,
+        max_nodes: nodes_max,
+        // A value is at most two events, so only aliases can reach this first.
+        max_events: 3 * nodes_max,
+        max_aliases: REPLAYED_NODES_MAX,
+        max_anchors: REPLAYED_NODES_MAX,
+        max_merge_keys: REPLAYED_NODES_MAX,
+        max_total_scalar_bytes: INPUT_BYTES_MAX as usize,
+        max_total_comment_bytes: INPUT_BYTES_MAX as usize,
+        enforce_alias_anchor_ratio: false,
+    }
+}
+
 fn parse_yaml(source: &Source, nodes_max: usize) -> Result<Node, Diagnostic> {
     let replayed_max =
         source.text().len().saturating_mul(REPLAYED_NODES_PER_BYTE_MAX).min(REPLAYED_NODES_MAX);
     let options = serde_saphyr::options! {
-        budget: serde_saphyr::budget! {
-            max_depth: NESTING_MAX,
-            max_nodes: nodes_max,
-            max_events: 2 * nodes_max,
-            max_aliases: REPLAYED_NODES_MAX,
-            max_anchors: REPLAYED_NODES_MAX,
-            max_merge_keys: REPLAYED_NODES_MAX,
-            max_total_scalar_bytes: INPUT_BYTES_MAX as usize,
-            max_total_comment_bytes: INPUT_BYTES_MAX as usize,
-            enforce_alias_anchor_ratio: false,
-        },
+        budget: budget(nodes_max),
         alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: replayed_max },
         legacy_octal_numbers: true,
         emit_comments: false,
@@ -118,8 +140,8 @@ enum Shape {
     Bool(bool),
     Number(serde_json::Number),
     Text(String),
-    List(Vec<Node>),
-    Table(Vec<(Node, Node)>),
+    List(Box<[Node]>),
+    Table(Box<[(Node, Node)]>),
 }
 
 impl Node {
