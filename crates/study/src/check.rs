@@ -51,7 +51,12 @@ pub(crate) fn against_cases(plan: &Plan) -> Result<(), Diagnostics> {
     let checks = cold::check_names(plan.first_case());
     let variants = protocol.comparisons.iter().chain(&protocol.controls);
     let named = variants.clone().flat_map(|variant| variant.fails.iter().chain(&variant.holds));
-    checker.known("check", named.chain(&protocol.qualification.holds), checks.iter());
+    checker.known(
+        "check",
+        &["fails", "holds"],
+        named.chain(&protocol.qualification.holds),
+        checks.iter(),
+    );
     variants.for_each(|variant| checker.edits(plan, variant));
     if let Some(probed) = protocol.trajectories.first() {
         for probe in &protocol.probes {
@@ -131,11 +136,13 @@ impl Checker<'_> {
         let cases = cases.chain(trajectories.clone().map(|trajectory| &trajectory.case));
         self.known(
             "case",
+            &["case", "cases", "walkthrough"],
             cases.chain(protocol.calibration.iter().map(|calibration| &calibration.walkthrough)),
             protocol.cases(),
         );
         self.known(
-            "role",
+            "entry of `roles`",
+            &["editable"],
             protocol.arms.iter().flat_map(|arm| &arm.editable),
             protocol.roles.iter(),
         );
@@ -143,14 +150,16 @@ impl Checker<'_> {
             .clone()
             .flat_map(|variant| &variant.arm)
             .chain(trajectories.clone().flat_map(|trajectory| &trajectory.arm));
-        self.known("arm", arms, protocol.arms.iter().map(|arm| &arm.name));
+        self.known("arm", &["arm"], arms, protocol.arms.iter().map(|arm| &arm.name));
         self.known(
             "variant",
+            &["variant"],
             trajectories.clone().flat_map(|trajectory| &trajectory.variant),
             variants.map(|variant| &variant.name),
         );
         self.known(
             "control",
+            &["controls"],
             protocol.qualification.controls.iter(),
             protocol.controls.iter().map(|control| &control.name),
         );
@@ -159,6 +168,7 @@ impl Checker<'_> {
             .map(|trajectory| &trajectory.name);
         self.known(
             "trajectory of the reference programs",
+            &["trajectory"],
             protocol.calibration.iter().map(|calibration| &calibration.trajectory),
             of_reference,
         );
@@ -227,29 +237,37 @@ impl Checker<'_> {
         }
     }
 
+    /// Checks the words that are `used` as values of `keys`.
     fn known<'a>(
         &mut self,
         noun: &str,
+        keys: &[&str],
         used: impl Iterator<Item = &'a String>,
         known: impl Iterator<Item = &'a String>,
     ) {
         let known: BTreeSet<&str> = known.map(String::as_str).collect();
         for word in used.filter(|word| !known.contains(word.as_str())) {
-            let problem = self.problem(word, format!("there is no {noun} called `{word}`"));
+            let problem = self.problem(keys, word, format!("there is no {noun} called `{word}`"));
             self.problems.push(problem.with_hint(suggest(word, known.iter().copied())));
         }
     }
 
     fn refuse(&mut self, word: &str, message: String) {
-        self.problems.push(self.problem(word, message));
+        self.problems.push(self.problem(&[], word, message));
     }
 
-    /// A problem at the first place where `word` stands as a value or a key.
-    fn problem(&self, word: &str, message: String) -> Diagnostic {
+    /// A problem at the first place where `word` stands as a value of one of `keys`, or else as any
+    /// value or key.
+    fn problem(&self, keys: &[&str], word: &str, message: String) -> Diagnostic {
         let problem = Diagnostic::error("invalid_protocol", message).in_file(self.source.name());
-        let found = [format!("\"{word}\""), format!("\n{word}")]
-            .iter()
-            .find_map(|text| self.source.text().find(text));
+        let (text, quoted) = (self.source.text(), format!("\"{word}\""));
+        let is_under_key = |&at: &usize| {
+            let before = text[..at].rsplit_once('=').map_or("", |(before, _)| before.trim_end());
+            keys.iter().any(|key| before.ends_with(key))
+        };
+        let found = (text.match_indices(&quoted).map(|(at, _)| at).find(is_under_key))
+            .or_else(|| text.find(&quoted))
+            .or_else(|| text.find(&format!("\n{word}")));
         found
             .into_iter()
             .fold(problem, |problem, at| problem.at(self.source, at + 1..at + 1 + word.len()))

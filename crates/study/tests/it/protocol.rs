@@ -22,6 +22,9 @@ fn each_slip_is_named_with_its_line() {
         ("do turn left", "do trun left"),
         ("restores = [3]", "restores = [2]"),
         ("cuts = [1, 3]", "cuts = [3, 13]"),
+        // Each of these words is rightly used on an earlier line.
+        (r#"editable = ["caller"]"#, r#"editable = ["near"]"#),
+        (r#"arm = "free""#, r#"arm = "listener""#),
     ];
     let refusals = slips.map(|(from, to)| {
         let bench = Bench::new();
