@@ -172,8 +172,8 @@ impl Ground {
             .filter(|(_, probe)| wins(probe, &task.start))
             .collect_vec();
         let first = &task.cases[0];
-        let palettes =
-            first.cells.iter().map(|cells| Palette::new(first.trial.experiment(), cells));
+        let (world, hardens) = (first.trial.experiment(), plan.tolerance.is_some());
+        let palettes = first.cells.iter().map(|cells| Palette::new(world, cells, hardens));
         let copies: u64 = (0..task.roles.len()).map(|role| task.copies(role)).sum();
         let heading = Heading {
             digest: task.digest(),

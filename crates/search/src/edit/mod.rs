@@ -54,8 +54,9 @@ pub(crate) fn neighbour(
 impl Draft<'_> {
     /// `None` if the edit that was drawn does not apply.
     fn edit(&mut self) -> Option<()> {
-        let mut ticket = self.dice.below(moves::ALL.iter().map(|&(weight, _)| weight).sum());
-        let &(_, edit) = moves::ALL.iter().find(|&&(weight, _)| {
+        let mut edits = moves::all(self.palette.hardens);
+        let mut ticket = self.dice.below(edits.clone().map(|(weight, _)| weight).sum());
+        let (_, edit) = edits.find(|&(weight, _)| {
             let is_drawn = ticket < weight;
             ticket = ticket.saturating_sub(weight);
             is_drawn

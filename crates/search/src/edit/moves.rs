@@ -7,7 +7,7 @@ use super::{Draft, palette, states};
 type Edit = fn(&mut Draft<'_>, usize) -> Option<()>;
 
 /// Each edit, after its share of the draws.
-pub(super) const ALL: &[(usize, Edit)] = &[
+const SAVING: &[(usize, Edit)] = &[
     (8, delete_rule),
     (10, delete_condition),
     (12, move_rule),
@@ -29,6 +29,13 @@ pub(super) const ALL: &[(usize, Edit)] = &[
     (2, states::rename_slot),
     (2, states::forget_state),
 ];
+
+/// These only add work, so they are drawn only where a tolerance is demanded.
+const HARDENING: &[(usize, Edit)] = &[(3, states::send_twice)];
+
+pub(super) fn all(hardens: bool) -> impl Iterator<Item = (usize, Edit)> + Clone {
+    SAVING.iter().chain(if hardens { HARDENING } else { &[] }).copied()
+}
 
 fn delete_rule(draft: &mut Draft<'_>, at: usize) -> Option<()> {
     (draft.rules.len() > 1).then(|| drop(draft.rules.remove(at)))

@@ -17,10 +17,12 @@ pub(crate) struct Palette {
     conditions: Vec<Condition>,
     actions: Vec<Action>,
     inputs: Vec<Port>,
+    /// Whether the crew has faults to survive.
+    pub(super) hardens: bool,
 }
 
 impl Palette {
-    pub(crate) fn new(world: &Experiment, cells: &[CellId]) -> Self {
+    pub(crate) fn new(world: &Experiment, cells: &[CellId], hardens: bool) -> Self {
         let mut ours = world.all_cells().filter(|cell| cells.contains(&cell.id));
         let places = ours.clone().map(|cell| cell.position).collect_vec();
         let is_mobile = ours.any(|cell| cell.mobile);
@@ -45,7 +47,7 @@ impl Palette {
         // A cell's heading is two bits of memory that cost no `remember`, even if it cannot walk.
         conditions.extend(Heading::ALL.map(|direction| Condition::Heading { direction }));
         actions.extend(Relative::ALL.map(|direction| Action::Turn { direction }));
-        let mut palette = Self { conditions, actions, inputs };
+        let mut palette = Self { conditions, actions, inputs, hardens };
         if is_mobile || world.sources.iter().any(|source| can_reach(source.position)) {
             palette.add_carrying();
         }

@@ -70,6 +70,27 @@ pub(super) fn forget_state(draft: &mut Draft<'_>, _: usize) -> Option<()> {
     Some(())
 }
 
+/// Has a rule's message sent twice. One that is being passed on is first taken into memory, which
+/// keeps its provenance.
+pub(super) fn send_twice(draft: &mut Draft<'_>, at: usize) -> Option<()> {
+    let Rule { action: Action::Send { port, mut bit }, remember: None, .. } = draft.rules[at]
+    else {
+        return None;
+    };
+    let (slot, mut owed) = (Slot::ALL[draft.dice.below(4)], 1);
+    if let BitSource::Message { port } = bit {
+        let held = Slot::ALL[(slot.index() + 1 + draft.dice.below(3)) % 4];
+        draft.rules[at].action = Action::TakeMessage { port, slot: held };
+        (bit, owed) = (BitSource::Memory { slot: held }, 2);
+    }
+    draft.rules[at].remember = Some(Write { slot, value: owed });
+    for value in 1..=owed {
+        let repeat = Rule::new([Condition::Memory { slot, value }], Action::Send { port, bit });
+        draft.insert(at, repeat.remembering(slot, value - 1));
+    }
+    Some(())
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Usage {
     Tested,

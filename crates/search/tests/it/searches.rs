@@ -1,10 +1,10 @@
-use crewlab_experiment::FaultKind;
+use crewlab_experiment::{FaultKind, LinkId};
 use crewlab_explore::{Conclusion, Limits};
 use crewlab_model::{Model, Outcome};
-use crewlab_search::{Plan, Variation};
+use crewlab_search::{Budget, Plan, Search, Task, Variation};
 use crewlab_trial::{Bounds, Trial};
 
-use crate::{ASKING, search, trial, with_crew};
+use crate::{ASKING, run, search, trial, with_crew};
 
 /// `None` if a verdict fails.
 fn work(trial: &Trial) -> Option<u64> {
@@ -81,6 +81,35 @@ fn each_row_is_proved_and_a_crew_that_loses_is_repaired() {
         assert_eq!(prove(with_crew(&once, row), faults), Conclusion::Proved);
     }
     assert!(found.rows.is_sorted_by_key(|row| row.work));
+}
+
+#[test]
+fn a_relay_learns_to_repeat_a_message_that_it_hears_once() {
+    // The promises leave no cheap way out: the relay may neither speak first nor go on for ever.
+    let world = r#"
+        ticks = 10
+        map = "A B C"
+        cells.herald = { at = "A", program = "when m0 is 0 do send 1 to 0 then set m0 to 1" }
+        cells.relay = { at = "B", program = "when message from 0 do send message from 0 to 0" }
+        cells.clerk = { at = "C", program = """
+            when message from 0 and m0 is 0 do set m0 to 1
+            when message from 0 and m0 is 1 do set m0 to 2
+            when message from 0 do set m0 to 3""" }
+        links.first = { from = "herald.0", to = "relay.0", delay = 3 }
+        links.second = { id = 2, from = "relay.0", to = "clerk.0" }
+        promises.told = "eventually clerk.m0 is 1"
+        promises.truthful = "relay receives from 0 before clerk.m0 is 1"
+        promises.brief = "never clerk.m0 is 3"
+    "#;
+    let mut bounds = Bounds::new([FaultKind::Drop], 1);
+    bounds.links = vec![LinkId(2)];
+    let prove = |trial: Trial| trial.prove(&bounds, &Limits::default()).unwrap().result;
+    assert_eq!(prove(trial(world)), Conclusion::Broken);
+
+    let task = Task::new(vec![("relay".to_owned(), trial(world))], &["relay"]).unwrap();
+    let search = Search::new(task, plan(&[], Some(bounds.clone())), None).unwrap();
+    let found = run(search, Budget::default().evaluations(2_000)).findings();
+    assert_eq!(prove(with_crew(world, found.demanded())), Conclusion::Proved);
 }
 
 #[test]
