@@ -13,6 +13,7 @@ type Contest = (&'static str, fn() -> Result);
 
 const CONTESTS: &[Contest] = &[
     ("rust", squads::against_plain_rust),
+    ("scale", squads::against_a_small_crew),
     #[cfg(feature = "krabmaga")]
     ("krabmaga", squads::against_krabmaga),
     ("mesa", squads::against_mesa),

@@ -84,6 +84,28 @@ pub fn against_plain_rust() -> Result {
     })
 }
 
+/// The peer is ourselves: as many activations, in worlds a sixty-fifth of the size.
+pub fn against_a_small_crew() -> Result {
+    const TICKS: Tick = 128;
+    let load = |cells| squads(cells, TICKS).validate(Limits::CREWLAB).map(|it| Engine::new(&it));
+    let (large, small) = (load(65_000)?, load(1000)?);
+    let activations = |engine: &Engine| {
+        let end = engine.run(&Schedule::NONE, &mut ());
+        engine.view(&end).costs().scheduling - u64::from(TICKS)
+    };
+    let race = Race {
+        work: "Couriers and relays, 65000 cells",
+        peer: "ourselves at 1000 cells",
+        units: (65_000 * u64::from(TICKS), "activation"),
+        target: Some(0.5),
+        rounds: 15,
+    };
+    race.run(
+        || timed(|| activations(&large)),
+        || timed(|| (0..65).map(|_| activations(&small)).sum()),
+    )
+}
+
 #[cfg(feature = "krabmaga")]
 pub fn against_krabmaga() -> Result {
     race("krABMaga", Some(2.0), 1, |cells, ticks| timed(|| krab::run(cells, ticks)))
