@@ -49,11 +49,23 @@ impl From<u64> for Count {
 impl AddAssign<&Count> for Count {
     #[inline]
     fn add_assign(&mut self, other: &Count) {
+        if let (Size::Small(mine), Size::Small(theirs)) = (&mut self.0, &other.0)
+            && let Some(sum) = mine.checked_add(*theirs)
+        {
+            *mine = sum;
+        } else {
+            self.add_big(other);
+        }
+    }
+}
+
+impl Count {
+    #[inline(never)]
+    fn add_big(&mut self, other: &Count) {
         match (&mut self.0, &other.0) {
-            (Size::Small(mine), Size::Small(theirs)) => match mine.checked_add(*theirs) {
-                Some(sum) => *mine = sum,
-                None => self.0 = Size::Big(Box::new(BigUint::from(*mine) + *theirs)),
-            },
+            (Size::Small(mine), Size::Small(theirs)) => {
+                self.0 = Size::Big(Box::new(BigUint::from(*mine) + *theirs));
+            }
             (Size::Small(mine), Size::Big(theirs)) => {
                 self.0 = Size::Big(Box::new(&**theirs + *mine));
             }

@@ -26,7 +26,7 @@ use crate::{Error, Exploration, Explorer, MaxFaults, Method, SingleFault, Stop};
 /// the work by [`GROWTH_WORTH_A_PASS`]. A shallow failure is thus found early, a search that is
 /// stopped has something to show, and all the earlier passes cost a fraction of the last.
 const SHALLOW_FAULTS: u32 = 3;
-const GROWTH_WORTH_A_PASS: u64 = 4;
+const GROWTH_WORTH_A_PASS: u64 = 6;
 
 impl<M: Stepwise> Explorer<'_, M> {
     /// Covers every schedule, merging the runs that reach equal states.
