@@ -67,8 +67,12 @@ impl ActivationOrder {
         tick: Tick,
         cells: impl ExactSizeIterator<Item = CellId> + Clone,
     ) -> &[u16] {
-        // Left to itself the compiler vectorises the keys, with a slow imitation of 64-bit products.
-        let (count, key) = (cells.len(), move |id| activation_key(seed, tick, black_box(id)));
+        let count = cells.len();
+        let key = move |id| {
+            // Left to itself the compiler vectorises the keys, with slow imitations of their products.
+            black_box(());
+            activation_key(seed, tick, id)
+        };
         if count <= RANKED_MAX && self.rank(cells.clone().map(key)) {
             return &self.ranked[..count];
         }
@@ -85,8 +89,9 @@ impl ActivationOrder {
     fn rank(&mut self, keys: impl ExactSizeIterator<Item = u64>) -> bool {
         let (count, mut tops, mut ranks) = (keys.len(), [i16::MIN; RANKED_MAX], [0; RANKED_MAX]);
         tops.iter_mut().zip(keys).for_each(|(top, key)| *top = (key >> 48) as i16 ^ i16::MIN);
-        // The inner loop is the one to vectorise.
-        for other in tops[..count].iter().map(|&other| black_box(other)) {
+        for &other in &tops[..count] {
+            // The inner loop is the one to vectorise.
+            black_box(());
             ranks.iter_mut().zip(tops).for_each(|(rank, top)| *rank += u16::from(top > other));
         }
         for (at, &rank) in (0..).zip(&ranks[..count]) {

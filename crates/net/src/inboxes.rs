@@ -111,6 +111,9 @@ impl Inboxes {
 
     #[inline(always)]
     pub(crate) fn prefetch_packet(&self, cell: usize, port: Port) {
-        prefetch_index(&self.arrived, self.positions[4 * cell + port.index()].into());
+        let position = usize::from(self.positions[4 * cell + port.index()]);
+        // A packet may end in the line where the next one starts.
+        prefetch_index(&self.arrived, position);
+        prefetch_index(&self.arrived, position + 1);
     }
 }

@@ -222,7 +222,9 @@ impl Network {
     #[inline(always)]
     pub fn prefetch_emission(&self, wiring: &Wiring, outlet: Outlet) {
         if let Some(&link) = self.fans.get(wiring.fan(outlet).start) {
+            // A wire may end in the line where the next one starts.
             prefetch_index(&wiring.wires, link.into());
+            prefetch_index(&wiring.wires, usize::from(link) + 1);
             prefetch_index(&self.enabled, link.into());
         }
     }

@@ -32,7 +32,6 @@ impl World {
         prefetch_index(&self.loads, cell);
         match self.cells[cell].station() {
             (Place::Source, source) => {
-                prefetch_index(&layout.experiment.sources, source);
                 prefetch_index(self.stations.source(layout, source), 0);
             }
             (Place::Beacon, beacon) => {
