@@ -52,6 +52,12 @@ impl Error {
     pub(crate) fn retold(self, problem: Diagnostic) -> Self {
         Self { problems: Diagnostics(vec![problem]), ..self }
     }
+
+    /// The first problem alone, with another fix.
+    pub(crate) fn rehinted(self, hint: String) -> Self {
+        let problem = self.diagnostics()[0].clone().with_hint(hint);
+        self.retold(problem)
+    }
 }
 
 impl<E: Diagnose + Send + Sync + 'static> From<E> for Error {

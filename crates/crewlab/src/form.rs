@@ -76,9 +76,7 @@ impl Error {
         }
         match path.to_str().filter(|name| !path.exists() && examples::path_of(name).is_ok()) {
             Some(name) if takes(Form::Model(Kind::Habitat)) => {
-                let hint = format!("the built-in example is `{EXAMPLE_PREFIX}{name}`");
-                let problem = self.diagnostics()[0].clone().with_hint(hint);
-                self.retold(problem)
+                self.rehinted(format!("the built-in example is `{EXAMPLE_PREFIX}{name}`"))
             }
             _ => self,
         }
@@ -115,17 +113,21 @@ impl Form {
 
     pub(crate) fn of_text(input: &Input) -> Option<Self> {
         let text = input.source.text().trim_start();
-        let marked = || JSON_MARKS.into_iter().find(|(mark, _)| text.contains(mark));
         match input.extension().as_str() {
             _ if text.starts_with("-----BEGIN ") => Some(Self::Key),
             "rules" => Some(Self::Programs),
             "toml" => family::of_input(input).ok().map(|family| Self::Model(family.kind())),
-            _ if text.starts_with('{') && marked().is_some() => marked().map(|(_, form)| form),
-            "json" | "yaml" | "yml" if text.len() <= PARSED_BYTES_MAX => {
-                Self::of_document(&read_document(&input.source, Ok).ok()?)
-            }
-            _ => None,
+            "json" | "yaml" | "yml" if text.len() <= PARSED_BYTES_MAX => Self::of_marks(text)
+                .or_else(|| Self::of_document(&read_document(&input.source, Ok).ok()?)),
+            _ => Self::of_marks(text),
         }
+    }
+
+    fn of_marks(text: &str) -> Option<Self> {
+        if !text.starts_with('{') {
+            return None;
+        }
+        JSON_MARKS.into_iter().find_map(|(mark, form)| text.contains(mark).then_some(form))
     }
 
     fn of_document(document: &Value) -> Option<Self> {

@@ -77,8 +77,7 @@ fn within<T>(path: &Path, open: impl Fn(&Path) -> Result<T, crewlab_study::Error
         match name.filter(|name| BUILT_IN.contains(name) && !path.exists()) {
             Some(name) => {
                 let hint = format!("copy it with `crewlab study fork {EXAMPLE_PREFIX}{name} DIR`");
-                let problem = error.diagnostics()[0].clone().with_hint(hint);
-                error.retold(problem)
+                error.rehinted(hint)
             }
             None => error.mistaking(path, "a study", |form| form == Form::Study),
         }

@@ -127,8 +127,9 @@ impl Prepared {
             Ok::<(), Infallible>(())
         });
         let (choice, selection) = (self.choice(rule), Selection::new(rules, memory, sensors));
-        let most = selection.work() + dearest(choice.action, self.links_max);
-        let [work, most] = [selection.work(), most].map(|work| work.try_into().unwrap_or(u16::MAX));
+        let work = selection.work();
+        let most = work + dearest(choice.action, self.links_max);
+        let [work, most] = [work, most].map(|work| work.try_into().unwrap_or(u16::MAX));
         Decision { choice, selection, work, most, ..decision }
     }
 

@@ -96,7 +96,7 @@ impl<'a> Judge<'a> {
         lessons: &'a [Probe],
     ) -> Self {
         let rigs = |probes: &'a [Probe]| probes.iter().map(Rig::new).collect();
-        let fired = vec![[0; RULES_MAX + 1]; task.roles.len() + 1];
+        let fired = none_fired(task.roles.len());
         Self { task, starting_works, cases: rigs(cases), lessons: rigs(lessons), fired }
     }
 
@@ -198,9 +198,13 @@ impl<'a> Judge<'a> {
 /// For each role and then for all other cells: how often each rule was chosen and, last, none.
 type Fired = Vec<[u64; RULES_MAX + 1]>;
 
+fn none_fired(roles: usize) -> Fired {
+    vec![[0; RULES_MAX + 1]; roles + 1]
+}
+
 /// Whether `crew` wins `probe`.
 pub(crate) fn wins(probe: &Probe, crew: &Crew) -> bool {
-    Rig::new(probe).run(crew, &mut vec![[0; RULES_MAX + 1]; crew.len() + 1]).is_some()
+    Rig::new(probe).run(crew, &mut none_fired(crew.len())).is_some()
 }
 
 struct Rig<'a> {

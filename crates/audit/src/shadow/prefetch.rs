@@ -47,7 +47,7 @@ impl Shadow<'_> {
         }
     }
 
-    /// Takes a later signal, which is to arrive or expire.
+    /// Takes a later signal, which is to arrive.
     #[inline]
     pub(super) fn prefetch_arrival(&self, signal: Option<&Signal>) {
         if let Some(signal) = signal.filter(|_| self.cells.len() > CACHED_CELLS_MAX) {
