@@ -60,7 +60,9 @@ fn lint_python(python: &Path) -> Result<()> {
 /// All of the project's JavaScript is the replay page's.
 fn lint_javascript() -> Result<()> {
     let npm = |arguments: &[&str]| {
-        run_program(program("npm").current_dir(checkout().join("crates/view/page")).args(arguments))
+        run_program(
+            program("npm").current_dir(checkout().join("crates/seam/view/page")).args(arguments),
+        )
     };
     npm(&["ci", "--no-audit", "--no-fund", "--loglevel=error"])?;
     npm(&["exec", "--no", "--", "eslint", "--max-warnings=0", "."])?;

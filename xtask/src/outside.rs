@@ -15,14 +15,26 @@ struct User {
 }
 
 const USERS: [User; 4] = [
-    User { name: "rules", crates: &["rules"], source: "crates/rules/examples/decide.rs" },
+    User {
+        name: "rules",
+        crates: &["habitats/rules"],
+        source: "crates/habitats/rules/examples/decide.rs",
+    },
     User {
         name: "engine",
-        crates: &["engine", "experiment", "grade"],
-        source: "crates/grade/examples/promise.rs",
+        crates: &["habitats/engine", "habitats/experiment", "habitats/grade"],
+        source: "crates/habitats/grade/examples/promise.rs",
     },
-    User { name: "explore", crates: &["explore"], source: "crates/explore/examples/retry.rs" },
-    User { name: "haul", crates: &["haul"], source: "crates/haul/examples/bakery.rs" },
+    User {
+        name: "explore",
+        crates: &["tools/explore"],
+        source: "crates/tools/explore/examples/retry.rs",
+    },
+    User {
+        name: "haul",
+        crates: &["colonies/haul"],
+        source: "crates/colonies/haul/examples/bakery.rs",
+    },
 ];
 
 /// What a user of one simulating crate must not be made to build.
@@ -38,8 +50,9 @@ pub(crate) fn crates_stand_alone() -> Result<()> {
         fs::copy(checkout().join(user.source), directory.join("src/main.rs"))?;
         // The same versions as the workspace, which are already downloaded.
         fs::copy(checkout().join("Cargo.lock"), directory.join("Cargo.lock"))?;
-        let ours = user.crates.iter().map(|name| {
-            format!("crewlab-{name}.path = {:?}\n", checkout().join("crates").join(name))
+        let ours = user.crates.iter().map(|place| {
+            let name = place.rsplit('/').next().unwrap_or(place);
+            format!("crewlab-{name}.path = {:?}\n", checkout().join("crates").join(place))
         });
         let manifest = format!(
             "[package]\nname = \"uses-{}\"\nedition = \"2024\"\n[profile.dev]\ndebug = false\n[dependencies]\n{}\
