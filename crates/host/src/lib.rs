@@ -1,0 +1,25 @@
+//! What crewlab asks of the machine that it runs on. This crate knows no model and no verdict.
+//!
+//! A [`Child`] is a program that ends, with all that it started, when it is dropped or when this
+//! process dies. A [`Confinement`] says which files it may touch.
+//!
+//! ```
+//! # #[cfg(unix)] {
+//! use std::io::{BufRead, BufReader, Write};
+//! use std::process::{Command, Stdio};
+//!
+//! let mut command = Command::new("cat");
+//! command.stdin(Stdio::piped()).stdout(Stdio::piped());
+//! let mut child = crewlab_host::Child::spawn(command, None)?;
+//! let (mut input, output) = child.pipes().expect("both are piped");
+//! writeln!(input, "hello")?;
+//! assert_eq!(BufReader::new(output).lines().next().transpose()?.as_deref(), Some("hello"));
+//! # }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod child;
+mod confinement;
+
+pub use child::{Child, StartError};
+pub use confinement::Confinement;

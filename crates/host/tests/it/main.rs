@@ -1,0 +1,4 @@
+//! Child processes, as their owners see them.
+
+#[cfg(target_os = "linux")]
+mod children;
