@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crewlab_receipt::Receipt;
-use crewlab_scenario::read_document;
+use crewlab_source::document;
 use crewlab_source::{Diagnostic, display_name};
 use serde_json::Value;
 
@@ -118,7 +118,7 @@ impl Form {
             "rules" => Some(Self::Programs),
             "toml" => family::of_input(input).ok().map(|family| Self::Model(family.kind())),
             "json" | "yaml" | "yml" if text.len() <= PARSED_BYTES_MAX => Self::of_marks(text)
-                .or_else(|| Self::of_document(&read_document(&input.source, Ok).ok()?)),
+                .or_else(|| Self::of_document(&document::read(&input.source, Ok).ok()?)),
             _ => Self::of_marks(text),
         }
     }

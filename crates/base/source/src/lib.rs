@@ -4,7 +4,8 @@
 //! Its parsers hold every file to the same limits and report a [`Diagnostic`]: the file, the place
 //! and the fix. Every refusal of input implements [`Diagnose`], so all are shown alike.
 //!
-//! The feature `toml` adds a TOML parser, and `write` the writing of a file whole or not at all.
+//! The features `toml` and `yaml` add those parsers, `canonical` adds canonical JSON and its hashes,
+//! and `write` the writing of a file whole or not at all.
 //!
 //! ```
 //! use crewlab_source::Source;
@@ -19,7 +20,11 @@
 //! assert_eq!(refusal.to_string(), "budget.json:2:3: unknown key `feul` (did you mean `fuel`?)");
 //! ```
 
+#[cfg(feature = "canonical")]
+pub mod canonical;
 mod diagnostic;
+#[cfg(feature = "yaml")]
+pub mod document;
 mod file;
 mod json;
 mod misread;
@@ -31,6 +36,8 @@ mod toml;
 mod words;
 #[cfg(feature = "write")]
 mod write;
+#[cfg(feature = "yaml")]
+mod yaml;
 
 pub use diagnostic::{Details, Diagnose, Diagnostic, Diagnostics, Place, Severity};
 pub use file::{display_name, read};

@@ -7,8 +7,8 @@ use std::thread;
 
 use crewlab_evidence::{Check, Claim, Kind, Task};
 use crewlab_model::{Outcome, Verdict};
-use crewlab_scenario::{Drill, NOT_VACUOUS, canonical};
-use crewlab_source::{Diagnostic, Source};
+use crewlab_scenario::{Drill, NOT_VACUOUS};
+use crewlab_source::{Diagnostic, Source, canonical};
 use serde_json::{Map, Value, json};
 
 use super::demands::{drill_of, require_built_ins, require_choices, require_verdicts};

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use crewlab_source::canonical;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::canonical;
 use crate::drill::Drill;
 use crate::event::Received;
 use crate::fault::Intervention;

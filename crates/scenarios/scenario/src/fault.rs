@@ -2,10 +2,10 @@
 
 use std::fmt;
 
+use crewlab_source::canonical;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
-use crate::canonical;
 use crate::duration::{self, show_duration};
 
 /// One thing that goes wrong in delivery. Make one from its JSON, as in a schedule file. Keys that

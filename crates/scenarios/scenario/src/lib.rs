@@ -35,7 +35,6 @@
 
 pub mod baseline;
 mod blame;
-pub mod canonical;
 #[doc(hidden)]
 pub mod conformance;
 mod decider;
@@ -67,7 +66,6 @@ pub use fault::{Intervention, Op, schedule_hash};
 pub use genome::{Challenge, Genome, Transfer};
 pub use invariant::examine::Finding;
 pub use invariant::{DECISIONS_AGREE, Invariants};
-pub use read::document::read_document;
 pub use rule::Rule;
 pub use run::{Decision, Run};
 pub use scenario::{Role, Scenario};

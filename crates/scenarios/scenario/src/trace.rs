@@ -1,9 +1,9 @@
 //! A run as WORLDLINE's hashed trace, and as the bytes that a receipt's chain covers.
 
 use crewlab_model::Chain;
+use crewlab_source::canonical::{self, CHAIN_START};
 use serde_json::{Map, Value, json};
 
-use crate::canonical::{self, CHAIN_START};
 use crate::event::Event;
 use crate::fault::schedule_hash;
 use crate::run::{Decision, Run};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crewlab_model::Outcome;
-use crewlab_scenario::canonical;
+use crewlab_source::canonical;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 

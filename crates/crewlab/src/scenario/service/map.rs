@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use crewlab_scenario::{Rule, Scenario, parse_duration, read_document};
-use crewlab_source::{Diagnostic, Source, suggest};
+use crewlab_scenario::{Rule, Scenario, parse_duration};
+use crewlab_source::{Diagnostic, Source, document, suggest};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -74,7 +74,7 @@ impl TryFrom<Value> for Timeout {
 impl Map {
     /// The map, and the id of the rule that it stands in for.
     pub(super) fn read(source: &Source, scenario: &Scenario) -> Result<(Self, String), Diagnostic> {
-        read_document(source, |map: Self| {
+        document::read(source, |map: Self| {
             let rule = map.rule_in(scenario)?;
             map.check_options(rule)?;
             map.check_requests(scenario)?;

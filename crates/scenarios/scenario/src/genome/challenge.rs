@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use crewlab_model::{Model, Outcome, Verdict};
 use crewlab_source::Diagnostic;
+use crewlab_source::document::typed;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -16,7 +17,6 @@ use crate::delivery::Views;
 use crate::drill::Drill;
 use crate::event::Received;
 use crate::fault::{Intervention, Params};
-use crate::read::document::typed;
 use crate::rule::Rule;
 
 /// What came of trying a [`Genome`] on one scenario.

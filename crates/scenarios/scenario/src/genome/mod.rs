@@ -7,13 +7,13 @@ use std::collections::BTreeSet;
 
 use crewlab_model::Outcome;
 use crewlab_source::Diagnostic;
+use crewlab_source::canonical;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 pub use challenge::{Challenge, Transfer};
 use structure::Part;
 
-use crate::canonical;
 use crate::drill::Drill;
 use crate::duration::SECOND;
 use crate::event::{CORRECTS, Event};

@@ -1,5 +1,6 @@
 //! The kinds of invariant and their parameters.
 
+use crewlab_source::document::typed;
 use crewlab_source::{Diagnostic, suggest};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Number, Value};
@@ -8,7 +9,6 @@ use crate::duration;
 use crate::event::Event;
 use crate::fault::present;
 use crate::field::{Field, Scalar};
-use crate::read::document::typed;
 use crate::rule::{Comparator, Filter};
 
 #[derive(Clone, Debug)]

@@ -7,12 +7,12 @@ mod views;
 
 use std::sync::LazyLock;
 
+use crewlab_source::document::{self, typed};
 use crewlab_source::{Diagnostic, Source, suggest};
 use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::read::document::{self, typed};
 use crate::search::NOT_VACUOUS;
 use kinds::Check;
 
@@ -124,7 +124,9 @@ impl Invariants {
 
     /// The declarations as one JSON document, which [`read`](Self::read) reads back.
     pub fn to_json(&self) -> String {
-        crate::canonical::json(&self.0.values().map(|one| one.declaration.clone()).collect())
+        crewlab_source::canonical::json(
+            &self.0.values().map(|one| one.declaration.clone()).collect(),
+        )
     }
 
     /// These declarations come first, so that a scenario cannot weaken one that it is held to.

@@ -18,12 +18,12 @@ mod write;
 
 use std::collections::BTreeSet;
 
+use crewlab_source::document::GENERATED_VALUES_MAX;
+use crewlab_source::document::holds_more_than;
 use crewlab_source::{Diagnostic, Source, suggest};
 use serde_json::{Map, Value};
 
 use crate::event::{ACKNOWLEDGES, CORRECTS, Event, as_id};
-use crate::read::document::SCENARIO_VALUES_MAX;
-use crate::read::yaml::holds_more_than;
 use rows::Row;
 
 /// Where a log keeps what. A column that is not named here is looked for under its usual names, in
@@ -83,8 +83,8 @@ pub fn import(source: &Source, layout: &Layout) -> Result<String, Diagnostic> {
     events.iter_mut().for_each(|event| event.event_time_ns -= first_ns);
     events.sort_by_key(|event| event.event_time_ns);
     let text = write::scenario(source.name(), &events);
-    if holds_more_than(&text, SCENARIO_VALUES_MAX) {
-        let most = crewlab_source::grouped(SCENARIO_VALUES_MAX as u64);
+    if holds_more_than(&text, GENERATED_VALUES_MAX) {
+        let most = crewlab_source::grouped(GENERATED_VALUES_MAX as u64);
         let message = format!("this log makes a scenario of more than {most} keys and values");
         return Err(Diagnostic::error("input_limit", message)
             .with_hint("import fewer rows or columns")

@@ -93,7 +93,7 @@ fn flow(value: &Value) -> String {
         Value::Array(items) => format!("[{}]", items.iter().map(flow).join(", ")),
         Value::Object(map) => format!("{{{}}}", entries(map)),
         Value::String(words) => text(words),
-        other => match crate::canonical::json(other) {
+        other => match crewlab_source::canonical::json(other) {
             number if other.is_f64() && !number.contains('.') => number.replace('e', ".0e"),
             plain => plain,
         },

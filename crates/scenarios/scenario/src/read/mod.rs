@@ -1,13 +1,11 @@
 //! Reads a scenario file.
 
 mod advice;
-pub(crate) mod document;
 mod draft;
 mod record;
 mod stored;
-pub(crate) mod yaml;
 
-use crewlab_source::{Diagnostic, Diagnostics, Source};
+use crewlab_source::{Diagnostic, Diagnostics, Source, document};
 
 use crate::invariant::Invariants;
 use crate::scenario::Scenario;
@@ -21,7 +19,7 @@ impl Scenario {
     /// Every problem that keeps it from running, each with its line and column.
     pub fn read(source: &Source) -> Result<Self, Diagnostics> {
         let (value, problems) =
-            (document::parse(source, document::SCENARIO_VALUES_MAX)?, Problems::default());
+            (document::parse(source, document::GENERATED_VALUES_MAX)?, Problems::default());
         let draft = Draft::read(&value, &problems);
         let (fatal, wrong) = (problems.take(Weight::Fatal), problems.take(Weight::Wrong));
         if !fatal.is_empty() {
@@ -33,7 +31,7 @@ impl Scenario {
     /// Every error and warning in a scenario, in the order of its lines. This is stricter than
     /// [`read`](Self::read): a key that a run would ignore is an error here.
     pub fn check(source: &Source, invariants: &Invariants) -> Vec<Diagnostic> {
-        let value = match document::parse(source, document::SCENARIO_VALUES_MAX) {
+        let value = match document::parse(source, document::GENERATED_VALUES_MAX) {
             Ok(value) => value,
             Err(problem) => return vec![problem],
         };

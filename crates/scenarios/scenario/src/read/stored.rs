@@ -1,9 +1,9 @@
 //! A scenario with nothing left to defaults. Receipts store this, so it must stay readable.
 
+use crewlab_source::canonical;
 use serde_json::{Value, json};
 
 use super::draft::Draft;
-use crate::canonical;
 
 impl Draft<'_> {
     pub(super) fn document(&self) -> String {

@@ -21,7 +21,7 @@ pub(crate) fn fixture(name: &str) -> Drill {
 
 /// A schedule in YAML's flow style, without the outer brackets.
 pub(crate) fn faults(text: &str) -> Vec<Intervention> {
-    crewlab_scenario::read_document(&Source::new("faults.yaml", format!("[{text}]")), Ok).unwrap()
+    crewlab_source::document::read(&Source::new("faults.yaml", format!("[{text}]")), Ok).unwrap()
 }
 
 /// `desk` hears of what is `open` after 2 ns, and decides at 50 on the last 40. `all` hears at once.

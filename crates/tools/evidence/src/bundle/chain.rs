@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crewlab_scenario::canonical::{self, CHAIN_START};
+use crewlab_source::canonical::{self, CHAIN_START};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 

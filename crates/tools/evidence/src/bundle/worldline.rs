@@ -1,6 +1,6 @@
 //! WORLDLINE's bundle, in which the signature covers the checkpoint alone.
 
-use crewlab_scenario::canonical;
+use crewlab_source::canonical;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 

@@ -4,7 +4,7 @@ mod check;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crewlab_scenario::read_document;
+use crewlab_source::document;
 use crewlab_source::{Diagnostic, Source};
 use serde::{Deserialize, Deserializer};
 
@@ -67,7 +67,7 @@ impl Policy {
     /// # Errors
     /// `invalid_policy`, or those of reading YAML.
     pub fn read(source: &Source) -> Result<Self, Diagnostic> {
-        read_document(source, |demands: Demands| demands.validate().map(|()| Self(demands)))
+        document::read(source, |demands: Demands| demands.validate().map(|()| Self(demands)))
     }
 
     /// What it is called.

@@ -9,8 +9,8 @@ use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use crewlab_evidence::{Artifact, Bundle, Claim, PrivateKey, Record, Report, Time};
 use crewlab_model::Outcome;
-use crewlab_scenario::canonical;
 use crewlab_source::Source;
+use crewlab_source::canonical;
 use ed25519_dalek::{Signer, SigningKey};
 use serde_json::{Value, json};
 

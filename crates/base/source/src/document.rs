@@ -1,25 +1,26 @@
 //! YAML or JSON text as a tree of values, and the way back from a value's path to its place.
 
-use crewlab_source::{Diagnostic, Diagnostics, Source};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::yaml::tree;
+pub use crate::yaml::holds_more_than;
+use crate::yaml::tree;
+use crate::{Diagnostic, Diagnostics, Source};
 
-/// The most keys and values in a scenario in YAML: over 100,000 events of ordinary size. This many
-/// are read within 1 GiB.
-pub(crate) const SCENARIO_VALUES_MAX: usize = 2_000_000;
+/// The most keys and values in YAML that a program may have written, such as a scenario of 100,000
+/// events. This many are read within 1 GiB.
+pub const GENERATED_VALUES_MAX: usize = 2_000_000;
 /// The most in any other YAML file. People write those by hand.
-pub(crate) const VALUES_MAX: usize = 1_000_000;
+pub const VALUES_MAX: usize = 1_000_000;
 
-/// Reads a YAML or JSON file into `T`, as scenarios are read: with the same YAML 1.1 scalars, up
-/// to a million of them, and a line, a column and a hint for what is wrong. `check` follows, and its
+/// Reads a YAML or JSON file into `T`, with YAML 1.1 scalars, up to [`VALUES_MAX`]
+/// of them, and a line, a column and a hint for what is wrong. `check` follows, and its
 /// refusal is pointed at the path that it names; pass `Ok` for none.
 ///
 /// # Errors
 /// `invalid_yaml`, `invalid_json`, `input_limit`, `invalid_value` if the text is not a `T`, or those
 /// of `check`.
-pub fn read_document<T: DeserializeOwned, U>(
+pub fn read<T: DeserializeOwned, U>(
     source: &Source,
     check: impl FnOnce(T) -> Result<U, Diagnostic>,
 ) -> Result<U, Diagnostic> {
@@ -27,7 +28,11 @@ pub fn read_document<T: DeserializeOwned, U>(
     checked.map_err(|problem| locate(source, vec![problem]).remove(0))
 }
 
-pub(crate) fn parse(source: &Source, values_max: usize) -> Result<Value, Diagnostic> {
+/// The tree of a YAML or JSON file. YAML may hold `values_max` keys and values.
+///
+/// # Errors
+/// `invalid_yaml`, `invalid_json` or `input_limit`.
+pub fn parse(source: &Source, values_max: usize) -> Result<Value, Diagnostic> {
     if is_json(source) {
         source.json()
     } else {
@@ -36,7 +41,10 @@ pub(crate) fn parse(source: &Source, values_max: usize) -> Result<Value, Diagnos
 }
 
 /// Reads the part of a document that is at `path`.
-pub(crate) fn typed<T: DeserializeOwned>(value: &Value, path: &str) -> Result<T, Diagnostic> {
+///
+/// # Errors
+/// `invalid_value`, with the path of what is not as `T` needs it.
+pub fn typed<T: DeserializeOwned>(value: &Value, path: &str) -> Result<T, Diagnostic> {
     serde_path_to_error::deserialize(value).map_err(|error| {
         let reworded =
             Source::new("", "").misread("invalid_value", &error.inner().to_string(), 0..0);
@@ -51,12 +59,12 @@ pub(crate) fn typed<T: DeserializeOwned>(value: &Value, path: &str) -> Result<T,
 }
 
 /// Points each problem at the value that its path names, or the nearest one above it.
-pub(crate) fn locate(source: &Source, problems: Vec<Diagnostic>) -> Vec<Diagnostic> {
+pub fn locate(source: &Source, problems: Vec<Diagnostic>) -> Vec<Diagnostic> {
     // Places cost memory and are seldom wanted, so the text is read again to find them.
     if problems.is_empty() {
         return problems;
     }
-    match tree(source, SCENARIO_VALUES_MAX) {
+    match tree(source, GENERATED_VALUES_MAX) {
         Ok(root) => {
             let place = |problem: Diagnostic| {
                 let bytes = root.find(problem.path.as_deref().unwrap_or_default(), source.text());

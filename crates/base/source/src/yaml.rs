@@ -3,12 +3,13 @@
 use std::fmt;
 use std::ops::Range;
 
-use crewlab_source::{Diagnostic, INPUT_BYTES_MAX, NESTING_MAX, Source, grouped};
 use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_saphyr::budget::{Budget, BudgetBreach, EnforcingPolicy, check_yaml_budget};
 use serde_saphyr::{Location, Spanned, UserMessageFormatter};
+
+use crate::{Diagnostic, INPUT_BYTES_MAX, NESTING_MAX, Source, grouped};
 
 /// Aliases may repeat this much, so that a small file cannot ask for gigabytes.
 const REPLAYED_NODES_MAX: usize = 1_000_000;
@@ -18,7 +19,7 @@ const PARSER_STACK_BYTES: usize = 16 << 20;
 
 /// The parser recurses with frames so large that the deepest legal file can overflow the stack of
 /// an ordinary thread, so it gets a thread of its own.
-pub(super) fn tree(source: &Source, nodes_max: usize) -> Result<Node, Diagnostic> {
+pub(crate) fn tree(source: &Source, nodes_max: usize) -> Result<Node, Diagnostic> {
     if holds_more_than(source.text(), nodes_max) {
         let message =
             format!("this YAML may hold at most {} keys and values", grouped(nodes_max as u64));
@@ -39,8 +40,9 @@ pub(super) fn tree(source: &Source, nodes_max: usize) -> Result<Node, Diagnostic
     })
 }
 
-/// Counts without building anything, which is several times faster than [`tree`].
-pub(crate) fn holds_more_than(text: &str, nodes_max: usize) -> bool {
+/// Whether YAML `text` has more keys and values than `nodes_max`. It builds nothing, and so is
+/// several times faster than reading it.
+pub fn holds_more_than(text: &str, nodes_max: usize) -> bool {
     let count =
         |budget| check_yaml_budget(text, budget, EnforcingPolicy::AllContent).ok()?.breached;
     // A text with fewer bytes is not worth a pass, and the parser holds it to the same budget.
@@ -130,7 +132,7 @@ fn bytes(location: Location) -> Range<usize> {
     start..start + location.span().byte_len().unwrap_or(0) as usize
 }
 
-pub(super) struct Node {
+pub(crate) struct Node {
     bytes: Range<usize>,
     shape: Shape,
 }
@@ -145,7 +147,7 @@ enum Shape {
 }
 
 impl Node {
-    pub(super) fn into_value(self, text: &str) -> Value {
+    pub(crate) fn into_value(self, text: &str) -> Value {
         let written = text.get(self.bytes).unwrap_or_default();
         match self.shape {
             Shape::Null => Value::Null,
@@ -171,7 +173,7 @@ impl Node {
         }
     }
 
-    pub(super) fn find(&self, path: &str, text: &str) -> Range<usize> {
+    pub(crate) fn find(&self, path: &str, text: &str) -> Range<usize> {
         let (mut node, mut bytes) = (self, self.bytes.clone());
         for step in path.split(['.', '[', ']']).filter(|step| !step.is_empty()) {
             let found = match &node.shape {

@@ -1,7 +1,7 @@
-//! WORLDLINE's canonical JSON, and the SHA-256 hashes that are built on it.
+//! Canonical JSON as WORLDLINE writes it, and the SHA-256 hashes that are built on it.
 //!
 //! ```
-//! use crewlab_scenario::canonical;
+//! use crewlab_source::canonical;
 //!
 //! let value = serde_json::json!({"b": 8.0, "a": [0.00001, "é"]});
 //! assert_eq!(canonical::json(&value), r#"{"a":[1e-05,"é"],"b":8.0}"#);
