@@ -7,8 +7,8 @@ use std::time::Instant;
 use crewlab_experiment::FaultKind;
 use crewlab_explore::{Conclusion, Limits, MaxFaults};
 use crewlab_grade::Lane;
+use crewlab_habitat::{Bounds, Trial};
 use crewlab_model::Model;
-use crewlab_trial::{Bounds, Trial};
 
 use crate::Result;
 use crate::conform::explore::{CLEAR, Ports, REFERENCE, REQUEST_ONCE, SUBMISSIONS};

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crewlab_habitat_save::Standing;
+use crewlab_habitat::save::Standing;
 use crewlab_receipt::Receipt;
 use crewlab_source::{Diagnostic, display_name};
 

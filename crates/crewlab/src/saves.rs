@@ -5,7 +5,7 @@ use std::path::Path;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use crewlab_habitat_save::{Saves, Standing};
+use crewlab_habitat::save::{Saves, Standing};
 use crewlab_save::{History, Journal, SaveError};
 use crewlab_source::Source;
 use serde::{Deserialize, Serialize};
@@ -93,6 +93,6 @@ pub(crate) fn kind_of_bundle(bundle: &[u8]) -> Option<Kind> {
 }
 
 fn kind_by(opens_as: impl Fn(&str) -> bool) -> Option<Kind> {
-    let kinds = [(Kind::Habitat, crewlab_habitat_save::KIND), (Kind::Colony, colony::SAVE_KIND)];
+    let kinds = [(Kind::Habitat, crewlab_habitat::save::KIND), (Kind::Colony, colony::SAVE_KIND)];
     kinds.into_iter().find_map(|(kind, stored)| opens_as(stored).then_some(kind))
 }

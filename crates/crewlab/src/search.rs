@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
+pub use crewlab_habitat::Bounds;
+use crewlab_habitat::Trial;
 pub use crewlab_search::{
     Axis, Budget, Checkpoint, Findings, Plan, Row, Search, Sweep, Task, Variation,
 };
 use crewlab_source::{Diagnostic, Source, display_name};
-pub use crewlab_trial::Bounds;
-use crewlab_trial::Trial;
 use serde_json::{Map, json};
 
 use crate::explore::{Query, Shard};

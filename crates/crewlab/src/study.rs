@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
+use crewlab_habitat::Trial;
 use crewlab_source::{Diagnostic, Diagnostics, suggest};
 use crewlab_study::Brief;
 pub use crewlab_study::{
     Admission, ArmResult, CaseResult, Phase, Practice, Slot, SlotState, Study, Submission, Summary,
 };
-use crewlab_trial::Trial;
 
 use crate::form::Form;
 use crate::input::{EXAMPLE_PREFIX, Input, example_name};

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crewlab_colony::Colony;
-use crewlab_habitat_save::Standing;
+use crewlab_habitat::save::Standing;
 use crewlab_search::Checkpoint;
 use crewlab_source::display_name;
 use crewlab_view::{FaultMap, Film};

@@ -6,10 +6,10 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use crewlab_engine::Schedule;
+use crewlab_habitat::{Trial, verify};
 use crewlab_model::Outcome;
 use crewlab_receipt::Receipt;
 use crewlab_source::Source;
-use crewlab_trial::{Trial, verify};
 use crewlab_worldfile::World;
 
 use crate::Result;

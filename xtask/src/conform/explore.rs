@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use crewlab_experiment::{Fault, FaultKind, LinkId, Names, ValidExperiment};
 use crewlab_explore::{Conclusion, Exploration, Limits};
 use crewlab_grade::{Contract, Lane, Mission};
+use crewlab_habitat::{Bounds, Submission, Trial};
 use crewlab_model::{Model, Outcome};
 use crewlab_source::Source;
-use crewlab_trial::{Bounds, Submission, Trial};
 
 use super::Tally;
 use crate::Result;

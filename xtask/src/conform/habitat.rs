@@ -4,9 +4,9 @@ use std::path::Path;
 
 use crewlab_experiment::{Limits, Names, ValidExperiment, canonical_len};
 use crewlab_grade::Mission;
+use crewlab_habitat::Submission;
 use crewlab_platonik::{Hash, Receipt};
 use crewlab_source::Source;
-use crewlab_trial::Submission;
 use serde_json::{Map, Value, json};
 
 use super::{Tally, read_json};

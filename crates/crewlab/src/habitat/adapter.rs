@@ -2,11 +2,11 @@
 
 use crewlab_experiment::Fault;
 use crewlab_grade::Mission;
+use crewlab_habitat::Trial;
 use crewlab_model::{Moment, Outcome};
 use crewlab_receipt::Receipt;
 use crewlab_source::{Diagnostic, counted, grouped};
 use crewlab_story::Story;
-use crewlab_trial::Trial;
 use crewlab_worldfile::{ProgramReport, World};
 use serde_json::{Map, Value, json};
 
@@ -93,12 +93,12 @@ impl Adapter for Habitat {
     }
 }
 
-pub(super) fn receipt_of(finished: &crewlab_trial::Run) -> Receipt {
+pub(super) fn receipt_of(finished: &crewlab_habitat::Run) -> Receipt {
     finished.receipt().expect("the run is over")
 }
 
 /// A finished run, in the form that every model shares.
-pub(crate) fn describe(run: &crewlab_trial::Run, receipt: Receipt) -> Run {
+pub(crate) fn describe(run: &crewlab_habitat::Run, receipt: Receipt) -> Run {
     let (view, report) = (run.view(), run.report());
     let mut summary = vec![counted(view.ticks_completed().into(), "tick")];
     summary.extend((!run.faults().is_empty()).then(|| counted(run.faults().len() as u64, "fault")));
@@ -117,7 +117,7 @@ pub(crate) fn describe(run: &crewlab_trial::Run, receipt: Receipt) -> Run {
     Run { report, receipt, summary: summary.join(", "), highlights: run.highlights(), facts }
 }
 
-fn mission_facts(run: &crewlab_trial::Run, outcome: Outcome) -> Vec<(&'static str, Value)> {
+fn mission_facts(run: &crewlab_habitat::Run, outcome: Outcome) -> Vec<(&'static str, Value)> {
     let (record, built) = (run.record(), run.record().construction());
     match &run.trial().contract().mission {
         Mission::Ports(_) | Mission::StrictPorts(_) => vec![("lanes", json!(record.lanes()))],

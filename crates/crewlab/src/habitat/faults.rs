@@ -1,8 +1,8 @@
 //! A habitat's schedule as people write it, with links and cells by id or by name.
 
 use crewlab_experiment::{Edge, Fault, FaultKind, Named, Names, Tick};
+use crewlab_habitat::Trial;
 use crewlab_source::Diagnostic;
-use crewlab_trial::Trial;
 use serde::Deserialize;
 use serde_json::Value;
 

@@ -16,8 +16,8 @@ use crewlab_receipt::Receipt;
 use crewlab_source::display_name;
 
 pub use crewlab_engine::runs_started;
+pub use crewlab_habitat::Trial;
 pub use crewlab_story::{Picture, Spending, Story, Stretch, Turn, Why, Work};
-pub use crewlab_trial::Trial;
 pub use crewlab_worldfile::ProgramReport;
 
 pub(crate) use self::adapter::Habitat;

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use crewlab_engine::Recorder;
 use crewlab_experiment::{Experiment, Limits, Point, ValidExperiment};
+use crewlab_habitat::Run;
 use crewlab_platonik::{GradeHeader, TRACE_BYTES_MAX};
 use crewlab_source::{Diagnostic, Diagnostics, Source, display_name};
-use crewlab_trial::Run;
 use serde_json::Value;
 
 pub use crewlab_platonik::{Grade, Receipt, Verification};
@@ -106,7 +106,7 @@ pub fn verify(path: impl AsRef<Path>, options: &Options) -> Result<Verified> {
 }
 
 fn export(ours: &crate::Receipt, options: &Options) -> Result<Verified> {
-    let experiment = crewlab_trial::Trial::of_receipt(ours)?.experiment().to_experiment();
+    let experiment = crewlab_habitat::Trial::of_receipt(ours)?.experiment().to_experiment();
     experiment.clone().validate(Limits::PLATONIK)?;
     if !crate::Schedule::of_receipt(ours)?.is_empty() {
         return Err(Diagnostic::error(

@@ -3,9 +3,9 @@
 use crewlab_engine::Observer;
 use crewlab_experiment::{Fault, Limits, Names};
 use crewlab_grade::Contract;
+use crewlab_habitat::{Run, Trial};
 use crewlab_receipt::Receipt;
 use crewlab_source::Source;
-use crewlab_trial::{Run, Trial};
 use crewlab_worldfile::World;
 use serde::Deserialize;
 use serde::de::IgnoredAny;

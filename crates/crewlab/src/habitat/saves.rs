@@ -4,13 +4,13 @@ use std::path::Path;
 
 use crewlab_experiment::{Names, Tick, ValidExperiment};
 use crewlab_grade::Contract;
+use crewlab_habitat::Trial;
 use crewlab_platonik::{Bundle, Grade, GradeHeader};
 use crewlab_save::SaveError;
 use crewlab_source::{Source, display_name};
-use crewlab_trial::Trial;
 use crewlab_worldfile::World;
 
-pub use crewlab_habitat_save::{LogEntry, Saves, Standing};
+pub use crewlab_habitat::save::{LogEntry, Saves, Standing};
 
 use super::worlds;
 use super::{Habitat, platonik};

@@ -1,8 +1,8 @@
 //! A user's query as the bounds of a habitat.
 
 use crewlab_experiment::{FaultKind, Named, Names};
+use crewlab_habitat::{Bounded, Bounds, Trial};
 use crewlab_source::Diagnostic;
-use crewlab_trial::{Bounded, Bounds, Trial};
 
 use crate::Result;
 use crate::explore::{

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use crewlab_experiment::{Limits, Names, ValidExperiment};
 use crewlab_grade::{Contract, Mission};
+use crewlab_habitat::Submission;
 use crewlab_source::{Diagnostic, Source, suggest};
-use crewlab_trial::Submission;
 use crewlab_worldfile::World;
 
 use crate::family::unknown_extension;

@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use crewlab_engine::Schedule;
 use crewlab_experiment::Program;
+use crewlab_habitat::Trial;
 use crewlab_search::{Budget, Plan, Search, Task};
 use crewlab_source::Source;
-use crewlab_trial::Trial;
 use crewlab_worldfile::World;
 use criterion::{BatchSize, Criterion, SamplingMode, Throughput};
 

@@ -11,7 +11,7 @@ pub enum Error {
     Invalid(#[from] Diagnostics),
     /// A case cannot be run as it was asked to be.
     #[error(transparent)]
-    Trial(#[from] crewlab_trial::Error),
+    Trial(#[from] crewlab_habitat::Error),
     /// A checkpoint belongs to another search, which differs in this.
     #[error("the checkpoint is of a search that differs in its {0}")]
     OtherSearch(&'static str),

@@ -2,10 +2,10 @@
 
 use crewlab_engine::{Effect, Engine, Observer, Schedule, State, View};
 use crewlab_experiment::{CellId, Program, Tick, canonical_len};
+use crewlab_habitat::Trial;
 use crewlab_model::{Model, Outcome};
 use crewlab_rules::RULES_MAX;
 use crewlab_trace::Activation;
-use crewlab_trial::Trial;
 
 use crate::task::{Case, Crew};
 use crate::{Error, Task};

@@ -10,7 +10,7 @@
 //! ```
 //! use crewlab_experiment::*;
 //! use crewlab_search::{Budget, Plan, Search, Task};
-//! use crewlab_trial::Trial;
+//! use crewlab_habitat::Trial;
 //!
 //! // Nothing is asked of this cell, yet it paces up and down.
 //! let pacing = "when blocked forward do turn back\ndo move forward".parse()?;

@@ -3,8 +3,8 @@
 use std::str::FromStr;
 
 use crewlab_explore::MaxFaults;
+use crewlab_habitat::Bounds;
 use crewlab_source::{Diagnostic, suggest};
-use crewlab_trial::Bounds;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 

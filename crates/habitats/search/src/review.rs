@@ -83,7 +83,8 @@ fn examine(
         let bounded = case.with_crew(crew)?.within(&bounds)?;
         let explorer =
             bounded.explorer().counterexamples(COUNTEREXAMPLES_MAX).limits(limits.clone());
-        let found = bounded.annotate(explorer.merge_states().map_err(crewlab_trial::Error::from)?);
+        let found =
+            bounded.annotate(explorer.merge_states().map_err(crewlab_habitat::Error::from)?);
         if found.result == Conclusion::Proved {
             continue;
         }

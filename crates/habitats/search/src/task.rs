@@ -1,9 +1,9 @@
 //! What is to be improved.
 
 use crewlab_experiment::{CellId, Kind, Limits, Program, canonical_bytes};
+use crewlab_habitat::Trial;
 use crewlab_model::Digest;
 use crewlab_source::{Diagnostic, suggest};
-use crewlab_trial::Trial;
 use itertools::Itertools;
 
 use crate::{Error, RoleProgram};

@@ -4,10 +4,10 @@ use std::mem::swap;
 
 use crewlab_engine::Schedule;
 use crewlab_experiment::{Edge, EventBody, Experiment, FaultKind, Limits, Link, Point};
+use crewlab_habitat::{Bounds, Trial};
 use crewlab_model::Model;
 use crewlab_rules::Relative;
 use crewlab_source::Diagnostic;
-use crewlab_trial::{Bounds, Trial};
 use itertools::Itertools;
 
 use crate::dice::Dice;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crewlab_trial::Trial;
+use crewlab_habitat::Trial;
 
 use crate::directory::{Directory, OpenCase};
 use crate::{Error, check};

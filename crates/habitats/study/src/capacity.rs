@@ -1,7 +1,7 @@
 //! How long a trial takes on this machine, how much it stores, and whether memory creeps.
 
-use crewlab_habitat_save::{Guard, Saves};
-use crewlab_trial::Trial;
+use crewlab_habitat::Trial;
+use crewlab_habitat::save::{Guard, Saves};
 use serde::{Deserialize, Serialize};
 
 use crate::ledger::Stopwatch;

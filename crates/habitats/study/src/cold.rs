@@ -2,11 +2,11 @@
 
 use crewlab_experiment::Tick;
 use crewlab_grade::Mission;
+use crewlab_habitat::{Run, Trial};
 use crewlab_model::{Model, Outcome};
 use crewlab_receipt::Receipt;
 use crewlab_rules::Stage;
 use crewlab_trace::Status;
-use crewlab_trial::{Run, Trial};
 
 use crate::Error;
 use crate::record::{Bytes, Graded};
@@ -25,7 +25,7 @@ pub(crate) fn trial(trial: &Trial) -> Result<Graded, Error> {
 /// Replays and audits a receipt, and gives how it came out.
 pub(crate) fn verify(bytes: &[u8]) -> Result<Graded, Error> {
     let receipt = Receipt::from_bytes(bytes).map_err(Error::input)?;
-    let run = crewlab_trial::verify(&receipt).map_err(Error::input)?;
+    let run = crewlab_habitat::verify(&receipt).map_err(Error::input)?;
     if !run.faults().is_empty() {
         return Err(Error::Step("a trial has no faults, and this receipt has".to_owned()));
     }

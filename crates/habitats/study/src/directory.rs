@@ -4,8 +4,8 @@ use std::fs::{self, File, TryLockError};
 
 use std::path::{Path, PathBuf};
 
+use crewlab_habitat::Trial;
 use crewlab_source::{Diagnostic, Diagnostics, Source};
-use crewlab_trial::Trial;
 
 use crate::protocol::Protocol;
 use crate::submission::listing;

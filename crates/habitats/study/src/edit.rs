@@ -1,9 +1,9 @@
 //! The changes that turn a case into a comparison or a control.
 
 use crewlab_experiment::{CellId, Event, EventBody, Experiment, Kind, LinkId, Program, Tick};
+use crewlab_habitat::Trial;
 use crewlab_rules::{Action, Rule, Script};
 use crewlab_source::Source;
-use crewlab_trial::Trial;
 use serde::Deserialize;
 
 use crate::roles::Cast;

@@ -4,9 +4,9 @@ use crewlab_experiment::{
     BeaconId, CellId, Endpoint, Experiment, Kind, LinkId, Program, Spark, SparkId, Tick, TokenId,
     canonical_bytes,
 };
+use crewlab_habitat::Trial;
 use crewlab_rules::Action;
 use crewlab_trace::{Assembly, ConstructionState, Frame, Signal, SignalOutcome};
-use crewlab_trial::Trial;
 use serde::Deserialize;
 
 use crate::edit::takes;

@@ -1,9 +1,9 @@
 //! A protocol together with its cases, known to fit each other.
 
 use crewlab_experiment::Limits;
+use crewlab_habitat::Trial;
 use crewlab_model::Digest;
 use crewlab_source::{Diagnostic, Diagnostics, Source, suggest};
-use crewlab_trial::Trial;
 use indexmap::IndexMap;
 
 use crate::findings::Findings;

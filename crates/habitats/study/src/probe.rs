@@ -3,11 +3,11 @@
 //! They are made in Platonik's formats, which store every frame and so have the most to forge.
 
 use crewlab_experiment::{Limits, Tick};
-use crewlab_habitat_save::Saves;
+use crewlab_habitat::Trial;
+use crewlab_habitat::save::Saves;
 use crewlab_model::Digest;
 use crewlab_platonik::{Bundle, Checkpoint, Evidence, Leg, Receipt, Recording};
 use crewlab_source::Source;
-use crewlab_trial::Trial;
 
 use crate::Error;
 use crate::forgery::Forgery;

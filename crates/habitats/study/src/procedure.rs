@@ -1,7 +1,7 @@
 //! The stages of a study. Each step is looked up before it is taken, so running again resumes.
 
+use crewlab_habitat::Trial;
 use crewlab_model::Digest;
-use crewlab_trial::Trial;
 
 use crate::findings::Findings;
 use crate::ledger::Ledger;

@@ -2,8 +2,8 @@
 
 use crewlab_experiment::{Fault, Kind, LinkId};
 use crewlab_explore::{Exploration, Limits};
+use crewlab_habitat::{Bounds, Trial};
 use crewlab_model::{Outcome, Verdict};
-use crewlab_trial::{Bounds, Trial};
 
 use crate::Error;
 use crate::protocol::Tolerance;

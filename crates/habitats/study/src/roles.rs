@@ -5,8 +5,8 @@
 
 use crewlab_experiment::{CellId, Kind, SparkId};
 use crewlab_grade::Mission;
+use crewlab_habitat::Trial;
 use crewlab_source::suggest;
-use crewlab_trial::Trial;
 use serde_json::{Map, Value};
 
 /// The roles of one case.

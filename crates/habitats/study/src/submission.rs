@@ -5,9 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crewlab_experiment::Program;
+use crewlab_habitat::{Submission as ByRole, Trial};
 use crewlab_rules::Script;
 use crewlab_source::{Diagnostic, Diagnostics, Source, suggest};
-use crewlab_trial::{Submission as ByRole, Trial};
 use crewlab_worldfile::World;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use crewlab_experiment::Tick;
-use crewlab_habitat_save::{Guard, Saves, Standing};
+use crewlab_habitat::Trial;
+use crewlab_habitat::save::{Guard, Saves, Standing};
 use crewlab_model::Report;
 use crewlab_receipt::Receipt;
 use crewlab_trace::{Costs, Snapshot};
-use crewlab_trial::Trial;
 use tempfile::TempDir;
 
 use crate::Error;

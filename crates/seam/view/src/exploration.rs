@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use crewlab_experiment::Fault;
 use crewlab_explore::{Conclusion, Count, Exploration, MaxFaults, Stop};
+use crewlab_habitat::Trial;
 use crewlab_model::Outcome;
-use crewlab_trial::Trial;
 use itertools::Itertools;
 use serde::Serialize;
 use serde_json::Value;

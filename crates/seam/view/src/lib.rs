@@ -5,7 +5,7 @@
 //! values up and draws them, so it cannot disagree with the engine.
 //!
 //! ```
-//! use crewlab_trial::Trial;
+//! use crewlab_habitat::Trial;
 //! use crewlab_view::{Film, Page, Run, Span};
 //!
 //! let world = crewlab_testkit::crews::squads(5, 20).validate(crewlab_experiment::Limits::CREWLAB)?;

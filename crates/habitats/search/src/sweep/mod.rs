@@ -6,10 +6,10 @@ mod shards;
 use crewlab_engine::Schedule;
 use crewlab_experiment::{Fault, Limits, canonical_bytes};
 use crewlab_explore::Shard;
+use crewlab_habitat::Trial;
 use crewlab_model::{Digest, Model, Outcome};
 use crewlab_source::{Diagnose, Diagnostic, Diagnostics, cell};
 use crewlab_trace::Costs;
-use crewlab_trial::Trial;
 use itertools::Itertools;
 use rayon::prelude::*;
 

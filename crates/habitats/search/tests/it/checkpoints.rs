@@ -3,9 +3,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crewlab_experiment::FaultKind;
 use crewlab_explore::{Limits, Shard};
+use crewlab_habitat::Bounds;
 use crewlab_search::{Budget, Checkpoint, Plan, Search};
 use crewlab_source::{Diagnose, Source};
-use crewlab_trial::Bounds;
 
 use crate::{ASKING, run, search, task};
 

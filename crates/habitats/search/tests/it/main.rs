@@ -4,9 +4,9 @@ mod checkpoints;
 mod searches;
 mod sweeps;
 
+use crewlab_habitat::{Submission, Trial};
 use crewlab_search::{Budget, Checkpoint, Plan, Row, Search, Task};
 use crewlab_source::Source;
-use crewlab_trial::{Submission, Trial};
 use crewlab_worldfile::World;
 
 /// The asker asks in every tick, though one question would do if none were lost.

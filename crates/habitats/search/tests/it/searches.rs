@@ -1,8 +1,8 @@
 use crewlab_experiment::{FaultKind, LinkId};
 use crewlab_explore::{Conclusion, Limits};
+use crewlab_habitat::{Bounds, Trial};
 use crewlab_model::{Model, Outcome};
 use crewlab_search::{Budget, Plan, Search, Task, Variation};
-use crewlab_trial::{Bounds, Trial};
 
 use crate::{ASKING, run, search, trial, with_crew};
 

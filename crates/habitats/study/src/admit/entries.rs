@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use crewlab_habitat::Trial;
 use crewlab_model::Digest;
 use crewlab_receipt::Receipt;
-use crewlab_trial::Trial;
 
 use super::{Objection, require};
 use crate::findings::Findings;

@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crewlab_habitat::Trial;
 use crewlab_source::{Diagnose, Diagnostics, Source};
 use crewlab_study::{Error, Study, Submission};
-use crewlab_trial::Trial;
 use crewlab_worldfile::World;
 use tempfile::TempDir;
 

@@ -1,8 +1,8 @@
 use std::path::{Path, PathBuf};
 
+use crewlab_habitat::Trial;
 use crewlab_model::{Outcome, Verdict};
 use crewlab_source::{Diagnostic, Diagnostics, Source};
-use crewlab_trial::Trial;
 use crewlab_worldfile::{World, beside};
 
 pub(crate) fn fixtures() -> PathBuf {

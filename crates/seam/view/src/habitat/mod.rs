@@ -6,11 +6,11 @@ mod stations;
 
 use crewlab_engine::{Effect, Observer, Schedule, View};
 use crewlab_experiment::{Edge, Experiment, Fault, Names, Tick, ValidExperiment};
+use crewlab_habitat::Trial;
 use crewlab_model::Moment;
 use crewlab_source::{Diagnostic, Diagnostics};
 use crewlab_story::Story;
 use crewlab_trace::{Activation, Costs, Signal, SignalOutcome};
-use crewlab_trial::Trial;
 use serde::Serialize;
 
 pub(crate) use self::cells::Cell;

@@ -1,0 +1,169 @@
+//! Platonik's report of a save, and its bundle.
+
+use std::path::Path;
+
+use crewlab_experiment::{Fault, Limits, Names, Tick, ValidExperiment};
+use crewlab_grade::Contract;
+use crewlab_platonik::{Bundle, Evidence, Hash, Leg};
+use crewlab_save::RequestId;
+use crewlab_trace::{Costs, Failure, Snapshot, Status};
+use serde::Serialize;
+
+use super::player::{Duties, Player};
+use super::saves::open;
+use super::wire::{self, Setup};
+use super::{Error, Saves, Standing};
+use crate::Trial;
+
+/// What Platonik prints of a save. It serializes to that JSON.
+#[derive(Clone, Debug, Serialize)]
+pub struct PlatonikReport<'a> {
+    schema: &'static str,
+    revision: u64,
+    request_id: Option<&'a str>,
+    pending_request_id: Option<&'a RequestId>,
+    pending_until: Option<Tick>,
+    pending_reserved_work: u64,
+    experiment_hash: Hash,
+    last_result_hash: Hash,
+    checkpoint_hash: Option<Hash>,
+    result_hash: Option<Hash>,
+    phase: &'static str,
+    tick: Tick,
+    horizon: Tick,
+    advances: u64,
+    maximum_advances: usize,
+    remaining_fuel: u64,
+    costs: &'a Costs,
+    current_state: &'a Snapshot,
+    mission_passed: bool,
+    run_status: Option<Status>,
+    activation_limited: bool,
+}
+
+impl Standing {
+    /// Platonik's report; `None` without [`evidence`](Self::evidence).
+    pub fn platonik_report(&self) -> Option<PlatonikReport<'_>> {
+        let evidence = self.evidence.as_ref()?;
+        let (checkpoint_hash, result_hash) = match evidence {
+            Evidence::Paused(checkpoint) => (Some(Hash::of(checkpoint)), None),
+            Evidence::Finished(result) => (None, Some(Hash::of(result))),
+        };
+        let mut turns = evidence.frames().iter().flat_map(|frame| &frame.activations);
+        Some(PlatonikReport {
+            schema: "platonik-habitat-report-v1",
+            revision: self.revision,
+            request_id: self.request_id.as_deref(),
+            pending_request_id: self.pending.as_ref().map(|pending| &pending.id),
+            pending_until: self.pending.as_ref().map(|pending| pending.until),
+            pending_reserved_work: self.pending.as_ref().map_or(0, |_| self.remaining_fuel()),
+            experiment_hash: Hash::of(self.trial.experiment()),
+            last_result_hash: Hash::of(evidence),
+            checkpoint_hash,
+            result_hash,
+            phase: self.phase(),
+            tick: self.tick(),
+            horizon: self.horizon(),
+            advances: self.advances(),
+            maximum_advances: Bundle::LEGS_MAX,
+            remaining_fuel: self.remaining_fuel(),
+            costs: &self.costs,
+            current_state: &self.state,
+            mission_passed: self.service.passed,
+            run_status: self.status,
+            activation_limited: turns.any(|turn| turn.error == Some(Failure::ActivationLimit)),
+        })
+    }
+}
+
+impl Saves {
+    /// Checks the save, and gives the file that Platonik would export. That holds no contract and
+    /// no names.
+    ///
+    /// # Errors
+    /// The save has faults or more than eight advances, or passes another of Platonik's limits.
+    pub fn export_platonik(self, directory: &Path) -> Result<Vec<u8>, Error> {
+        let (history, setup) = open(directory)?;
+        let (advances, advances_max) = (history.requests().len(), Bundle::LEGS_MAX);
+        if advances > advances_max {
+            return Err(beyond(format!(
+                "it has {advances} advances, and they hold {advances_max}"
+            )));
+        }
+        let mut player = Player::start(&setup, Duties { keeps_frames: true, audits: false })?;
+        let (start, mut legs) = (evidence(&player), Vec::new());
+        for (index, request) in history.requests().iter().enumerate() {
+            let reached = match request.outcome() {
+                Some(_) => player.follow(&history, index + 1).map(|()| Some(evidence(&player)))?,
+                None => None,
+            };
+            let (request_id, until) = (request.id().to_string(), wire::until(&history, index)?);
+            legs.push(Leg { request_id, until, reached });
+        }
+        player.follow_all(&history)?;
+        let experiment = setup.trial.experiment().to_experiment();
+        let bytes = Bundle { experiment, start, legs }.to_bytes();
+        if bytes.len() > Bundle::BYTES_MAX {
+            return Err(beyond(format!("its bundle passes {} MiB", Bundle::BYTES_MAX >> 20)));
+        }
+        Ok(bytes)
+    }
+
+    /// As [`import`](Self::import), for Platonik's bundle. The save is graded by `contract`.
+    ///
+    /// # Errors
+    /// As `import`; or the contract does not fit the world.
+    pub fn import_platonik(
+        self,
+        bundle: &Bundle,
+        contract: Contract,
+        directory: &Path,
+    ) -> Result<Standing, Error> {
+        let experiment = bundle.experiment.clone().validate(Limits::PLATONIK)?;
+        let (setup, mut history) =
+            Setup::new(&Trial::new(experiment, contract, Names::default())?, &[])?;
+        let mut player = Player::start(&setup, Duties { keeps_frames: true, audits: true })?;
+        confirm(&player, &bundle.start, 0)?;
+        for Leg { request_id, until, reached } in &bundle.legs {
+            let revision = history.revision() + 1;
+            player.admit(*until).map_err(|refusal| Error::untrue(revision, refusal))?;
+            let begun = request_id.parse().and_then(|id| history.begin(id, wire::command(*until)));
+            begun.map_err(|refusal| Error::untrue(revision, refusal))?;
+            if let Some(reached) = reached {
+                history.complete(player.advance(*until))?;
+                confirm(&player, reached, history.revision())?;
+            }
+        }
+        self.install(player, history, directory)
+    }
+}
+
+/// Refuses a run whose frames Platonik could not have made.
+pub(super) fn check_fit(experiment: &ValidExperiment, faults: &[Fault]) -> Result<(), Error> {
+    if !faults.is_empty() {
+        return Err(beyond("it has faults".into()));
+    }
+    let validated = experiment.to_experiment().validate(Limits::PLATONIK);
+    validated.map(drop).map_err(|problems| beyond(problems.0[0].to_string()))
+}
+
+fn confirm(player: &Player<'_>, claimed: &Evidence, revision: u64) -> Result<(), Error> {
+    let replayed = evidence(player);
+    if *claimed == replayed {
+        return Ok(());
+    }
+    let mut frames = claimed.frames().iter().zip(replayed.frames());
+    let reason = match frames.position(|(claimed, replayed)| claimed != replayed) {
+        Some(tick) => format!("a replay gives another frame at tick {tick}"),
+        None => "a replay gives other evidence".to_owned(),
+    };
+    Err(Error::untrue(revision, reason))
+}
+
+fn evidence(player: &Player<'_>) -> Evidence {
+    player.evidence().expect("this player keeps frames")
+}
+
+fn beyond(reason: String) -> Error {
+    Error::BeyondPlatonik { reason }
+}

@@ -1,0 +1,22 @@
+//! Trials through their public API.
+
+mod receipts;
+#[cfg(feature = "save")]
+mod saves;
+mod soundness;
+mod submissions;
+
+use std::path::Path;
+
+use crewlab_habitat::Trial;
+use crewlab_source::Source;
+use crewlab_worldfile::World;
+
+/// The world at `name` below `fixtures/`, without its extension.
+fn fixture(name: &str) -> Trial {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../../fixtures/{name}.toml"));
+    let beside =
+        |from: &Source, name: &str| Source::read(&Path::new(from.name()).with_file_name(name));
+    let world = World::load(&Source::read(&path).unwrap(), beside).unwrap();
+    Trial::new(world.experiment, world.contract, world.names).unwrap()
+}

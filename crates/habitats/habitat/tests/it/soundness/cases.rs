@@ -1,0 +1,104 @@
+//! Small trials whose verdicts hang on their faults.
+
+use crewlab_engine::{Observer, activation_key};
+use crewlab_experiment::{CellId, Experiment, FaultKind, Limits, LinkId, Names, Slot};
+use crewlab_grade::{Act, Claim, Comparison, Contract, Fact, Number, Promise};
+use crewlab_habitat::{Bounds, Trial};
+use crewlab_trace::{Signal, SignalOutcome};
+
+use crate::fixture;
+
+const TICKS: u32 = 5;
+
+fn changed(trial: &Trial, change: impl FnOnce(&mut Experiment)) -> Trial {
+    let mut world = trial.experiment().to_experiment();
+    change(&mut world);
+    world.events.retain(|event| event.tick <= world.ticks);
+    let world = world.validate(Limits::CREWLAB).unwrap();
+    Trial::new(world, trial.contract().clone(), trial.names().clone()).unwrap()
+}
+
+/// With this much more fuel than the run with no faults takes.
+pub(super) fn with_spare_fuel(trial: &Trial, spare: u64) -> Trial {
+    let work = |trial: &Trial| trial.run_through(&[], &mut ()).unwrap().view().work();
+    // The digits of the fuel are themselves charged for.
+    let about = changed(trial, |world| world.fuel = work(trial) + 100);
+    changed(trial, |world| world.fuel = work(&about) + spare)
+}
+
+#[derive(Default)]
+struct Mail(Vec<(Signal, SignalOutcome)>);
+
+impl Observer for Mail {
+    fn signal(&mut self, signal: &Signal, outcome: SignalOutcome) {
+        self.0.push((*signal, outcome));
+    }
+}
+
+/// A short generated world that promises to do about what it does with no faults. Every other one
+/// has next to no fuel to spare.
+pub(super) fn generated(seed: u64) -> Trial {
+    let whole = Trial::new(crewlab_testkit::world(seed), Contract::default(), Names::default());
+    let trial = changed(&whole.unwrap(), |world| {
+        world.ticks = TICKS;
+        world.beacons.iter_mut().for_each(|beacon| beacon.required_deliveries = 0);
+    });
+    let mut mail = Mail::default();
+    let run = trial.run_through(&[], &mut mail).unwrap();
+    let at_end = |fact| {
+        Fact::All(vec![
+            Fact::Compare(Number::Tick, Comparison::Equal, Number::Constant(TICKS)),
+            fact,
+        ])
+    };
+    let eventually = |fact| Claim::Eventually { fact, by: None, within: None };
+    let mut claims = Vec::new();
+    for cell in run.view().cells().take(4) {
+        let memory =
+            Slot::ALL.map(|slot| Fact::remembers(cell.id(), slot, cell.memory()[slot.index()]));
+        claims.push(eventually(at_end(Fact::All(memory.into()))));
+        claims.push(eventually(Fact::At { cell: cell.id(), position: cell.position() }));
+    }
+    mail.0.retain(|(_, outcome)| *outcome == SignalOutcome::Delivered);
+    let same_port =
+        |one: &Signal, other: &Signal| (one.to_cell, one.to_port) == (other.to_cell, other.to_port);
+    for (signal, _) in mail.0.first().into_iter().chain(mail.0.last()) {
+        let act = Act::Receives { cell: signal.to_cell, port: signal.to_port };
+        let heard = mail.0.iter().filter(|(other, _)| same_port(signal, other)).count() as u32;
+        let count = |how, than| {
+            Fact::Compare(Number::Count(Box::new(Fact::does(act))), how, Number::Constant(than))
+        };
+        claims.push(eventually(count(Comparison::AtLeast, heard.saturating_sub(1).max(1))));
+        claims.push(Claim::Always(count(Comparison::AtMost, heard + 1)));
+        claims.push(eventually(Fact::Does { act, value: Some(signal.bit.into()), spark: None }));
+    }
+    let promises = (0..).zip(claims).map(|(index, claim)| Promise::new(format!("p{index}"), claim));
+    let trial = trial
+        .with_contract(Contract::default().with_promises(promises.collect::<Vec<_>>()))
+        .unwrap();
+    if seed % 2 == 1 { with_spare_fuel(&trial, seed % 7) } else { trial }
+}
+
+/// A fixture under another order of activation, with faults on two of its busy links and one cell.
+pub(super) fn varied(name: &str, ticks: u32, kinds: Vec<FaultKind>, seed: u64) -> (Trial, Bounds) {
+    let trial = changed(&fixture(name), |world| (world.seed, world.ticks) = (seed, ticks));
+    let mut mail = Mail::default();
+    trial.run_through(&[], &mut mail).unwrap();
+    mail.0.retain(|(_, outcome)| *outcome == SignalOutcome::Queued);
+    let mut busy: Vec<LinkId> = mail.0.iter().map(|(signal, _)| signal.link).collect();
+    busy.sort();
+    busy.dedup();
+    let roll = |turn, sides: usize| activation_key(seed, turn, CellId(0)) as usize % sides;
+    let cells: Vec<_> = trial.experiment().all_cells().collect();
+    let walkers: Vec<_> = cells.iter().copied().filter(|cell| cell.mobile).collect();
+    let cells = if kinds == [FaultKind::Block] { walkers } else { cells };
+
+    let mut bounds = Bounds::new(kinds, 0);
+    bounds.max_delay = 2;
+    bounds.links = vec![busy[roll(1, busy.len())], busy[roll(2, busy.len())]];
+    bounds.cells = vec![cells[roll(3, cells.len())].id];
+    if bounds.kinds.contains(&FaultKind::Block) {
+        bounds.reliable_after = Some(12);
+    }
+    (trial, bounds)
+}
