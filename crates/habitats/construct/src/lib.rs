@@ -8,7 +8,7 @@
 //! use crewlab_construct::{Catalog, Workshop};
 //! use crewlab_experiment::*;
 //! use crewlab_rules::Stage;
-//! use crewlab_world::{Layout, World};
+//! use crewlab_world::{Layout, Physics};
 //!
 //! let home = Point::new(0, 0);
 //! let child = Cell::new(CellId(2), Point::new(1, 0), Program::idle());
@@ -21,7 +21,7 @@
 //! });
 //! let experiment = experiment.validate(Limits::CREWLAB)?;
 //! let (layout, catalog) = (Layout::new(&experiment), Catalog::new(&experiment));
-//! let (mut world, mut workshop) = (World::new(&layout), Workshop::new(&experiment));
+//! let (mut world, mut workshop) = (Physics::new(&layout), Workshop::new(&experiment));
 //!
 //! let gathering = workshop.plan_gather(&layout, &world, 0, 0)?;
 //! workshop.gather(&mut world, gathering);

@@ -5,7 +5,7 @@ use std::hash::Hasher;
 use crewlab_experiment::{Tick, TokenId, ValidExperiment};
 use crewlab_rules::Stage;
 use crewlab_trace::Failure;
-use crewlab_world::{Layout, World};
+use crewlab_world::{Layout, Physics};
 
 use crate::{CHUNK_BYTES, Catalog};
 
@@ -130,7 +130,7 @@ impl Workshop {
     pub fn plan_gather(
         &self,
         layout: &Layout,
-        world: &World,
+        world: &Physics,
         cell: usize,
         stock: usize,
     ) -> Result<Gathering, Failure> {
@@ -147,7 +147,7 @@ impl Workshop {
     /// Hands the token to the cell, and says which it was.
     pub fn gather(
         &mut self,
-        world: &mut World,
+        world: &mut Physics,
         Gathering { cell, stock, token }: Gathering,
     ) -> TokenId {
         self.taken[stock] += 1;
@@ -163,7 +163,7 @@ impl Workshop {
         &self,
         catalog: &Catalog,
         layout: &Layout,
-        world: &World,
+        world: &Physics,
         cell: usize,
         blueprint: usize,
     ) -> Result<Labour, Failure> {
@@ -189,7 +189,7 @@ impl Workshop {
     }
 
     /// Does the work. Opening an assembly takes the builder's token and reserves the site.
-    pub fn build(&mut self, catalog: &Catalog, layout: &Layout, world: &mut World, labour: Labour) {
+    pub fn build(&mut self, catalog: &Catalog, layout: &Layout, world: &mut Physics, labour: Labour) {
         let Labour { blueprint, task, after } = labour;
         if let Task::Open(_) = task {
             world.hold(after.parent, None);
@@ -207,7 +207,7 @@ impl Workshop {
         &self,
         catalog: &Catalog,
         layout: &Layout,
-        world: &World,
+        world: &Physics,
         cell: usize,
         blueprint: usize,
     ) -> Result<Progress, Failure> {
@@ -230,7 +230,7 @@ impl Workshop {
         &self,
         catalog: &Catalog,
         layout: &Layout,
-        world: &World,
+        world: &Physics,
         cell: usize,
         blueprint: usize,
     ) -> Result<Option<Progress>, Failure> {

@@ -15,7 +15,7 @@ use crewlab_trace::{Failure, SignalOutcome};
 use crewlab_world::{Bill, Handover, LiveCell, Transfer};
 
 use crate::decision::Choice;
-use crate::state::{Habitat, ends_are_adjacent};
+use crate::state::{Parts, ends_are_adjacent};
 use crate::{Effect, Engine, Observer};
 
 const VALID: &str = "a valid program names only what exists";
@@ -35,7 +35,7 @@ pub(crate) fn dearest(action: Action, links_max: u64) -> u64 {
 /// A cell that has chosen its rule.
 struct Turn<'a, B, O: ?Sized> {
     engine: &'a Engine,
-    habitat: &'a mut Habitat,
+    parts: &'a mut Parts,
     bill: &'a mut B,
     observer: &'a mut O,
     cell: usize,
@@ -49,7 +49,7 @@ impl Engine {
     #[inline(always)]
     pub(crate) fn act<B: Bill>(
         &self,
-        habitat: &mut Habitat,
+        parts: &mut Parts,
         (cell, tick): (usize, Tick),
         choice: &Choice,
         bill: &mut B,
@@ -57,7 +57,7 @@ impl Engine {
     ) -> Done {
         bill.pay(Actions, 1)?;
         let owes_write = B::CAN_STOP && choice.remember.is_some();
-        let mut turn = Turn { engine: self, habitat, bill, observer, cell, tick, owes_write };
+        let mut turn = Turn { engine: self, parts, bill, observer, cell, tick, owes_write };
         let done = turn.attempt(&choice.action);
         if let Some(Write { slot, value }) = choice.remember
             && !(B::CAN_STOP && done.is_err_and(Failure::is_stop))
@@ -102,7 +102,7 @@ impl<B: Bill, O: Observer + ?Sized> Turn<'_, B, O> {
 
     #[inline(always)]
     fn me(&mut self) -> &mut LiveCell {
-        self.habitat.world.cell_mut(self.cell)
+        self.parts.world.cell_mut(self.cell)
     }
 
     #[inline(always)]
@@ -122,25 +122,25 @@ impl<B: Bill, O: Observer + ?Sized> Turn<'_, B, O> {
     #[inline(always)]
     fn step(&mut self, direction: Relative) -> Done {
         let (layout, heading) = (&self.engine.plan.layout, self.heading(direction));
-        self.bill.pay(Checking, 1 + self.habitat.world.barriers().closed_count())?;
-        let step = self.habitat.world.plan_step(layout, self.cell, heading)?;
+        self.bill.pay(Checking, 1 + self.parts.world.barriers().closed_count())?;
+        let step = self.parts.world.plan_step(layout, self.cell, heading)?;
         self.bill.pay(Transfers, 1)?;
         self.commit()?;
-        self.habitat.world.step(layout, step);
+        self.parts.world.step(layout, step);
         Ok(Effect::None)
     }
 
     #[inline(always)]
     fn pick_up(&mut self) -> Done {
         self.bill.pay(Checking, 1)?;
-        let transfer = self.habitat.world.plan_pickup(&self.engine.plan.layout, self.cell)?;
+        let transfer = self.parts.world.plan_pickup(&self.engine.plan.layout, self.cell)?;
         self.transfer(transfer)
     }
 
     #[inline(always)]
     fn drop_cargo(&mut self) -> Done {
         self.bill.pay(Checking, 1)?;
-        let transfer = self.habitat.world.plan_drop(&self.engine.plan.layout, self.cell)?;
+        let transfer = self.parts.world.plan_drop(&self.engine.plan.layout, self.cell)?;
         self.transfer(transfer)
     }
 
@@ -150,7 +150,7 @@ impl<B: Bill, O: Observer + ?Sized> Turn<'_, B, O> {
         self.bill.pay(Checking, 1)?;
         let valve = self.engine.experiment().valve_index(valve).expect(VALID);
         let transfer =
-            self.habitat.world.plan_route(&self.engine.plan.layout, self.cell, valve, bit)?;
+            self.parts.world.plan_route(&self.engine.plan.layout, self.cell, valve, bit)?;
         self.transfer(transfer)
     }
 
@@ -165,7 +165,7 @@ impl<B: Bill, O: Observer + ?Sized> Turn<'_, B, O> {
             }
             _ => self.commit()?,
         }
-        self.habitat.world.transfer(&self.engine.plan.layout, transfer, self.tick);
+        self.parts.world.transfer(&self.engine.plan.layout, transfer, self.tick);
         let depot = |at: usize| experiment.depots[at].id;
         let beacon = |at: usize| experiment.beacons[at].id;
         Ok(match transfer.handover() {
@@ -196,10 +196,10 @@ impl<B: Bill, O: Observer + ?Sized> Turn<'_, B, O> {
         self.commit()?;
         self.me().write(slot, bit.into());
         if let Some(spark) = evidence {
-            self.habitat.world.witness(self.cell, slot, spark);
+            self.parts.world.witness(self.cell, slot, spark);
         }
         self.me().hear(port, None);
-        if let Some(signal) = self.habitat.network.take(&self.engine.plan.wiring, self.cell, port) {
+        if let Some(signal) = self.parts.network.take(&self.engine.plan.wiring, self.cell, port) {
             self.observer.signal(&signal, SignalOutcome::Consumed);
         }
         Ok(Effect::None)
@@ -222,11 +222,11 @@ impl<B: Bill, O: Observer + ?Sized> Turn<'_, B, O> {
             BitSource::Memory { slot } => {
                 self.bill.pay(MemoryReads, 1)?;
                 let bit = self.me().senses().memory(slot) != 0;
-                Ok(Message { bit, evidence: self.habitat.world.evidence(self.cell, slot) })
+                Ok(Message { bit, evidence: self.parts.world.evidence(self.cell, slot) })
             }
             BitSource::Message { port } => {
                 self.bill.pay(Sensors, 1)?;
-                self.habitat.network.read(self.cell, port).ok_or(Failure::NoMessage)
+                self.parts.network.read(self.cell, port).ok_or(Failure::NoMessage)
             }
         }
     }
@@ -235,10 +235,10 @@ impl<B: Bill, O: Observer + ?Sized> Turn<'_, B, O> {
     #[inline(always)]
     fn emit(&mut self, outlet: Outlet, message: Message) -> Result<bool, Failure> {
         let wiring = &self.engine.plan.wiring;
-        let emission = self.habitat.network.plan_emission(wiring, outlet);
+        let emission = self.parts.network.plan_emission(wiring, outlet);
         self.bill.pay_by_turns([Messages, Checking], emission.links())?;
         self.commit()?;
-        let Habitat { world, network, .. } = self.habitat;
+        let Parts { world, network, .. } = self.parts;
         let log = |signal: &_, outcome| self.observer.signal(signal, outcome);
         Ok(network.emit(
             wiring,
@@ -254,11 +254,11 @@ impl<B: Bill, O: Observer + ?Sized> Turn<'_, B, O> {
     fn gather(&mut self, id: StockId) -> Done {
         let stock = self.engine.experiment().stock_index(id).expect(VALID);
         self.bill.pay(Checking, 1)?;
-        let Habitat { world, workshop, .. } = &*self.habitat;
+        let Parts { world, workshop, .. } = &*self.parts;
         let gathering = workshop.plan_gather(&self.engine.plan.layout, world, self.cell, stock)?;
         self.bill.pay(Transfers, 1)?;
         self.commit()?;
-        let token = self.habitat.workshop.gather(&mut self.habitat.world, gathering);
+        let token = self.parts.workshop.gather(&mut self.parts.world, gathering);
         Ok(Effect::Gathered { token, stock: id })
     }
 
@@ -267,7 +267,7 @@ impl<B: Bill, O: Observer + ?Sized> Turn<'_, B, O> {
         let (catalog, layout) = (&self.engine.catalog, &self.engine.plan.layout);
         let blueprint = self.engine.experiment().blueprint_index(id).expect(VALID);
         self.bill.pay(Checking, 1)?;
-        let Habitat { world, workshop, .. } = &*self.habitat;
+        let Parts { world, workshop, .. } = &*self.parts;
         let labour = workshop.plan_build(catalog, layout, world, self.cell, blueprint)?;
         match labour.task() {
             Task::Open(bytes) => {
@@ -279,7 +279,7 @@ impl<B: Bill, O: Observer + ?Sized> Turn<'_, B, O> {
             Task::Wire => self.bill.pay(Construction, 1)?,
         }
         self.commit()?;
-        self.habitat.workshop.build(catalog, layout, &mut self.habitat.world, labour);
+        self.parts.workshop.build(catalog, layout, &mut self.parts.world, labour);
         Ok(Effect::None)
     }
 
@@ -288,7 +288,7 @@ impl<B: Bill, O: Observer + ?Sized> Turn<'_, B, O> {
         let (catalog, plan) = (&self.engine.catalog, &self.engine.plan);
         let blueprint = self.engine.experiment().blueprint_index(id).expect(VALID);
         self.bill.pay(Checking, 1)?;
-        let Habitat { world, workshop, .. } = &*self.habitat;
+        let Parts { world, workshop, .. } = &*self.parts;
         let progress = workshop.plan_birth(catalog, &plan.layout, world, self.cell, blueprint)?;
         for wire in &plan.wiring.wires()[catalog.links(blueprint)] {
             self.bill.pay(Checking, 1)?;
@@ -299,9 +299,9 @@ impl<B: Bill, O: Observer + ?Sized> Turn<'_, B, O> {
         self.bill.pay(Construction, 1)?;
         self.bill.pay(Transfers, 1)?;
         self.commit()?;
-        self.habitat.workshop.bear(blueprint, progress, self.tick);
+        self.parts.workshop.bear(blueprint, progress, self.tick);
         for link in catalog.links(blueprint) {
-            self.habitat.network.connect(&plan.wiring, link);
+            self.parts.network.connect(&plan.wiring, link);
         }
         let child = self.engine.experiment().blueprints()[blueprint].body.cell.id;
         Ok(Effect::Born { blueprint: id, child, token: progress.material })

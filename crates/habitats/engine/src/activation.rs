@@ -7,7 +7,7 @@ use crewlab_trace::{Activation, Failure, Status};
 
 use crate::crew::Member;
 use crate::decision::{Choice, Decision, Memo};
-use crate::state::Habitat;
+use crate::state::Parts;
 use crate::{Effect, Engine, Observer, State};
 
 /// What a cell will decide, unless it looks around.
@@ -32,10 +32,10 @@ type Before = (Point, u64);
 
 impl Engine {
     #[inline(always)]
-    pub(crate) fn forecast(&self, habitat: &Habitat, cell: u16, memo: &mut Memo) -> Forecast {
+    pub(crate) fn forecast(&self, parts: &Parts, cell: u16, memo: &mut Memo) -> Forecast {
         let member = self.crew.member(cell.into());
         let (prepared, senses) =
-            (self.crew.prepared(member), habitat.world.cell(cell.into()).senses());
+            (self.crew.prepared(member), parts.world.cell(cell.into()).senses());
         let decision =
             *memo.recall(Some(prepared.alone(senses)), || prepared.decide(senses, |_| None));
         Forecast { cell: cell.into(), member, decision }
@@ -43,16 +43,16 @@ impl Engine {
 
     /// Asks the processor for what a forecast of `cell` will read.
     #[inline(always)]
-    pub(crate) fn prefetch_cell(&self, habitat: &Habitat, cell: usize) {
+    pub(crate) fn prefetch_cell(&self, parts: &Parts, cell: usize) {
         prefetch_index::prefetch_index(self.crew.members(), cell);
-        habitat.world.prefetch_cell(cell);
-        habitat.network.prefetch_cell(&self.plan.wiring, cell);
+        parts.world.prefetch_cell(cell);
+        parts.network.prefetch_cell(&self.plan.wiring, cell);
     }
 
     /// Asks the processor for what the forecast action will read.
     #[inline(always)]
-    pub(crate) fn prefetch_action(&self, habitat: &Habitat, forecast: &Forecast) {
-        let (Habitat { world, network, .. }, cell) = (habitat, forecast.cell as usize);
+    pub(crate) fn prefetch_action(&self, parts: &Parts, forecast: &Forecast) {
+        let (Parts { world, network, .. }, cell) = (parts, forecast.cell as usize);
         match forecast.decision.choice.action {
             Action::Move { .. } => world.prefetch_step(&self.plan.layout, cell),
             Action::Pickup | Action::Drop => world.prefetch_transfer(&self.plan.layout, cell),
@@ -79,22 +79,22 @@ impl Engine {
     ) -> Result<(), Failure> {
         let (cell, member) = (*cell as usize, *member);
         let decision = match decision.looks_around() {
-            true => self.look_and_decide(&state.habitat, cell, member, memo),
+            true => self.look_and_decide(&state.parts, cell, member, memo),
             false => decision,
         };
-        let closed_edges = state.habitat.world.barriers().closed_count();
+        let closed_edges = state.parts.world.barriers().closed_count();
         let most = decision.most(closed_edges);
         if most > limit.min(state.meter.left()) {
             return self.activate_on_a_budget(state, cell, limit, observer);
         }
-        let before = (state.habitat.world.cell(cell).position(), state.work());
-        let (habitat, tick, choice) = (&mut state.habitat, state.tick, &decision.choice);
+        let before = (state.parts.world.cell(cell).position(), state.work());
+        let (parts, tick, choice) = (&mut state.parts, state.tick, &decision.choice);
         let done = state.meter.trust(
             most,
             #[inline(always)]
             |bill| {
                 decision.pay(closed_edges, bill);
-                self.act(habitat, (cell, tick), choice, bill, observer)
+                self.act(parts, (cell, tick), choice, bill, observer)
             },
         );
         self.report(state, (cell, member), choice, before, done, observer);
@@ -111,17 +111,17 @@ impl Engine {
         limit: u64,
         observer: &mut dyn Observer,
     ) -> Result<(), Failure> {
-        let before = (state.habitat.world.cell(cell).position(), state.work());
-        let (habitat, tick, member) = (&mut state.habitat, state.tick, self.crew.member(cell));
+        let before = (state.parts.world.cell(cell).position(), state.work());
+        let (parts, tick, member) = (&mut state.parts, state.tick, self.crew.member(cell));
         let mut choice = Choice::NONE;
         let done = state.meter.allow(limit, |bill| {
             choice = self.crew.prepared(member).pay_in_order(
-                self.surroundings(habitat, cell, member),
-                |id| self.stage_of(habitat, cell, id),
-                habitat.world.barriers().closed_count(),
+                self.surroundings(parts, cell, member),
+                |id| self.stage_of(parts, cell, id),
+                parts.world.barriers().closed_count(),
                 bill,
             )?;
-            self.act(habitat, (cell, tick), &choice, bill, observer)
+            self.act(parts, (cell, tick), &choice, bill, observer)
         });
         match done {
             Err(Failure::FuelExhausted) => state.status = Status::FuelExhausted,
@@ -152,7 +152,7 @@ impl Engine {
             success: done.is_ok(),
             error: done.err(),
             position_before,
-            position_after: state.habitat.world.cell(cell).position(),
+            position_after: state.parts.world.cell(cell).position(),
             work_before,
             work_after: state.work(),
         };
@@ -162,22 +162,22 @@ impl Engine {
     #[inline(always)]
     fn look_and_decide<'a>(
         &self,
-        habitat: &Habitat,
+        parts: &Parts,
         cell: usize,
         member: Member,
         memo: &'a mut Memo,
     ) -> &'a Decision {
         let (prepared, senses) =
-            (self.crew.prepared(member), self.surroundings(habitat, cell, member));
+            (self.crew.prepared(member), self.surroundings(parts, cell, member));
         let situation =
-            prepared.situation(senses, |blueprint| self.stage(habitat, cell, blueprint));
-        memo.recall(situation, || prepared.decide(senses, |id| self.stage_of(habitat, cell, id)))
+            prepared.situation(senses, |blueprint| self.stage(parts, cell, blueprint));
+        memo.recall(situation, || prepared.decide(senses, |id| self.stage_of(parts, cell, id)))
     }
 
     /// A cell's senses, with the obstacles that its program asks about.
     #[inline(always)]
-    fn surroundings(&self, habitat: &Habitat, cell: usize, member: Member) -> Senses {
-        let (world, live) = (&habitat.world, habitat.world.cell(cell));
+    fn surroundings(&self, parts: &Parts, cell: usize, member: Member) -> Senses {
+        let (world, live) = (&parts.world, parts.world.cell(cell));
         self.crew.prepared(member).look(
             live.senses(),
             #[inline(always)]
@@ -191,14 +191,14 @@ impl Engine {
         )
     }
 
-    fn stage_of(&self, habitat: &Habitat, cell: usize, blueprint: BlueprintId) -> Option<Stage> {
-        self.stage(habitat, cell, self.experiment().blueprint_index(blueprint)?)
+    fn stage_of(&self, parts: &Parts, cell: usize, blueprint: BlueprintId) -> Option<Stage> {
+        self.stage(parts, cell, self.experiment().blueprint_index(blueprint)?)
     }
 
     /// The stage of a blueprint as a cell senses it.
-    fn stage(&self, habitat: &Habitat, cell: usize, blueprint: usize) -> Option<Stage> {
+    fn stage(&self, parts: &Parts, cell: usize, blueprint: usize) -> Option<Stage> {
         let is_adjacent =
-            habitat.world.cell(cell).position().is_adjacent(self.catalog.site(blueprint));
-        is_adjacent.then(|| habitat.workshop.stage(&self.catalog, blueprint))
+            parts.world.cell(cell).position().is_adjacent(self.catalog.site(blueprint));
+        is_adjacent.then(|| parts.workshop.stage(&self.catalog, blueprint))
     }
 }

@@ -8,11 +8,11 @@ use crewlab_experiment::{CellId, Event, Experiment, Limits, Program, Tick, Valid
 use crewlab_net::{Network, Wiring};
 use crewlab_source::{Diagnostic, Diagnostics};
 use crewlab_trace::{Category, Status};
-use crewlab_world::{Layout, Meter, World};
+use crewlab_world::{Layout, Meter, Physics};
 
 use crate::crew::Crew;
 use crate::order::Timetable;
-use crate::state::Habitat;
+use crate::state::Parts;
 use crate::{Observer, Schedule, State, View};
 
 thread_local! {
@@ -77,13 +77,13 @@ impl Plan {
 
 fn blank(layout: &Layout, wiring: &Wiring) -> State {
     let experiment = layout.experiment();
-    let habitat = Habitat {
-        world: World::new(layout),
+    let parts = Parts {
+        world: Physics::new(layout),
         network: Network::new(experiment, wiring),
         workshop: Workshop::new(experiment),
     };
     let meter = Meter::new(experiment.fuel);
-    State { tick: 0, status: Status::Complete, events_applied: 0, meter, habitat }
+    State { tick: 0, status: Status::Complete, events_applied: 0, meter, parts }
 }
 
 impl Engine {

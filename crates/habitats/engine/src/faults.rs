@@ -98,17 +98,17 @@ impl Engine {
         if fault.tick() != state.tick || self.is_over(state) {
             return false;
         }
-        let (experiment, habitat) = (self.experiment(), &mut state.habitat);
+        let (experiment, parts) = (self.experiment(), &mut state.parts);
         match *fault {
             Fault::Crash { cell, .. } => {
-                let is_alive = |&cell: &usize| self.birth_tick(&habitat.workshop, cell).is_some();
+                let is_alive = |&cell: &usize| self.birth_tick(&parts.workshop, cell).is_some();
                 let Some(cell) = experiment.cell_index(cell).filter(is_alive) else { return false };
-                habitat.world.cell_mut(cell).forget();
+                parts.world.cell_mut(cell).forget();
             }
             Fault::Block { ticks: 0, .. } | Fault::Outage { ticks: 0, .. } => return false,
             Fault::Block { edge, tick, ticks } => {
                 let last = tick.saturating_add(ticks).min(experiment.ticks);
-                habitat.world.barriers_mut().block(edge, last);
+                parts.world.barriers_mut().block(edge, last);
             }
             _ => return self.strike_link(state, fault, observer),
         }
@@ -125,7 +125,7 @@ impl Engine {
             other => other,
         };
         let mut any_hit = false;
-        state.habitat.network.strike(&self.plan.wiring, link, fault, |signal| {
+        state.parts.network.strike(&self.plan.wiring, link, fault, |signal| {
             any_hit = true;
             observer.fault(&reported, Some(signal));
         });
@@ -136,12 +136,12 @@ impl Engine {
     #[inline(always)]
     pub(crate) fn continue_faults(&self, state: &mut State, observer: &mut impl Observer) {
         let tick = state.tick;
-        state.habitat.world.barriers_mut().lift(tick);
-        if !state.habitat.network.outages().is_empty() && !self.is_over(state) {
+        state.parts.world.barriers_mut().lift(tick);
+        if !state.parts.network.outages().is_empty() && !self.is_over(state) {
             let lost = |signal: &Signal| {
                 observer.fault(&Fault::Drop { link: signal.link, tick }, Some(signal))
             };
-            state.habitat.network.continue_outages(&self.plan.wiring, tick, lost);
+            state.parts.network.continue_outages(&self.plan.wiring, tick, lost);
         }
     }
 }

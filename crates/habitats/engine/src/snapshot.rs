@@ -11,7 +11,7 @@ impl View<'_> {
     /// A copy of the whole state. It takes time and memory in proportion to the world.
     pub fn snapshot(self) -> Snapshot {
         let (experiment, plan, stations) = (self.experiment(), &self.engine.plan, self.stations());
-        let (network, workshop) = (&self.state.habitat.network, &self.state.habitat.workshop);
+        let (network, workshop) = (&self.state.parts.network, &self.state.parts.workshop);
         let sources = (experiment.sources.iter().enumerate()).map(|(at, source)| Store {
             id: source.id,
             sparks: stations.source(&plan.layout, at).to_vec(),
@@ -41,7 +41,7 @@ impl View<'_> {
 
     /// The stocks, assemblies and births alone. All are empty without construction.
     pub fn construction(self) -> ConstructionState {
-        let (workshop, layout) = (&self.state.habitat.workshop, &self.engine.plan.layout);
+        let (workshop, layout) = (&self.state.parts.workshop, &self.engine.plan.layout);
         let stocks = (self.experiment().stocks().iter().enumerate()).map(|(at, stock)| {
             StockState { id: stock.id, units: workshop.stock(layout, at).to_vec() }
         });
@@ -54,7 +54,7 @@ impl View<'_> {
 
     fn assembly(self, at: usize) -> Option<Assembly> {
         let progress =
-            self.state.habitat.workshop.progress(at).filter(|progress| progress.born.is_none())?;
+            self.state.parts.workshop.progress(at).filter(|progress| progress.born.is_none())?;
         let body = self.body(at);
         let mut copied = canonical_bytes(&body);
         copied.truncate(progress.copied as usize);
@@ -68,7 +68,7 @@ impl View<'_> {
     }
 
     fn birth(self, at: usize) -> Option<Birth> {
-        let progress = self.state.habitat.workshop.progress(at)?;
+        let progress = self.state.parts.workshop.progress(at)?;
         Some(Birth {
             blueprint: self.experiment().blueprints()[at].id,
             parent: self.engine.crew.member(progress.parent).id,

@@ -4,7 +4,7 @@ use crewlab_construct::Workshop;
 use crewlab_experiment::Tick;
 use crewlab_net::{Network, Sender, Wire};
 use crewlab_trace::Status;
-use crewlab_world::{Meter, World};
+use crewlab_world::{Meter, Physics};
 
 /// A run, stopped between two ticks. Read it through [`Engine::view`](crate::Engine::view).
 ///
@@ -17,20 +17,20 @@ pub struct State {
     /// How many of the experiment's events have been applied.
     pub(crate) events_applied: usize,
     pub(crate) meter: Meter,
-    pub(crate) habitat: Habitat,
+    pub(crate) parts: Parts,
 }
 
-crewlab_world::clone_in_place!(State { tick, status, events_applied, meter, habitat });
+crewlab_world::clone_in_place!(State { tick, status, events_applied, meter, parts });
 
 /// The part of a state that actions change, apart from the meter that they pay.
 #[derive(Debug)]
-pub(crate) struct Habitat {
-    pub(crate) world: World,
+pub(crate) struct Parts {
+    pub(crate) world: Physics,
     pub(crate) network: Network,
     pub(crate) workshop: Workshop,
 }
 
-crewlab_world::clone_in_place!(Habitat { world, network, workshop });
+crewlab_world::clone_in_place!(Parts { world, network, workshop });
 
 impl State {
     /// The tick that it is in, or has just ended.
@@ -48,7 +48,7 @@ impl State {
 
 /// Whether the ends of a link are next to each other now. An unborn child counts as at its site.
 #[inline(always)]
-pub(crate) fn ends_are_adjacent(world: &World, wire: &Wire) -> bool {
+pub(crate) fn ends_are_adjacent(world: &Physics, wire: &Wire) -> bool {
     if wire.is_fixed {
         return true;
     }

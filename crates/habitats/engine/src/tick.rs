@@ -5,11 +5,11 @@ use std::cell::Cell;
 use crewlab_experiment::EventBody;
 use crewlab_net::{Surroundings, Wire};
 use crewlab_trace::{Category, Failure, Signal, SignalOutcome, Status};
-use crewlab_world::{Bill, World};
+use crewlab_world::{Bill, Physics};
 
 use crate::activation::Forecast;
 use crate::decision::Memo;
-use crate::state::{Habitat, ends_are_adjacent};
+use crate::state::{Parts, ends_are_adjacent};
 use crate::{ActivationOrder, Engine, Observer, State};
 
 /// How many turns are forecast together: few enough that their cells stay in the fastest cache.
@@ -83,11 +83,11 @@ impl Engine {
         observer: &mut impl Observer,
     ) -> Phase {
         state.meter.pay(Category::Scheduling, 1)?;
-        if state.habitat.network.unread() > 0 {
+        if state.parts.network.unread() > 0 {
             self.expire(state, observer)?;
         }
         self.apply_events(state, observer)?;
-        if state.habitat.network.pending(&self.plan.wiring).len() > 0 {
+        if state.parts.network.pending(&self.plan.wiring).len() > 0 {
             self.settle_arrivals(state, observer)?;
         }
         self.activate_all(state, scratch, observer)?;
@@ -97,7 +97,7 @@ impl Engine {
 
     #[inline(never)]
     fn expire(&self, state: &mut State, observer: &mut impl Observer) -> Phase {
-        let Habitat { world, network, workshop } = &mut state.habitat;
+        let Parts { world, network, workshop } = &mut state.parts;
         let (initial, mut born) = (self.experiment().cells.len(), workshop.born());
         let mut cells = 0..initial;
         loop {
@@ -135,7 +135,7 @@ impl Engine {
     fn apply_event(&self, state: &mut State, event: EventBody) -> Phase {
         const VALID: &str = "a valid event has its target";
         let (experiment, meter) = (self.experiment(), &mut state.meter);
-        let Habitat { world, network, .. } = &mut state.habitat;
+        let Parts { world, network, .. } = &mut state.parts;
         meter.pay(Category::Checking, 1)?;
         match event {
             EventBody::LinkEnabled { id, enabled } => {
@@ -161,7 +161,7 @@ impl Engine {
 
     #[inline(never)]
     fn settle_arrivals(&self, state: &mut State, observer: &mut impl Observer) -> Phase {
-        let Habitat { world, network, .. } = &mut state.habitat;
+        let Parts { world, network, .. } = &mut state.parts;
         let (meter, charges) = (&mut state.meter, [Category::Messages, Category::Checking]);
         let landing = &mut Landing { world, observer };
         match network.settle(&self.plan.wiring, state.tick, meter.left() / 2, landing) {
@@ -187,7 +187,7 @@ impl Engine {
             let forecasts = self.forecast_all(state, batch, forecasts, memo);
             if order.len() > CACHED_CELLS_MAX {
                 let next = order.chunks(BATCH).nth(at + 1).unwrap_or_default();
-                self.prefetch(&state.habitat, forecasts, next);
+                self.prefetch(&state.parts, forecasts, next);
             }
             for forecast in forecasts {
                 self.activate(state, forecast, limit, memo, observer)?;
@@ -205,11 +205,11 @@ impl Engine {
         forecasts: &'a mut [Forecast; BATCH],
         memo: &mut Memo,
     ) -> &'a [Forecast] {
-        let (habitat, initial, mut count) = (&state.habitat, self.experiment().cells.len(), 0);
-        let born_at = |cell: u16| self.birth_tick(&habitat.workshop, cell.into());
+        let (parts, initial, mut count) = (&state.parts, self.experiment().cells.len(), 0);
+        let born_at = |cell: u16| self.birth_tick(&parts.workshop, cell.into());
         for &cell in batch {
             if usize::from(cell) < initial || born_at(cell).is_some_and(|born| born < state.tick) {
-                forecasts[count % BATCH] = self.forecast(habitat, cell, memo);
+                forecasts[count % BATCH] = self.forecast(parts, cell, memo);
                 count += 1;
             }
         }
@@ -218,17 +218,17 @@ impl Engine {
 
     /// Fetches what this batch will act on, and the cells of the `next`.
     #[inline(never)]
-    fn prefetch(&self, habitat: &Habitat, batch: &[Forecast], next: &[u16]) {
+    fn prefetch(&self, parts: &Parts, batch: &[Forecast], next: &[u16]) {
         for (forecast, &cell) in batch.iter().zip(next) {
-            self.prefetch_action(habitat, forecast);
-            self.prefetch_cell(habitat, cell.into());
+            self.prefetch_action(parts, forecast);
+            self.prefetch_cell(parts, cell.into());
         }
     }
 
     #[inline(always)]
     fn drain(&self, state: &mut State) -> Phase {
         let (layout, beacons) = (&self.plan.layout, &self.experiment().beacons);
-        let (stations, meter) = (state.habitat.world.stations_mut(), &mut state.meter);
+        let (stations, meter) = (state.parts.world.stations_mut(), &mut state.meter);
         if meter.left() >= 2 * beacons.len() as u64 {
             // Nothing can stop, so the beacons that do not drain need no visit.
             meter.pay(Category::Checking, beacons.len() as u64)?;
@@ -246,7 +246,7 @@ impl Engine {
 
     #[inline(always)]
     fn audit(&self, state: &mut State) -> Phase {
-        let Habitat { world, workshop, .. } = &state.habitat;
+        let Parts { world, workshop, .. } = &state.parts;
         // A blueprint that is begun counts as an assembly or a birth, and a born one also as a cell.
         let built = (workshop.begun().len() + workshop.born().len()) as u64;
         state
@@ -257,7 +257,7 @@ impl Engine {
 
 /// What the arrival phase changes, besides the network.
 struct Landing<'a, O> {
-    world: &'a mut World,
+    world: &'a mut Physics,
     observer: &'a mut O,
 }
 

@@ -73,7 +73,7 @@ impl<'a> View<'a> {
     /// States with equal [keys](Self::write_key) go on to add equally to this figure.
     #[inline]
     pub fn work_committed(self) -> u64 {
-        let unread = if self.is_over() { 0 } else { self.state.habitat.network.unread() };
+        let unread = if self.is_over() { 0 } else { self.state.parts.network.unread() };
         self.work().saturating_add(unread as u64)
     }
 
@@ -81,7 +81,7 @@ impl<'a> View<'a> {
     #[inline]
     pub fn cell(self, id: CellId) -> Option<CellView<'a>> {
         let index = self.experiment().cell_index(id)?;
-        self.engine.birth_tick(&self.state.habitat.workshop, index)?;
+        self.engine.birth_tick(&self.state.parts.workshop, index)?;
         Some(CellView { view: self, index })
     }
 
@@ -89,19 +89,19 @@ impl<'a> View<'a> {
     #[inline]
     pub fn cells(self) -> impl Iterator<Item = CellView<'a>> + Clone {
         self.engine
-            .living(&self.state.habitat.workshop)
+            .living(&self.state.parts.workshop)
             .map(move |index| CellView { view: self, index })
     }
 
     /// Whether anything stops a step from `from`.
     pub fn is_obstructed(self, from: Point, heading: Heading) -> bool {
         let on_grid = from.x < self.experiment().width && from.y < self.experiment().height;
-        !on_grid || self.state.habitat.world.is_obstructed(&self.engine.plan.layout, from, heading)
+        !on_grid || self.state.parts.world.is_obstructed(&self.engine.plan.layout, from, heading)
     }
 
     #[inline]
     pub(crate) fn stations(self) -> &'a Stations {
-        self.state.habitat.world.stations()
+        self.state.parts.world.stations()
     }
 
     /// What a source still holds, first to leave first.
@@ -147,7 +147,7 @@ impl<'a> View<'a> {
 
     /// Whether a link is on, or will be when it is born.
     pub fn link_enabled(self, id: LinkId) -> Option<bool> {
-        Some(self.state.habitat.network.is_enabled(self.experiment().link_index(id)?))
+        Some(self.state.parts.network.is_enabled(self.experiment().link_index(id)?))
     }
 
     /// The signals in flight, in queue order. Those sent in the latest tick come last.
@@ -155,35 +155,35 @@ impl<'a> View<'a> {
     pub fn pending(
         self,
     ) -> impl DoubleEndedIterator<Item = Signal> + ExactSizeIterator + Clone + 'a {
-        self.state.habitat.network.pending(&self.engine.plan.wiring)
+        self.state.parts.network.pending(&self.engine.plan.wiring)
     }
 
     /// The edges that events have closed, sorted.
     pub fn closed_edges(self) -> impl Iterator<Item = Edge> + 'a {
-        self.state.habitat.world.barriers().closed(&self.engine.plan.layout)
+        self.state.parts.world.barriers().closed(&self.engine.plan.layout)
     }
 
     /// The edges that faults block, sorted, each with the last tick in which it obstructs.
     pub fn blocked_edges(self) -> &'a [(Edge, Tick)] {
-        self.state.habitat.world.barriers().blocked()
+        self.state.parts.world.barriers().blocked()
     }
 
     /// The links that [`Engine::strike`] has taken down, each with the last tick that it loses.
     pub fn outages(self) -> impl Iterator<Item = (LinkId, Tick)> + 'a {
         let links = self.engine.plan.wiring.wires();
-        self.state.habitat.network.outages().iter().map(|&(link, last)| (links[link].id, last))
+        self.state.parts.network.outages().iter().map(|&(link, last)| (links[link].id, last))
     }
 
     /// What a stock still holds, first to leave first.
     pub fn stock(self, id: StockId) -> Option<&'a [TokenId]> {
         let stock = self.experiment().stock_index(id)?;
-        Some(self.state.habitat.workshop.stock(&self.engine.plan.layout, stock))
+        Some(self.state.parts.workshop.stock(&self.engine.plan.layout, stock))
     }
 
     /// How far a blueprint has come.
     pub fn stage(self, id: BlueprintId) -> Option<Stage> {
         let blueprint = self.experiment().blueprint_index(id)?;
-        Some(self.state.habitat.workshop.stage(&self.engine.catalog, blueprint))
+        Some(self.state.parts.workshop.stage(&self.engine.catalog, blueprint))
     }
 
     /// How the beacons have fared. It cannot have passed before the last tick has ended.
@@ -214,11 +214,11 @@ impl<'a> View<'a> {
     /// deliveries, and the tick, parent and token of each birth. A monitor that cares about one of
     /// those keeps it in its own state.
     pub fn write_key(self, key: &mut impl Hasher) {
-        let habitat = &self.state.habitat;
+        let parts = &self.state.parts;
         key.write_u32(self.tick() << 2 | self.status() as u32);
-        habitat.world.write_key(key);
-        habitat.network.write_key(self.tick(), key);
-        habitat.workshop.write_key(key);
+        parts.world.write_key(key);
+        parts.network.write_key(self.tick(), key);
+        parts.workshop.write_key(key);
     }
 }
 
@@ -232,7 +232,7 @@ pub struct CellView<'a> {
 impl<'a> CellView<'a> {
     #[inline]
     fn live(self) -> &'a LiveCell {
-        self.view.state.habitat.world.cell(self.index)
+        self.view.state.parts.world.cell(self.index)
     }
 
     /// Its id.
@@ -273,24 +273,24 @@ impl<'a> CellView<'a> {
     /// The provenance of each byte of memory.
     #[inline]
     pub fn evidence(self) -> [Option<SparkId>; 4] {
-        Slot::ALL.map(|slot| self.view.state.habitat.world.evidence(self.index, slot))
+        Slot::ALL.map(|slot| self.view.state.parts.world.evidence(self.index, slot))
     }
 
     /// The spark that it carries.
     #[inline]
     pub fn cargo(self) -> Option<Spark> {
-        self.view.state.habitat.world.cargo(self.index)
+        self.view.state.parts.world.cargo(self.index)
     }
 
     /// The token that it holds.
     #[inline]
     pub fn material(self) -> Option<TokenId> {
-        self.view.state.habitat.world.material(self.index)
+        self.view.state.parts.world.material(self.index)
     }
 
     /// The signal that waits at `port`.
     #[inline]
     pub fn inbox(self, port: Port) -> Option<Signal> {
-        self.view.state.habitat.network.inbox(&self.view.engine.plan.wiring, self.index, port)
+        self.view.state.parts.network.inbox(&self.view.engine.plan.wiring, self.index, port)
     }
 }

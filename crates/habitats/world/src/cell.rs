@@ -5,7 +5,7 @@ use std::hash::Hasher;
 use crewlab_experiment::{Cell, Heading, Point, Port, Slot, Spark, SparkId, TokenId};
 use crewlab_rules::{Condition, Place, Senses};
 
-use crate::World;
+use crate::Physics;
 use crate::grid::{Grid, Station};
 
 /// What every turn of a cell reads. A large world visits its cells in random order, so this is
@@ -104,7 +104,7 @@ impl LiveCell {
     }
 }
 
-impl World {
+impl Physics {
     /// The spark that a cell carries.
     #[inline(always)]
     pub fn cargo(&self, cell: usize) -> Option<Spark> {

@@ -6,7 +6,7 @@ use crewlab_experiment::{Edge, EventBody, Point, Spark, ValidExperiment, Valve};
 
 use crate::grid::Grid;
 
-/// An experiment's grid and stations, arranged for look-up. Every [`World`](crate::World) of that
+/// An experiment's grid and stations, arranged for look-up. Every [`Physics`](crate::Physics) of that
 /// experiment shares one.
 #[derive(Debug)]
 pub struct Layout {

@@ -6,9 +6,9 @@
 use crewlab_rules::Place;
 use prefetch_index::prefetch_index;
 
-use crate::{Layout, World};
+use crate::{Layout, Physics};
 
-impl World {
+impl Physics {
     /// Fetches what every turn of `cell` reads. The other fetches read it, so make this one first.
     #[inline(always)]
     pub fn prefetch_cell(&self, cell: usize) {

@@ -4,9 +4,9 @@ use crewlab_experiment::{Spark, Tick};
 use crewlab_rules::Place;
 use crewlab_trace::Failure;
 
-use crate::{Layout, World};
+use crate::{Layout, Physics};
 
-/// A spark that is free to move, from one of the `plan` methods of [`World`].
+/// A spark that is free to move, from one of the `plan` methods of [`Physics`].
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Transfer {
@@ -42,7 +42,7 @@ impl Transfer {
     }
 }
 
-impl World {
+impl Physics {
     /// Finds the spark that `cell` would pick up.
     ///
     /// # Errors

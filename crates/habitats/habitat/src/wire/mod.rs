@@ -9,14 +9,14 @@ use crewlab_source::Source;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::events::Scribe;
-use self::world::World;
+use self::world::StoredExperiment;
 use crate::{Error, Trial};
 
 const VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
 struct Input<N> {
-    world: World,
+    world: StoredExperiment,
     /// As a contract file, whose form is already promised to last.
     contract: String,
     names: N,
@@ -26,7 +26,7 @@ impl Trial {
     /// All that a stranger needs to build this trial again. Equal trials give equal bytes.
     pub fn to_bytes(&self) -> Vec<u8> {
         let contract = serde_json::to_string(self.contract()).expect("a contract is plain data");
-        let input = Input { world: World::store(self.experiment()), contract, names: self.names() };
+        let input = Input { world: StoredExperiment::store(self.experiment()), contract, names: self.names() };
         postcard::to_stdvec(&(VERSION, input)).expect("every list has a length")
     }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::program::{HEADINGS, Program, code, word};
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct World {
+pub(super) struct StoredExperiment {
     version: u32,
     seed: u64,
     size: (u16, u16),
@@ -85,7 +85,7 @@ fn all<T, U>(items: &[T], convert: impl FnMut(&T) -> Option<U>) -> Option<Vec<U>
     items.iter().map(convert).collect()
 }
 
-impl World {
+impl StoredExperiment {
     pub(super) fn store(world: &ValidExperiment) -> Self {
         let blueprint = |blueprint: &declared::Blueprint| {
             let body = &blueprint.body;

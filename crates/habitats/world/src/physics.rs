@@ -14,7 +14,7 @@ use crate::{Barriers, Layout, LiveCell, Stations};
 /// Methods panic if given a position that the experiment's lists do not have, or the [`Layout`]
 /// of another experiment.
 #[derive(Debug)]
-pub struct World {
+pub struct Physics {
     /// One for each cell that can ever live. A child waits here, off the grid, until its birth.
     pub(crate) cells: Vec<LiveCell>,
     pub(crate) loads: Vec<Load>,
@@ -23,9 +23,9 @@ pub struct World {
     barriers: Barriers,
 }
 
-crate::clone_in_place!(World { cells, loads, occupancy, stations, barriers });
+crate::clone_in_place!(Physics { cells, loads, occupancy, stations, barriers });
 
-/// A move that is open to a cell, from [`World::plan_step`].
+/// A move that is open to a cell, from [`Physics::plan_step`].
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Step {
@@ -35,7 +35,7 @@ pub struct Step {
     to: usize,
 }
 
-impl World {
+impl Physics {
     /// The world at tick 0.
     pub fn new(layout: &Layout) -> Self {
         let experiment = layout.experiment();
