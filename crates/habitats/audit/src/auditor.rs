@@ -1,11 +1,10 @@
 //! The audit of a run, one tick at a time.
 
-use crewlab_experiment::{Event, EventBody, Fault, Tick, ValidExperiment};
-use crewlab_trace::{
-    Activation, Costs, Failure, Frame, RunResult, Service, SignalEntry, Snapshot, Status, protocol,
-};
+use crewlab_experiment::{Event, Fault, Tick, ValidExperiment};
+use crewlab_trace::{Costs, Failure, Frame, RunResult, Service, Snapshot, Status, protocol};
 
 use crate::law::{Checked, require, same, same_list};
+use crate::log::TickLog;
 use crate::shadow::Shadow;
 use crate::{Law, Violation, turns, work};
 
@@ -22,23 +21,6 @@ pub fn audit_result(
     result.frames.iter().try_for_each(|frame| auditor.frame(frame))?;
     auditor.finish(result.status, result.outcome)?;
     auditor.located(auditor.check_totals(result))
-}
-
-/// What one tick logged. Tick 0 is loading, and logs nothing.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct TickLog<'a> {
-    /// Which tick.
-    pub(crate) tick: Tick,
-    /// False when fuel ended during it.
-    pub(crate) complete: bool,
-    /// The events applied.
-    pub(crate) events: &'a [EventBody],
-    /// What happened to signals, in order.
-    pub(crate) signals: &'a [SignalEntry],
-    /// The cells' turns, in order.
-    pub(crate) activations: &'a [Activation],
-    /// The work of the run at its end.
-    pub(crate) costs: &'a Costs,
 }
 
 /// Follows one run from tick 0. After a violation it repeats that violation, whatever it is shown.

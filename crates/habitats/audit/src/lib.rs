@@ -35,6 +35,7 @@
 
 mod auditor;
 mod law;
+mod log;
 mod shadow;
 mod turns;
 mod watcher;

@@ -5,8 +5,8 @@ use crewlab_rules::{Action, Rule};
 use crewlab_trace::{Activation, Failure};
 
 use crate::Law;
-use crate::auditor::TickLog;
 use crate::law::{Breach, Checked, require, same};
+use crate::log::TickLog;
 use crate::shadow::{AHEAD, Shadow};
 
 /// Moves the shadow by each turn of a tick, and says whether every cell finished its own.

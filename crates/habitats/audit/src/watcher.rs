@@ -4,7 +4,7 @@ use crewlab_engine::{Effect, Observer, View};
 use crewlab_experiment::{EventBody, Fault, ValidExperiment};
 use crewlab_trace::{Activation, Signal, SignalEntry, SignalOutcome};
 
-use crate::auditor::TickLog;
+use crate::log::TickLog;
 use crate::{Auditor, Violation};
 
 /// An [`Auditor`] as an [`Observer`]. It holds the logs of one tick at a time.

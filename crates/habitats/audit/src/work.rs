@@ -4,8 +4,8 @@ use crewlab_experiment::ValidExperiment;
 use crewlab_trace::{Category, Costs, Failure};
 
 use crate::Law;
-use crate::auditor::TickLog;
 use crate::law::{Checked, require};
+use crate::log::TickLog;
 
 /// Checks a tick's costs against those `before` it.
 pub(crate) fn check(experiment: &ValidExperiment, before: &Costs, log: &TickLog<'_>) -> Checked {

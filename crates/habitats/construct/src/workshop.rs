@@ -189,7 +189,13 @@ impl Workshop {
     }
 
     /// Does the work. Opening an assembly takes the builder's token and reserves the site.
-    pub fn build(&mut self, catalog: &Catalog, layout: &Layout, world: &mut Physics, labour: Labour) {
+    pub fn build(
+        &mut self,
+        catalog: &Catalog,
+        layout: &Layout,
+        world: &mut Physics,
+        labour: Labour,
+    ) {
         let Labour { blueprint, task, after } = labour;
         if let Task::Open(_) = task {
             world.hold(after.parent, None);

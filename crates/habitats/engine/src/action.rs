@@ -3,7 +3,7 @@
 //! Every action has one shape: test and pay, in the order that the format fixes; then
 //! [`commit`](Turn::commit), which is the last thing that can stop; and only then change the state.
 
-use crewlab_construct::{CHUNK_BYTES, Task};
+use crewlab_construct::Task;
 use crewlab_experiment::{BlueprintId, Heading, Port, Slot, StockId, Tick, ValveId};
 use crewlab_net::{Message, Outlet};
 use crewlab_rules::{Action, BitSource, Relative, Write};
@@ -21,16 +21,6 @@ use crate::{Effect, Engine, Observer};
 const VALID: &str = "a valid program names only what exists";
 
 type Done = Result<Effect, Failure>;
-
-/// At least what `action` and a `remember` can cost, apart from closed edges. No outlet or body has
-/// more than `links_max` links.
-pub(crate) fn dearest(action: Action, links_max: u64) -> u64 {
-    match action {
-        Action::Send { .. } | Action::Drop | Action::Activate { .. } => 5 + 2 * links_max,
-        Action::Build { .. } => 5 + CHUNK_BYTES,
-        _ => 5,
-    }
-}
 
 /// A cell that has chosen its rule.
 struct Turn<'a, B, O: ?Sized> {

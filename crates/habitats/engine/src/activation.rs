@@ -169,8 +169,7 @@ impl Engine {
     ) -> &'a Decision {
         let (prepared, senses) =
             (self.crew.prepared(member), self.surroundings(parts, cell, member));
-        let situation =
-            prepared.situation(senses, |blueprint| self.stage(parts, cell, blueprint));
+        let situation = prepared.situation(senses, |blueprint| self.stage(parts, cell, blueprint));
         memo.recall(situation, || prepared.decide(senses, |id| self.stage_of(parts, cell, id)))
     }
 

@@ -8,12 +8,11 @@
 use std::convert::Infallible;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use crewlab_construct::CHUNK_BYTES;
 use crewlab_experiment::{BlueprintId, Program, ValidExperiment};
 use crewlab_rules::{Action, Condition, Relative, Senses, Stage, Step, Write};
 use crewlab_trace::{Category, Failure};
 use crewlab_world::{Allowance, Bill, Selection, Tab};
-
-use crate::action::dearest;
 
 const MEMO_BITS: u32 = 10;
 
@@ -163,6 +162,16 @@ impl Prepared {
             }
         });
         paid.map(|rule| self.choice(rule))
+    }
+}
+
+/// At least what `action` and a `remember` can cost, apart from closed edges. No outlet or body has
+/// more than `links_max` links.
+fn dearest(action: Action, links_max: u64) -> u64 {
+    match action {
+        Action::Send { .. } | Action::Drop | Action::Activate { .. } => 5 + 2 * links_max,
+        Action::Build { .. } => 5 + CHUNK_BYTES,
+        _ => 5,
     }
 }
 

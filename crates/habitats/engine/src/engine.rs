@@ -1,29 +1,18 @@
-//! Loading an experiment, and driving a run.
+//! Loading an experiment.
 
-use std::cell::Cell;
 use std::sync::Arc;
 
 use crewlab_construct::{Catalog, Workshop};
 use crewlab_experiment::{CellId, Event, Experiment, Limits, Program, Tick, ValidExperiment};
 use crewlab_net::{Network, Wiring};
 use crewlab_source::{Diagnostic, Diagnostics};
-use crewlab_trace::{Category, Status};
+use crewlab_trace::Status;
 use crewlab_world::{Layout, Meter, Physics};
 
+use crate::State;
 use crate::crew::Crew;
 use crate::order::Timetable;
 use crate::state::Parts;
-use crate::{Observer, Schedule, State, View};
-
-thread_local! {
-    static RUNS_STARTED: Cell<u64> = const { Cell::new(0) };
-}
-
-/// How many runs this thread has started from tick 0, on any engine. Read it before and after a
-/// job to learn how many executions the job took.
-pub fn runs_started() -> u64 {
-    RUNS_STARTED.get()
-}
 
 /// An experiment that is ready to run. Clones share everything but their programs.
 #[derive(Clone, Debug)]
@@ -32,7 +21,7 @@ pub struct Engine {
     pub(crate) crew: Crew,
     pub(crate) catalog: Catalog,
     /// The experiment's canonical length, with the programs that its cells now have.
-    loading: u64,
+    pub(crate) loading: u64,
 }
 
 /// All that does not depend on a program.
@@ -46,9 +35,9 @@ pub(crate) struct Plan {
     /// The part of each tick's audit that never varies.
     pub(crate) audited: u64,
     /// What loading checks.
-    declared: u64,
+    pub(crate) declared: u64,
     /// The state before loading is paid for.
-    blank: State,
+    pub(crate) blank: State,
 }
 
 impl Plan {
@@ -75,7 +64,7 @@ impl Plan {
     }
 }
 
-fn blank(layout: &Layout, wiring: &Wiring) -> State {
+pub(crate) fn blank(layout: &Layout, wiring: &Wiring) -> State {
     let experiment = layout.experiment();
     let parts = Parts {
         world: Physics::new(layout),
@@ -104,46 +93,10 @@ impl Engine {
         self.plan.layout.experiment()
     }
 
-    /// Runs from the start to the end.
-    pub fn run(&self, schedule: &Schedule, observer: &mut impl Observer) -> State {
-        let mut state = self.start(observer);
-        self.advance(&mut state, Tick::MAX, schedule, observer);
-        state
-    }
-
-    /// Loads the world: tick 0. The state has room for a whole run without faults.
-    pub fn start(&self, observer: &mut impl Observer) -> State {
-        let mut state = blank(&self.plan.layout, &self.plan.wiring);
-        self.load(&mut state, observer);
-        state
-    }
-
-    /// As [`start`](Self::start), reusing the memory of a state from any engine.
-    pub fn restart(&self, state: &mut State, observer: &mut impl Observer) {
-        state.clone_from(&self.plan.blank);
-        self.load(state, observer);
-    }
-
-    fn load(&self, state: &mut State, observer: &mut impl Observer) {
-        RUNS_STARTED.set(runs_started() + 1);
-        observer.tick_began(0);
-        let paid = state.meter.pay(Category::Loading, self.loading);
-        if paid.and_then(|()| state.meter.pay(Category::Checking, self.plan.declared)).is_err() {
-            state.status = Status::FuelExhausted;
-        }
-        observer.tick_ended(self.view(state));
-    }
-
     /// Whether the last tick has run, or fuel has ended.
     #[inline]
     pub fn is_over(&self, state: &State) -> bool {
         state.tick >= self.experiment().ticks || state.status == Status::FuelExhausted
-    }
-
-    /// Reads `state`.
-    #[inline]
-    pub fn view<'a>(&'a self, state: &'a State) -> View<'a> {
-        View { engine: self, state }
     }
 
     /// The program that a cell, initial or built, now has.

@@ -38,14 +38,16 @@ mod observer;
 mod order;
 mod recorder;
 mod snapshot;
+mod start;
 mod state;
 mod tick;
 mod view;
 
-pub use engine::{Engine, runs_started};
+pub use engine::Engine;
 pub use faults::Schedule;
 pub use observer::{Effect, Observer};
 pub use order::{ActivationOrder, activation_key};
 pub use recorder::Recorder;
+pub use start::runs_started;
 pub use state::State;
 pub use view::{CellView, View};

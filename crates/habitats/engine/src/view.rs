@@ -21,6 +21,14 @@ pub struct View<'a> {
     pub(crate) state: &'a State,
 }
 
+impl Engine {
+    /// Reads `state`.
+    #[inline]
+    pub fn view<'a>(&'a self, state: &'a State) -> View<'a> {
+        View { engine: self, state }
+    }
+}
+
 impl<'a> View<'a> {
     /// The experiment that is running.
     #[inline]

@@ -32,6 +32,7 @@ mod read;
 mod records;
 mod valid;
 
+pub use check::check_version;
 pub use crewlab_rules::{
     BlueprintId, Heading, Port, Program, Slot, StockId, ValveId, canonical_bytes, canonical_len,
 };
@@ -40,7 +41,6 @@ pub use geometry::{Edge, Point};
 pub use ids::{BeaconId, CellId, DepotId, LinkId, SourceId, SparkId, TokenId};
 pub use limits::Limits;
 pub use names::{Kind, Named, Names};
-pub use read::check_version;
 pub use records::{
     Beacon, Blueprint, Body, Cell, Construction, Depot, Endpoint, Event, EventBody, Experiment,
     Link, Source, Spark, Stock, Valve,

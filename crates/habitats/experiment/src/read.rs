@@ -3,7 +3,7 @@
 use crewlab_source::{Diagnostic, Diagnostics, Source};
 use serde::Deserialize;
 
-use crate::{Experiment, Limits, VERSION_MAX, ValidExperiment};
+use crate::{Experiment, Limits, ValidExperiment, check_version};
 
 impl ValidExperiment {
     /// Parses and validates the JSON in `source`.
@@ -31,17 +31,4 @@ fn unsupported_version(source: &Source) -> Option<Diagnostic> {
     }
     let refusal = check_version(source.json::<Head>().ok()?.version).err()?;
     Some(source.locate_json(refusal))
-}
-
-/// Checks an experiment's `version`.
-///
-/// # Errors
-/// `unsupported_version`, at the path `version`, for any but 1, 2 and 3.
-pub fn check_version(version: u64) -> Result<(), Diagnostic> {
-    if (1..=VERSION_MAX.into()).contains(&version) {
-        return Ok(());
-    }
-    let message = format!("version {version} of the habitat format is not supported");
-    let refusal = Diagnostic::error("unsupported_version", message);
-    Err(refusal.with_hint("use version 1, 2 or 3").at_path("version"))
 }

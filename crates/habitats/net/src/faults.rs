@@ -3,7 +3,7 @@
 use crewlab_experiment::{Fault, Tick};
 use crewlab_trace::Signal;
 
-use crate::network::Packet;
+use crate::packet::Packet;
 use crate::{Network, Wiring};
 
 impl Network {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crewlab_experiment::Port;
 use prefetch_index::prefetch_index;
 
-use crate::network::Packet;
+use crate::packet::Packet;
 
 /// Every port of every cell. Port `p` of cell `c` is box `4 c + p`.
 #[derive(Debug)]

@@ -31,8 +31,10 @@ mod arrivals;
 mod faults;
 mod inboxes;
 mod network;
+mod packet;
 mod wiring;
 
 pub use arrivals::Surroundings;
-pub use network::{Emission, Message, Network};
+pub use network::{Emission, Network};
+pub use packet::Message;
 pub use wiring::{Outlet, Sender, Wire, Wiring};

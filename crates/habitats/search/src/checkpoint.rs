@@ -1,7 +1,6 @@
 //! A search in a file: its result, a shard of it, and the place to go on from.
 
 use crewlab_explore::Shard;
-use crewlab_model::Digest;
 use crewlab_rules::RULES_MAX;
 use crewlab_source::{Diagnostic, Source};
 use itertools::Itertools;
@@ -9,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::check_complete;
 use crate::island::WALKERS;
-use crate::state::{Island, Tier};
+use crate::state::{Heading, Island, Tier};
 use crate::task::Crew;
-use crate::{Error, Findings, Plan};
+use crate::{Error, Plan};
 
 const SCHEMA: &str = "crewlab-search-v1";
 const SCHEMA_FAMILY: &str = "crewlab-search-v";
@@ -28,17 +27,6 @@ pub(crate) struct Stored {
     pub(crate) plan: Plan,
     pub(crate) shard: Option<Shard>,
     pub(crate) islands: Vec<Island>,
-}
-
-/// What a reader needs to know of a task that it does not have.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Heading {
-    pub(crate) digest: Digest,
-    pub(crate) cases: Vec<String>,
-    pub(crate) roles: Vec<String>,
-    pub(crate) variations: usize,
-    pub(crate) starting_work: u64,
 }
 
 impl Checkpoint {
@@ -75,11 +63,6 @@ impl Checkpoint {
     /// The text of its file. Equal searches give equal bytes.
     pub fn to_json(&self) -> String {
         serde_json::to_string(&self.0).expect("a search is plain data") + "\n"
-    }
-
-    /// What has been found.
-    pub fn findings(&self) -> Findings {
-        Findings::new(&self.0)
     }
 
     /// The plan of its search.

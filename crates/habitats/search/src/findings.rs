@@ -1,11 +1,11 @@
 //! What a search found. These types are also its JSON form.
 
-use crewlab_experiment::Program;
 use crewlab_explore::MaxFaults;
 use itertools::Itertools;
 use serde::Serialize;
 
 use crate::checkpoint::Stored;
+use crate::{Checkpoint, RoleProgram};
 
 /// The cheapest crew for each tolerance.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -41,16 +41,6 @@ pub struct Row {
     pub obstacle: Option<String>,
 }
 
-/// A program for all the cells of a role.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct RoleProgram {
-    /// The role, as the task named it.
-    pub role: String,
-    /// Its program.
-    pub program: Program,
-}
-
 /// A point of a search's progress.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
@@ -61,8 +51,15 @@ pub struct Improvement {
     pub work: u64,
 }
 
+impl Checkpoint {
+    /// What has been found.
+    pub fn findings(&self) -> Findings {
+        Findings::new(&self.0)
+    }
+}
+
 impl Findings {
-    pub(crate) fn new(stored: &Stored) -> Self {
+    fn new(stored: &Stored) -> Self {
         let evaluations = stored.islands.iter().map(|island| island.evaluations()).sum();
         let rows = stored.plan.tiers().into_iter().enumerate();
         Self {

@@ -6,9 +6,9 @@
 use rayon::prelude::*;
 
 use crate::dice::Dice;
+use crate::ground::Ground;
 use crate::judge::{Probe, Score};
 use crate::review::review;
-use crate::search::Ground;
 use crate::state::{Entry, Island, Tier, Walker};
 use crate::task::Crew;
 use crate::walk::{Memo, Walk};

@@ -4,8 +4,8 @@ use crewlab_explore::{Conclusion, MaxFaults};
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use crate::ground::Ground;
 use crate::judge::{Probe, wins};
-use crate::search::Ground;
 use crate::state::{Entry, Island, Setting, Tier};
 use crate::task::Crew;
 use crate::{Budget, Error};

@@ -6,15 +6,10 @@ use crewlab_source::Diagnostic;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use crate::checkpoint::{Heading, Stored};
-use crate::edit::Palette;
+use crate::checkpoint::Stored;
+use crate::ground::Ground;
 use crate::island::{Live, share};
-use crate::judge::{Judge, Probe, wins};
-use crate::state::Setting;
-use crate::{Budget, Checkpoint, Error, Plan, Task, vary};
-
-/// About the canonical length of one condition.
-const CONDITION_BYTES: u64 = 40;
+use crate::{Budget, Checkpoint, Error, Plan, Task};
 
 /// A search that can be run, stopped and run on. Its course depends on its task and its plan, and
 /// not on threads, on shards or on where it was stopped.
@@ -23,20 +18,6 @@ pub struct Search {
     ground: Ground,
     shard: Option<Shard>,
     islands: Vec<Live>,
-}
-
-/// All that every island shares.
-#[derive(Debug)]
-pub(crate) struct Ground {
-    pub(crate) task: Task,
-    pub(crate) plan: Plan,
-    pub(crate) cases: Vec<Probe>,
-    pub(crate) variations: Vec<(Setting, Probe)>,
-    pub(crate) palettes: Vec<Palette>,
-    /// The work of one small edit, which temperatures are measured in.
-    pub(crate) unit: f64,
-    starting_works: Vec<u64>,
-    heading: Heading,
 }
 
 impl Search {
@@ -155,39 +136,5 @@ impl Search {
             self.shard,
             islands,
         ))
-    }
-}
-
-impl Ground {
-    fn new(task: Task, plan: Plan) -> Result<Self, Error> {
-        let plan = plan.checked()?;
-        if let Some(bounds) = &plan.tolerance {
-            task.cases.iter().try_for_each(|case| case.trial.within(bounds).map(drop))?;
-        }
-        let plain = task.cases.iter().map(|case| Probe::plain(case, &task.start));
-        let (cases, starting_works): (Vec<_>, Vec<_>) = plain.collect::<Result<_, _>>()?;
-        // A contract may name a tile, and then does not fit a turned map.
-        let variations = (vary::draw(&task, &plan.vary)?.into_iter())
-            .filter_map(|setting| Some((setting.clone(), setting.probe(&cases).ok()?)))
-            .filter(|(_, probe)| wins(probe, &task.start))
-            .collect_vec();
-        let first = &task.cases[0];
-        let (world, hardens) = (first.trial.experiment(), plan.tolerance.is_some());
-        let palettes = first.cells.iter().map(|cells| Palette::new(world, cells, hardens));
-        let copies: u64 = (0..task.roles.len()).map(|role| task.copies(role)).sum();
-        let heading = Heading {
-            digest: task.digest(),
-            cases: task.cases.iter().map(|case| case.name.clone()).collect(),
-            roles: task.roles.clone(),
-            variations: variations.len(),
-            starting_work: starting_works.iter().sum(),
-        };
-        let (palettes, unit) =
-            (palettes.collect(), (CONDITION_BYTES * copies) as f64 / task.roles.len() as f64);
-        Ok(Self { task, plan, cases, variations, palettes, unit, starting_works, heading })
-    }
-
-    pub(crate) fn judge<'a>(&'a self, lessons: &'a [Probe]) -> Judge<'a> {
-        Judge::new(&self.task, &self.starting_works, &self.cases, lessons)
     }
 }

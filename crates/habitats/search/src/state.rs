@@ -2,9 +2,21 @@
 //! `docs/formats/search.md` specifies: a field may be added, with a default, and none may change.
 
 use crewlab_experiment::{Fault, LinkId};
+use crewlab_model::Digest;
 use serde::{Deserialize, Serialize};
 
 use crate::task::Crew;
+
+/// What a reader needs to know of a task that it does not have.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Heading {
+    pub(crate) digest: Digest,
+    pub(crate) cases: Vec<String>,
+    pub(crate) roles: Vec<String>,
+    pub(crate) variations: usize,
+    pub(crate) starting_work: u64,
+}
 
 /// One population, which shares nothing with the others.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

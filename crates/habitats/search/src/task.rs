@@ -5,11 +5,22 @@ use crewlab_habitat::Trial;
 use crewlab_model::Digest;
 use crewlab_source::{Diagnostic, suggest};
 use itertools::Itertools;
+use serde::Serialize;
 
-use crate::{Error, RoleProgram};
+use crate::Error;
 
 /// A program for each editable role, in the task's order.
 pub(crate) type Crew = Vec<Program>;
+
+/// A program for all the cells of a role.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct RoleProgram {
+    /// The role, as the task named it.
+    pub role: String,
+    /// Its program.
+    pub program: Program,
+}
 
 /// The cases that a crew must win, and the roles whose programs may change.
 #[derive(Clone, Debug)]

@@ -7,8 +7,8 @@ use foldhash::quality::FixedState;
 use crate::Budget;
 use crate::dice::Dice;
 use crate::edit::neighbour;
+use crate::ground::Ground;
 use crate::judge::{Judge, Refusal, Score};
-use crate::search::Ground;
 use crate::state::{Entry, Walker};
 use crate::task::Crew;
 

@@ -1,11 +1,8 @@
 //! What changes about one cell.
 
-use std::hash::Hasher;
-
 use crewlab_experiment::{Cell, Heading, Point, Port, Slot, Spark, SparkId, TokenId};
-use crewlab_rules::{Condition, Place, Senses};
+use crewlab_rules::{Place, Senses};
 
-use crate::Physics;
 use crate::grid::{Grid, Station};
 
 /// What every turn of a cell reads. A large world visits its cells in random order, so this is
@@ -13,13 +10,13 @@ use crate::grid::{Grid, Station};
 #[derive(Clone, Copy, Debug)]
 pub struct LiveCell {
     /// The only copy of heading and memory. It also says what is held, and what is underfoot.
-    senses: Senses,
-    position: Point,
+    pub(crate) senses: Senses,
+    pub(crate) position: Point,
     /// The position in its list of the station that `senses` names.
     station: u16,
     /// One bit for each slot that has evidence.
-    witnessed: u8,
-    mobile: bool,
+    pub(crate) witnessed: u8,
+    pub(crate) mobile: bool,
 }
 
 const _: () = assert!(size_of::<LiveCell>() == 16);
@@ -27,9 +24,9 @@ const _: () = assert!(size_of::<LiveCell>() == 16);
 /// The ids of what a cell holds. Each means something only while its [`LiveCell`] says so.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Load {
-    cargo: Spark,
-    material: TokenId,
-    evidence: [SparkId; 4],
+    pub(crate) cargo: Spark,
+    pub(crate) material: TokenId,
+    pub(crate) evidence: [SparkId; 4],
 }
 
 impl Load {
@@ -101,73 +98,5 @@ impl LiveCell {
     pub(crate) fn stand(&mut self, position: Point, (place, station): Station) {
         (self.position, self.station) = (position, station);
         self.senses = self.senses.with_place(place);
-    }
-}
-
-impl Physics {
-    /// The spark that a cell carries.
-    #[inline(always)]
-    pub fn cargo(&self, cell: usize) -> Option<Spark> {
-        self.cells[cell]
-            .senses
-            .satisfy(Condition::Carrying { value: true })
-            .then(|| self.loads[cell].cargo)
-    }
-
-    /// The token that a cell holds.
-    #[inline(always)]
-    pub fn material(&self, cell: usize) -> Option<TokenId> {
-        self.cells[cell]
-            .senses
-            .satisfy(Condition::HasMaterial { value: true })
-            .then(|| self.loads[cell].material)
-    }
-
-    /// The provenance of one byte of a cell's memory.
-    #[inline(always)]
-    pub fn evidence(&self, cell: usize, slot: Slot) -> Option<SparkId> {
-        (self.cells[cell].witnessed >> slot.index() & 1 == 1)
-            .then(|| self.loads[cell].evidence[slot.index()])
-    }
-
-    /// Gives a byte of a cell's memory its provenance, until it is next written.
-    #[inline(always)]
-    pub fn witness(&mut self, cell: usize, slot: Slot, spark: SparkId) {
-        self.cells[cell].witnessed |= 1 << slot.index();
-        self.loads[cell].evidence[slot.index()] = spark;
-    }
-
-    /// Gives a cell a token, or takes one away.
-    pub fn hold(&mut self, cell: usize, material: Option<TokenId>) {
-        self.cells[cell].senses = self.cells[cell].senses.with_material(material.is_some());
-        material.into_iter().for_each(|token| self.loads[cell].material = token);
-    }
-
-    #[inline(always)]
-    pub(crate) fn carry(&mut self, cell: usize, cargo: Option<Spark>) {
-        self.cells[cell].senses = self.cells[cell].senses.with_cargo(cargo.is_some());
-        cargo.into_iter().for_each(|spark| self.loads[cell].cargo = spark);
-    }
-
-    /// A spark's id fixes its bit, and messages expire before the cell next acts.
-    #[inline]
-    pub(crate) fn write_cell_key(&self, cell: usize, key: &mut impl Hasher) {
-        let LiveCell { senses, position, witnessed, mobile, .. } = self.cells[cell];
-        let (cargo, material) = (self.cargo(cell), self.material(cell));
-        let held = u8::from(cargo.is_some()) << 1 | u8::from(material.is_some());
-        key.write_u8(witnessed << 4 | held << 2 | senses.heading() as u8);
-        key.write_u32(u32::from_le_bytes(Slot::ALL.map(|slot| senses.memory(slot))));
-        cargo.into_iter().for_each(|spark| key.write_u32(spark.id.0));
-        material.into_iter().for_each(|token| key.write_u32(token.0));
-        if witnessed != 0 {
-            Slot::ALL
-                .into_iter()
-                .filter_map(|slot| self.evidence(cell, slot))
-                .for_each(|spark| key.write_u32(spark.0));
-        }
-        if mobile {
-            key.write_u32(position.x.into());
-            key.write_u32(position.y.into());
-        }
     }
 }

@@ -26,20 +26,21 @@ mod barriers;
 mod bits;
 mod cell;
 mod grid;
+mod holding;
 mod layout;
 mod meter;
+mod physics;
 mod prefetch;
 mod sparks;
 mod stations;
-mod physics;
 
 pub use barriers::Barriers;
 pub use cell::LiveCell;
 pub use layout::Layout;
 pub use meter::{Allowance, Bill, Meter, Selection, Tab};
+pub use physics::{Physics, Step};
 pub use sparks::{Handover, Transfer};
 pub use stations::Stations;
-pub use physics::{Step, Physics};
 
 /// Implements `Clone` so that `clone_from` reuses each field's allocation, as a derived one does
 /// not. A search copies states millions of times.

@@ -31,7 +31,6 @@
 //! ```
 
 mod document;
-mod promise;
 mod read;
 mod review;
 mod submission;

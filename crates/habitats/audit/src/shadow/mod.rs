@@ -26,8 +26,10 @@ use self::beacons::Gauge;
 use self::building::Works;
 use self::faults::Faults;
 use self::ground::Ground;
-pub(crate) use self::prefetch::AHEAD;
 use self::signals::{Post, Slip};
+
+/// How many entries of a log lie between a fetch and the use of what it fetched.
+pub(crate) const AHEAD: usize = 8;
 
 const DECLARED: &str = "a valid experiment names only what it declares";
 

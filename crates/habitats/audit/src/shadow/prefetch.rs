@@ -12,9 +12,6 @@ use super::Shadow;
 use super::ground::Station;
 use super::signals::place;
 
-/// How many entries of a log lie between a fetch and the use of what it fetched.
-pub(crate) const AHEAD: usize = 8;
-
 /// A crew of no more cells than this stays in the cache.
 const CACHED_CELLS_MAX: usize = 1500;
 

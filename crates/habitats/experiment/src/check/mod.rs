@@ -15,6 +15,7 @@ use crewlab_source::{Diagnostic, Diagnostics};
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
+pub use self::size::check_version;
 pub(crate) use self::size::sizes;
 use crate::index::{Index, Positions};
 use crate::{Experiment, Limits, Point};

@@ -1,9 +1,9 @@
 //! The limits on a whole experiment. They come first, since they bound the cost of other checks.
 
-use crewlab_source::Diagnostics;
+use crewlab_source::{Diagnostic, Diagnostics};
 
 use super::Problems;
-use crate::{Experiment, Limits, QUEUE_CAPACITY_DEFAULT, check_version};
+use crate::{Experiment, Limits, QUEUE_CAPACITY_DEFAULT, VERSION_MAX};
 
 pub(crate) fn sizes(experiment: &Experiment, limits: Limits) -> Result<(), Diagnostics> {
     check_version(experiment.version.into())?;
@@ -53,4 +53,17 @@ pub(super) fn budgets(problems: &mut Problems, experiment: &Experiment, limits: 
             "remove this key",
         ),
     }
+}
+
+/// Checks an experiment's `version`.
+///
+/// # Errors
+/// `unsupported_version`, at the path `version`, for any but 1, 2 and 3.
+pub fn check_version(version: u64) -> Result<(), Diagnostic> {
+    if (1..=VERSION_MAX.into()).contains(&version) {
+        return Ok(());
+    }
+    let message = format!("version {version} of the habitat format is not supported");
+    let refusal = Diagnostic::error("unsupported_version", message);
+    Err(refusal.with_hint("use version 1, 2 or 3").at_path("version"))
 }

@@ -26,7 +26,11 @@ impl Trial {
     /// All that a stranger needs to build this trial again. Equal trials give equal bytes.
     pub fn to_bytes(&self) -> Vec<u8> {
         let contract = serde_json::to_string(self.contract()).expect("a contract is plain data");
-        let input = Input { world: StoredExperiment::store(self.experiment()), contract, names: self.names() };
+        let input = Input {
+            world: StoredExperiment::store(self.experiment()),
+            contract,
+            names: self.names(),
+        };
         postcard::to_stdvec(&(VERSION, input)).expect("every list has a length")
     }
 

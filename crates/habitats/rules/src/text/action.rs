@@ -5,7 +5,7 @@ use crewlab_source::{Diagnostic, Words};
 use super::Thing;
 use super::condition::{constant_bit, relative};
 use super::expand::{Case, Change};
-use super::parse::Scope;
+use super::scope::Scope;
 use crate::{Action, BitSource, BlueprintId, StockId, ValveId};
 
 const CHANGES: [&str; 4] = ["set", "count", "flip", "reset"];

@@ -6,7 +6,7 @@ use crewlab_source::{Diagnostic, Words, nearest};
 
 use super::Thing;
 use super::expand::Choice;
-use super::parse::Scope;
+use super::scope::Scope;
 use crate::{BlueprintId, CONDITIONS_MAX, Condition, Heading, Relative, Slot, Stage};
 
 type Test = fn(bool) -> Condition;

@@ -2,7 +2,7 @@
 
 use crewlab_source::{Diagnostic, Word, Words};
 
-use super::parse::Scope;
+use super::scope::Scope;
 use super::vocabulary::RAW_SLOTS;
 use crate::{RULES_MAX, Slot};
 

@@ -8,6 +8,7 @@ mod lint;
 mod parse;
 mod print;
 mod reach;
+mod scope;
 mod vocabulary;
 
 use std::ops::Range;

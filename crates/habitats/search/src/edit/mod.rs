@@ -4,6 +4,7 @@
 //! idle. So beside small random changes there are edits that make, in one step, the savings that an
 //! author would look for, since the way to those by small steps leads through crews that lose.
 
+mod fresh;
 mod moves;
 mod palette;
 mod states;

@@ -2,7 +2,7 @@
 
 use crewlab_rules::{Action, BitSource, Condition, Rule, Slot, Write};
 
-use super::{Draft, moves, palette};
+use super::{Draft, fresh, palette};
 
 /// Has another rule remember what this one spends a turn on writing.
 pub(super) fn fold_write(draft: &mut Draft<'_>, at: usize) -> Option<()> {
@@ -62,7 +62,7 @@ pub(super) fn rename_slot(draft: &mut Draft<'_>, _: usize) -> Option<()> {
 pub(super) fn forget_state(draft: &mut Draft<'_>, _: usize) -> Option<()> {
     let state = palette::write(&draft.rules, draft.dice);
     let test = Condition::Memory { slot: state.slot, value: state.value };
-    let instead = moves::fresh_condition(draft);
+    let instead = fresh::fresh_condition(draft);
     for rule in &mut draft.rules {
         rule.remember.take_if(|write| *write == state);
         rule.when.iter_mut().filter(|it| **it == test).for_each(|it| *it = instead);

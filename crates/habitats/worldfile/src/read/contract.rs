@@ -4,10 +4,9 @@ use crewlab_experiment::{BlueprintId, CellId, Kind, Named, SourceId, SparkId, Va
 use crewlab_grade::{AnswerRoles, ConstructionRoles, Contract, Lane, Mission};
 use crewlab_source::{Diagnostic, is_name};
 
-use super::Scope;
 use super::ids::NAME_HINT;
+use super::{Scope, promise};
 use crate::document::Item;
-use crate::promise;
 
 const LANE_KEYS: [&str; 17] = [
     "requester",

@@ -10,8 +10,6 @@ use crate::document::{Item, Value};
 /// An event, and the outage that it belongs to.
 pub(super) type Placed<'a> = (Event, Item<'a>);
 
-pub(super) const CODE: &str = "invalid_event";
-
 /// The listed events in their own order, then those of `outages` by tick.
 pub(super) fn read<'a>(
     root: Item<'a>,
@@ -24,8 +22,10 @@ pub(super) fn read<'a>(
         let lines = lines.take_while(|_| !root.reader.is_full());
         Ok(lines.filter_map(|line| root.reader.noting(event(line, scope))).collect())
     };
-    let mut events: Vec<Event> =
-        root.get("events").and_then(|text| text.words(CODE, listed)).unwrap_or_default();
+    let mut events: Vec<Event> = root
+        .get("events")
+        .and_then(|text| text.words(super::EVENT_CODE, listed))
+        .unwrap_or_default();
     outages.sort_by_key(|(event, _)| event.tick);
     origins.set_outages(events.len(), outages.iter().map(|&(_, window)| window).collect());
     events.extend(outages.iter().map(|&(event, _)| event));

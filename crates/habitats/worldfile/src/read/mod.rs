@@ -8,6 +8,7 @@ mod links;
 mod map;
 mod origin;
 mod programs;
+mod promise;
 mod scope;
 mod stations;
 
@@ -15,19 +16,22 @@ use crewlab_experiment::{
     Construction, Experiment, Limits, QUEUE_CAPACITY_DEFAULT, Tick, VERSION_MAX,
 };
 use crewlab_grade::Contract;
-use crewlab_source::{Diagnostics, Source};
+use crewlab_source::{Diagnostic, Diagnostics, Source};
 
 use self::cells::Crew;
 pub(crate) use self::cells::moves;
 use self::map::Grid;
 use self::origin::Origins;
-pub(crate) use self::scope::Scope;
+pub(crate) use self::promise::COMPARISONS;
+use self::scope::Scope;
 pub(crate) use self::stations::CAPACITY_DEFAULT;
 use crate::World;
 use crate::document::{Document, Item, Loader, Reader};
 
 pub(crate) const TICKS_DEFAULT: Tick = 128;
 pub(crate) const ACTIVATION_FUEL_DEFAULT: u32 = 1024;
+
+const EVENT_CODE: &str = "invalid_event";
 
 const KEYS: [&str; 23] = [
     "map",
@@ -76,7 +80,44 @@ pub(crate) fn fuel_default(experiment: &Experiment) -> u64 {
     if is_small { small.fuel } else { 10u64.pow(18) }
 }
 
-pub(crate) fn world(source: &Source, load: &mut Loader) -> Result<World, Diagnostics> {
+impl World {
+    /// Reads a world file. `load` is given a file and a name that stands in it, and returns the
+    /// file so named; see [`beside`](crate::beside).
+    ///
+    /// # Errors
+    /// Up to 30 problems, each at its place in whichever file holds it.
+    pub fn load(
+        source: &Source,
+        mut load: impl FnMut(&Source, &str) -> Result<Source, Diagnostic>,
+    ) -> Result<Self, Diagnostics> {
+        world(source, &mut load)
+    }
+
+    /// Reads a world file that names no other file.
+    ///
+    /// # Errors
+    /// As [`load`](Self::load).
+    pub fn parse(source: &Source) -> Result<Self, Diagnostics> {
+        Self::load(source, |_, _| {
+            Err(Diagnostic::error("input_io", "no other file can be read here")
+                .with_hint("put its text in this file"))
+        })
+    }
+
+    /// Reads a file that holds only `[contract]` and `[promises]`, in terms of this world.
+    ///
+    /// # Errors
+    /// As [`load`](Self::load).
+    pub fn read_contract(
+        &self,
+        source: &Source,
+        mut load: impl FnMut(&Source, &str) -> Result<Source, Diagnostic>,
+    ) -> Result<Contract, Diagnostics> {
+        contract_file(self, source, &mut load)
+    }
+}
+
+fn world(source: &Source, load: &mut Loader) -> Result<World, Diagnostics> {
     let reader = Reader::new(Document::read(source, load)?);
     let root = reader.root().with_keys(&KEYS);
     let (grid, names) = (Grid::read(root), ids::assign(root));
@@ -117,7 +158,7 @@ pub(crate) fn world(source: &Source, load: &mut Loader) -> Result<World, Diagnos
     Ok(World { experiment, names, contract, texts, doubts })
 }
 
-pub(crate) fn contract_file(
+fn contract_file(
     world: &World,
     source: &Source,
     load: &mut Loader,

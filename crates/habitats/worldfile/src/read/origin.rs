@@ -52,7 +52,7 @@ impl<'a> Origins<'a> {
         if let ["events", at, ..] = steps[..]
             && let Some(at) = at.parse().ok().filter(|&at| at < self.listed_events)
             && let Some((source, bytes)) = self.root.get("events").and_then(Item::passage)
-            && let Some(line) = Words::new(&source, bytes, super::events::CODE).lines().nth(at)
+            && let Some(line) = Words::new(&source, bytes, super::EVENT_CODE).lines().nth(at)
         {
             let start = line.peek().map_or(0, |word| word.span.start);
             return located.at(&source, start..line.last().map_or(start, |word| word.span.end));

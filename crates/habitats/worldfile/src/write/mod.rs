@@ -2,6 +2,7 @@
 
 mod contract;
 mod map;
+mod promise;
 mod things;
 
 use crewlab_experiment::{
@@ -9,9 +10,9 @@ use crewlab_experiment::{
 };
 
 use self::map::Drawing;
+use crate::World;
 use crate::document::{Node, Table, Value, render};
 use crate::read::{ACTIVATION_FUEL_DEFAULT, fuel_default};
-use crate::{World, promise};
 
 struct Writer<'a> {
     experiment: &'a Experiment,
@@ -20,7 +21,16 @@ struct Writer<'a> {
     drawing: Drawing,
 }
 
-pub(crate) fn world(world: &World) -> String {
+impl World {
+    /// One file that reads back to the same experiment, byte for byte, and to the same contract.
+    /// Things with no name are called by kind and id, as in `cell-4`. A contract from elsewhere reads
+    /// back only if the ids of its promises are names, and the world has all that it speaks of.
+    pub fn to_toml(&self) -> String {
+        world(self)
+    }
+}
+
+fn world(world: &World) -> String {
     let experiment = &*world.experiment;
     let names = name_everything(world);
     let writer = Writer { experiment, drawing: Drawing::new(experiment, &names), names };

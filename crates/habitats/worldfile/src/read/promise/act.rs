@@ -4,7 +4,7 @@ use crewlab_experiment::{CellId, Port, SparkId};
 use crewlab_grade::{Act, Fact};
 use crewlab_source::Diagnostic;
 
-use super::parse::Parser;
+use super::Parser;
 
 const VERBS: [&str; 10] = [
     "holds", "is at", "is alive", "sends", "receives", "consumes", "stores", "picks up",

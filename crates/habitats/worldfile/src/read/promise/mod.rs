@@ -1,12 +1,16 @@
 //! Reading claims, facts and numbers.
 
+mod act;
+
 use crewlab_experiment::{BeaconId, CellId, DepotId, Kind, Slot, SourceId, SparkId};
 use crewlab_grade::{Claim, Comparison, Fact, Number, Promise, Sparks, Station, Trigger};
 use crewlab_source::{Diagnostic, Words};
 
-use crate::read::Scope;
+use super::Scope;
 
-pub(super) const COMPARISONS: [(&str, Comparison); 9] = [
+pub(super) const CODE: &str = "invalid_promise";
+
+pub(crate) const COMPARISONS: [(&str, Comparison); 9] = [
     ("is not", Comparison::Unequal),
     ("is", Comparison::Equal),
     ("<", Comparison::Less),
@@ -37,9 +41,9 @@ pub(crate) fn parse(id: &str, words: Words, scope: &Scope) -> Result<Promise, Di
     Ok(trigger.into_iter().fold(promise, Promise::triggered))
 }
 
-pub(super) struct Parser<'a> {
-    pub(super) words: Words<'a>,
-    pub(super) scope: &'a Scope<'a>,
+struct Parser<'a> {
+    words: Words<'a>,
+    scope: &'a Scope<'a>,
     depth: usize,
 }
 
@@ -195,7 +199,7 @@ impl Parser<'_> {
     }
 
     /// `a spark`, `spark ID` or `bit B`.
-    pub(super) fn sparks(&mut self) -> Result<Sparks, Diagnostic> {
+    fn sparks(&mut self) -> Result<Sparks, Diagnostic> {
         if self.words.eat("a spark") {
             Ok(Sparks::Any)
         } else if self.words.eat("spark") {
@@ -207,7 +211,7 @@ impl Parser<'_> {
         }
     }
 
-    pub(super) fn slot(&mut self, cell: CellId) -> Result<Slot, Diagnostic> {
+    fn slot(&mut self, cell: CellId) -> Result<Slot, Diagnostic> {
         let vocabulary = self.scope.names.vocabulary(cell);
         let what = format!("a slot of {}", self.scope.names.of(cell));
         self.one(
@@ -217,7 +221,7 @@ impl Parser<'_> {
         )
     }
 
-    pub(super) fn value(&mut self, cell: CellId, slot: Slot) -> Result<u8, Diagnostic> {
+    fn value(&mut self, cell: CellId, slot: Slot) -> Result<u8, Diagnostic> {
         let vocabulary = self.scope.names.vocabulary(cell);
         let named = vocabulary.values[slot.index()].iter().map(|(_, name)| name.as_str());
         let what = format!("a value of `{}`", vocabulary.slot(slot));
@@ -225,7 +229,7 @@ impl Parser<'_> {
     }
 
     /// Reads one word that `find` knows.
-    pub(super) fn one<'k, T>(
+    fn one<'k, T>(
         &mut self,
         what: &str,
         find: impl Fn(&str) -> Option<T>,

@@ -3,7 +3,7 @@
 use crewlab_experiment::{CellId, Kind, Names, Slot};
 use crewlab_grade::{Act, Claim, Fact, Number, Promise, Sparks, Station, Trigger};
 
-use super::parse::COMPARISONS;
+use crate::read::COMPARISONS;
 
 /// Names that a fact could not start with, unless their kind comes first.
 const KEYWORDS: [&str; 15] = [
