@@ -63,7 +63,6 @@ impl Written {
                 tick,
                 ticks: keys.take("ticks", &mut self.ticks)?,
             },
-            _ => unreachable!("the crates of one release know the same faults"),
         };
         self.left_over().map_or(Ok(fault), |key| {
             let message = format!("`{kind}` has no key `{key}`");

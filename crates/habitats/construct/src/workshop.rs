@@ -183,7 +183,7 @@ impl Workshop {
                 after.wired += 1;
                 Task::Wire
             }
-            _ => return Err(Failure::AssemblyReady),
+            Stage::Absent | Stage::Ready | Stage::Born => return Err(Failure::AssemblyReady),
         };
         Ok(Labour { blueprint, task, after })
     }
@@ -220,7 +220,7 @@ impl Workshop {
         let progress = self.approach(catalog, layout, world, cell, blueprint)?;
         match self.stage(catalog, blueprint) {
             Stage::Copying | Stage::Wiring => Err(Failure::AssemblyIncomplete),
-            _ => progress.ok_or(Failure::AssemblyMissing),
+            Stage::Absent | Stage::Ready | Stage::Born => progress.ok_or(Failure::AssemblyMissing),
         }
     }
 

@@ -153,7 +153,9 @@ impl<B: Bill, O: Observer + ?Sized> Turn<'_, B, O> {
                 let report = Message { bit: spark.bit, evidence: Some(spark.id) };
                 self.emit(Outlet::Depot(depot), report)?;
             }
-            _ => self.commit()?,
+            Handover::Pickup { .. } | Handover::Deliver { .. } | Handover::Route { .. } => {
+                self.commit()?
+            }
         }
         self.parts.world.transfer(&self.engine.plan.layout, transfer, self.tick);
         let depot = |at: usize| experiment.depots[at].id;

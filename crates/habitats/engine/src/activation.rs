@@ -63,7 +63,13 @@ impl Engine {
                     network.prefetch_signal(cell, port);
                 }
             }
-            _ => {}
+            Action::Wait
+            | Action::Turn { .. }
+            | Action::WriteMemory { .. }
+            | Action::Route { .. }
+            | Action::GatherMaterial { .. }
+            | Action::Build { .. }
+            | Action::Activate { .. } => {}
         }
     }
 

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use crewlab_construct::CHUNK_BYTES;
 use crewlab_experiment::{BlueprintId, Program, ValidExperiment};
-use crewlab_rules::{Action, Condition, Relative, Senses, Stage, Step, Write};
+use crewlab_rules::{Action, Relative, Senses, Stage, Step, Subject, Write};
 use crewlab_trace::{Category, Failure};
 use crewlab_world::{Allowance, Bill, Selection, Tab};
 
@@ -39,12 +39,10 @@ impl Prepared {
         static SERIALS: AtomicU64 = AtomicU64::new(1);
         let (mut looks, mut watched) = (0, Vec::new());
         for condition in program.rules().iter().flat_map(|rule| &rule.when) {
-            match *condition {
-                Condition::Blocked { direction, .. } => looks |= 1 << direction as u8,
-                Condition::AssemblyStage { blueprint, .. } => {
-                    watched.extend(experiment.blueprint_index(blueprint))
-                }
-                _ => {}
+            match condition.subject() {
+                Subject::Way(direction) => looks |= 1 << direction as u8,
+                Subject::Site(blueprint) => watched.extend(experiment.blueprint_index(blueprint)),
+                Subject::Itself | Subject::Memory(_) | Subject::Input(_) => {}
             }
         }
         watched.sort_unstable();
@@ -114,13 +112,12 @@ impl Prepared {
         let Ok(rule) = self.program.select(senses, stage, |step| {
             match step {
                 Step::Rule => rules += 1,
-                Step::Test(Condition::Memory { .. }) => memory += 1,
                 Step::Test(condition) => {
-                    sensors += 1;
-                    let is_obstacle = matches!(condition, Condition::Blocked { .. });
-                    decision.obstacle_tests += u16::from(is_obstacle);
-                    decision.looks_around |=
-                        is_obstacle || matches!(condition, Condition::AssemblyStage { .. });
+                    let subject = condition.subject();
+                    *(if let Subject::Memory(_) = subject { &mut memory } else { &mut sensors }) +=
+                        1;
+                    decision.obstacle_tests += u16::from(matches!(subject, Subject::Way(_)));
+                    decision.looks_around |= matches!(subject, Subject::Way(_) | Subject::Site(_));
                 }
             }
             Ok::<(), Infallible>(())
@@ -152,13 +149,15 @@ impl Prepared {
         let paid = self.program.select(senses, stage, |step| {
             let Step::Test(condition) = step else { return bill.pay(Category::Checking, 1) };
             bill.pay(Category::Conditions, 1)?;
-            match condition {
-                Condition::Memory { .. } => bill.pay(Category::MemoryReads, 1),
-                Condition::Blocked { .. } => {
+            match condition.subject() {
+                Subject::Memory(_) => bill.pay(Category::MemoryReads, 1),
+                Subject::Way(_) => {
                     bill.pay(Category::Sensors, 1)?;
                     bill.pay(Category::Checking, closed_edges)
                 }
-                _ => bill.pay(Category::Sensors, 1),
+                Subject::Itself | Subject::Input(_) | Subject::Site(_) => {
+                    bill.pay(Category::Sensors, 1)
+                }
             }
         });
         paid.map(|rule| self.choice(rule))
@@ -171,7 +170,14 @@ fn dearest(action: Action, links_max: u64) -> u64 {
     match action {
         Action::Send { .. } | Action::Drop | Action::Activate { .. } => 5 + 2 * links_max,
         Action::Build { .. } => 5 + CHUNK_BYTES,
-        _ => 5,
+        Action::Wait
+        | Action::Turn { .. }
+        | Action::WriteMemory { .. }
+        | Action::Route { .. }
+        | Action::GatherMaterial { .. }
+        | Action::Move { .. }
+        | Action::Pickup
+        | Action::TakeMessage { .. } => 5,
     }
 }
 

@@ -34,8 +34,18 @@ impl Schedule {
 fn strikes(fault: &Fault, tick: Tick) -> bool {
     match *fault {
         Fault::Outage { tick: first, ticks, .. } => tick - first < ticks,
-        _ => fault.tick() == tick,
+        Fault::Drop { .. }
+        | Fault::Delay { .. }
+        | Fault::Duplicate { .. }
+        | Fault::Flip { .. }
+        | Fault::Crash { .. }
+        | Fault::Block { .. } => fault.tick() == tick,
     }
+}
+
+/// What `fault` does after `tick`: an outage is a drop at each of its ticks.
+fn at_tick(fault: Fault, tick: Tick) -> Fault {
+    if let Fault::Outage { link, .. } = fault { Fault::Drop { link, tick } } else { fault }
 }
 
 impl Engine {
@@ -80,12 +90,7 @@ impl Engine {
         striking.retain(|(_, fault)| strikes(fault, tick));
         striking.sort_unstable_by_key(|&(position, _)| position);
         for (_, fault) in striking {
-            match *fault {
-                Fault::Outage { link, .. } => {
-                    self.strike(state, &Fault::Drop { link, tick }, observer)
-                }
-                _ => self.strike(state, fault, observer),
-            };
+            self.strike(state, &at_tick(*fault, tick), observer);
         }
     }
 
@@ -110,7 +115,11 @@ impl Engine {
                 let last = tick.saturating_add(ticks).min(experiment.ticks);
                 parts.world.barriers_mut().block(edge, last);
             }
-            _ => return self.strike_link(state, fault, observer),
+            Fault::Drop { .. }
+            | Fault::Delay { .. }
+            | Fault::Duplicate { .. }
+            | Fault::Flip { .. }
+            | Fault::Outage { .. } => return self.strike_link(state, fault, observer),
         }
         observer.fault(fault, None);
         true
@@ -120,10 +129,7 @@ impl Engine {
         let Some(link) = fault.link().and_then(|id| self.experiment().link_index(id)) else {
             return false;
         };
-        let reported = match *fault {
-            Fault::Outage { link, tick, .. } => Fault::Drop { link, tick },
-            other => other,
-        };
+        let reported = at_tick(*fault, fault.tick());
         let mut any_hit = false;
         state.parts.network.strike(&self.plan.wiring, link, fault, |signal| {
             any_hit = true;

@@ -28,6 +28,8 @@
 //! # Ok::<(), crewlab_source::Diagnostics>(())
 //! ```
 
+#![deny(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
+
 mod action;
 mod activation;
 mod crew;

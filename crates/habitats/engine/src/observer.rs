@@ -46,7 +46,6 @@ pub trait Observer {
 
 /// The matter that an activation moved, which its record does not name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 #[expect(missing_docs, reason = "each variant describes its fields")]
 pub enum Effect {
     /// None.

@@ -14,7 +14,6 @@ use crate::{CellId, Edge, LinkId, Tick};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
 #[expect(missing_docs, reason = "each variant describes its fields")]
-#[non_exhaustive]
 pub enum Fault {
     /// The signal leaves the queue.
     Drop { link: LinkId, tick: Tick },
@@ -36,7 +35,6 @@ pub enum Fault {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "each is described in `Fault`")]
-#[non_exhaustive]
 pub enum FaultKind {
     Drop,
     Delay,

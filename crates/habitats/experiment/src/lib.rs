@@ -21,6 +21,8 @@
 //! # Ok::<(), crewlab_source::Diagnostics>(())
 //! ```
 
+#![deny(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
+
 mod check;
 mod fault;
 mod geometry;

@@ -22,7 +22,6 @@ impl Network {
         let fresh = self.pending.partition_point(|packet| packet.sent < tick);
         let is_target = |packet: &Packet| usize::from(packet.link) == link;
         let mut hit = |packet: &Packet| hit(&packet.signal(wiring));
-        #[deny(clippy::wildcard_enum_match_arm)]
         match *fault {
             Fault::Drop { .. } | Fault::Outage { .. } => {
                 self.pending
@@ -54,7 +53,6 @@ impl Network {
                 }
             }
             Fault::Crash { .. } | Fault::Block { .. } => {}
-            _ => unreachable!("the crates of one release know the same faults"),
         }
         if let Fault::Outage { ticks: ticks @ 2.., .. } = *fault {
             self.keep_down(link, tick.saturating_add(ticks - 1));

@@ -39,11 +39,11 @@ impl Program {
             pay(Step::Rule)?;
             for &condition in &rule.when {
                 pay(Step::Test(condition))?;
-                let holds = match condition {
-                    Condition::AssemblyStage { blueprint, stage: wanted } => {
-                        stage(blueprint) == Some(wanted)
-                    }
-                    _ => senses.satisfy(condition),
+                let holds = if let Condition::AssemblyStage { blueprint, stage: wanted } = condition
+                {
+                    stage(blueprint) == Some(wanted)
+                } else {
+                    senses.satisfy(condition)
                 };
                 if !holds {
                     continue 'rules;

@@ -18,8 +18,11 @@
 //! # Ok::<(), crewlab_source::Diagnostics>(())
 //! ```
 
+#![deny(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
+
 mod canonical;
 mod interpret;
+mod operands;
 mod program;
 mod senses;
 mod syntax;
@@ -28,10 +31,11 @@ mod words;
 
 pub use canonical::{canonical_bytes, canonical_len};
 pub use interpret::Step;
+pub use operands::{Operands, Subject, Thing};
 pub use program::Program;
 pub use senses::{Place, Senses};
 pub use syntax::{Action, BitSource, Condition, Rule, Write};
-pub use text::{Line, Printer, Script, Setting, Thing, Vocabulary};
+pub use text::{Line, Printer, Script, Setting, Vocabulary};
 pub use words::{BlueprintId, Heading, Port, Relative, Slot, Stage, StockId, ValveId};
 
 /// The most rules in one program.

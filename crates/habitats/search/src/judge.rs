@@ -41,7 +41,7 @@ impl Probe {
         let is_won = !outcomes.contains(&Outcome::Fail);
         let must_pass = (0..trial.verdict_ids().len()).map(|at| match outcomes[at] {
             Outcome::Unknown => !is_won && !trial.grader().is_sometimes(at),
-            _ => true,
+            Outcome::Pass | Outcome::Fail => true,
         });
         let last = trial.experiment().all_cells().map(|cell| cell.id.0).max().unwrap_or(0);
         let mut roles = vec![case.cells.len() as u32; usize::from(last) + 1];

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use crewlab_engine::{Effect, Observer, View};
 use crewlab_experiment::{BlueprintId, CellId, EventBody, Experiment, Fault, Names, Point, Slot};
-use crewlab_rules::{Action, Condition, Place, Relative, Senses, Stage};
+use crewlab_rules::{Condition, Place, Relative, Senses, Stage, Thing};
 use crewlab_trace::{Activation, Signal, SignalOutcome};
 
 use crate::words;
@@ -45,12 +45,10 @@ impl Witness {
     }
 
     pub(crate) fn holds(&self, condition: Condition) -> bool {
-        match condition {
-            Condition::AssemblyStage { blueprint, stage } => {
-                self.stages.get(&blueprint) == Some(&stage)
-            }
-            _ => self.senses.satisfy(condition),
+        if let Condition::AssemblyStage { blueprint, stage } = condition {
+            return self.stages.get(&blueprint) == Some(&stage);
         }
+        self.senses.satisfy(condition)
     }
 
     /// What was so instead of `condition`, which did not hold.
@@ -111,12 +109,9 @@ impl Observer for Witness {
             return;
         }
         // Only its owner can change an assembly, so one that this turn changed stood as it had.
-        let changed = match turn.action {
-            Action::Build { blueprint } | Action::Activate { blueprint } if turn.success => {
-                Some(blueprint)
-            }
-            _ => None,
-        };
+        let changed = (turn.action.thing())
+            .filter(|&(thing, _)| thing == Thing::Blueprint && turn.success)
+            .map(|(_, id)| BlueprintId(id));
         for (&blueprint, stage) in self.stages.iter_mut().filter(|(id, _)| Some(**id) != changed) {
             *stage = after.stage(blueprint).unwrap_or(*stage);
         }

@@ -98,7 +98,23 @@ impl Teller {
             (_, Action::Build { blueprint }) if view.stage(blueprint) == Some(Stage::Ready) => {
                 ("build_finished", format!("finishes building {}", names.of(blueprint)))
             }
-            _ => return None,
+            (
+                Effect::None,
+                Action::Wait
+                | Action::WriteMemory { .. }
+                | Action::TakeMessage { .. }
+                | Action::Send { .. }
+                | Action::Build { .. },
+            ) => return None,
+            // These always have an effect.
+            (
+                Effect::None,
+                Action::Pickup
+                | Action::Drop
+                | Action::Route { .. }
+                | Action::GatherMaterial { .. }
+                | Action::Activate { .. },
+            ) => return None,
         })
     }
 
@@ -202,7 +218,6 @@ impl Observer for Teller {
     fn fault(&mut self, fault: &Fault, signal: Option<&Signal>) {
         let bit = signal.map(words::message).unwrap_or_default();
         let due = signal.map_or(0, |signal| signal.deliver_tick);
-        #[deny(clippy::wildcard_enum_match_arm)]
         let (link, detail) = match *fault {
             Fault::Crash { cell, .. } => {
                 return self.forget(cell, "fault", "crashes and forgets everything (a fault)");
@@ -220,7 +235,6 @@ impl Observer for Teller {
             Fault::Delay { link, .. } => (link, format!("holds a {bit} back until tick {due}")),
             Fault::Duplicate { link, .. } => (link, format!("repeats a {bit}, due at tick {due}")),
             Fault::Flip { link, .. } => (link, format!("flips a message to {bit}")),
-            _ => unreachable!("the crates of one release know the same faults"),
         };
         self.say(self.names.of(link), "fault", format!("{detail} (a fault)"));
     }

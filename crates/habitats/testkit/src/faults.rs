@@ -30,7 +30,6 @@ pub fn schedule(world: &ValidExperiment, seed: u64, count: usize) -> Vec<Fault> 
                 Fault::Crash { cell: dice.pick(world.all_cells().map(|cell| cell.id))?, tick }
             }
             FaultKind::Block => Fault::Block { edge: edge(&mut dice, world)?, tick, ticks: span },
-            other => unreachable!("`{other}` is never drawn"),
         })
     };
     std::iter::repeat_with(draw).flatten().take(count).collect()

@@ -31,12 +31,11 @@ impl<'a> Faults<'a> {
     fn due(&mut self, tick: Tick, sent: &[Signal]) -> Vec<(Place, Fault)> {
         let (schedule, mut due) = (self.schedule, Vec::new());
         while let Some(place) = self.waiting.pop_if(|place| schedule[*place].tick() == tick) {
-            match schedule[place] {
-                Fault::Outage { link, ticks, .. } => {
-                    let over = tick.saturating_add(ticks);
-                    self.outages.entry(link).or_default().push(Reverse((place, over)));
-                }
-                fault => due.push((place, fault)),
+            if let Fault::Outage { link, ticks, .. } = schedule[place] {
+                let over = tick.saturating_add(ticks);
+                self.outages.entry(link).or_default().push(Reverse((place, over)));
+            } else {
+                due.push((place, schedule[place]));
             }
         }
         for &Signal { link, .. } in sent {
@@ -79,7 +78,6 @@ impl Shadow<'_> {
     }
 
     fn suffer(&mut self, fault: Fault, hit: &mut Vec<Signal>) {
-        #[deny(clippy::wildcard_enum_match_arm)]
         match fault {
             Fault::Drop { .. } | Fault::Outage { .. } => {
                 self.post.pending_count -= hit.len();
@@ -106,7 +104,6 @@ impl Shadow<'_> {
                 let through = through.or_default();
                 *through = tick.saturating_add(ticks).max(*through);
             }
-            _ => unreachable!("the crates of one release know the same faults"),
         }
     }
 }

@@ -35,7 +35,14 @@ impl Shadow<'_> {
             }
             Action::TakeMessage { port, .. } => self.prefetch_inbox(middle.cell, port),
             Action::Pickup | Action::Drop => self.prefetch_station(middle),
-            _ => {}
+            Action::Wait
+            | Action::Turn { .. }
+            | Action::WriteMemory { .. }
+            | Action::Route { .. }
+            | Action::GatherMaterial { .. }
+            | Action::Move { .. }
+            | Action::Build { .. }
+            | Action::Activate { .. } => {}
         }
         if let Action::Pickup = near.action
             && let Some(Station::Source(at)) = self.ground.station(near.position_before)

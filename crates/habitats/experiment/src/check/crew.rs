@@ -1,6 +1,8 @@
 //! Cells, their programs, their links and the blueprints that they build.
 
-use crewlab_rules::{Action, CONDITIONS_MAX, Condition, Program, RULES_MAX, canonical_len};
+use crewlab_rules::{
+    Action, CONDITIONS_MAX, Condition, Program, RULES_MAX, Subject, Thing, canonical_len,
+};
 
 use super::{Checker, Path, Seen};
 use crate::{Body, Cell, CellId, Endpoint, Limits, Link, Point};
@@ -110,26 +112,27 @@ impl Checker<'_> {
     }
 
     fn condition(&mut self, path: Path, condition: Condition) {
-        match condition {
-            Condition::HasMaterial { .. } => self.needs_version(path, "`has_material`", 3),
-            Condition::AssemblyStage { blueprint, .. } => {
-                let path = format_args!("{path}.blueprint");
-                self.known(path, "blueprint", &self.index.blueprints, blueprint.0);
-            }
-            _ => {}
+        if let Condition::HasMaterial { .. } = condition {
+            self.needs_version(path, "`has_material`", 3);
+        }
+        if let Subject::Site(blueprint) = condition.subject() {
+            self.thing(path, Thing::Blueprint, blueprint.0);
+        }
+    }
+
+    fn action(&mut self, path: Path, action: Action) {
+        if let Some((thing, id)) = action.thing() {
+            self.thing(path, thing, id);
         }
     }
 
     /// Stocks and blueprints exist only from version 3, so naming one needs no check of its own.
-    fn action(&mut self, path: Path, action: Action) {
-        let (kind, ids, id) = match action {
-            Action::Route { valve, .. } => ("valve", &self.index.valves, valve.0),
-            Action::GatherMaterial { stock } => ("stock", &self.index.stocks, stock.0),
-            Action::Build { blueprint } | Action::Activate { blueprint } => {
-                ("blueprint", &self.index.blueprints, blueprint.0)
-            }
-            _ => return,
+    fn thing(&mut self, path: Path, thing: Thing, id: u16) {
+        let ids = match thing {
+            Thing::Valve => &self.index.valves,
+            Thing::Stock => &self.index.stocks,
+            Thing::Blueprint => &self.index.blueprints,
         };
-        self.known(format_args!("{path}.{kind}"), kind, ids, id);
+        self.known(format_args!("{path}.{}", thing.noun()), thing.noun(), ids, id);
     }
 }

@@ -85,7 +85,6 @@ impl Menu {
                     (self.edges(view).cartesian_product(spans.clone()))
                         .map(|(edge, ticks)| Fault::Block { edge, tick, ticks }),
                 ),
-                _ => unreachable!("the crates of one release know the same faults"),
             }
         }
     }
@@ -175,7 +174,6 @@ fn rank(fault: &Fault) -> u8 {
         FaultKind::Flip => 3,
         FaultKind::Delay => 4,
         FaultKind::Duplicate => 5,
-        _ => unreachable!("the crates of one release know the same faults"),
     }
 }
 

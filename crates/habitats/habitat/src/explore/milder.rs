@@ -7,6 +7,7 @@ use itertools::Itertools;
 const SHORT: u32 = 8;
 
 /// Mildest first. An outage becomes a drop only if `may_drop`.
+#[deny(clippy::wildcard_enum_match_arm)]
 pub(super) fn milder(fault: &Fault, may_drop: bool) -> Vec<Fault> {
     match *fault {
         Fault::Delay { link, tick, by } => {
@@ -23,7 +24,7 @@ pub(super) fn milder(fault: &Fault, may_drop: bool) -> Vec<Fault> {
         Fault::Block { edge, tick, ticks } => {
             parts(tick, ticks).map(|(tick, ticks)| Fault::Block { edge, tick, ticks }).collect()
         }
-        _ => Vec::new(),
+        Fault::Drop { .. } | Fault::Flip { .. } | Fault::Crash { .. } => Vec::new(),
     }
 }
 

@@ -38,7 +38,6 @@ pub(super) fn sentence(experiment: &ValidExperiment, names: &Names, fault: &Faul
         Fault::Block { edge, ticks: span, .. } => {
             format!("the way {} is blocked for {}", between(edge), ticks(span))
         }
-        _ => unreachable!("the crates of one release know the same faults"),
     };
     format!("at tick {}, {happening}", fault.tick())
 }

@@ -109,7 +109,7 @@ impl Observer for Scribe<'_> {
             }
             Effect::Gathered { token, stock } => (24, token.0, stock.0),
             Effect::Born { child, token, .. } => (25, token.0, child.0),
-            _ => return,
+            Effect::None => return,
         };
         self.write(Entry::new(tag).and(matter.to_le_bytes()).and(place.to_le_bytes()));
     }

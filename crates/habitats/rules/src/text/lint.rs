@@ -3,7 +3,7 @@
 use crewlab_source::Diagnostic;
 
 use super::{Printer, Script, reach};
-use crate::{Action, BitSource, Condition, Port, Program, Rule, Slot, Write};
+use crate::{Action, Condition, Port, Program, Rule, Slot, Subject, Write};
 
 /// What the cells that run one program have around them, all taken together.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -92,11 +92,9 @@ impl Lint<'_> {
             let hint = "the first rule that applies wins, so move this one up";
             ("whenever it applies, so does an earlier rule".to_owned(), hint)
         } else {
-            let (slot, value) = rule.when.iter().find_map(|&condition| match condition {
-                Condition::Memory { slot, value } if !self.may_hold(slot, value) => {
-                    Some((slot, value))
-                }
-                _ => None,
+            let (slot, value) = rule.when.iter().find_map(|&condition| {
+                let Condition::Memory { slot, value } = condition else { return None };
+                (!self.may_hold(slot, value)).then_some((slot, value))
             })?;
             let names = self.printer.vocabulary();
             let reason =
@@ -122,16 +120,11 @@ impl Lint<'_> {
 }
 
 fn inputs_of(rule: &Rule) -> impl Iterator<Item = Port> {
-    let tested = rule.when.iter().filter_map(|condition| match *condition {
-        Condition::HasMessage { port, .. } | Condition::MessageBit { port, .. } => Some(port),
-        _ => None,
+    let tested = rule.when.iter().filter_map(|condition| {
+        let Subject::Input(port) = condition.subject() else { return None };
+        Some(port)
     });
-    tested.chain(match rule.action {
-        Action::TakeMessage { port, .. }
-        | Action::Send { bit: BitSource::Message { port }, .. }
-        | Action::Route { bit: BitSource::Message { port }, .. } => Some(port),
-        _ => None,
-    })
+    tested.chain(rule.action.input())
 }
 
 fn unlinked(end: &str, port: &str, key: &str) -> Diagnostic {

@@ -19,7 +19,7 @@ use crewlab_source::{Diagnostic, Diagnostics, Source, Words};
 pub use self::lint::Setting;
 pub use self::print::Printer;
 pub use self::vocabulary::Vocabulary;
-use crate::{Action, BlueprintId, Condition, Program, Rule, StockId, ValveId};
+use crate::{Condition, Program, Rule, Thing};
 
 const CODE: &str = "invalid_rules";
 
@@ -57,27 +57,6 @@ pub struct Line {
     pub span: Range<usize>,
     /// Positions in the program. Counters, `every` and choices make more than one.
     pub rules: Range<usize>,
-}
-
-/// What a program can name outside its own cell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Thing {
-    /// Named by `route`.
-    Valve,
-    /// Named by `gather`.
-    Stock,
-    /// Named by `build`, `activate` and tests of a stage.
-    Blueprint,
-}
-
-impl Thing {
-    fn noun(self) -> &'static str {
-        match self {
-            Self::Valve => "valve",
-            Self::Stock => "stock",
-            Self::Blueprint => "blueprint",
-        }
-    }
 }
 
 /// The first use of a name or id for a [`Thing`].
@@ -166,16 +145,9 @@ impl Script {
     fn with_ids(&self, ids: &[u16]) -> Program {
         let mut rules = self.rules.clone();
         for rule in &mut rules {
-            for condition in &mut rule.when {
-                if let Condition::AssemblyStage { blueprint: BlueprintId(id), .. } = condition {
-                    *id = ids[usize::from(*id)];
-                }
-            }
-            if let Action::Route { valve: ValveId(id), .. }
-            | Action::GatherMaterial { stock: StockId(id) }
-            | Action::Build { blueprint: BlueprintId(id) }
-            | Action::Activate { blueprint: BlueprintId(id) } = &mut rule.action
-            {
+            let tested = rule.when.iter_mut().filter_map(Condition::blueprint_mut);
+            let named = rule.action.operands().thing.map(|(_, id)| id);
+            for id in tested.map(|blueprint| &mut blueprint.0).chain(named) {
                 *id = ids[usize::from(*id)];
             }
         }

@@ -31,7 +31,7 @@ impl Palette {
         let inputs = inputs.map(|link| link.to_port).unique().collect_vec();
         let outputs = world.all_links().filter_map(|link| match link.from {
             Endpoint::Cell { id, port } if cells.contains(&id) => Some(port),
-            _ => None,
+            Endpoint::Cell { .. } | Endpoint::Depot { .. } => None,
         });
         let (slot, bit) = (Slot::ALL[0], BitSource::Constant { value: true });
         let mut conditions = Vec::new();
@@ -126,18 +126,22 @@ impl Palette {
             Action::TakeMessage { port, .. } => Action::TakeMessage { port, slot: slot_to_use },
             Action::Send { port, .. } => Action::Send { port, bit },
             Action::Route { valve, .. } => Action::Route { valve, bit },
-            other => other,
+            Action::Wait
+            | Action::Pickup
+            | Action::Drop
+            | Action::GatherMaterial { .. }
+            | Action::Build { .. }
+            | Action::Activate { .. } => action,
         }
     }
 }
 
 /// A slot and a value: mostly ones that the rules already test or write.
 pub(super) fn write(rules: &[Rule], dice: &mut Dice) -> Write {
-    let tested =
-        rules.iter().flat_map(|rule| &rule.when).filter_map(|condition| match *condition {
-            Condition::Memory { slot, value } => Some(Write { slot, value }),
-            _ => None,
-        });
+    let tested = rules.iter().flat_map(|rule| &rule.when).filter_map(|&condition| {
+        let Condition::Memory { slot, value } = condition else { return None };
+        Some(Write { slot, value })
+    });
     let mut known = tested.chain(rules.iter().filter_map(|rule| rule.remember));
     let at = dice.below(known.clone().count());
     match (known.nth(at), dice.below(10)) {

@@ -1,6 +1,6 @@
 //! Edits to a program seen as a state machine, whose states are the values of a slot.
 
-use crewlab_rules::{Action, BitSource, Condition, Rule, Slot, Write};
+use crewlab_rules::{Action, BitSource, Condition, Operands, Rule, Slot, Write};
 
 use super::{Draft, fresh, palette};
 
@@ -48,12 +48,8 @@ pub(super) fn rename_slot(draft: &mut Draft<'_>, _: usize) -> Option<()> {
     let rename = |slot: &mut Slot| *slot = if *slot == from { to } else { *slot };
     visit(&mut draft.rules, |_, slot, _| rename(slot));
     for rule in &mut draft.rules {
-        if let Action::TakeMessage { slot, .. }
-        | Action::Send { bit: BitSource::Memory { slot }, .. }
-        | Action::Route { bit: BitSource::Memory { slot }, .. } = &mut rule.action
-        {
-            rename(slot);
-        }
+        let Operands { read, written, .. } = rule.action.operands();
+        read.into_iter().chain(written).for_each(rename);
     }
     Some(())
 }

@@ -113,7 +113,8 @@ impl Traffic {
             Fault::Delay { .. } => Message::LATE,
             Fault::Duplicate { .. } => Message::COPY,
             Fault::Flip { .. } => Message::FLIPPED,
-            _ => return self.close(signal, Fate::Dropped),
+            Fault::Drop { .. } | Fault::Outage { .. } => return self.close(signal, Fate::Dropped),
+            Fault::Crash { .. } | Fault::Block { .. } => return,
         };
         let message = self.message(signal);
         message.due = signal.deliver_tick;

@@ -45,7 +45,6 @@ impl Run<'_> {
                     }
                 }
                 Fault::Outage { .. } | Fault::Block { .. } => {}
-                _ => unreachable!("the reference knows every fault"),
             }
         }
     }
