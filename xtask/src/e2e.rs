@@ -57,14 +57,14 @@ fn lint_python(python: &Path) -> Result<()> {
     )
 }
 
-/// All of the project's JavaScript is the replay page's.
+/// The tools are installed beside the replay page, and lint the JavaScript of every crate.
 fn lint_javascript() -> Result<()> {
-    let npm = |arguments: &[&str]| {
-        run_program(
-            program("npm").current_dir(checkout().join("crates/seam/view/page")).args(arguments),
-        )
-    };
-    npm(&["ci", "--no-audit", "--no-fund", "--loglevel=error"])?;
-    npm(&["exec", "--no", "--", "eslint", "--max-warnings=0", "."])?;
-    npm(&["exec", "--no", "--", "tsc"])
+    let page = checkout().join("crates/seam/view/page");
+    let tool = |name| program(page.join("node_modules/.bin").join(name));
+    let install = ["ci", "--no-audit", "--no-fund", "--loglevel=error"];
+    run_program(program("npm").current_dir(&page).args(install))?;
+    let files = output(program("git").args(["ls-files", "*.js"]))?;
+    let rules = page.join("eslint.config.js");
+    run_program(tool("eslint").args(["--max-warnings=0", "-c"]).arg(rules).args(files.lines()))?;
+    run_program(tool("tsc").current_dir(&page))
 }

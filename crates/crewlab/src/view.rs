@@ -3,10 +3,12 @@
 use std::path::Path;
 
 use crewlab_colony::Colony;
+use crewlab_experiment::Fault;
+pub use crewlab_habitat::family::still;
 use crewlab_habitat::save::Standing;
 use crewlab_search::Checkpoint;
 use crewlab_source::display_name;
-use crewlab_view::{FaultMap, Film};
+use crewlab_view::{FaultMap, MappedFault, RunView};
 pub use crewlab_view::{Page, Span};
 
 use crate::explore::{Limits, SavedExploration};
@@ -55,7 +57,7 @@ fn draw_path(path: &Path, options: &Options, schedule: Schedule, span: Span) -> 
     };
     if study::directory_of(path).is_some() {
         as_stored("a study").and(refuse_span("a study", span))?;
-        return Ok(Page::study(study::open(path)?.status()?));
+        return Ok(study::open(path)?.status()?.page());
     }
     let case = match read(path, options)? {
         Found::Saved(Saved::Habitat(standing)) => {
@@ -67,12 +69,12 @@ fn draw_path(path: &Path, options: &Options, schedule: Schedule, span: Span) -> 
         }
         Found::Input(input) if Checkpoint::is_checkpoint(&input.source) => {
             as_stored("a search").and(refuse_span("a search", span))?;
-            return Ok(Page::search(title, Checkpoint::parse(&input.source)?.findings()));
+            return Ok(Checkpoint::parse(&input.source)?.findings().page(&title));
         }
         Found::Input(input) => {
             let subject = Subject::of_input(&input, options)?;
             if let Some(trial) = subject.trial() {
-                Film::check_habitat(trial, span)?;
+                crewlab_habitat::family::check_size(trial, span)?;
             }
             Case::new(subject, schedule)?
         }
@@ -98,9 +100,16 @@ fn exploration(
     if let Some(trial) = subject.trial() {
         let limits = Limits::default().steps(FAULT_MAP_STEPS_MAX);
         let singles = subject.single_faults(&saved.query, &limits)?.into_iter();
-        let typed =
-            singles.filter_map(|it| Some((serde_json::from_value(it.fault).ok()?, it.fails)));
-        map = FaultMap::new(trial, typed);
+        map = FaultMap::new(singles.filter_map(|single| {
+            let fault: Fault = serde_json::from_value(single.fault.clone()).ok()?;
+            let target = match (fault, fault.link()) {
+                (Fault::Crash { cell, .. }, _) => (1, trial.names().of(cell)),
+                (Fault::Block { edge, .. }, _) => (2, format!("edge {edge}")),
+                (_, link) => (0, trial.names().of(link?)),
+            };
+            let (tick, sentence) = (fault.tick().into(), trial.describe(&fault));
+            Some(MappedFault { target, tick, sentence, fault: single.fault, fails: single.fails })
+        }));
     }
     Page::exploration(title, &saved.exploration, map, fault_free, |faults| {
         run_and_draw(&subject, &Schedule::of(faults)?, span)
@@ -115,36 +124,40 @@ fn refuse_span(what: &str, span: Span) -> Result<()> {
 }
 
 fn save(title: String, standing: &Standing, span: Span) -> Result<Page> {
-    let film =
-        Film::habitat(&standing.trial, &standing.faults, span.until(standing.tick().into())?)?;
+    let film = crewlab_habitat::family::replay(
+        &standing.trial,
+        &standing.faults,
+        span.until(standing.tick().into())?,
+    )?;
     let state = if standing.is_finished() { "finished" } else { "paused" };
     let summary = format!("a save, {state} at tick {} of {}", standing.tick(), standing.horizon());
-    let mut run = crewlab_view::Run::new(film, summary, &standing.report);
+    let mut run = RunView::new(film, summary, &standing.report);
     if let Some(receipt) = &standing.receipt {
         run = run.with_receipt(&receipt.to_bytes());
     }
     Ok(Page::run(title, run.with_highlights(&standing.highlights), None))
 }
 
-fn run_and_draw(subject: &Subject, schedule: &Schedule, span: Span) -> Result<crewlab_view::Run> {
+fn run_and_draw(subject: &Subject, schedule: &Schedule, span: Span) -> Result<RunView> {
     draw(subject, schedule, &subject.run(schedule)?, span)
 }
 
-fn draw(
-    subject: &Subject,
-    schedule: &Schedule,
-    run: &Run,
-    span: Span,
-) -> Result<crewlab_view::Run> {
+fn draw(subject: &Subject, schedule: &Schedule, run: &Run, span: Span) -> Result<RunView> {
     let film = match (subject.trial(), subject.drill()) {
-        (Some(trial), _) => Film::habitat(trial, &schedule.habitat_faults(trial)?, span)?,
-        (_, Some(drill)) => Film::scenario(drill, &schedule.parse()?, span)?,
+        (Some(trial), _) => {
+            crewlab_habitat::family::replay(trial, &schedule.habitat_faults(trial)?, span)?
+        }
+        (_, Some(drill)) => crewlab_scenario::family::replay(drill, &schedule.parse()?, span)?,
         (None, None) => {
             debug_assert_eq!(subject.kind(), Kind::Colony);
             // The receipt's colony holds the replies of any outside decider.
-            Film::colony(&Colony::from_bytes(run.receipt.input())?, &schedule.parse()?, span)?
+            crewlab_colony::family::replay(
+                &Colony::from_bytes(run.receipt.input())?,
+                &schedule.parse()?,
+                span,
+            )?
         }
     };
-    let drawn = crewlab_view::Run::new(film, &run.summary, &run.report);
+    let drawn = RunView::new(film, &run.summary, &run.report);
     Ok(drawn.with_highlights(&run.highlights).with_receipt(&run.receipt.to_bytes()))
 }

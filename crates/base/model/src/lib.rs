@@ -48,6 +48,6 @@ mod verdict;
 pub use chain::{Chain, ChainPoint};
 pub use digest::{Digest, ParseDigestError};
 pub use model::{Model, Rejected, Report};
-pub use moment::Moment;
+pub use moment::{Moment, TimeUnit};
 pub use stepwise::{Key, Stepwise};
 pub use verdict::{Outcome, Verdict};

@@ -28,3 +28,36 @@ impl Moment {
         Self { at, who: who.into(), event: event.into(), detail: detail.into() }
     }
 }
+
+/// What a model counts its time in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum TimeUnit {
+    /// Ticks, in each of which everything may act.
+    Tick,
+    /// Steps, in each of which one thing happens.
+    Step,
+    /// Nanoseconds.
+    Nanosecond,
+}
+
+impl TimeUnit {
+    /// An instant, for people.
+    ///
+    /// ```
+    /// # use crewlab_model::TimeUnit;
+    /// assert_eq!(TimeUnit::Tick.instant(11), "tick 11");
+    /// let seconds = [0, 1, 90_500_000_000, 100_000_000_000].map(|at| TimeUnit::Nanosecond.instant(at));
+    /// assert_eq!(seconds, ["0s", "0.000000001s", "90.5s", "100s"]);
+    /// ```
+    pub fn instant(self, at: u64) -> String {
+        match self {
+            Self::Tick => format!("tick {at}"),
+            Self::Step => format!("step {at}"),
+            Self::Nanosecond => {
+                let seconds = format!("{}.{:09}", at / 1_000_000_000, at % 1_000_000_000);
+                format!("{}s", seconds.trim_end_matches('0').trim_end_matches('.'))
+            }
+        }
+    }
+}

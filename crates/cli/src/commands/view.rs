@@ -50,7 +50,7 @@ impl Args {
         let page =
             crewlab::view::page(&self.file, &self.input.options(), self.faults.read()?, span)?;
         let text = match self.out.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("svg") => page.to_svg().ok_or_else(|| {
+            Some("svg") => crewlab::view::still(&page).ok_or_else(|| {
                 usage(
                     "only a habitat's run has a still picture",
                     "end the output's name with .html",

@@ -33,6 +33,8 @@
 mod colony;
 mod decider;
 mod event;
+#[cfg(feature = "family")]
+pub mod family;
 mod fault;
 mod file;
 mod grid;

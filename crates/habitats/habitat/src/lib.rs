@@ -28,6 +28,8 @@
 
 mod error;
 mod explore;
+#[cfg(feature = "family")]
+pub mod family;
 mod run;
 #[cfg(feature = "save")]
 pub mod save;

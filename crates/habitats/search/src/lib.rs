@@ -39,6 +39,7 @@ mod findings;
 mod ground;
 mod island;
 mod judge;
+mod page;
 mod plan;
 mod review;
 mod search;

@@ -54,6 +54,7 @@ mod forgery;
 mod fork;
 mod freeze;
 mod ledger;
+mod page;
 mod plan;
 mod practice;
 mod probe;

@@ -43,6 +43,8 @@ mod diff;
 mod drill;
 mod duration;
 mod event;
+#[cfg(feature = "family")]
+pub mod family;
 mod fault;
 mod field;
 mod genome;

@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crewlab_experiment::Fault;
 use crewlab_explore::{Conclusion, Count, Exploration, MaxFaults, Stop};
-use crewlab_habitat::Trial;
 use crewlab_model::Outcome;
 use itertools::Itertools;
 use serde::Serialize;
@@ -15,39 +13,40 @@ const SQUARES_MAX: usize = 20_000;
 /// A longer count is shown as a power of ten.
 const DIGITS_MAX: usize = 15;
 
-/// Which single faults break which verdicts of a habitat, by what they strike and when.
+/// Which single faults break which verdicts, by what they strike and when.
 #[derive(Debug, Serialize)]
 pub struct FaultMap(Vec<Row>);
 
 #[derive(Debug, Serialize)]
 struct Row {
     target: String,
-    squares: BTreeMap<u32, Vec<Single>>,
+    squares: BTreeMap<u64, Vec<MappedFault>>,
 }
 
+/// One fault, with its place on a [`FaultMap`].
 #[derive(Debug, Serialize)]
-struct Single {
-    sentence: String,
-    fault: Fault,
-    fails: Vec<String>,
+pub struct MappedFault {
+    /// Its row: the number of a group of rows, and the name of what it strikes.
+    #[serde(skip)]
+    pub target: (u8, String),
+    /// Its column.
+    #[serde(skip)]
+    pub tick: u64,
+    /// The fault in words.
+    pub sentence: String,
+    /// The fault as a schedule holds it.
+    pub fault: Value,
+    /// The verdicts that it fails alone.
+    pub fails: Vec<String>,
 }
 
 impl FaultMap {
-    /// Takes each fault with the verdicts that it fails alone. There is no map of no faults, or of
-    /// more than 20,000 squares.
-    pub fn new(
-        trial: &Trial,
-        singles: impl IntoIterator<Item = (Fault, Vec<String>)>,
-    ) -> Option<Self> {
-        let mut rows: BTreeMap<(u8, String), BTreeMap<u32, Vec<Single>>> = BTreeMap::new();
-        for (fault, fails) in singles {
-            let target = match (fault, fault.link()) {
-                (Fault::Crash { cell, .. }, _) => (1, trial.names().of(cell)),
-                (Fault::Block { edge, .. }, _) => (2, format!("edge {edge}")),
-                (_, link) => (0, trial.names().of(link?)),
-            };
-            let square = rows.entry(target).or_default().entry(fault.tick()).or_default();
-            square.push(Single { sentence: trial.describe(&fault), fault, fails });
+    /// There is no map of no faults, or of more than 20,000 squares.
+    pub fn new(faults: impl IntoIterator<Item = MappedFault>) -> Option<Self> {
+        let mut rows: BTreeMap<_, BTreeMap<_, Vec<_>>> = BTreeMap::new();
+        for fault in faults {
+            let row = rows.entry(fault.target.clone()).or_default();
+            row.entry(fault.tick).or_default().push(fault);
         }
         let squares: usize = rows.values().map(BTreeMap::len).sum();
         let rows = rows.into_iter().map(|((_, target), squares)| Row { target, squares });

@@ -1,35 +1,34 @@
-//! Draws runs, explorations and studies as pages that open offline.
+//! Draws runs and explorations as pages that open offline. It knows no model.
 //!
-//! A [`Film`] is everything that a run showed, tick by tick. A [`Run`] adds its verdicts, and a
-//! [`Page`] holds one or more of them. All of it is computed here: the page's script only looks
-//! values up and draws them, so it cannot disagree with the engine.
+//! A [`Replay`] is everything that a run showed: a model's own [`ReplayData`] with the [`Script`]
+//! that draws it, or just its moments. A [`RunView`] adds its verdicts, and a [`Page`] holds one or
+//! more of them. All of it is computed in Rust. The script only looks values up and draws them, so
+//! it cannot disagree with the model.
 //!
 //! ```
-//! use crewlab_habitat::Trial;
-//! use crewlab_view::{Film, Page, Run, Span};
+//! use crewlab_model::{Moment, Report, TimeUnit, Verdict};
+//! use crewlab_view::{Page, Replay, RunView, Span};
 //!
-//! let world = crewlab_testkit::crews::squads(5, 20).validate(crewlab_experiment::Limits::CREWLAB)?;
-//! let trial = Trial::new(world, Default::default(), Default::default())?;
-//! let report = trial.run_through(&[], &mut ())?.report();
+//! let moments = [Moment::new(2, "bank", "charge", "charges order 12")];
+//! let replay = Replay::of_moments(moments.into_iter(), TimeUnit::Tick, Vec::new(), Span::ALL)?;
+//! let report = Report::new(vec![Verdict::pass("once", "it was charged once")]);
 //!
-//! let run = Run::new(Film::habitat(&trial, &[], Span::ALL)?, "one squad", &report);
-//! let html = Page::run("Squad", run, None).to_html();
-//! assert!(html.contains("<title>Squad · crewlab</title>"));
+//! let html = Page::run("Payment", RunView::new(replay, "2 ticks", &report), None).to_html();
+//! assert!(html.contains("<title>Payment · crewlab</title>"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod colony;
 mod exploration;
-mod film;
-mod habitat;
-mod html;
+mod log;
 mod page;
-mod scenario;
+mod replay;
+mod script;
 mod span;
-mod still;
 mod track;
 
-pub use exploration::FaultMap;
-pub use film::Film;
-pub use page::{Page, Run};
-pub use span::Span;
+pub use exploration::{FaultMap, MappedFault};
+pub use page::{Page, RunView};
+pub use replay::{Parting, Replay, ReplayData};
+pub use script::Script;
+pub use span::{SAMPLES_MAX, Span};
+pub use track::{Sampler, Track};

@@ -4,31 +4,30 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use crewlab_explore::Exploration;
 use crewlab_model::{Moment, Outcome, Report, Verdict};
-use crewlab_search::Findings;
-use crewlab_study::Summary;
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::exploration::Survey;
-use crate::film::Parting;
-use crate::span::SAMPLES_MAX;
-use crate::{FaultMap, Film};
+use crate::{FaultMap, Parting, Replay, SAMPLES_MAX, Script, script};
 
-/// A [`Film`] with its verdicts.
+/// A [`Replay`] with its verdicts.
 #[derive(Debug, Serialize)]
-pub struct Run {
-    pub(crate) summary: String,
-    pub(crate) outcome: Outcome,
-    pub(crate) verdicts: Vec<Verdict>,
+pub struct RunView {
+    summary: String,
+    /// The worst of its verdicts.
+    pub outcome: Outcome,
+    /// Its verdicts.
+    pub verdicts: Vec<Verdict>,
     highlights: Vec<Moment>,
     receipt: Option<String>,
-    pub(crate) parting: Option<Parting>,
-    pub(crate) film: Film,
+    parting: Option<Parting>,
+    /// What it showed.
+    pub replay: Replay,
 }
 
-impl Run {
+impl RunView {
     /// `summary` says in one line how it ended and what it cost.
-    pub fn new(film: Film, summary: impl Into<String>, report: &Report) -> Self {
+    pub fn new(replay: Replay, summary: impl Into<String>, report: &Report) -> Self {
         Self {
             summary: summary.into(),
             outcome: report.outcome(),
@@ -36,7 +35,7 @@ impl Run {
             highlights: Vec::new(),
             receipt: None,
             parting: None,
-            film,
+            replay,
         }
     }
 
@@ -53,30 +52,41 @@ impl Run {
     }
 
     fn beside(self, fault_free: &Self) -> Self {
-        Self { parting: self.film.parts_from(&fault_free.film), ..self }
+        Self { parting: self.replay.parts_from(&fault_free.replay), ..self }
     }
 }
 
 /// One page. Equal inputs give equal bytes.
 #[derive(Debug, Serialize)]
 pub struct Page {
-    pub(crate) title: String,
+    /// Its heading.
+    pub title: String,
     #[serde(flatten)]
-    pub(crate) content: Content,
+    content: Content,
 }
 
 #[derive(Debug, Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
-pub(crate) enum Content {
-    Run { run: Box<Run>, fault_free: Option<Box<Run>> },
-    Exploration { survey: Box<Survey>, fault_free: Box<Run>, runs: Vec<Run> },
-    Study { summary: Box<Summary> },
-    Search { findings: Findings },
+enum Content {
+    Run {
+        run: Box<RunView>,
+        fault_free: Option<Box<RunView>>,
+    },
+    Exploration {
+        survey: Box<Survey>,
+        fault_free: Box<RunView>,
+        runs: Vec<RunView>,
+    },
+    Other {
+        #[serde(skip)]
+        script: Script,
+        data: Value,
+    },
 }
 
 impl Page {
     /// One run. If it has faults, give the same run without them, and the two play side by side.
-    pub fn run(title: impl Into<String>, run: Run, fault_free: Option<Run>) -> Self {
+    pub fn run(title: impl Into<String>, run: RunView, fault_free: Option<RunView>) -> Self {
         let run = Box::new(match &fault_free {
             Some(fault_free) => run.beside(fault_free),
             None => run,
@@ -85,21 +95,21 @@ impl Page {
         Self { title: title.into(), content }
     }
 
-    /// What a search for faults found. `replay` gives the run of a counterexample's schedule, and is
+    /// What a search for faults found. `play` gives the run of a counterexample's schedule, and is
     /// asked for as many as the page can hold; the rest are only listed.
     ///
     /// # Errors
-    /// Those of `replay`.
+    /// Those of `play`.
     pub fn exploration<E>(
         title: impl Into<String>,
         found: &Exploration<Value>,
         map: Option<FaultMap>,
-        fault_free: Run,
-        mut replay: impl FnMut(&[Value]) -> Result<Run, E>,
+        fault_free: RunView,
+        mut play: impl FnMut(&[Value]) -> Result<RunView, E>,
     ) -> Result<Self, E> {
-        let room = (SAMPLES_MAX / fault_free.film.samples.max(1)).max(1) as usize;
+        let room = (SAMPLES_MAX / fault_free.replay.samples.max(1)).max(1) as usize;
         let played = found.counterexamples.iter().take(room);
-        let runs = played.map(|one| Ok(replay(&one.schedule)?.beside(&fault_free)));
+        let runs = played.map(|one| Ok(play(&one.schedule)?.beside(&fault_free)));
         let content = Content::Exploration {
             runs: runs.collect::<Result<_, E>>()?,
             survey: Box::new(Survey::new(found, map)),
@@ -108,23 +118,35 @@ impl Page {
         Ok(Self { title: title.into(), content })
     }
 
-    /// Where a study stands: its selection, its transfer trials and its controls.
-    pub fn study(summary: Summary) -> Self {
-        Self { title: summary.name.clone(), content: Content::Study { summary: Box::new(summary) } }
+    /// Anything else, as the `data` that its own `script` draws.
+    pub fn other(title: impl Into<String>, script: Script, data: &impl Serialize) -> Self {
+        let content = Content::Other { script, data: serde_json::json!(data) };
+        Self { title: title.into(), content }
     }
 
-    /// How a search for cheaper programs went, and what each tolerance costs.
-    pub fn search(title: impl Into<String>, findings: Findings) -> Self {
-        Self { title: title.into(), content: Content::Search { findings } }
-    }
-
-    /// What it shows: `run`, `exploration`, `study` or `search`.
+    /// What it shows: `run`, `exploration`, or the name of its own script.
     pub fn kind(&self) -> &'static str {
         match self.content {
             Content::Run { .. } => "run",
             Content::Exploration { .. } => "exploration",
-            Content::Study { .. } => "study",
-            Content::Search { .. } => "search",
+            Content::Other { script, .. } => script.name,
         }
+    }
+
+    /// The run that it shows, if it is the page of one, and the same run with no faults.
+    pub fn runs(&self) -> Option<(&RunView, Option<&RunView>)> {
+        let Content::Run { run, fault_free } = &self.content else { return None };
+        Some((run, fault_free.as_deref()))
+    }
+
+    /// The whole page as one file, which asks the network for nothing.
+    pub fn to_html(&self) -> String {
+        let script = match &self.content {
+            Content::Run { run, .. } | Content::Exploration { fault_free: run, .. } => {
+                run.replay.script
+            }
+            Content::Other { script, .. } => *script,
+        };
+        script::html(&self.title, script, &serde_json::to_vec(self).expect("a page is plain data"))
     }
 }

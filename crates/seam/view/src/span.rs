@@ -5,18 +5,20 @@ use std::str::FromStr;
 
 use crewlab_source::{Diagnostic, grouped};
 
-/// The most values that one film samples. A browser opens that many in a second or two.
-pub(crate) const SAMPLES_MAX: u64 = 5_000_000;
+/// The most values that one replay samples. A browser opens that many in a second or two.
+pub const SAMPLES_MAX: u64 = 5_000_000;
 /// Past this, one pixel of the scrubber skips a hundred ticks.
 const TICKS_MAX: u64 = 100_000;
 
-/// A range of ticks, with both ends. For a scenario, which has no ticks, it is in seconds.
+/// A range of ticks, with both ends. A model that counts nanoseconds takes it as seconds.
 ///
 /// It is written `100..200`, `100..` or `..200`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Span {
-    pub(crate) first: u64,
-    pub(crate) last: u64,
+    /// The first tick.
+    pub first: u64,
+    /// The last tick.
+    pub last: u64,
 }
 
 impl Span {
@@ -36,12 +38,16 @@ impl Span {
         Ok(Self { last: self.last.min(end), ..self })
     }
 
-    pub(crate) fn contains(self, tick: u64) -> bool {
+    /// Whether `tick` is in it.
+    pub fn contains(self, tick: u64) -> bool {
         (self.first..=self.last).contains(&tick)
     }
 
     /// How many values it takes to sample `each` at every tick.
-    pub(crate) fn samples(self, each: u64) -> Result<u64, Diagnostic> {
+    ///
+    /// # Errors
+    /// `page_too_large`.
+    pub fn samples(self, each: u64) -> Result<u64, Diagnostic> {
         let (ticks, most) = (self.last - self.first, (SAMPLES_MAX / each.max(1)).min(TICKS_MAX));
         if ticks <= most {
             return Ok(each * (ticks + 1));
@@ -51,7 +57,7 @@ impl Span {
     }
 
     /// The refusal of this span, which suggests one of `length`.
-    pub(crate) fn too_large(self, message: String, length: u64) -> Diagnostic {
+    pub fn too_large(self, message: String, length: u64) -> Diagnostic {
         let shorter = Self { last: self.first + length, ..self };
         Diagnostic::error("page_too_large", message)
             .with_hint(format!("choose a range, such as --ticks {shorter}"))

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 /// A track that is still being sampled.
 #[derive(Debug)]
-pub(crate) struct Sampler<T> {
+pub struct Sampler<T> {
     values: IndexSet<T>,
     changes: Vec<u64>,
 }
@@ -20,25 +20,26 @@ impl<T> Default for Sampler<T> {
 
 impl<T: Eq + Hash> Sampler<T> {
     /// Ticks must come in order.
-    pub(crate) fn sample(&mut self, tick: u64, value: T) {
+    pub fn sample(&mut self, tick: u64, value: T) {
         if self.changes.last().is_none_or(|&latest| self.values[latest as usize] != value) {
             self.changes.extend([tick, self.values.insert_full(value).0 as u64]);
         }
     }
 
     /// The track, with each distinct value put into the form that the page shows.
-    pub(crate) fn show<U>(self, show: impl FnMut(T) -> U) -> Track<U> {
+    pub fn show<U>(self, show: impl FnMut(T) -> U) -> Track<U> {
         Track { values: self.values.into_iter().map(show).collect(), changes: self.changes }
     }
 
-    pub(crate) fn finish(self) -> Track<T> {
+    /// The track, with the values as they were sampled.
+    pub fn finish(self) -> Track<T> {
         self.show(|value| value)
     }
 }
 
-/// It has no value before its first change, as a cell has none before its birth.
+/// One value over time. It has no value before its first change, as a cell has none before its birth.
 #[derive(Debug, Serialize)]
-pub(crate) struct Track<T> {
+pub struct Track<T> {
     values: Vec<T>,
     /// Pairs of a tick and an index into `values`.
     changes: Vec<u64>,
@@ -49,13 +50,14 @@ impl<T: PartialEq> Track<T> {
         self.changes.as_chunks().0
     }
 
-    pub(crate) fn at(&self, tick: u64) -> Option<&T> {
+    /// The value at `tick`.
+    pub fn at(&self, tick: u64) -> Option<&T> {
         let latest = self.pairs().partition_point(|&[from, _]| from <= tick).checked_sub(1)?;
         Some(&self.values[self.pairs()[latest][1] as usize])
     }
 
     /// The first tick at which `other` has another value.
-    pub(crate) fn parts_from(&self, other: &Self) -> Option<u64> {
+    pub fn parts_from(&self, other: &Self) -> Option<u64> {
         let ticks = itertools::merge(self.pairs(), other.pairs()).map(|&[tick, _]| tick);
         ticks.into_iter().find(|&tick| self.at(tick) != other.at(tick))
     }

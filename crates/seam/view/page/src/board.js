@@ -23,13 +23,13 @@ const REACH = 12;
 
 /**
  * One map for each run. They zoom and move together.
- * @template {HabitatFilm | ColonyFilm} F
+ * @template {HabitatReplay | ColonyReplay} F
  * @param {Run<F>[]} runs
  * @param {Cursor} cursor
  * @param {(run: Run<F>) => Painter} painter
  */
 export function boards(runs, cursor, painter) {
-  const { rows } = runs[0].film;
+  const { rows } = runs[0].replay;
   const middle = { zoom: 1, x: rows[0].length / 2, y: rows.length / 2 };
   const lens = { ...middle };
   const ground = new Ground(rows);

@@ -2,7 +2,7 @@
 
 import { badge, card, fill, header, html, note, table } from "page/dom";
 import { faultMap } from "page/faultmap";
-import { receiptLink, replay } from "page/run";
+import { receiptLink, runCards } from "page/run";
 import { recall, remember } from "page/state";
 
 /** @param {Page & { kind: "exploration" }} page */
@@ -21,13 +21,13 @@ export function explorationPage({ title, survey, fault_free, runs }) {
     buttons.forEach((button, at) => (button.ariaPressed = String(at === index)));
     fill(stage,
       html("div", { class: "heading" }, html("h2", {}, runs.length ? `Counterexample ${index + 1}` : "The run with no faults"), receiptLink(run, title)),
-      replay(run, run.film.faults.length ? fault_free : null, mounted.signal));
+      runCards(run, run.replay.faults.length ? fault_free : null, mounted.signal));
   }
 
   /** @param {number} index */
   function choose(index) {
-    const { film, parting } = runs[index];
-    remember({ run: index + 1, select: null, tick: film.kind === "scenario" ? null : (parting?.at ?? null) });
+    const { replay, parting } = runs[index];
+    remember({ run: index + 1, select: null, tick: replay.unit === "nanosecond" ? null : (parting?.at ?? null) });
     show(index);
     stage.scrollIntoView();
   }

@@ -2,9 +2,8 @@
 
 import { badge, fill, header } from "page/dom";
 import { explorationPage } from "page/exploration";
-import { receiptLink, replay } from "page/run";
-import { searchPage } from "page/search";
-import { studyPage } from "page/study";
+import * as model from "page/model";
+import { receiptLink, runCards } from "page/run";
 
 /** @returns {Promise<Page>} */
 async function unpack() {
@@ -19,14 +18,12 @@ function draw(page) {
     case "run":
       return [
         header(page.title, badge(page.run.outcome), page.run.summary, receiptLink(page.run, page.title)),
-        ...replay(page.run, page.fault_free, new AbortController().signal),
+        ...runCards(page.run, page.fault_free, new AbortController().signal),
       ];
     case "exploration":
       return explorationPage(page);
-    case "study":
-      return studyPage(page.summary);
-    case "search":
-      return searchPage(page.title, page.findings);
+    case "other":
+      return [model.content(page.title, page.data)];
   }
 }
 

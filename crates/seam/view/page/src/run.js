@@ -1,16 +1,14 @@
 // One run: its verdicts first, then its faults, then its model's own replay.
 
-import { colonyReplay } from "page/colony/index";
 import { badge, card, html } from "page/dom";
-import { habitatReplay } from "page/habitat/index";
-import { scenarioReplay } from "page/scenario/decisions";
+import * as model from "page/model";
 import { Cursor } from "page/state";
 import { instant } from "page/words";
 
 const FAULTS_LISTED_MAX = 12;
 
 /**
- * @typedef {object} Replay
+ * @typedef {object} Player
  * @property {HTMLElement} element
  * @property {(at: number | undefined, names: string[]) => void} jump Shows a witness.
  */
@@ -20,11 +18,10 @@ const FAULTS_LISTED_MAX = 12;
  * @param {Run | null} faultFree
  * @param {AbortSignal} signal
  */
-export function replay(run, faultFree, signal) {
+export function runCards(run, faultFree, signal) {
   const runs = faultFree ? [faultFree, run] : [run];
-  const cursor = new Cursor(runs.map(({ film }) => film), signal);
-  const draw = { habitat: habitatReplay, colony: colonyReplay, scenario: scenarioReplay }[run.film.kind];
-  const { element, jump } = draw(/** @type {never} */ (runs), cursor);
+  const cursor = new Cursor(runs.map(({ replay }) => replay), signal);
+  const { element, jump } = model.player(runs, cursor);
 
   /**
    * @param {number | undefined} at
@@ -32,13 +29,13 @@ export function replay(run, faultFree, signal) {
    */
   function witness(at, names) {
     if (at !== undefined && (at < cursor.first || at > cursor.last)) {
-      return html("span", { class: "note" }, `${instant(run.film, at)}, not on this page`);
+      return html("span", { class: "note" }, `${instant(run.replay, at)}, not on this page`);
     }
     const click = () => {
       jump(at, names);
       element.scrollIntoView();
     };
-    const where = at !== undefined ? instant(run.film, at) : run.film.kind === "scenario" ? "timeline" : "the end";
+    const where = at !== undefined ? instant(run.replay, at) : run.replay.unit === "nanosecond" ? "timeline" : "the end";
     return html("button", { class: "jump", click }, `${where} →`);
   }
 
@@ -48,7 +45,7 @@ export function replay(run, faultFree, signal) {
       witness(verdict.at, verdict.witness ?? [])));
   return [
     card("verdicts", "Verdicts", html("ul", { class: "verdicts" }, verdicts)),
-    run.film.faults.length > 0 && faults(run, faultFree, witness),
+    run.replay.faults.length > 0 && faults(run, faultFree, witness),
     element,
   ];
 }
@@ -58,9 +55,9 @@ export function replay(run, faultFree, signal) {
  * @param {Run | null} faultFree
  * @param {(at: number, names: string[]) => HTMLElement} witness
  */
-function faults({ film, parting }, faultFree, witness) {
-  const more = film.faults.length - FAULTS_LISTED_MAX;
-  const listed = film.faults.slice(0, FAULTS_LISTED_MAX).map((fault) => html("li", {}, fault));
+function faults({ replay, parting }, faultFree, witness) {
+  const more = replay.faults.length - FAULTS_LISTED_MAX;
+  const listed = replay.faults.slice(0, FAULTS_LISTED_MAX).map((fault) => html("li", {}, fault));
   const difference = parting
     ? [html("span", {}, html("strong", {}, "First difference: "), parting.sentence), witness(parting.at, [parting.who])]
     : ["Nobody does anything differently because of them, in the part shown."];

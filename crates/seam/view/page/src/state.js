@@ -35,12 +35,12 @@ export class Cursor {
   #watchers = [];
 
   /**
-   * @param {Reel[]} films
+   * @param {Replay[]} replays
    * @param {AbortSignal} signal Ends its listeners, when another replay takes its place.
    */
-  constructor(films, signal) {
-    this.first = Math.min(...films.map((film) => film.first));
-    this.last = Math.max(...films.map((film) => film.last));
+  constructor(replays, signal) {
+    this.first = Math.min(...replays.map((replay) => replay.first));
+    this.last = Math.max(...replays.map((replay) => replay.last));
     this.signal = signal;
     const follow = () => this.#move(Number(recall("tick")) || 0, recall("select"));
     addEventListener("hashchange", follow, { signal });

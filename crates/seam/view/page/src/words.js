@@ -16,10 +16,10 @@ export function seconds(nanoseconds) {
 }
 
 /**
- * @param {Film} film
+ * @param {Replay} replay
  * @param {number} at
  */
-export const instant = (film, at) => (film.kind === "scenario" ? seconds(at) : `tick ${at}`);
+export const instant = (replay, at) => (replay.unit === "nanosecond" ? seconds(at) : `${replay.unit} ${at}`);
 
 /** @param {string} word A word of a file format, such as `memory_reads`. */
 export const spaced = (word) => word.replaceAll("_", " ");

@@ -1,0 +1,5 @@
+//! Colonies behind the commands that serve every model.
+
+mod replay;
+
+pub use self::replay::replay;

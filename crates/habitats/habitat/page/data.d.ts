@@ -1,0 +1,46 @@
+// What the Rust side writes into a page.
+
+type Heading = "north" | "east" | "south" | "west";
+
+interface HabitatReplay extends Replay {
+  rows: string[];
+  cells: Cell[];
+  stations: Station[];
+  links: Link[];
+  closed: Track<{ a: { x: number; y: number }; b: { x: number; y: number } }[]>;
+  work: number[];
+  costs: [string, number][];
+  log: Moment[] | null;
+}
+interface Cell {
+  name: string;
+  mobile: boolean;
+  rules: string[];
+  slots: string[];
+  place: Track<[number, number, Heading]>;
+  load: Track<Load>;
+  memory: Track<string[]>;
+  turn: Track<{ rule: number | null; failure: string | null } | null>;
+  work: number;
+}
+interface Load { spark: { id: number; bit: boolean } | null; material: boolean }
+interface Station {
+  kind: "source" | "depot" | "beacon" | "valve" | "stock" | "blueprint";
+  name: string;
+  x: number;
+  y: number;
+  bit: boolean | null;
+  reading: Track<Reading>;
+}
+interface Reading { amount: number; full: number; off: boolean; text: string }
+interface Link {
+  name: string;
+  /** An index into the cells, followed by the stations. */
+  from: number;
+  to: number;
+  port: string;
+  enabled: Track<boolean>;
+  longest: number;
+  /** Four numbers each: the tick sent, the flight, the fate and the marks. */
+  messages: number[];
+}

@@ -1,0 +1,37 @@
+// A habitat's replay.
+
+import { boards } from "page/board";
+import { card, html } from "page/dom";
+import { inspector } from "page/habitat/inspector";
+import { habitatPainter } from "page/habitat/map";
+import { sequence } from "page/habitat/sequence";
+import { mapLegend } from "page/habitat/shapes";
+import { work } from "page/habitat/work";
+import { log } from "page/log";
+import { transport } from "page/transport";
+
+/**
+ * @param {Run<HabitatReplay>[]} runs
+ * @param {import("page/state").Cursor} cursor
+ * @returns {import("page/run").Player}
+ */
+export function player(runs, cursor) {
+  const run = runs[runs.length - 1];
+  const replays = runs.map(({ replay }) => replay);
+  const { cells, stations, links, log: moments } = run.replay;
+  const names = new Set([...cells, ...stations].map(({ name }) => name));
+  cursor.selected ??= run.parting?.who ?? cells[0]?.name ?? null;
+
+  const element = html("div", { class: "replay" },
+    transport(cursor, run),
+    html("div", { class: "stage" },
+      html("div", {},
+        card("map", "Map", boards(runs, cursor, (one) => habitatPainter(one, cursor, run.parting)), mapLegend(run.replay)),
+        links.length > 0 && sequence(runs, cursor)),
+      html("div", {},
+        inspector(replays, cursor),
+        moments && card("log", runs.length > 1 ? "Events, with the faults" : "Events",
+          log(() => moments, cursor, (name) => names.has(name)).element))),
+    work(replays, cursor));
+  return { element, jump: (at, witnesses) => cursor.go(at ?? cursor.last, witnesses.find((name) => names.has(name))) };
+}

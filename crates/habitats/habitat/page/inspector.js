@@ -1,0 +1,66 @@
+// The selected cell or station: what it holds, remembers and hears, and the rule that fired.
+
+import { card, fill, html, picker, table } from "page/dom";
+import { between } from "page/habitat/messages";
+import { at } from "page/track";
+import { spaced } from "page/words";
+
+/**
+ * @param {HabitatReplay[]} replays
+ * @param {import("page/state").Cursor} cursor
+ */
+export function inspector(replays, cursor) {
+  const { cells, stations } = replays[0];
+  const names = [...cells, ...stations].map(({ name }) => name);
+  const choice = picker("Cell or station", names, (index) => cursor.select(names[index]));
+  const body = html("div");
+  const head = replays.length > 1 ? ["", "no faults", "with faults"] : [];
+  cursor.watch(() => {
+    const index = Math.max(0, names.indexOf(cursor.selected ?? ""));
+    const columns = replays.map((replay) => facts(replay, index, cursor.tick));
+    const rows = columns[0].map(([name], row) => {
+      const values = columns.map((column) => column[row][1]);
+      return [name, ...values.map((value) => html(value === values[0] ? "span" : "mark", { "data-fact": name }, value))];
+    });
+    choice.selectedIndex = index;
+    fill(body, table(head, rows), index < cells.length && program(replays.map((replay) => replay.cells[index]), cursor.tick));
+  });
+  return card("inspector", "Selected", html("div", { class: "tools" }, choice), body);
+}
+
+/** @type {(replay: HabitatReplay, index: number, tick: number) => [string, string][]} */
+function facts(replay, index, tick) {
+  const cell = replay.cells[index];
+  if (!cell) {
+    const { kind, x, y, reading } = replay.stations[index - replay.cells.length];
+    return [["at", `(${x}, ${y})`], [kind, at(reading, tick)?.text ?? ""]];
+  }
+  const [place, load, memory, turn] = [at(cell.place, tick), at(cell.load, tick), at(cell.memory, tick), at(cell.turn, tick)];
+  const carried = [load?.spark && `spark ${load.spark.id} (bit ${Number(load.spark.bit)})`, load?.material && "material"];
+  const rule = turn && (turn.rule === null ? "no rule" : `rule ${turn.rule + 1}`);
+  // A slot that has no name of its own and that no rule mentions is only clutter.
+  const isUsed = (/** @type {number} */ slot) =>
+    cell.slots[slot] !== `m${slot}` || cell.rules.some((text) => text.includes(`m${slot}`));
+  return [
+    ["at", place ? `(${place[0]}, ${place[1]})${cell.mobile ? `, facing ${place[2]}` : ""}` : "not born yet"],
+    ["carries", carried.filter(Boolean).join(", ") || "nothing"],
+    ["fired", turn?.failure ? `${rule}, failed: ${spaced(turn.failure)}` : (rule ?? "no turn")],
+    ["inbox", inbox(replay, index, tick)],
+    ...cell.slots.flatMap((slot, at) => (isUsed(at) ? [/** @type {[string, string]} */ ([slot, memory?.[at] ?? "–"])] : [])),
+  ];
+}
+
+/** @type {(replay: HabitatReplay, index: number, tick: number) => string} */
+function inbox({ links }, index, tick) {
+  const messages = links.filter(({ to }) => to === index).flatMap((link) => between(link, tick, tick));
+  const arrived = messages.filter(({ due, isLost }) => due === tick && !isLost);
+  return arrived.map(({ link, bit, fate }) => `${bit} from ${link.port} (${fate})`).join(", ") || "empty";
+}
+
+/** @type {(cells: Cell[], tick: number) => HTMLElement} */
+function program(cells, tick) {
+  const [fired, usual] = [cells[cells.length - 1], cells[0]].map((cell) => at(cell.turn, tick)?.rule);
+  return html("ol", { class: "rules", "aria-label": "Program" }, cells[0].rules.map((text, rule) =>
+    html("li", { class: rule === fired ? "fired" : rule === usual && "usual" }, html("code", {}, text),
+      rule === fired ? html("small", {}, "◀ fired") : rule === usual && html("small", {}, "◁ fires with no faults"))));
+}

@@ -1,0 +1,180 @@
+//! A habitat's run, as its page draws it.
+
+mod cells;
+mod messages;
+mod stations;
+
+use crewlab_engine::{Effect, Observer, Schedule, View};
+use crewlab_experiment::{Edge, Experiment, Fault, Names, Tick, ValidExperiment};
+use crewlab_model::{Moment, TimeUnit};
+use crewlab_source::{Diagnostic, Diagnostics};
+use crewlab_story::Story;
+use crewlab_trace::{Activation, Costs, Signal, SignalOutcome};
+use crewlab_view::{Parting, Replay, ReplayData, Sampler, Script, Span, Track, script};
+use serde::Serialize;
+
+pub(crate) use self::cells::Cell;
+use self::cells::Cells;
+use self::messages::Traffic;
+pub(crate) use self::messages::{Fate, Link, Message};
+pub(crate) use self::stations::Station;
+use self::stations::Stations;
+use crate::Trial;
+
+/// A longer run is not told in sentences, which weigh far more than its tracks.
+const LOGGED_TURNS_MAX: u64 = 100_000;
+
+#[derive(Debug, Serialize)]
+pub(crate) struct HabitatReplay {
+    pub(crate) first: u64,
+    pub(crate) last: u64,
+    /// `#` for a wall and `.` for floor.
+    pub(crate) rows: Vec<String>,
+    pub(crate) cells: Vec<Cell>,
+    pub(crate) stations: Vec<Station>,
+    pub(crate) links: Vec<Link>,
+    /// The edges that cannot be crossed.
+    closed: Track<Vec<Edge>>,
+    /// The work of each tick.
+    work: Vec<u64>,
+    /// The work of all those ticks, by category.
+    costs: Vec<(&'static str, u64)>,
+    log: Option<Vec<Moment>>,
+}
+
+/// Runs `trial` under `faults`, as far as the end of `span`.
+///
+/// # Errors
+/// When the faults do not fit, the run has none of those ticks, or a page cannot hold them.
+pub fn replay(trial: &Trial, faults: &[Fault], span: Span) -> Result<Replay, Diagnostics> {
+    let (engine, world) = (trial.engine(), trial.experiment());
+    let samples = samples(world, span)?;
+    let span = span.until(world.ticks.into())?;
+    let mut camera = Camera::new(world, span);
+    let mut state = engine.start(&mut camera);
+    engine.advance(&mut state, span.last as Tick, &Schedule::new(world, faults)?, &mut camera);
+    let span = span.until(engine.view(&state).tick().into())?;
+
+    let mut data = camera.finish(engine.view(&state), trial.names(), span);
+    if data.cells.len() as u64 * span.last <= LOGGED_TURNS_MAX {
+        let moments = Story::new(world, trial.names(), faults)?.timeline();
+        let moments = moments.take_while(|moment| moment.at <= span.last);
+        data.log = Some(moments.filter(|moment| span.contains(moment.at)).collect());
+    }
+    let faults = faults.iter().map(|fault| trial.describe(fault)).collect();
+    Ok(Replay::new(data, TimeUnit::Tick, faults, samples))
+}
+
+/// Refuses, without running anything, what [`replay`] would refuse for its size.
+///
+/// # Errors
+/// `page_too_large` or `out_of_range`.
+pub fn check_size(trial: &Trial, span: Span) -> Result<(), Diagnostic> {
+    samples(trial.experiment(), span).map(drop)
+}
+
+/// Two for each cell and one for each link and station, at each tick.
+fn samples(world: &ValidExperiment, span: Span) -> Result<u64, Diagnostic> {
+    let each = 2 * world.all_cells().count() + world.all_links().count() + stations::count(world);
+    span.until(world.ticks.into())?.samples(each as u64)
+}
+
+impl ReplayData for HabitatReplay {
+    const SCRIPT: Script = script!("habitat" in "../../../page/":
+        "index" "map" "shapes" "messages" "inspector" "sequence" "work"
+    );
+
+    fn parts_from(&self, fault_free: &Self) -> Option<Parting> {
+        let cells = self.cells.iter().zip(&fault_free.cells);
+        let stations = self.stations.iter().zip(&fault_free.stations);
+        let cells = cells.filter_map(|(faulty, fault_free)| faulty.parts_from(fault_free));
+        let stations = stations.filter_map(|(faulty, fault_free)| faulty.parts_from(fault_free));
+        cells.chain(stations).min_by_key(|parting| parting.at)
+    }
+}
+
+struct Camera {
+    span: Span,
+    cells: Cells,
+    stations: Stations,
+    traffic: Traffic,
+    closed: Sampler<Vec<Edge>>,
+    work: Vec<u64>,
+    costs_before: Costs,
+    work_so_far: u64,
+}
+
+impl Camera {
+    fn new(world: &ValidExperiment, span: Span) -> Self {
+        Self {
+            span,
+            cells: Cells::new(world),
+            stations: Stations::new(world),
+            traffic: Traffic::new(world, span),
+            closed: Sampler::default(),
+            work: Vec::new(),
+            costs_before: Costs::default(),
+            work_so_far: 0,
+        }
+    }
+
+    fn finish(self, end: View<'_>, names: &Names, span: Span) -> HabitatReplay {
+        let world = end.experiment();
+        let costs = end.costs().named().into_iter().zip(self.costs_before.named());
+        HabitatReplay {
+            first: span.first,
+            last: span.last,
+            rows: rows(world),
+            cells: self.cells.finish(world, names),
+            stations: self.stations.finish(world, names),
+            links: self.traffic.finish(names),
+            closed: self.closed.finish(),
+            work: self.work,
+            costs: costs.map(|((name, after), (_, before))| (name, after - before)).collect(),
+            log: None,
+        }
+    }
+}
+
+impl Observer for Camera {
+    fn tick_began(&mut self, tick: Tick) {
+        self.traffic.tick = tick;
+    }
+
+    fn signal(&mut self, signal: &Signal, outcome: SignalOutcome) {
+        self.traffic.signal(signal, outcome);
+    }
+
+    fn fault(&mut self, fault: &Fault, signal: Option<&Signal>) {
+        signal.into_iter().for_each(|signal| self.traffic.fault(fault, signal));
+    }
+
+    fn activation(&mut self, turn: &Activation, _: Effect, view: View<'_>) {
+        if self.span.contains(view.tick().into()) {
+            self.cells.took_turn(turn, view);
+        }
+    }
+
+    fn tick_ended(&mut self, view: View<'_>) {
+        let tick = u64::from(view.tick());
+        let spent = view.work() - std::mem::replace(&mut self.work_so_far, view.work());
+        if !self.span.contains(tick) {
+            self.costs_before = view.costs();
+            return;
+        }
+        self.work.push(spent);
+        self.cells.sample(view);
+        self.stations.sample(view);
+        self.traffic.sample(view);
+        let blocked = view.blocked_edges().iter().map(|&(edge, _)| edge);
+        self.closed.sample(tick, view.closed_edges().chain(blocked).collect());
+    }
+}
+
+fn rows(world: &Experiment) -> Vec<String> {
+    let mut tiles = vec![vec![b'.'; world.width.into()]; world.height.into()];
+    for wall in &world.walls {
+        tiles[usize::from(wall.y)][usize::from(wall.x)] = b'#';
+    }
+    tiles.into_iter().map(|row| row.into_iter().map(char::from).collect()).collect()
+}

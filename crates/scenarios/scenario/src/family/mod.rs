@@ -1,0 +1,5 @@
+//! Scenarios behind the commands that serve every model.
+
+mod replay;
+
+pub use self::replay::replay;
