@@ -21,6 +21,12 @@ pub struct Exploration<F> {
     pub covered: Option<MaxFaults>,
     /// Why it ended early, if it did.
     pub stopped: Option<Stop>,
+    /// What kept growing, in a search that ended early, and how to bound it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub advice: Option<String>,
+    /// Why a space in which nothing fails is still not proved.
+    #[serde(default = "Vec::new", skip_serializing_if = "Vec::is_empty")]
+    pub unsettled: Vec<Unsettled<F>>,
     /// Whether all decisions were made inside the process. If not, nothing can be proved.
     pub self_contained: bool,
     /// The distinct states of the deepest pass that finished, in a search that merges them.
@@ -68,6 +74,8 @@ pub enum Method {
     Merged,
     /// Every schedule, one run each.
     Enumerated,
+    /// Every state that a run can reach, in a model whose runs have no end and cannot be counted.
+    Reached,
     /// Uniform draws.
     Random,
     /// Draws that follow up on what each fault stirs.
@@ -118,6 +126,28 @@ pub struct Counterexample<F> {
     pub details: serde_json::Map<String, serde_json::Value>,
 }
 
+/// Something that a search left open. While there is any, nothing is proved.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Unsettled<F> {
+    /// The verdict that it concerns, unless it concerns them all.
+    pub verdict: Option<String>,
+    /// What is open, and what would settle it.
+    pub explanation: String,
+    /// A schedule that shows it, where one can.
+    pub schedule: Option<Vec<F>>,
+    /// Sentences for a person, which a caller that knows the model adds.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub story: Vec<String>,
+}
+
+impl<F> Unsettled<F> {
+    /// One with no schedule yet.
+    pub fn new(verdict: Option<String>, explanation: &str) -> Self {
+        Self { verdict, explanation: explanation.to_owned(), schedule: None, story: Vec::new() }
+    }
+}
+
 /// What one fault does on its own.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -166,7 +196,7 @@ impl<F> Exploration<F> {
             None if !self.failing.is_zero() => (None, false),
             None => (proved, proved == Some(MaxFaults::Any)),
             Some(least) => {
-                let below = (least.schedule.len() as u32).checked_sub(1).map(MaxFaults::UpTo);
+                let below = (least.faults() as u32).checked_sub(1).map(MaxFaults::UpTo);
                 (below.min(proved), below <= proved)
             }
         };
@@ -175,6 +205,15 @@ impl<F> Exploration<F> {
 
     /// The same result with each fault in another form, such as JSON.
     pub fn map_faults<G>(self, mut convert: impl FnMut(F) -> G) -> Exploration<G> {
+        let unsettled = self.unsettled.into_iter().map(|open| Unsettled {
+            verdict: open.verdict,
+            explanation: open.explanation,
+            schedule: open
+                .schedule
+                .map(|schedule| schedule.into_iter().map(&mut convert).collect()),
+            story: open.story,
+        });
+        let unsettled = unsettled.collect();
         let counterexamples = self.counterexamples.into_iter().map(|found| Counterexample {
             verdict: found.verdict,
             schedule: found.schedule.into_iter().map(&mut convert).collect(),
@@ -193,6 +232,8 @@ impl<F> Exploration<F> {
             space: self.space,
             covered: self.covered,
             stopped: self.stopped,
+            advice: self.advice,
+            unsettled,
             self_contained: self.self_contained,
             states: self.states,
             runs: self.runs,
@@ -205,25 +246,31 @@ impl<F> Exploration<F> {
     }
 
     /// Draws the conclusions from the counts. This is the only place that says `Proved`.
-    pub(crate) fn conclude(mut self) -> Self {
+    #[must_use]
+    pub fn conclude(mut self) -> Self {
         let whole = self.covered >= Some(self.space.max_faults)
             && self.self_contained
             && self.space.shard.is_none();
         for tally in &mut self.verdicts {
-            tally.result = if !tally.failing.is_zero() {
+            let is_about = |verdict: &String| *verdict == tally.id;
+            let is_open =
+                self.unsettled.iter().any(|open| open.verdict.as_ref().is_none_or(is_about));
+            // Runs without end are not counted, so only a counterexample speaks against them.
+            let is_met = !tally.passing.is_zero() || self.method == Method::Reached;
+            let is_shown = self.counterexamples.iter().any(|found| is_about(&found.verdict));
+            tally.result = if !tally.failing.is_zero() || is_shown {
                 Outcome::Fail
-            } else if whole && !tally.passing.is_zero() {
+            } else if whole && is_met && !is_open {
                 Outcome::Pass
             } else {
                 Outcome::Unknown
             };
         }
-        self.counterexamples.sort_by(|one, other| {
-            (one.schedule.len(), &one.cause).cmp(&(other.schedule.len(), &other.cause))
-        });
+        self.counterexamples
+            .sort_by(|one, other| (one.faults(), &one.cause).cmp(&(other.faults(), &other.cause)));
         self.result = if !self.counterexamples.is_empty() {
             Conclusion::Broken
-        } else if whole && self.failing.is_zero() {
+        } else if whole && self.failing.is_zero() && self.unsettled.is_empty() {
             Conclusion::Proved
         } else {
             Conclusion::Undecided

@@ -5,9 +5,7 @@ use rayon::prelude::*;
 
 use crate::causes::Causes;
 use crate::explorer::Watched;
-use crate::{
-    Conclusion, Count, Error, Exploration, Explorer, MaxFaults, Method, Stop, VerdictTally,
-};
+use crate::{Count, Error, Exploration, Explorer, MaxFaults, Method, Stop, VerdictTally};
 
 /// How many schedules are run between looks at the results. It is fixed, so that where a search
 /// stops does not depend on the number of threads.
@@ -23,20 +21,11 @@ pub(crate) struct Ledger<'a, M: Model> {
 impl<'a, M: Model> Ledger<'a, M> {
     pub(crate) fn new(explorer: &'a Explorer<'a, M>, watched: &'a Watched, method: Method) -> Self {
         let so_far = Exploration {
-            result: Conclusion::Undecided,
-            method,
             space: explorer.space.clone(),
-            covered: None,
-            stopped: None,
             self_contained: explorer.model.is_self_contained(),
             states: (method == Method::Merged).then_some(0),
             runs: (method != Method::Merged).then_some(0),
-            schedules: Count::default(),
-            failing: Count::default(),
-            verdicts: Vec::new(),
-            counterexamples: Vec::new(),
-            unused: Vec::new(),
-            tolerance: Vec::new(),
+            ..Exploration::new(method, explorer.space.max_faults, [])
         };
         let mut ledger = Self { explorer, watched, causes: Causes::new(explorer, watched), so_far };
         ledger.clear_counts();

@@ -26,6 +26,7 @@ mod explorer;
 mod ledger;
 mod limits;
 mod merged;
+mod outside;
 mod sample;
 mod shards;
 mod shrink;
@@ -35,7 +36,8 @@ pub use count::Count;
 pub use crewlab_model::{Chain, Key, Model, Outcome, Rejected, Report, Stepwise, Verdict};
 pub use error::Error;
 pub use exploration::{
-    Conclusion, Counterexample, Exploration, Method, SingleFault, Tolerance, VerdictTally,
+    Conclusion, Counterexample, Exploration, Method, SingleFault, Tolerance, Unsettled,
+    VerdictTally,
 };
 pub use explorer::Explorer;
 pub use limits::{Limits, Progress, Stop};

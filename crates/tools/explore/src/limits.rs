@@ -37,6 +37,13 @@ pub struct Progress {
     pub visited: u64,
 }
 
+impl Progress {
+    /// A report with these fields.
+    pub fn new(faults: crate::MaxFaults, done: u64, total: u64, visited: u64) -> Self {
+        Self { faults, done, total, visited }
+    }
+}
+
 /// Why a search ended early.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -93,7 +100,7 @@ impl Limits {
     /// named as the reason.
     #[must_use]
     pub fn steps(mut self, steps: u64) -> Self {
-        self.steps = steps;
+        self.steps = self.steps.min(steps);
         self
     }
 
@@ -119,7 +126,15 @@ impl Limits {
         self.deadline.is_some_and(|deadline| now() >= deadline).then_some(Stop::Time)
     }
 
-    pub(crate) fn report(&self, progress: &Progress) {
+    /// Why a search that holds `bytes` and has taken `steps` must stop, if it must.
+    pub fn exceeded(&self, bytes: u64, steps: u64) -> Option<Stop> {
+        let over = |is_over: bool, stop| is_over.then_some(stop);
+        (over(bytes > self.memory_bytes, Stop::Memory).or(over(steps > self.steps, Stop::Steps)))
+            .or_else(|| self.interruption())
+    }
+
+    /// Tells whoever listens how far a search has come.
+    pub fn report(&self, progress: &Progress) {
         if let Some(listener) = &self.progress {
             listener(progress);
         }
@@ -127,10 +142,13 @@ impl Limits {
 
     /// Runs `search` where rayon uses the threads that were asked for, telling it whether there are
     /// several.
-    pub(crate) fn on_threads<T: Send>(
+    ///
+    /// # Errors
+    /// When the threads cannot be started, or `search` fails.
+    pub fn on_threads<T: Send, E: From<Error> + Send>(
         &self,
-        search: impl FnOnce(bool) -> Result<T, Error> + Send,
-    ) -> Result<T, Error> {
+        search: impl FnOnce(bool) -> Result<T, E> + Send,
+    ) -> Result<T, E> {
         match self.threads {
             None => search(rayon::current_num_threads() > 1),
             Some(1) => search(false),

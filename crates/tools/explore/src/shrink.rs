@@ -18,6 +18,9 @@ pub struct Shrunk<F> {
     pub explanation: String,
     /// How many faults there were.
     pub faults_before: usize,
+    /// How many there are now, where the schedule lists free steps too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub faults: Option<usize>,
     /// Whether a separate check found that no one fault can be removed. It is false only if the
     /// shrinking was interrupted, or the model's answers vary.
     pub minimal: bool,
@@ -28,9 +31,9 @@ pub struct Shrunk<F> {
 impl<F> Shrunk<F> {
     /// The same result with each fault in another form, such as JSON.
     pub fn map_faults<G>(self, convert: impl FnMut(F) -> G) -> Shrunk<G> {
-        let Self { schedule, verdict, explanation, faults_before, minimal, runs } = self;
+        let Self { schedule, verdict, explanation, faults_before, faults, minimal, runs } = self;
         let schedule = schedule.into_iter().map(convert).collect();
-        Shrunk { schedule, verdict, explanation, faults_before, minimal, runs }
+        Shrunk { schedule, verdict, explanation, faults_before, faults, minimal, runs }
     }
 }
 
@@ -61,6 +64,7 @@ impl<M: Model> Explorer<'_, M> {
         };
         Ok(Shrunk {
             minimal: self.limits.interruption().is_none() && no_fault_is_spare(&shrunk, fails),
+            faults: None,
             schedule: shrunk,
             verdict: id.clone(),
             explanation: explanation.clone(),
