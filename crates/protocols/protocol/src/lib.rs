@@ -1,0 +1,61 @@
+//! Checks nodes written as ordinary code against every order of their messages and every fault.
+//!
+//! Write each party as a [`Node`], put them in a [`System`] with the [`Monitor`]s that state the
+//! promise, and call [`assert_proved`] from a test. If the promise can be broken, the test fails
+//! with the story of a short run that breaks it with the fewest faults.
+//!
+#![doc = concat!("```test_harness\n", include_str!("../tests/it/payment.rs"), "```")]
+//!
+//! [`Search`] chooses the faults and the budgets, [`Play`] makes a single run, and [`monitors`] has
+//! the usual promises ready-made. The code is asked about each step only once; after that a search
+//! walks over rows of numbers, so any [`Program`] in any language is checked at about the same speed.
+
+mod conclude;
+mod error;
+mod explore;
+mod json;
+mod machine;
+pub mod monitors;
+mod play;
+mod player;
+mod program;
+mod rules;
+mod run;
+mod rust;
+mod sample;
+mod search;
+mod shrink;
+mod space;
+mod step;
+mod steps;
+mod story;
+mod table;
+mod wire;
+
+pub use conclude::{Exploration, summary};
+pub use crewlab_explore::{Conclusion, Limits, MaxFaults};
+pub use crewlab_model::{Outcome, Verdict};
+pub use error::Error;
+pub use explore::{Search, assert_proved};
+pub use json::Json;
+pub use play::Play;
+pub use program::{Part, Program};
+pub use rules::PARTS_MAX;
+pub use run::{Remark, Run, Says, Turn};
+pub use rust::{Context, Data, Fact, Monitor, Node, System, Watch, serve};
+pub use space::{Reduction, Space};
+pub use step::{Action, FaultKind, InFlight, Step, count_faults};
+pub use steps::Steps;
+pub use wire::{
+    Description, Event, Message, NO_ERROR, Name, Network, Outgoing, Reply, Request, Watchdog,
+};
+
+/// Only places entries. Nothing is read out in the order of a hash.
+type Hasher = foldhash::fast::FixedState;
+type Map<K, V> = indexmap::IndexMap<K, V, Hasher>;
+type Set<T> = indexmap::IndexSet<T, Hasher>;
+
+/// Whether this thread may share its work: only one in a pool may, so one thread asked for is one used.
+fn has_threads() -> bool {
+    rayon::current_thread_index().is_some()
+}

@@ -1,0 +1,6 @@
+//! Tests of protocols, through the public interface.
+
+mod generated;
+mod naive;
+mod payment;
+mod soundness;
