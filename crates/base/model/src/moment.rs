@@ -27,6 +27,11 @@ impl Moment {
     ) -> Self {
         Self { at, who: who.into(), event: event.into(), detail: detail.into() }
     }
+
+    /// Who did what: "courier picks up spark 100".
+    pub fn sentence(&self) -> String {
+        format!("{} {}", self.who, self.detail)
+    }
 }
 
 /// What a model counts its time in.

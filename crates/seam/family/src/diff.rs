@@ -1,0 +1,207 @@
+//! Where two runs part, and what follows from it.
+
+use std::iter::Peekable;
+
+use crewlab_model::{Moment, Outcome};
+use itertools::{EitherOrBoth, Itertools};
+use serde::Serialize;
+
+use crate::{Case, Error, Result, Run, Schedule, Subject};
+
+/// Compares two runs of one kind of model, keeping the first `moments_max` differing moments.
+///
+/// # Errors
+/// When they are of different kinds.
+pub fn diff(a: &Case, b: &Case, moments_max: usize) -> Result<Diff> {
+    let (kind_a, kind_b) = (a.subject.kind(), b.subject.kind());
+    if kind_a != kind_b {
+        let message = format!("a {kind_a} and a {kind_b} have no events in common");
+        return Err(Error::usage(message, "compare two runs of one kind"));
+    }
+    let mut differing =
+        differing(a.subject.timeline(&a.schedule)?, b.subject.timeline(&b.schedule)?).peekable();
+    let parts_at = differing.peek().map(|(_, moment)| moment.at);
+    let moments = differing.by_ref().take(moments_max).collect();
+    let verdicts = changes(a.run.receipt.verdicts(), b.run.receipt.verdicts());
+    let costs = changes(&a.run.report.costs, &b.run.report.costs);
+    Ok(Diff {
+        differs: parts_at.is_some() || !verdicts.is_empty() || !costs.is_empty(),
+        parts_at,
+        moments,
+        moments_left_out: differing.count(),
+        verdicts,
+        costs,
+        causal: a.subject.contrast(&a.schedule, (&*b.subject, &b.schedule))?,
+    })
+}
+
+/// How two runs differ.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Diff {
+    /// Whether they differ in any moment, verdict or cost.
+    pub differs: bool,
+    /// The first instant at which their timelines differ.
+    pub parts_at: Option<u64>,
+    /// The earliest moments that only one of them has.
+    pub moments: Vec<(Side, Moment)>,
+    /// How many more such moments there are.
+    pub moments_left_out: usize,
+    /// The verdicts whose results differ.
+    pub verdicts: Vec<Change<Outcome>>,
+    /// The costs that differ.
+    pub costs: Vec<Change<u64>>,
+    /// What the model itself says of the difference.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub causal: Option<serde_json::Value>,
+}
+
+/// One of the two runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    /// The first.
+    A,
+    /// The second.
+    B,
+}
+
+/// A named value that differs. It is `None` in a run that lacks it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Change<T> {
+    /// The verdict's id or the cost's name.
+    pub name: String,
+    /// In the first run.
+    pub a: Option<T>,
+    /// In the second run.
+    pub b: Option<T>,
+}
+
+fn changes<T: Copy + PartialEq>(a: &[(String, T)], b: &[(String, T)]) -> Vec<Change<T>> {
+    let by_name = |list: &[(String, T)]| list.iter().cloned().sorted_by(|x, y| x.0.cmp(&y.0));
+    by_name(a)
+        .merge_join_by(by_name(b), |x, y| x.0.cmp(&y.0))
+        .map(|pair| match pair {
+            EitherOrBoth::Both((name, a), (_, b)) => Change { name, a: Some(a), b: Some(b) },
+            EitherOrBoth::Left((name, a)) => Change { name, a: Some(a), b: None },
+            EitherOrBoth::Right((name, b)) => Change { name, a: None, b: Some(b) },
+        })
+        .filter(|change| change.a != change.b)
+        .collect()
+}
+
+/// The moments that only one timeline has. Order within one instant is no difference.
+fn differing(
+    a: impl Iterator<Item = Moment>,
+    b: impl Iterator<Item = Moment>,
+) -> impl Iterator<Item = (Side, Moment)> {
+    sorted_within_instants(a.peekable())
+        .merge_join_by(sorted_within_instants(b.peekable()), Moment::cmp)
+        .filter_map(|pair| match pair {
+            EitherOrBoth::Both(..) => None,
+            EitherOrBoth::Left(moment) => Some((Side::A, moment)),
+            EitherOrBoth::Right(moment) => Some((Side::B, moment)),
+        })
+}
+
+fn sorted_within_instants(
+    mut timeline: Peekable<impl Iterator<Item = Moment>>,
+) -> impl Iterator<Item = Moment> {
+    std::iter::from_fn(move || {
+        let at = timeline.peek()?.at;
+        Some(timeline.peeking_take_while(|moment| moment.at == at).sorted())
+    })
+    .flatten()
+}
+
+/// What some faults change.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// The first changes, in order of time.
+    pub shifts: Vec<Shift>,
+    /// Whether there are more.
+    pub has_more: bool,
+    /// Whether they are of highlights, so that one with no time in a run never happened in it. If
+    /// the faults change no highlight, they are the moments at which the two runs part.
+    pub is_of_highlights: bool,
+}
+
+/// Something that happened, and when it did in each run. It is missing from at most one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Shift {
+    /// What happened, as a sentence.
+    pub what: String,
+    /// When, with no faults.
+    pub fault_free: Option<u64>,
+    /// When, with them.
+    pub faulty: Option<u64>,
+}
+
+/// The highlights that `faults` move, add or remove, or else how the run parts from `fault_free`,
+/// which is the run with none.
+///
+/// # Errors
+/// When the faults do not fit.
+pub fn compare(
+    subject: &dyn Subject,
+    faults: &Schedule,
+    fault_free: &Run,
+    shifts_max: usize,
+) -> Result<Comparison> {
+    let mut shifts = paired(&fault_free.highlights, &subject.run(faults)?.highlights);
+    shifts.retain(|shift| shift.fault_free != shift.faulty);
+    let is_of_highlights = !shifts.is_empty();
+    if !is_of_highlights {
+        let shift = |(side, moment): (Side, Moment)| Shift {
+            what: moment.sentence(),
+            fault_free: (side == Side::A).then_some(moment.at),
+            faulty: (side == Side::B).then_some(moment.at),
+        };
+        let moments = differing(subject.timeline(&Schedule::none())?, subject.timeline(faults)?);
+        shifts = moments.take(shifts_max.saturating_add(1)).map(shift).collect();
+    }
+    let has_more = shifts.len() > shifts_max;
+    shifts.truncate(shifts_max);
+    Ok(Comparison { shifts, has_more, is_of_highlights })
+}
+
+/// The moments of two runs, paired by their sentences, in order of time.
+fn paired(fault_free: &[Moment], faulty: &[Moment]) -> Vec<Shift> {
+    let by_sentence = |moments: &[Moment]| {
+        let told = |(place, moment): (usize, &Moment)| (moment.sentence(), (moment.at, place));
+        moments.iter().enumerate().map(told).sorted()
+    };
+    let shift = |pair: EitherOrBoth<(String, (u64, usize))>| {
+        let (fault_free, faulty) =
+            pair.as_ref().map_any(|one| one.1.0, |other| other.1.0).left_and_right();
+        let (what, order) = pair.reduce(|one, _| one);
+        (order, Shift { what, fault_free, faulty })
+    };
+    by_sentence(fault_free)
+        .merge_join_by(by_sentence(faulty), |one, other| one.0.cmp(&other.0))
+        .map(shift)
+        .sorted_by_key(|(order, _)| *order)
+        .map(|(_, shift)| shift)
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_repeat_is_a_difference_but_order_within_an_instant_is_not() {
+        let timeline = |moments: &[(u64, &str)]| {
+            moments.iter().map(|&(at, who)| Moment::new(at, who, "", "")).collect_vec()
+        };
+        let a = timeline(&[(1, "x"), (1, "y"), (2, "x"), (3, "z")]);
+        let b = timeline(&[(1, "y"), (1, "x"), (2, "x"), (2, "x")]);
+        let found = differing(a.into_iter(), b.into_iter())
+            .map(|(side, moment)| (side, moment.at))
+            .collect_vec();
+        assert_eq!(found, [(Side::B, 2), (Side::A, 3)]);
+    }
+}
