@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crewlab::{Options, Result, Schedule};
 
 use crate::deciders::DeciderArgs;
-use crate::outputs::protect_results;
+use crate::outputs::protect;
 use crate::page::word;
 
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -50,13 +50,13 @@ impl InputArgs {
         options
     }
 
-    /// As [`protect_results`], for `files` and for those that these flags name.
+    /// As [`protect`], for `files` and for those that these flags name.
     pub(crate) fn protect<'a>(
         &'a self,
         files: impl IntoIterator<Item = &'a PathBuf>,
         outputs: impl IntoIterator<Item = &'a PathBuf>,
     ) -> Result<()> {
-        protect_results(&self.files(files), outputs)
+        protect(&self.files(files), outputs)
     }
 
     /// `files`, and those that these flags name.
@@ -75,7 +75,13 @@ impl InputArgs {
             ("--programs", self.programs.as_deref().map(word)),
             ("--invariants", self.invariants.as_deref().map(word)),
             ("--service", self.service.as_deref().map(word)),
-            ("--service-url", self.service_url.clone()),
+            // A password must not end up in a log.
+            (
+                "--service-url",
+                self.service_url
+                    .clone()
+                    .map(|url| if url.contains('@') { "URL".into() } else { url }),
+            ),
         ];
         let given =
             flags.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten();

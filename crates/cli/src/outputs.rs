@@ -35,25 +35,6 @@ pub(crate) fn protect<'a>(
     Ok(())
 }
 
-/// As [`protect`], for results such as receipts and schedules. No result replaces a file of a kind
-/// that people write, which an input may name in turn.
-pub(crate) fn protect_results<'a>(
-    inputs: &[PathBuf],
-    outputs: impl IntoIterator<Item = &'a PathBuf>,
-) -> Result<()> {
-    const WRITTEN_BY_PEOPLE: [&str; 5] = ["toml", "yaml", "yml", "rules", "pem"];
-    let outputs = Vec::from_iter(outputs);
-    protect(inputs, outputs.iter().copied())?;
-    for output in outputs.into_iter().filter(|output| output.is_file()) {
-        let extension = output.extension().unwrap_or_default();
-        if WRITTEN_BY_PEOPLE.iter().any(|it| extension.eq_ignore_ascii_case(it)) {
-            let message = format!("a result would overwrite a .{} file", extension.display());
-            return Err(misnamed(output, &message));
-        }
-    }
-    Ok(())
-}
-
 /// The one name of the file that `output` is or would be; none if it cannot be a file.
 fn place_of(output: &Path) -> Option<PathBuf> {
     let directory = Path::new(".").join(output.parent()?).canonicalize().ok();

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::Exit;
 use crate::errors::usage;
-use crate::outputs::protect_results;
+use crate::outputs::protect;
 use crate::page::word;
 use crate::ui::{Format, Ui};
 
@@ -86,7 +86,7 @@ impl ReceiptArgs {
 
 fn write(ui: &Ui, out: &PathBuf, bytes: &[u8], next: &[&str]) -> Result<()> {
     // The journal is the only input, and nothing is ever written over one.
-    protect_results(&[], [out])?;
+    protect(&[], [out])?;
     crewlab::write_file(out, bytes)?;
     let body = json!({ "out": out.display().to_string(), "bytes": bytes.len() });
     ui.show("crewlab-save-output-v1", &body, |page| {

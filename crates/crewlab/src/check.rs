@@ -23,7 +23,7 @@ pub fn check(path: impl AsRef<Path>, options: &Options) -> Result<Checked> {
         form.is_model()
             || [Form::Programs, Form::Study, Form::Policy, Form::Invariants].contains(&form)
     };
-    read(path, options)
+    read(path, &Options { only_reads: true, ..options.clone() })
         .map(Checked)
         .map_err(|error| error.mistaking(path, "a file to check", takes))
 }

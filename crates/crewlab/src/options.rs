@@ -22,6 +22,8 @@ pub struct Options {
     pub decider: Option<crate::colony::Outside>,
     /// Replay a stranger's receipt, save or bundle however long a run it asks for.
     pub allow_long_run: bool,
+    /// Nothing will be run, so a service is left alone.
+    pub(crate) only_reads: bool,
 }
 
 impl Options {

@@ -1,25 +1,58 @@
-//! Writing a file whole or not at all.
+//! Writing a file whole or not at all, and never over one of another kind.
 
-use std::fs;
-use std::io::{self, Read};
+use std::collections::BTreeMap;
 use std::path::Path;
+use std::{fs, io};
 
+use crewlab_receipt::Receipt;
 use crewlab_source::{Diagnostic, create, replace};
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
 
 use crate::{Error, Result};
+
+/// What a command writes, as told from the bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Output {
+    /// A receipt.
+    Receipt,
+    /// The bundle of a save.
+    Bundle,
+    /// JUnit XML.
+    Junit,
+    /// A replay page.
+    Page,
+    /// A still picture of a run.
+    Picture,
+    /// A saved exploration.
+    Exploration,
+    /// A schedule of faults.
+    Schedule,
+    /// A genome.
+    Genome,
+    /// The table of a sweep, or a shard of it.
+    Sweep,
+    /// The checkpoint of a search.
+    Checkpoint,
+    /// Programs as JSON.
+    Submission,
+    /// A habitat as JSON.
+    Experiment,
+    /// A reporter's evidence.
+    Report,
+    /// Sealed evidence.
+    Evidence,
+}
 
 /// Writes `bytes` to `path`. If that fails, what was there before is still there.
 ///
 /// # Errors
-/// `output_exists` if it would replace a private key or the journal of a save; or `output_io`.
+/// `output_exists` if it would replace a file of another kind, a private key or the journal of a
+/// save; or `output_io`.
 pub fn write_file(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
     let path = path.as_ref();
-    if let Some(what) = irreplaceable(path) {
-        return Err(Diagnostic::error("output_exists", format!("this is {what}"))
-            .with_hint("choose another name for the output")
-            .in_file(path.display().to_string())
-            .into());
-    }
+    check_replaceable(path, || Output::of(bytes))?;
     let written = match fs::metadata(path) {
         // A device or a pipe is written to, never replaced.
         Ok(existing) if !existing.is_file() => fs::write(path, bytes),
@@ -47,17 +80,116 @@ pub fn create_file(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
     }
 }
 
-/// What the file holds, if no command could make it again.
-fn irreplaceable(path: &Path) -> Option<&'static str> {
-    const HEAD_BYTES: u64 = 64;
-    const MARKS: [(&str, &str); 2] =
-        [("PRIVATE KEY-----", "a private key"), ("SQLite format 3\0", "a save or a database")];
-    let mut head = Vec::new();
+impl Output {
+    /// Refuses, before any work, each of `paths` that [`write_file`] would refuse this kind of file.
+    ///
+    /// # Errors
+    /// `output_exists`, or `output_io` if what is there cannot be read.
+    pub fn check(self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
+        paths.into_iter().try_for_each(|path| check_replaceable(path.as_ref(), || Some(self)))
+    }
+
+    fn of(bytes: &[u8]) -> Option<Self> {
+        let head = head(bytes);
+        let head = head.trim_start_matches('\u{feff}').trim_start();
+        let is = |start: &str, mark: &str| head.starts_with(start) && head.contains(mark);
+        let clues = [
+            (Receipt::is_receipt(bytes), Self::Receipt),
+            (crewlab_save::is_bundle(bytes), Self::Bundle),
+            (is("<!doctype html>", " · crewlab</title>"), Self::Page),
+            (is("<svg ", "<rect class=\"paper\""), Self::Picture),
+            (is("<", "<testsuites name=\"crewlab\""), Self::Junit),
+            (is("run,", ",result,work,") || is("# crewlab-sweep-shard-v", ""), Self::Sweep),
+        ];
+        first_that_fits(clues).or_else(|| Self::of_json(bytes))
+    }
+
+    fn of_json(bytes: &[u8]) -> Option<Self> {
+        type Keys = BTreeMap<String, IgnoredAny>;
+        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        if let Ok(items) = serde_json::from_slice::<Vec<Keys>>(bytes) {
+            // Invariants and logged events have a `kind` too.
+            let is_fault = |item: &Keys| {
+                item.contains_key("op") || (item.contains_key("kind") && !item.contains_key("id"))
+            };
+            return items.iter().all(is_fault).then_some(Self::Schedule);
+        }
+        let fields: BTreeMap<String, &RawValue> = serde_json::from_slice(bytes).ok()?;
+        let has = |key: &str| fields.contains_key(key);
+        let names = |key: &str, format: &str| {
+            fields.get(key).is_some_and(|it| it.get().trim_start_matches('"').starts_with(format))
+        };
+        let is_program = |value: &&RawValue| {
+            serde_json::from_str::<Keys>(value.get()).is_ok_and(|keys| keys.contains_key("rules"))
+        };
+        let mut roles = fields.iter().filter(|(key, _)| *key != "id").map(|(_, value)| value);
+        first_that_fits([
+            (names("schema", "crewlab-exploration-v"), Self::Exploration),
+            (names("schema", "crewlab-search-v"), Self::Checkpoint),
+            (names("schema", "crewlab-save-bundle-v"), Self::Bundle),
+            (names("schema", "platonik-habitat-bundle-v"), Self::Bundle),
+            (names("format", "crewlab.report.v"), Self::Report),
+            (has("payloadType"), Self::Evidence),
+            (has("violated_invariant") && has("mechanism"), Self::Genome),
+            (has("activation_fuel"), Self::Experiment),
+            (has("rules") && fields.len() == 1, Self::Submission),
+            (has("id") && fields.len() > 1 && roles.all(is_program), Self::Submission),
+        ])
+    }
+
+    fn noun(self) -> &'static str {
+        match self {
+            Self::Receipt => "a receipt",
+            Self::Bundle => "the bundle of a save",
+            Self::Junit => "a JUnit report",
+            Self::Page => "a replay page",
+            Self::Picture => "a still picture",
+            Self::Exploration => "a saved exploration",
+            Self::Schedule => "a schedule of faults",
+            Self::Genome => "a genome",
+            Self::Sweep => "the table of a sweep",
+            Self::Checkpoint => "the checkpoint of a search",
+            Self::Submission => "a submission",
+            Self::Experiment => "an experiment",
+            Self::Report => "a reporter's evidence",
+            Self::Evidence => "sealed evidence",
+        }
+    }
+}
+
+fn first_that_fits(clues: impl IntoIterator<Item = (bool, Output)>) -> Option<Output> {
+    clues.into_iter().find_map(|(fits, output)| fits.then_some(output))
+}
+
+/// Far enough to pass a page's title and a picture's styles.
+fn head(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+    String::from_utf8_lossy(&bytes[..bytes.len().min(64 * 1024)])
+}
+
+/// Bytes of no known kind, such as a world or rules, may replace others of none. The commands that
+/// write those check for themselves that they wrote what is there.
+fn check_replaceable(path: &Path, new: impl FnOnce() -> Option<Output>) -> Result<()> {
     // Opening a named pipe would wait for a writer.
-    let file = path.is_file().then(|| fs::File::open(path))?;
-    file.and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head)).ok()?;
-    let head = String::from_utf8_lossy(&head);
-    MARKS.into_iter().find(|(mark, _)| head.contains(mark)).map(|(_, what)| what)
+    if !path.is_file() {
+        return Ok(());
+    }
+    let old = fs::read(path).map_err(|error| unwritable(path, &error))?;
+    let first_line = head(&old).lines().next().unwrap_or_default().to_owned();
+    let what = match (Output::of(&old), new()) {
+        _ if old.is_empty() => return Ok(()),
+        (None, _) if first_line.ends_with("PRIVATE KEY-----") => "a private key".to_owned(),
+        (None, _) if first_line.starts_with("SQLite format 3\0") => {
+            "a save or a database".to_owned()
+        }
+        (old, new) if old == new => return Ok(()),
+        (Some(old), Some(new)) => format!("{}, not {}", old.noun(), new.noun()),
+        (Some(old), None) => old.noun().to_owned(),
+        (None, new) => format!("not {} that crewlab wrote", new.map_or("a file", Output::noun)),
+    };
+    Err(Diagnostic::error("output_exists", format!("this is {what}"))
+        .with_hint("choose another name for the output, or remove this file first")
+        .in_file(path.display().to_string())
+        .into())
 }
 
 fn unwritable(path: &Path, error: &io::Error) -> Error {

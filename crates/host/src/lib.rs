@@ -1,7 +1,8 @@
 //! What crewlab asks of the machine that it runs on. This crate knows no model and no verdict.
 //!
 //! A [`Child`] is a program that ends, with all that it started, when it is dropped or when this
-//! process dies. A [`Confinement`] says which files it may touch.
+//! process dies. A [`Confinement`] says which files it may touch. A [`LineProgram`] is a child
+//! that is talked to in lines, a [`Client`] speaks HTTP, and a [`Chat`] asks a language model.
 //!
 //! ```
 //! # #[cfg(unix)] {
@@ -18,8 +19,18 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod chat;
 mod child;
+mod clock;
 mod confinement;
+mod http;
+mod lines;
+mod secrets;
 
+pub use chat::{Chat, ChatError, Prompt};
 pub use child::{Child, StartError};
+pub use clock::Deadline;
 pub use confinement::Confinement;
+pub use http::{Client, HttpError, Request, Response};
+pub use lines::{LineProgram, NoLine};
+pub use secrets::Secrets;

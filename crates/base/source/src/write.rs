@@ -28,6 +28,10 @@ fn staged(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     let directory = path.parent().filter(|parent| *parent != "").unwrap_or(Path::new("."));
     // An ordinary file gets the user's usual permissions, where a temporary one is private.
     let mut file = tempfile::Builder::new().make_in(directory, |name| File::create_new(name))?;
+    if let Ok(replaced) = path.metadata() {
+        // What its owner made private stays so.
+        file.as_file().set_permissions(replaced.permissions())?;
+    }
     file.write_all(bytes)?;
     file.as_file().sync_all()?;
     Ok(file)

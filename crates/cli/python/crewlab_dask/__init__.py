@@ -17,8 +17,11 @@ import sysconfig
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from distributed import Client, LocalCluster
+# Dask is an extra. The driver must be able to say that it is missing.
+if TYPE_CHECKING:
+    from distributed import Client, LocalCluster
 
 __all__ = ["COMMANDS", "ShardError", "local_cluster", "run"]
 
@@ -36,6 +39,8 @@ class ShardError(RuntimeError):
 
 def local_cluster(workers: int | None = None, dashboard_port: int = 8787) -> LocalCluster:
     """Starts one process for each worker. Nothing listens on any address but 127.0.0.1."""
+    from distributed import LocalCluster
+
     return LocalCluster(  # type: ignore[no-untyped-call]
         n_workers=workers,
         threads_per_worker=1,

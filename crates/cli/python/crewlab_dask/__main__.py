@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import argparse
 import sys
+from asyncio import CancelledError
 from contextlib import ExitStack
-
-from distributed import Client
 
 from crewlab_dask import COMMANDS, ShardError, local_cluster, run
 
@@ -57,6 +56,8 @@ def main() -> int:
     if args.checkpoint:
         outputs.append(f"--checkpoint={args.checkpoint}")
     try:
+        from distributed import Client
+
         with ExitStack() as stack:
             cluster = args.scheduler or stack.enter_context(
                 local_cluster(args.workers, args.dashboard_port)
@@ -67,6 +68,10 @@ def main() -> int:
             return run(client, job, outputs, shards=args.shards, program=args.program)
     except (ShardError, OSError, ValueError) as error:
         print(f"error: {error}", file=sys.stderr)
+        return _REFUSED
+    # Python's own exit code is 1, which would say that the crew is broken.
+    except (Exception, CancelledError) as error:
+        print(f"error: Dask failed: {type(error).__name__}: {error}", file=sys.stderr)
         return _REFUSED
     except KeyboardInterrupt:
         return _INTERRUPTED

@@ -80,6 +80,7 @@ impl Command {
 impl ExtractArgs {
     fn execute(self, ui: &Ui) -> Result<Exit> {
         self.input.protect([&self.file, &self.schedule], [&self.out])?;
+        crewlab::Output::Genome.check([&self.out])?;
         let (options, schedule) = (self.input.options(), Schedule::read(&self.schedule)?);
         let genome = scenario::extract(&self.file, &options, &schedule, self.verdict.as_deref())?;
         crewlab::write_file(&self.out, format!("{:#}\n", serde_json::json!(genome)).as_bytes())?;
@@ -99,6 +100,7 @@ impl ChallengeArgs {
     fn execute(self, ui: &Ui) -> Result<Exit> {
         let scenarios = || [&self.scenario].into_iter().chain(&self.immune);
         self.input.protect(scenarios().chain([&self.genome]), &self.out)?;
+        crewlab::Output::Schedule.check(&self.out)?;
         let found =
             scenario::challenge(&self.genome, &self.scenario, &self.immune, &self.input.options())?;
         let out = self.out.as_ref().filter(|_| found.primary.reproduced);

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crewlab::evidence::junit_of_run;
 use crewlab::habitat::platonik;
-use crewlab::{Outcome, Result};
+use crewlab::{Outcome, Output, Result};
 
 use crate::Exit;
 use crate::errors::usage;
@@ -47,6 +47,8 @@ impl Args {
         }
         let inputs = self.faults.schedule.iter().chain([&self.file]);
         self.input.protect(inputs, self.receipt.iter().chain(&self.junit))?;
+        Output::Receipt.check(&self.receipt)?;
+        Output::Junit.check(&self.junit)?;
         let options = self.input.options();
         let subject = crewlab::open(&self.file, &options)?;
         let run = subject.run(&self.faults.read()?)?;

@@ -47,6 +47,7 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
         self.input.protect([&self.file, &self.schedule], &self.out)?;
+        crewlab::Output::Schedule.check(&self.out)?;
         let subject = crewlab::open(&self.file, &self.input.options())?;
         let schedule = Schedule::read(&self.schedule)?;
         let shrunk = self

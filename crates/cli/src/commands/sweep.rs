@@ -68,6 +68,7 @@ impl Args {
     pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
         let inputs = self.file.iter().chain(&self.merge).chain(&self.schedule.schedule);
         self.input.protect(inputs, &self.out)?;
+        crewlab::Output::Sweep.check(&self.out)?;
         let csv = match &self.file {
             Some(file) => self.sweep(file)?,
             None => {

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use crewlab::Result;
 use crewlab::view::Span;
+use crewlab::{Output, Result};
 use serde_json::json;
 
 use crate::Exit;
@@ -46,6 +46,8 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
         self.input.protect(self.faults.schedule.iter().chain([&self.file]), [&self.out])?;
+        let is_still = self.out.extension().is_some_and(|end| end.eq_ignore_ascii_case("svg"));
+        if is_still { Output::Picture } else { Output::Page }.check([&self.out])?;
         let span = self.ticks.unwrap_or(Span::ALL);
         let page =
             crewlab::view::page(&self.file, &self.input.options(), self.faults.read()?, span)?;

@@ -73,3 +73,22 @@ fn the_wheel_installs_the_command_and_the_driver() {
         drive("sweep example:errand --set tick=1").exits(2).stderr.contains("no parameter `tick`")
     );
 }
+
+#[test]
+#[ignore = "second tier: needs Dask"]
+fn a_cluster_that_fails_is_a_refusal_and_no_verdict() {
+    let lab = Lab::new();
+    // Each shard kills the worker that runs it, so Dask gives up.
+    lab.write("fatal", "#!/bin/sh\nkill -9 $PPID\n").shell("chmod +x fatal").exits(0);
+    let drive =
+        "-m crewlab_dask --workers 1 --dashboard-port 0 --shards 1 --program ./fatal -o out";
+    // With -S, Python finds no installed package.
+    for (flag, cause) in [("-B", "KilledWorker"), ("-S", "No module named 'distributed'")] {
+        let mut driver = python(&lab);
+        driver.env("PYTHONPATH", checkout().join("crates/cli/python"));
+        driver.env("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0");
+        driver.arg(flag).args(drive.split(' ')).args(SWEEP.split(' '));
+        let said = Ran::from(driver.output().unwrap()).exits(2).stderr;
+        assert!(said.contains("error: Dask failed") && said.contains(cause), "{said}");
+    }
+}

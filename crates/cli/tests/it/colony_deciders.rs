@@ -2,15 +2,18 @@
 #![cfg(unix)]
 
 use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpListener;
 use std::process::Stdio;
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use serde_json::{Value, json};
 
 use crate::colonies::{YARD, ask, refusal, states};
-use crate::common::Lab;
+use crate::common::{Lab, Ran, checkout};
 
 const PROGRAM: &str = "--decider-command 'sh pawn.sh'";
 const ACCEPT: &str = r#"echo "{\"call\":\"$call\",\"answer\":\"accept\",\"reason\":\"gladly\"}""#;
@@ -66,15 +69,15 @@ fn a_program_is_asked_once_and_its_receipt_verifies_without_it() {
 
 #[test]
 fn a_late_accept_is_recorded_and_is_consent_to_neither_offer() {
-    // It answers the first call only once it has the second, and then ends.
-    let lab = asked(2, &format!("[ $call = a1.c1 ] && continue\ncall=a1.c1\n{ACCEPT}\nexit"));
+    // It answers the first call only once it has the second, and then babbles.
+    let lab = asked(2, &format!("[ $call = a1.c1 ] && continue\ncall=a1.c1\n{ACCEPT}\necho hm"));
     ask(&lab, &format!("run yard.toml {PROGRAM} --decider-timeout 2 --receipt r.bin"));
     let run = ask(&lab, "verify r.bin");
     assert_eq!(
         told(&run, "unusable"),
         [
             "gives no usable reply: no reply within 2 s",
-            "gives no usable reply: the program has ended"
+            "gives no usable reply: it is not a JSON object: hm"
         ]
     );
     assert!(told(&run, "discarded")[0].contains(r#"too late: {"call":"a1.c1","answer":"accept""#));
@@ -93,6 +96,41 @@ fn what_a_program_garbles_is_not_consent() {
         assert!(told(&run, "unusable")[0].contains(problem), "{run:#}");
         assert_eq!([&run["delivered"], &run["replies_recorded"]], [0, 1]);
     }
+}
+
+#[test]
+fn a_program_that_does_not_work_is_refused_and_uses_up_no_offer() {
+    for (script, cause) in [
+        ("exit 3", "`sh` ended with exit status: 3"),
+        ("exit 0", "`sh` ended without an answer"),
+        ("echo usage: pawn FILE; exit 64", "`sh` ended with exit status: 64"),
+        ("cat > /dev/null", "no reply within"),
+    ] {
+        for offers in [1, 7] {
+            let lab = asked(offers, "");
+            lab.write("pawn.sh", script);
+            let patience = if script.starts_with("cat") { 0.01 } else { 30.0 };
+            let flags = format!("{PROGRAM} --decider-timeout {patience}");
+            let said = lab.run(&format!("run yard.toml {flags} --receipt r.bin")).exits(2).stderr;
+            assert!(said.contains(cause) && !lab.path("r.bin").exists(), "{said}");
+
+            ask(&lab, "colony init camp yard.toml");
+            let before = ask(&lab, "colony status camp");
+            assert_eq!(refusal(&lab, &format!("colony advance camp {flags}")), "decider_io");
+            assert_eq!(ask(&lab, "colony status camp"), before);
+        }
+    }
+}
+
+#[test]
+fn a_program_that_dies_midway_leaves_its_answers_and_the_other_offers() {
+    let lab = asked(3, &format!("{ACCEPT}\nexit 1"));
+    ask(&lab, "colony init camp yard.toml");
+    for calls in [1, 2] {
+        assert_eq!(refusal(&lab, &format!("colony advance camp {PROGRAM}")), "decider_io");
+        assert_eq!(ask(&lab, "colony status camp")["calls"], calls);
+    }
+    assert_eq!(ask(&lab, &format!("colony advance camp {PROGRAM}"))["delivered"], 3);
 }
 
 /// Kills an advance while a second pawn is being asked at `tick`, after a third has been heard on the
@@ -157,7 +195,7 @@ fn serve(responses: Vec<String>) -> (String, Receiver<String>) {
     (url, requests)
 }
 
-fn request(stream: &TcpStream) -> String {
+fn request(stream: impl Read) -> String {
     let (mut reader, mut text) = (BufReader::new(stream), String::new());
     while !text.ends_with("\r\n\r\n") && reader.read_line(&mut text).unwrap() > 0 {}
     let length = text
@@ -234,4 +272,134 @@ fn a_chat_decider_needs_a_url_from_the_user() {
     {
         assert_eq!(refusal(&lab, &format!("run yard.toml {flags}")), "usage", "{flags}");
     }
+}
+
+fn chat(lab: &Lab, command: &str, url: &str, variables: &[(&str, &str)]) -> Ran {
+    let mut command = lab.command(&format!("{command} --decider-url {url} --decider-model tiny"));
+    command.env_remove("NO_PROXY").env_remove("no_proxy").envs(variables.iter().copied());
+    command.output().unwrap().into()
+}
+
+fn accept() -> String {
+    completion(r#"{"answer":"accept","reason":"yes","trips":null,"stack":null}"#)
+}
+
+#[test]
+fn a_chat_server_that_fails_every_call_is_refused_and_uses_up_no_offer() {
+    let cut = json!({"choices": [{"finish_reason": "length", "message": {"content": "{"}}]});
+    for (response, cause) in [
+        (http(501, ""), "HTTP 501"),
+        (http(200, r#"{"error":"no such model"}"#), "HTTP 200: no such model"),
+        (http(200, &cut.to_string()), "cut short"),
+    ] {
+        for offers in [1, 7] {
+            let (lab, (url, requests)) = (asked(offers, ""), serve(vec![response.clone(); 7]));
+            ask(&lab, "colony init camp yard.toml");
+            let said = chat(&lab, "colony advance camp", &url, &[]).exits(2).stderr;
+            assert!(said.contains(cause), "{said}");
+            assert_eq!(requests.try_iter().count(), offers.min(5));
+            assert_eq!(ask(&lab, "colony status camp")["tick"], 0);
+        }
+    }
+}
+
+#[test]
+fn a_call_that_fails_among_others_that_do_not_is_saved_with_them() {
+    let (lab, (url, _requests)) =
+        (asked(3, ""), serve(vec![http(500, ""), accept(), http(500, "")]));
+    ask(&lab, "colony init camp yard.toml");
+    chat(&lab, "colony advance camp", &url, &[]).exits(0);
+    let status = ask(&lab, "colony status camp");
+    assert_eq!([&status["calls"], &status["discarded"], &status["delivered"]], [3, 2, 1]);
+}
+
+#[test]
+fn a_key_that_comes_back_is_neither_stored_nor_shown() {
+    const KEY: &str = "sk-proj/0123456789abcdef";
+    let responses = vec![
+        http(200, &json!({"error": {"message": KEY}}).to_string()),
+        http(200, &json!({"headers": KEY}).to_string().replace('/', r"\/")),
+        completion(&format!("{}{KEY}", "x".repeat(385))),
+        completion(&json!({"answer": "accept", "reason": KEY}).to_string()),
+    ];
+    let lab = asked(4, "echo $CREWLAB_DECIDER_KEY");
+    ask(&lab, "colony init camp yard.toml");
+    let key = [("CREWLAB_DECIDER_KEY", KEY)];
+    let mut kept = Vec::new();
+    for command in ["run yard.toml --receipt r.bin", "colony advance camp"] {
+        let (url, _requests) = serve(responses.clone());
+        kept.push(chat(&lab, command, &url, &key).exits(0).stdout);
+    }
+    let program = lab.command(&format!("run yard.toml {PROGRAM}")).envs(key).output().unwrap();
+    kept.push(Ran::from(program).exits(0).stdout);
+    for file in ["r.bin", "camp/journal.sqlite"] {
+        kept.push(String::from_utf8_lossy(&std::fs::read(lab.path(file)).unwrap()).into_owned());
+    }
+    for text in kept {
+        assert!(
+            text.contains("[key]") && !text.contains("sk-proj") && !text.contains("0123456789")
+        );
+    }
+}
+
+#[test]
+fn this_machine_is_never_reached_through_a_proxy() {
+    let proxy = TcpListener::bind("127.0.0.1:0").unwrap();
+    proxy.set_nonblocking(true).unwrap();
+    let address = format!("http://{}", proxy.local_addr().unwrap());
+    let variables = ["HTTP_PROXY", "http_proxy", "ALL_PROXY"].map(|name| (name, &*address));
+    for host in ["127.0.0.1", "localhost"] {
+        let (url, requests) = serve(vec![accept()]);
+        let run = "run yard.toml --decider-timeout 10";
+        chat(&asked(1, ""), run, &url.replace("127.0.0.1", host), &variables).exits(0);
+        assert_eq!(requests.try_iter().count(), 1);
+    }
+    assert!(proxy.accept().is_err());
+}
+
+#[test]
+fn a_request_is_strict_and_limits_tokens_only_when_told_to() {
+    for (flags, tokens) in [("", Value::Null), ("--decider-max-tokens 4000", json!(4000))] {
+        let (url, requests) = serve(vec![accept()]);
+        chat(&asked(1, ""), &format!("run yard.toml {flags}"), &url, &[]).exits(0);
+        let request = requests.recv().unwrap();
+        let body: Value = serde_json::from_str(request.split_once("\r\n\r\n").unwrap().1).unwrap();
+        let format = &body["response_format"]["json_schema"];
+        assert_eq!((&body["max_completion_tokens"], &format["strict"]), (&tokens, &json!(true)));
+        let keys = Vec::from_iter(format["schema"]["properties"].as_object().unwrap().keys());
+        assert_eq!((keys.len(), &format["schema"]["required"]), (7, &json!(keys)));
+    }
+}
+
+#[test]
+fn https_trusts_a_private_authority_only_when_it_is_named() {
+    // The key is for this test alone, and its certificate is good for 127.0.0.1 until 2126.
+    let file = |name: &str| checkout().join("crates/cli/tests/it/tls").join(name);
+    let chain = vec![CertificateDer::from_pem_file(file("server.pem")).unwrap()];
+    let key = PrivateKeyDer::from_pem_file(file("server.key")).unwrap();
+    #[expect(deprecated, reason = "ring is the provider that crewlab is built with")]
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let config = rustls::ServerConfig::builder_with_provider(provider);
+    let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
+    let config = Arc::new(config.with_single_cert(chain, key).unwrap());
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("https://{}/v1", listener.local_addr().unwrap());
+    thread::spawn(move || {
+        for mut socket in listener.incoming().flatten() {
+            let mut session = rustls::ServerConnection::new(config.clone()).unwrap();
+            if session.complete_io(&mut socket).is_ok() {
+                let mut stream = rustls::Stream::new(&mut session, &mut socket);
+                request(&mut stream);
+                stream.write_all(accept().as_bytes()).unwrap();
+            }
+        }
+    });
+
+    let lab = asked(1, "");
+    let said = chat(&lab, "run yard.toml", &url, &[]).exits(2).stderr;
+    assert!(said.contains("UnknownIssuer"), "{said}");
+    let authority = file("ca.pem");
+    let trusting = [("SSL_CERT_FILE", authority.to_str().unwrap())];
+    let run = chat(&lab, "run yard.toml --format json", &url, &trusting).exits(0).json();
+    assert_eq!(run["delivered"], 1);
 }

@@ -1,7 +1,7 @@
 //! Real services as deciders: a thermostat served from this test, and the example stock planner.
 
 use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpListener;
+use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value, json};
@@ -45,13 +45,8 @@ fn serve(mut answer: impl FnMut(&str, Value) -> Option<(u16, String)> + Send + '
     std::thread::spawn(move || {
         let mut ignored = Vec::new();
         for mut stream in listener.incoming().flatten() {
-            let (mut reader, mut head) = (BufReader::new(&stream), String::new());
-            while reader.read_line(&mut head).unwrap() > 2 {}
-            let length =
-                head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
-            let mut body = vec![0; length.unwrap_or(0)];
-            reader.read_exact(&mut body).unwrap();
-            match answer(&head, serde_json::from_slice(&body).unwrap_or_default()) {
+            let (head, body) = request(&stream).unwrap();
+            match answer(&head, body) {
                 Some((status, body)) => {
                     let head = format!(
                         "HTTP/1.1 {status} X\r\nconnection: close\r\ncontent-length: {}",
@@ -64,6 +59,16 @@ fn serve(mut answer: impl FnMut(&str, Value) -> Option<(u16, String)> + Send + '
         }
     });
     url
+}
+
+/// The head and the JSON body of the next request, unless the client has hung up.
+fn request(stream: &TcpStream) -> Option<(String, Value)> {
+    let (mut reader, mut head) = (BufReader::new(stream), String::new());
+    while reader.read_line(&mut head).ok()? > 2 {}
+    let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+    let mut body = vec![0; length.unwrap_or(0)];
+    reader.read_exact(&mut body).ok()?;
+    (!head.is_empty()).then(|| (head, serde_json::from_slice(&body).unwrap_or_default()))
 }
 
 /// It believes whichever reading came last, however old.
@@ -139,10 +144,10 @@ fn a_service_that_always_says_the_same_is_vacuous() {
 }
 
 #[test]
-fn no_answer_is_never_a_pass() {
+fn a_service_that_never_answers_is_refused_with_the_cause() {
     for (reply, reason) in [
         (None, "timed out"),
-        (Some((500, "")), "answered 500"),
+        (Some((501, "")), "answered 501"),
         (Some((302, "")), "answered 302"),
         (Some((200, "<html>")), "not JSON"),
         (Some((200, "{}")), "has no `relays.0.on`"),
@@ -150,15 +155,80 @@ fn no_answer_is_never_a_pass() {
     ] {
         let lab = lab(&MAP.replace("20s", if reply.is_none() { "50ms" } else { "20s" }));
         let url = serve(move |_, _| reply.map(|(status, body)| (status, body.to_owned())));
-        let verdict = against(&lab, &url, "run s.yaml").exits(3).json()["verdicts"][0].take();
-        assert!(verdict["explanation"].as_str().unwrap().contains(reason), "{verdict}");
-        assert_eq!(against(&lab, &url, "explore s.yaml").exits(3).json()["covered"], 0);
+        for command in ["run s.yaml --junit j.xml", "explore s.yaml --junit j.xml"] {
+            let refused = against(&lab, &url, command);
+            assert!(refused.stderr.contains(reason), "{}", refused.stderr);
+            assert_eq!(refused.error_code(), "service_io");
+        }
+        assert!(!lab.path("j.xml").exists());
     }
+}
+
+/// It is sound until it is told of a reading twice, and then gives its caller's key as its choice.
+fn fragile() -> String {
+    let mut readings = 0;
+    serve(move |head, _| {
+        readings = if head.starts_with("DELETE") { 0 } else { readings + 1 };
+        let key = head.lines().find_map(|line| line.strip_prefix("authorization: "));
+        let on = if readings > 3 { json!(key) } else { json!(readings == 3) };
+        Some((200, json!({"relays": [{"on": on}]}).to_string()))
+    })
+}
+
+#[test]
+fn no_answer_under_a_fault_is_no_pass_and_its_receipt_holds_no_key() {
+    let lab = lab(&format!("{MAP}headers: {{authorization: Bearer s3cret-token}}"));
+    lab.write("f.json", r#"[{"op":"duplicate"}]"#);
+    let run = against(&lab, &fragile(), "run s.yaml --schedule f.json --receipt r.bin").exits(3);
+    let receipt = String::from_utf8_lossy(&std::fs::read(lab.path("r.bin")).unwrap()).into_owned();
+    for text in [run.stdout, receipt] {
+        assert!(text.contains("Bearer [key]") && !text.contains("s3cret"), "{text}");
+    }
+}
+
+#[test]
+fn junit_has_errors_only_where_a_service_left_something_open() {
+    for (url, flags, has_errors) in [
+        (thermostat(), "--kinds duplicate", false),
+        (thermostat(), "--kinds duplicate --budget 1", true),
+        (fragile(), "--kinds duplicate", true),
+    ] {
+        let lab = lab(MAP);
+        against(&lab, &url, &format!("explore s.yaml {flags} --junit j.xml")).exits(3);
+        let xml = std::fs::read_to_string(lab.path("j.xml")).unwrap();
+        assert_eq!(xml.contains("<error"), has_errors, "{xml}");
+    }
+}
+
+#[test]
+fn a_closed_connection_or_a_reply_in_latin_1_leaves_a_sound_service_sound() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        let mut readings = 0;
+        for mut stream in listener.incoming().flatten() {
+            // It acts on a connection's second request, and hangs up without a reply.
+            for is_first in [true, false] {
+                let Some((head, _)) = request(&stream) else { break };
+                readings = if head.starts_with("DELETE") { 0 } else { readings + 1 };
+                let mut body =
+                    format!(r#"{{"relays": [{{"on": {}}}], "unit": ""#, readings == 3).into_bytes();
+                body.extend(b"\xb0C\"}");
+                let head = format!("HTTP/1.1 200 X\r\ncontent-length: {}\r\n\r\n", body.len());
+                if is_first {
+                    stream.write_all(&[head.as_bytes(), &body].concat()).unwrap();
+                }
+            }
+        }
+    });
+    let run = against(&lab(MAP), &url, "run s.yaml").exits(0).json();
+    assert_eq!(run["decisions"][0]["option"], "heat");
 }
 
 #[test]
 fn a_map_that_does_not_fit_is_refused_before_any_request() {
     let url = serve(|head, _| panic!("{head}"));
+    against(&lab(MAP), &url, "check s.yaml").exits(0);
     for (right, wrong) in [
         ("  reading:", "  readng:"),
         ("{source_id}", "{source}"),

@@ -1,20 +1,22 @@
 //! Running a colony to its end, and giving an account of it.
 
-use crewlab_colony::{Decider, Fault, Simulation, Summary, is_detail};
+use crewlab_colony::{Fault, Simulation, Summary, is_detail};
 use crewlab_model::{Chain, Model, Moment, Rejected};
 use crewlab_receipt::Receipt;
 use crewlab_source::counted;
 use serde_json::{Map, json};
 
+use super::connection::Connection;
 use crate::{Kind, Run};
 
 /// A longer negotiation would push the verdicts off the screen.
 const HIGHLIGHTS_MAX: usize = 40;
 
+/// It stops early if `decider` fails.
 pub(super) fn run(
     simulation: &mut Simulation,
     faults: &[Fault],
-    decider: &mut Option<Box<dyn Decider>>,
+    mut decider: Option<&mut Connection>,
 ) -> Result<Run, Rejected> {
     let mut chain = Chain::new(simulation.colony().horizon());
     let (mut highlights, mut trips) = (Vec::new(), Vec::new());
@@ -23,7 +25,7 @@ pub(super) fn run(
         trips.extend(simulation.trips_ended());
         let room = HIGHLIGHTS_MAX + 1 - highlights.len();
         highlights.extend(simulation.moments().filter(|moment| !is_detail(moment)).take(room));
-        if simulation.is_over() {
+        if simulation.is_over() || decider.as_ref().is_some_and(|it| it.check().is_err()) {
             break;
         }
         simulation.step(decider.as_deref_mut().map(|decider| decider as _));

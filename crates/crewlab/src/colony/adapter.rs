@@ -115,8 +115,9 @@ impl Adapter for Opened {
         let mut simulation =
             Simulation::new(&self.colony, &faults).map_err(|why| schedule.refusal(why))?;
         let mut decider = self.decider.as_ref().map(Outside::connect).transpose()?;
-        let run = account::run(&mut simulation, &faults, &mut decider);
-        if decider.is_some() {
+        let run = account::run(&mut simulation, &faults, decider.as_mut());
+        if let Some(decider) = decider {
+            decider.finish()?;
             *self.latest() = Some((faults, simulation.colony().clone()));
         }
         run.map_err(|why| schedule.refusal(why))

@@ -6,6 +6,7 @@
 mod account;
 mod adapter;
 mod chat;
+mod connection;
 mod live;
 mod outside;
 mod program;

@@ -3,11 +3,12 @@
 use std::fmt;
 use std::time::Duration;
 
-use crewlab_colony::Decider;
+use crewlab_host::Chat;
 
-use super::chat::Chat;
+use super::chat::ChatModel;
+use super::connection::Connection;
 use super::program::Program;
-use crate::Result;
+use crate::{Error, Result};
 
 const TIMEOUT_DEFAULT: Duration = Duration::from_secs(30);
 /// Far longer than anyone waits, and short enough to add to any clock.
@@ -22,9 +23,10 @@ pub struct Outside {
     timeout: Duration,
     key: Option<String>,
     sends_schema: bool,
+    tokens_max: Option<u32>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 enum Way {
     Program(Vec<String>),
     Chat { url: String, model: String },
@@ -42,7 +44,7 @@ impl Outside {
     }
 
     fn new(way: Way) -> Self {
-        Self { way, timeout: TIMEOUT_DEFAULT, key: None, sends_schema: true }
+        Self { way, timeout: TIMEOUT_DEFAULT, key: None, sends_schema: true, tokens_max: None }
     }
 
     /// How long one call may take: 30 seconds by default, and a day at most.
@@ -51,7 +53,7 @@ impl Outside {
         Self { timeout: timeout.min(TIMEOUT_MAX), ..self }
     }
 
-    /// The bearer token for a chat server. It is never recorded.
+    /// The bearer token for a chat server. It is never recorded, whoever repeats it.
     #[must_use]
     pub fn with_key(self, key: impl Into<String>) -> Self {
         Self { key: Some(key.into()).filter(|key| !key.is_empty()), ..self }
@@ -63,36 +65,33 @@ impl Outside {
         Self { sends_schema: false, ..self }
     }
 
-    pub(super) fn connect(&self) -> Result<Box<dyn Decider>> {
+    /// The most tokens that a chat model may spend on one reply. By default the server decides.
+    #[must_use]
+    pub fn with_max_tokens(self, tokens: u32) -> Self {
+        Self { tokens_max: Some(tokens), ..self }
+    }
+
+    pub(super) fn connect(&self) -> Result<Connection> {
+        let Self { timeout, sends_schema, tokens_max, .. } = *self;
         Ok(match &self.way {
-            Way::Program(command) => Box::new(Program::start(command, self.timeout)?),
-            Way::Chat { url, model } => Box::new(Chat {
-                endpoint: super::chat::endpoint(url)?,
-                model: model.clone(),
-                key: self.key.clone(),
-                sends_schema: self.sends_schema,
-                timeout: self.timeout,
-                agent: crate::http::agent(self.timeout),
-            }),
+            Way::Program(command) => {
+                Connection::new(Program::start(command, timeout, self.key.iter().collect())?)
+            }
+            Way::Chat { url, model } => {
+                let chat = Chat::new(url, model, self.key.as_deref()).ok_or_else(|| {
+                    Error::usage(
+                        "the decider's URL is not an http or https URL",
+                        "give the server's base, such as http://127.0.0.1:8080/v1",
+                    )
+                })?;
+                Connection::new(ChatModel { chat, sends_schema, tokens_max, timeout })
+            }
         })
     }
 }
 
 impl fmt::Debug for Outside {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Outside").field("way", &self.way).finish_non_exhaustive()
+        f.debug_struct("Outside").finish_non_exhaustive()
     }
-}
-
-/// The time at which a call's wait began or has got to.
-#[expect(
-    clippy::disallowed_methods,
-    reason = "a timeout needs a clock, and its effect is recorded"
-)]
-pub(super) fn now() -> std::time::Instant {
-    std::time::Instant::now()
-}
-
-pub(super) fn timed_out(timeout: Duration) -> String {
-    format!("no reply within {} s", timeout.as_secs_f64())
 }

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use crewlab_colony::{Colony, Decider, Order, Recorded};
+use crewlab_colony::{Colony, Order, Recorded};
 use crewlab_model::Moment;
 use crewlab_save::{Admission, Guard, History, Journal, RequestId, SaveError};
 use crewlab_source::{Diagnostic, display_name};
 
+use super::connection::Connection;
 use super::live::{Live, Status};
 use super::stored::{Asked, KIND, Step, Tape, faults_of};
 use super::{Outside, adapter};
@@ -115,11 +116,12 @@ impl Save {
         Ok(Self { live: Live::of_journal(&colony, &journal, moments)?, journal })
     }
 
-    /// Runs on. Each tick in which an outside decider speaks is stored at once, so a killed process
-    /// keeps the replies and the ticks up to there.
+    /// Runs on. Each tick in which an outside decider answers is stored at once, so a killed process
+    /// keeps the replies and the ticks up to there. Calls that fail are stored only once the decider
+    /// has shown that it works, so one that does not uses up no offer.
     ///
     /// # Errors
-    /// When `guard` does not hold, the tick is past, a decider is needed or cannot be started, or
+    /// When `guard` does not hold, the tick is past, a decider is needed or does not work, or
     /// the save cannot be written.
     pub fn advance(
         mut self,
@@ -142,24 +144,29 @@ impl Save {
                 .with_hint("time only goes forward")
                 .into());
         }
-        let mut decider: Option<Box<dyn Decider>> = match answering {
+        let mut decider = match answering {
             Answering::Outside(outside) => Some(outside.connect()?),
-            Answering::AsBefore if self.live.is_outside => Some(Box::new(Tape([].iter()))),
             _ => None,
         };
-        self.live.is_outside = decider.is_some();
+        let needs_decider = self.live.is_outside && matches!(answering, Answering::AsBefore);
+        self.live.is_outside = decider.is_some() || needs_decider;
+        let mut unstored = Vec::new();
         while self.live.simulation.tick() < goal
             && !(asked == Asked::Settle && self.live.simulation.is_over())
         {
-            let replies = self.live.step(decider.as_deref_mut().map(|decider| decider as _));
-            match answering {
-                _ if replies.is_empty() => {}
-                Answering::Outside(_) => self.commit(None, Asked::Checkpoint, replies)?,
-                _ => return Err(decider_needed(self.live.simulation.tick())),
+            if let Some(decider) = &mut decider {
+                unstored.extend(self.live.step(Some(decider)));
+                decider.check()?;
+                if !unstored.is_empty() && decider.is_sound() {
+                    self.commit(None, Asked::Checkpoint, std::mem::take(&mut unstored))?;
+                }
+            } else if !self.live.step(needs_decider.then_some(&mut Tape([].iter()))).is_empty() {
+                return Err(decider_needed(self.live.simulation.tick()));
             }
         }
+        decider.map(Connection::finish).transpose()?;
         if self.live.simulation.tick() > now || guard.id.is_some() {
-            self.commit(guard.id.clone(), asked, Vec::new())?;
+            self.commit(guard.id.clone(), asked, unstored)?;
         }
         Ok(self)
     }

@@ -19,9 +19,22 @@ pub fn junit_of_run(name: &str, run: &Run) -> String {
     junit::write(name, &run.report.verdicts)
 }
 
-/// A JUnit suite called `name`, in which a verdict passes only if it was proved.
+/// A JUnit suite called `name`, in which a verdict passes only if it was proved or, where a service
+/// decides and nothing can be proved, if it held in every schedule within the bounds.
 pub fn junit_of_exploration(name: &str, found: &Exploration) -> String {
-    junit::write(name, &verdicts_of(found))
+    let is_covered = found.covered >= Some(found.space.max_faults) && found.space.shard.is_none();
+    let mut verdicts = verdicts_of(found);
+    for (verdict, VerdictTally { id, passing, failing, unknown, .. }) in
+        verdicts.iter_mut().zip(&found.verdicts)
+    {
+        let has_held = !passing.is_zero() && failing.is_zero() && unknown.is_zero();
+        if !found.self_contained && is_covered && has_held {
+            let story =
+                format!("held in all {passing:#} schedules, which is no proof of a service");
+            *verdict = Verdict::pass(id, story);
+        }
+    }
+    junit::write(name, &verdicts)
 }
 
 pub(super) fn verdicts_of(found: &Exploration) -> Vec<Verdict> {

@@ -74,10 +74,8 @@ fn is_draft(name: &OsStr) -> bool {
 }
 
 fn write(directory: &Path, history: &History) -> Result<(), Trouble> {
-    // An ordinary file gets the user's usual permissions, where a temporary one is private.
-    let draft = tempfile::Builder::new()
-        .prefix(DRAFT_PREFIX)
-        .make_in(directory, |name| File::create_new(name))?;
+    // A temporary file is private from its first byte, and SQLite gives its own files the same mode.
+    let draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempfile_in(directory)?;
     Database::fill(draft.path(), history)?;
     draft.as_file().sync_all()?;
     // Close it first: closing it later would release the locks of this process's other threads.

@@ -17,7 +17,7 @@ use crewlab::{Outcome, Result};
 use crate::Exit;
 use crate::budget::BudgetArgs;
 use crate::errors;
-use crate::outputs::protect_results;
+use crate::outputs::protect;
 use crate::page::{Page, word};
 use crate::ui::{Format, Ui};
 
@@ -84,7 +84,7 @@ impl CheckArgs {
     fn recompute(&self, ui: &Ui, out: &Path) -> Result<Recomputed> {
         let gate = Gate::read(&self.policy)?;
         let inputs = gate.files().into_iter().chain(self.artifact.clone());
-        protect_results(&Vec::from_iter(inputs), [&out.to_owned()])?;
+        protect(&Vec::from_iter(inputs), [&out.to_owned()])?;
         let commit = || Target::Commit(self.commit.clone().unwrap_or_default());
         let target = self.artifact.clone().map_or_else(commit, Target::File);
         let found = self.budget.watch(|limits| gate.recompute(&target, limits))?;

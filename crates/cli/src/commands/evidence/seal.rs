@@ -43,6 +43,7 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn execute(self, ui: &Ui) -> Result<Exit> {
         protect(&[self.report.clone(), self.key.clone()], [&self.out])?;
+        crewlab::Output::Evidence.check([&self.out])?;
         let (key, exposed) = read_private_key(&self.key)?;
         if ui.format() == Format::Text {
             errors::excerpts(exposed.as_slice());

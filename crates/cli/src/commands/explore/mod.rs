@@ -86,6 +86,8 @@ impl Args {
     pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
         self.input
             .protect(self.file.iter().chain(&self.merge), self.out.iter().chain(&self.junit))?;
+        crewlab::Output::Exploration.check(&self.out)?;
+        crewlab::Output::Junit.check(&self.junit)?;
         let Some(file) = &self.file else {
             let shards = self.merge.iter().map(SavedExploration::read).collect::<Result<_>>()?;
             let whole = SavedExploration::merge(shards)?;

@@ -14,7 +14,7 @@ use self::drive::BudgetArgs;
 use self::plan::PlanArgs;
 use crate::Exit;
 use crate::errors::usage;
-use crate::outputs::{protect, protect_results};
+use crate::outputs::protect;
 use crate::page::{Page, word};
 use crate::ui::Ui;
 
@@ -111,7 +111,12 @@ impl Args {
         let inputs = [&self.input].into_iter().chain(&self.merge).chain(&self.programs);
         let inputs = Vec::from_iter(inputs.cloned().chain(self.contract.iter().map(PathBuf::from)));
         protect(&inputs, self.out.iter().chain(&self.checkpoint))?;
-        protect_results(&[], &self.checkpoint)?;
+        // A search that goes on from its checkpoint finds out by reading it.
+        crewlab::Output::Checkpoint
+            .check(self.checkpoint.iter().filter(|_| !self.merge.is_empty()))?;
+        let is_json =
+            |out: &&PathBuf| out.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
+        crewlab::Output::Submission.check(self.out.iter().filter(is_json))?;
         self.out.as_deref().map_or(Ok(()), Assignment::check_output)
     }
 

@@ -53,7 +53,7 @@ fn each_cause_has_its_own_code() {
     let lab = Lab::with_save();
     lab.write("mine/notes.txt", "").write("storm.json", outage(1)).write("junk", [0xff, 0]);
     lab.write("damaged/journal.sqlite", "not a database, though it is long enough to be asked");
-    lab.write("crew.toml", "");
+    lab.write("crew.toml", "# mine");
     lab.write("cut.bundle", "CREWSAVE\x01abc").report("export a -o a.bundle");
     for (command, code) in [
         ("status nowhere", "not_a_save"),
@@ -75,7 +75,7 @@ fn each_cause_has_its_own_code() {
         ("import cut.bundle b", "corrupt_bundle"),
         ("import a.bundle b --contract ports", "usage"),
         ("export a -o a/journal.sqlite", "output_exists"),
-        ("export a -o crew.toml", "usage"),
+        ("export a -o crew.toml", "output_exists"),
     ] {
         assert_eq!(lab.habitat(command).error_code(), code, "{command}");
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use crewlab_host::Secrets;
 use crewlab_scenario::{Rule, Scenario, parse_duration};
 use crewlab_source::{Diagnostic, Source, document, suggest};
 use serde::Deserialize;
@@ -157,8 +158,22 @@ impl Map {
         self.events.get(kind).or_else(|| self.events.get(ANY_KIND))
     }
 
+    /// Whatever could be a key: the last word of each header, and each value in a query.
+    pub(super) fn secrets(&self) -> impl Iterator<Item = &str> {
+        let requests = || self.events.values().chain([&self.reset, &self.decision]);
+        let headers = requests().flat_map(|it| it.headers.values()).chain(self.headers.values());
+        let pairs = requests().flat_map(|it| it.path.split(['?', '&']).skip(1));
+        let values = pairs.filter_map(|pair| Some(pair.split_once('=')?.1));
+        headers.filter_map(|value| value.split_whitespace().last()).chain(values)
+    }
+
     /// Whether `reply` chooses the rule's `then`. Anything but one of its two options is no answer.
-    pub(super) fn choice(&self, rule: &Rule, reply: &str) -> Result<bool, String> {
+    pub(super) fn choice(
+        &self,
+        rule: &Rule,
+        reply: &str,
+        secrets: &Secrets,
+    ) -> Result<bool, String> {
         let field = &self.reply.field;
         let reply: Value = serde_json::from_str(reply).map_err(|_| "the reply is not JSON")?;
         let pointer: String = field
@@ -172,7 +187,8 @@ impl Map {
             .into_iter()
             .find(|&holds| self.reply.value_of(rule.option(holds)) == *answer);
         chosen.ok_or_else(|| {
-            format!("the reply's `{field}` is {:.80}, which is neither option", answer.to_string())
+            let answer = secrets.hide(&answer.to_string());
+            format!("the reply's `{field}` is {answer:.80}, which is neither option")
         })
     }
 }

@@ -3,19 +3,17 @@
 mod map;
 mod template;
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, OnceLock};
 
+use crewlab_host::{Client, HttpError, Secrets};
 use crewlab_scenario::{Decider, Drill, Received, Rule};
 use crewlab_source::{Diagnostic, Source};
-use serde_json::Value;
-use ureq::http::{self, Uri};
 
 use self::map::{Map, Request};
 use self::template::Scope;
 use crate::{Options, Result};
 
-const REPLY_BYTES_MAX: u64 = 1 << 20;
 /// A service that has hung would otherwise cost a timeout for each of thousands of runs.
 const TIMEOUTS_IN_A_ROW_MAX: u32 = 3;
 
@@ -23,33 +21,59 @@ const TIMEOUTS_IN_A_ROW_MAX: u32 = 3;
 struct Service {
     map: Map,
     rule_id: String,
-    url: String,
-    agent: ureq::Agent,
+    client: Client,
+    secrets: Secrets,
     timeouts_in_a_row: AtomicU32,
+    first_failure: OnceLock<String>,
+}
+
+/// Why a question got no answer. Receipts keep it, so it holds no URL and no secret.
+struct Failure {
+    why: String,
+    cause: Option<HttpError>,
 }
 
 /// Hands a rule of `drill` to the service that `options` name, if they name one.
+///
+/// A service that gives no answer even with no faults is refused, since nothing could be checked.
 pub(super) fn attach(drill: Drill, options: &Options) -> Result<Drill> {
     let (path, url) = match (&options.service, &options.service_url) {
         (None, None) => return Ok(drill),
-        (Some(path), Some(url)) => (path, url.trim().trim_end_matches('/')),
+        (Some(path), Some(url)) => (path, url),
         _ => {
             return Err(Diagnostic::error("usage", "--service and --service-url go together")
                 .with_hint("give the map with --service, and where it listens with --service-url")
                 .into());
         }
     };
-    let is_http =
-        |uri: Uri| matches!(uri.scheme_str(), Some("http" | "https")) && uri.query().is_none();
-    if !url.parse().is_ok_and(is_http) {
-        return Err(Diagnostic::error("usage", format!("`{url}` is not a service's URL"))
+    let Some(client) = Client::new(url).filter(|_| !url.contains('?')) else {
+        return Err(Diagnostic::error("usage", "--service-url is not a service's URL")
             .with_hint("write it like http://127.0.0.1:8080")
             .into());
-    }
+    };
     let (map, rule_id) = Map::read(&Source::read(path)?, drill.scenario())?;
-    let agent = crate::http::agent(map.timeout.0);
-    let service = Service { map, rule_id, url: url.to_owned(), agent, timeouts_in_a_row: 0.into() };
-    Ok(drill.decided_by(Arc::new(service)))
+    let service = Arc::new(Service {
+        secrets: client.secrets().iter().map(String::as_str).chain(map.secrets()).collect(),
+        client: client.keeping_alive(),
+        map,
+        rule_id,
+        timeouts_in_a_row: 0.into(),
+        first_failure: OnceLock::new(),
+    });
+    let drill = drill.decided_by(service.clone());
+    if !options.only_reads {
+        // The drill keeps the answer, so this question is not put again.
+        let _ = drill.play(&[]);
+    }
+    match service.first_failure.get() {
+        None => Ok(drill),
+        Some(why) => {
+            Err(Diagnostic::error("service_io", format!("the service does not work: {why}"))
+                .with_hint("check that it is running at --service-url, and that this map fits it")
+                .in_file(path.display().to_string())
+                .into())
+        }
+    }
 }
 
 impl Decider for Service {
@@ -65,6 +89,26 @@ impl Decider for Service {
         if self.timeouts_in_a_row.load(Ordering::Relaxed) >= TIMEOUTS_IN_A_ROW_MAX {
             return Err("the service has stopped answering".into());
         }
+        let answer = match self.ask(rule, known) {
+            // Sending just that request again could deliver an event twice. A reset makes it safe.
+            Err(Failure { cause: Some(HttpError::Stale), .. }) => self.ask(rule, known),
+            answer => answer,
+        };
+        match &answer {
+            Err(Failure { cause: Some(HttpError::TimedOut), .. }) => {
+                self.timeouts_in_a_row.fetch_add(1, Ordering::Relaxed);
+            }
+            _ => self.timeouts_in_a_row.store(0, Ordering::Relaxed),
+        }
+        answer.map_err(|Failure { why, .. }| {
+            self.first_failure.get_or_init(|| why.clone());
+            why
+        })
+    }
+}
+
+impl Service {
+    fn ask(&self, rule: &Rule, known: &[Received<'_>]) -> Result<bool, Failure> {
         let scope = |now_ns, event| Scope { rule_id: &rule.id, now_ns, event };
         self.send(&self.map.reset, "POST", &scope(0, None), &[])?;
         for got in known {
@@ -72,60 +116,36 @@ impl Decider for Service {
             self.send(request, "POST", &scope(got.at_ns, Some(got.event)), &self.map.refusals)?;
         }
         let reply = self.send(&self.map.decision, "GET", &scope(rule.at_ns, None), &[])?;
-        self.timeouts_in_a_row.store(0, Ordering::Relaxed);
-        self.map.choice(rule, &reply)
+        self.map.choice(rule, &reply, &self.secrets).map_err(|why| Failure { why, cause: None })
     }
-}
 
-impl Service {
-    /// The body of the reply. Messages leave out the URL, because receipts keep them.
+    /// The body of the reply.
     fn send(
         &self,
         request: &Request,
         usual_method: &str,
         scope: &Scope<'_>,
         refusals: &[u16],
-    ) -> Result<String, String> {
+    ) -> Result<String, Failure> {
         let method = request.method.as_deref().unwrap_or(usual_method).to_uppercase();
-        let failed = |why: &dyn std::fmt::Display| format!("{method} {} {why}", request.path);
-        let mut builder = http::Request::builder().method(&*method).uri(format!(
-            "{}{}",
-            self.url,
-            scope.path(&request.path)
-        ));
         let mut headers = self.map.headers.clone();
         headers.extend(request.headers.clone());
-        if request.body.is_some()
-            && !headers.keys().any(|name| name.eq_ignore_ascii_case("content-type"))
-        {
-            builder = builder.header("content-type", "application/json");
-        }
-        for (name, value) in &headers {
-            builder = builder.header(name, scope.text(value));
-        }
-        let unsendable = |error| failed(&format_args!("cannot be sent: {error}"));
-        let sent =
-            match request.body.as_ref().map(|body| scope.json(body)).as_ref().map(Value::to_string)
-            {
-                None if method == "GET" => self.agent.run(builder.body(()).map_err(unsendable)?),
-                body => self.agent.run(builder.body(body.unwrap_or_default()).map_err(unsendable)?),
-            };
-        let read = sent.and_then(|mut reply| {
-            Ok((
-                reply.status(),
-                reply.body_mut().with_config().limit(REPLY_BYTES_MAX).read_to_string()?,
-            ))
+        let headers = headers.into_iter().map(|(name, value)| (name, scope.text(&value)));
+        let sent = self.client.send(&crewlab_host::Request {
+            method: &method,
+            path: &scope.path(&request.path),
+            headers: &Vec::from_iter(headers),
+            body: request.body.as_ref().map(|body| scope.json(body).to_string()).as_deref(),
+            timeout: self.map.timeout.0,
         });
-        match read {
-            Ok((status, body)) if status.is_success() || refusals.contains(&status.as_u16()) => {
-                Ok(body)
+        let (what, cause) = match sent {
+            Ok(reply) if reply.status.is_success() || refusals.contains(&reply.status.as_u16()) => {
+                return Ok(reply.body);
             }
-            Ok((status, _)) => Err(failed(&format_args!("answered {status}"))),
-            Err(ureq::Error::Timeout(_)) => {
-                self.timeouts_in_a_row.fetch_add(1, Ordering::Relaxed);
-                Err(failed(&"timed out"))
-            }
-            Err(error) => Err(failed(&format_args!("failed: {error}"))),
-        }
+            Ok(reply) => (format!("answered {}", reply.status), None),
+            Err(error) => (error.to_string(), Some(error)),
+        };
+        let path = request.path.split('?').next().unwrap_or_default();
+        Err(Failure { why: format!("{method} {path} {what}"), cause })
     }
 }
