@@ -25,7 +25,7 @@ pub enum Severity {
 
 /// One problem: its cause, its place and its fix. The fields are those of [`Details`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Diagnostic(Box<Details>);
+pub struct Diagnostic(pub(crate) Box<Details>);
 
 /// The contents of a [`Diagnostic`], boxed there so that a `Result` stays small.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -107,14 +107,6 @@ impl Diagnostic {
     #[must_use]
     pub fn at_path(mut self, path: impl Into<String>) -> Self {
         self.0.path = Some(path.into());
-        self
-    }
-
-    /// Points at `bytes` of `source`.
-    #[must_use]
-    pub fn at(mut self, source: &crate::Source, bytes: Range<usize>) -> Self {
-        self.0.file = Some(source.name().to_owned());
-        self.0.place = Some(source.place(bytes));
         self
     }
 }

@@ -100,3 +100,13 @@ impl Source {
         }
     }
 }
+
+impl Diagnostic {
+    /// Points at `bytes` of `source`.
+    #[must_use]
+    pub fn at(mut self, source: &Source, bytes: Range<usize>) -> Self {
+        self.0.file = Some(source.name().to_owned());
+        self.0.place = Some(source.place(bytes));
+        self
+    }
+}

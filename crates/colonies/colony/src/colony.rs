@@ -26,7 +26,9 @@ pub struct Colony {
     pub(crate) fault_kinds: Vec<FaultKind>,
     pub(crate) delay_max: u64,
     pub(crate) reliable_after: u64,
-    pub(crate) checks_dispatches: bool,
+    /// A bug for tests to find: pawns begin every dispatch, whatever the coordinator says.
+    #[cfg(test)]
+    pub(crate) is_careless: bool,
 }
 
 /// The stored form. It is frozen: a change needs a new version.
@@ -61,7 +63,8 @@ impl Colony {
             fault_kinds: FaultKind::ALL.to_vec(),
             delay_max: 4,
             reliable_after: u64::MAX,
-            checks_dispatches: true,
+            #[cfg(test)]
+            is_careless: false,
         })
     }
 
@@ -126,15 +129,6 @@ impl Colony {
     #[must_use]
     pub fn reliable_after(mut self, tick: u64) -> Self {
         self.reliable_after = tick;
-        self
-    }
-
-    /// Plants a bug for an exploration to find: pawns begin every dispatch that reaches them,
-    /// whatever the coordinator says. It is not stored.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn without_dispatch_check(mut self) -> Self {
-        self.checks_dispatches = false;
         self
     }
 

@@ -3,8 +3,8 @@
 use crewlab_haul::Stage;
 use crewlab_model::{Chain, Key, Model, Outcome, Rejected, Report, Stepwise};
 
+use crate::promise::Promise;
 use crate::turn::Turn;
-use crate::verdicts::Promise;
 use crate::{Colony, Fault, FaultKind, Simulation, State};
 
 impl Model for Colony {
@@ -122,3 +122,6 @@ impl Stepwise for Colony {
         state.key(key);
     }
 }
+
+#[cfg(test)]
+mod tests;

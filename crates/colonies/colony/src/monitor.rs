@@ -11,8 +11,8 @@ use crewlab_model::Key;
 
 use crate::event::Event;
 use crate::plan::{Coordinator, Hold, Job, PawnId, PileId, Terms};
+use crate::promise::Promise;
 use crate::site::{Doing, Facts};
-use crate::verdicts::Promise;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Monitor {

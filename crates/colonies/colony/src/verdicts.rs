@@ -1,45 +1,13 @@
-//! The seven promises of a colony, and their verdicts.
+//! The verdict on each of a colony's promises.
 
 use crewlab_model::{Outcome, Report, Verdict};
 use crewlab_source::counted;
 
 use crate::State;
 use crate::plan::Plan;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Promise {
-    Consent,
-    Bounds,
-    Conservation,
-    NoOverbooking,
-    NoLeakedHold,
-    NoRepeatedDispatch,
-    AgreementsEnd,
-}
+use crate::promise::Promise;
 
 impl Promise {
-    pub(crate) const ALL: [Self; 7] = [
-        Self::Consent,
-        Self::Bounds,
-        Self::Conservation,
-        Self::NoOverbooking,
-        Self::NoLeakedHold,
-        Self::NoRepeatedDispatch,
-        Self::AgreementsEnd,
-    ];
-
-    pub(crate) fn id(self) -> &'static str {
-        match self {
-            Self::Consent => "consent",
-            Self::Bounds => "bounds",
-            Self::Conservation => "conservation",
-            Self::NoOverbooking => "no_overbooking",
-            Self::NoLeakedHold => "no_leaked_hold",
-            Self::NoRepeatedDispatch => "no_repeated_dispatch",
-            Self::AgreementsEnd => "agreements_end",
-        }
-    }
-
     pub(crate) fn outcome(self, plan: &Plan, state: &State) -> Outcome {
         match self {
             _ if state.monitor.breaches[self as usize].is_some() => Outcome::Fail,

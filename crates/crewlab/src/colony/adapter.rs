@@ -204,25 +204,3 @@ fn cause(fault: &Fault) -> String {
 fn without_decider(why: &str) -> Error {
     Error::usage(why, "leave out the --decider flags")
 }
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    #[test]
-    fn a_failing_schedule_shrinks_to_its_repeated_dispatch() {
-        let input = Input::read("example:three-pawns-planned".as_ref()).unwrap();
-        let careless = Colony::parse(&input.source).unwrap().without_dispatch_check();
-        let repeat = json!({"kind": "duplicate", "message": "dispatch", "pawn": "Ada", "tick": 6, "after": 3});
-        let faults = [repeat, json!({"kind": "withdraw", "pawn": "Bram", "tick": 11})];
-        let verdict = Some("no_repeated_dispatch");
-        let shrunk = Opened::new(careless, None)
-            .shrink(&Schedule::of(&faults).unwrap(), verdict, &Limits::default())
-            .unwrap();
-        assert!(shrunk.minimal);
-        assert_eq!(shrunk.schedule.len(), 1);
-        assert_eq!(shrunk.schedule[0]["kind"], "duplicate");
-    }
-}

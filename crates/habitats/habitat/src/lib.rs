@@ -33,6 +33,7 @@ pub mod family;
 mod run;
 #[cfg(feature = "save")]
 pub mod save;
+mod scribe;
 mod submission;
 mod trial;
 mod verify;

@@ -6,7 +6,7 @@ use crewlab_grade::{Monitor, Record};
 use crewlab_model::{Chain, ChainPoint, Digest, Model, Moment, Outcome, Report};
 use crewlab_receipt::Receipt;
 
-use crate::wire::Scribe;
+use crate::scribe::Scribe;
 use crate::{Error, Trial};
 
 /// One execution of a [`Trial`], paused or over. However it is cut up, it ends the same.

@@ -9,7 +9,7 @@ use crewlab_model::{Chain, Model, Outcome, Rejected, Report};
 use crewlab_source::ACTIVATIONS_MAX;
 
 use crate::Error;
-use crate::wire::Scribe;
+use crate::scribe::Scribe;
 
 /// An experiment, its contract and its names, ready to run under any faults. Cloning is cheap.
 #[derive(Clone, Debug)]

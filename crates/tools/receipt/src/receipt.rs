@@ -1,10 +1,10 @@
 //! Issuing a claim, and holding a replay to it.
 
-use crewlab_model::{Chain, ChainPoint, Digest, Model, Outcome, Rejected, Report};
+use crewlab_model::{Chain, ChainPoint, Model, Outcome, Rejected, Report};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Error, wire};
+use crate::Error;
 
 /// A claim that an input and a schedule give these verdicts, costs and events.
 ///
@@ -80,29 +80,6 @@ impl Receipt {
         }
         compare(&self.verdicts, &outcomes(report))?;
         compare(&self.costs, &report.costs)
-    }
-
-    /// Whether `bytes` start as a receipt does.
-    pub fn is_receipt(bytes: &[u8]) -> bool {
-        bytes.starts_with(wire::MAGIC)
-    }
-
-    /// Reads stored bytes.
-    ///
-    /// # Errors
-    /// When they are not a whole, unaltered receipt of a known version.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        wire::decode(bytes)
-    }
-
-    /// The bytes to store. Equal receipts give equal bytes.
-    pub fn to_bytes(&self) -> Vec<u8> {
-        wire::encode(self).0
-    }
-
-    /// The digest that ends the stored bytes, and so names this receipt.
-    pub fn digest(&self) -> Digest {
-        wire::encode(self).1
     }
 
     /// Which kind of model was run.

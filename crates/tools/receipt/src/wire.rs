@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use crate::{Error, Receipt};
 
-pub(crate) const MAGIC: &[u8; 8] = b"CREWRCPT";
+const MAGIC: &[u8; 8] = b"CREWRCPT";
 const VERSION: u16 = 1;
 
 /// A verdict is stored as its index here.
@@ -27,7 +27,32 @@ fn all_at_once<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::E
     serializer.serialize_bytes(bytes)
 }
 
-pub(crate) fn encode(receipt: &Receipt) -> (Vec<u8>, Digest) {
+impl Receipt {
+    /// Whether `bytes` start as a receipt does.
+    pub fn is_receipt(bytes: &[u8]) -> bool {
+        bytes.starts_with(MAGIC)
+    }
+
+    /// Reads stored bytes.
+    ///
+    /// # Errors
+    /// When they are not a whole, unaltered receipt of a known version.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        decode(bytes)
+    }
+
+    /// The bytes to store. Equal receipts give equal bytes.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        encode(self).0
+    }
+
+    /// The digest that ends the stored bytes, and so names this receipt.
+    pub fn digest(&self) -> Digest {
+        encode(self).1
+    }
+}
+
+fn encode(receipt: &Receipt) -> (Vec<u8>, Digest) {
     let code = |outcome| OUTCOMES.iter().take_while(|&known| known != outcome).count() as u8;
     let body = Body {
         model: &receipt.model,
@@ -54,7 +79,7 @@ pub(crate) fn encode(receipt: &Receipt) -> (Vec<u8>, Digest) {
     (bytes, digest)
 }
 
-pub(crate) fn decode(bytes: &[u8]) -> Result<Receipt, Error> {
+fn decode(bytes: &[u8]) -> Result<Receipt, Error> {
     if !bytes.starts_with(MAGIC) {
         return Err(Error::NotAReceipt);
     }

@@ -53,7 +53,7 @@ impl History {
         if history.to_bundle() != bytes {
             return Err(corrupt("it holds bytes that are no part of its history"));
         }
-        SaveError::expect_kind(history, kind)
+        history.of_kind(kind)
     }
 }
 

@@ -1,12 +1,13 @@
 //! The SQLite file. `docs/formats/save.md` specifies it.
 
+use std::io::ErrorKind;
 use std::path::Path;
 use std::time::Duration;
 
-use rusqlite::{Connection, OpenFlags, OptionalExtension, Row, TransactionBehavior};
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Row, TransactionBehavior};
 
-use crate::History;
 use crate::history::Record;
+use crate::{History, SaveError};
 
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"CREW");
 const VERSION: i32 = 1;
@@ -27,6 +28,39 @@ pub(crate) enum Trouble {
     Version(i32),
     #[error("another process wrote first")]
     Overtaken,
+}
+
+impl SaveError {
+    pub(crate) fn of(directory: &Path, trouble: Trouble) -> Self {
+        let (directory, reason) = (directory.to_owned(), trouble.to_string());
+        match trouble {
+            Trouble::Version(version) => Self::UnsupportedVersion { version: version.into() },
+            Trouble::Overtaken => Self::Conflict { directory },
+            Trouble::Corrupt(_) => Self::CorruptSave { directory, reason },
+            Trouble::Io(error)
+                if matches!(
+                    error.kind(),
+                    ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied
+                ) =>
+            {
+                Self::ReadOnly { directory, reason }
+            }
+            Trouble::Io(_) => Self::Io { directory, reason },
+            Trouble::Sqlite(error) => match error.sqlite_error_code() {
+                Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
+                    Self::Conflict { directory }
+                }
+                Some(ErrorCode::ReadOnly) => Self::ReadOnly { directory, reason },
+                // Our own statements are sound, so one that SQLite cannot make sense of, or a
+                // value of the wrong type, means that the file is not as we wrote it.
+                None
+                | Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown) => {
+                    Self::CorruptSave { directory, reason }
+                }
+                Some(_) => Self::Io { directory, reason },
+            },
+        }
+    }
 }
 
 #[derive(Debug)]

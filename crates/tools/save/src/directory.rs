@@ -9,14 +9,15 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use crate::database::{Database, Trouble};
-use crate::{History, Journal, SaveError};
+use crate::{History, SaveError};
 
+pub(crate) const JOURNAL_FILE: &str = "journal.sqlite";
 const DRAFT_PREFIX: &str = ".journal-draft-";
 /// What file browsers leave in a directory that a person thinks of as empty.
 const LITTER: [&str; 4] = [".DS_Store", ".directory", "Thumbs.db", "desktop.ini"];
 
 pub(crate) fn journal_file(directory: &Path) -> PathBuf {
-    directory.join(Journal::FILE)
+    directory.join(JOURNAL_FILE)
 }
 
 /// Stores `history` in `directory` unless a journal is there, and says whether it did.

@@ -1,13 +1,8 @@
 //! Every refusal, each with a code of its own.
 
-use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crewlab_source::{Diagnose, Diagnostic, plain};
-use rusqlite::ErrorCode;
-
-use crate::database::Trouble;
-use crate::{History, RequestId};
 
 /// Why a save or a bundle refused something.
 ///
@@ -45,15 +40,15 @@ pub enum SaveError {
     InvalidRequestId { id: String },
     #[error("request id `{id}` is bound to the request that was made at revision {revision}")]
     #[non_exhaustive]
-    RequestIdReused { id: RequestId, revision: u64 },
+    RequestIdReused { id: String, revision: u64 },
     #[error("the save is at revision {current}, not {expected}")]
     #[non_exhaustive]
     StaleRevision { expected: u64, current: u64 },
     #[error("request `{id}` began at revision {revision}, not {expected}")]
-    WrongIntent { id: RequestId, revision: u64, expected: u64 },
+    WrongIntent { id: String, revision: u64, expected: u64 },
     #[error("request `{id}` is pending")]
     #[non_exhaustive]
-    RequestPending { id: RequestId },
+    RequestPending { id: String },
     #[error("no request is pending")]
     NothingPending,
     #[error("another process is changing the save in {directory}")]
@@ -108,45 +103,6 @@ impl SaveError {
                 "save_io",
                 "check free space, file size limits and permissions, then repeat the command",
             ),
-        }
-    }
-
-    pub(crate) fn expect_kind(history: History, expected: &str) -> Result<History, Self> {
-        if history.kind() == expected {
-            Ok(history)
-        } else {
-            Err(Self::WrongKind { found: history.kind().into(), expected: expected.into() })
-        }
-    }
-
-    pub(crate) fn of(directory: &Path, trouble: Trouble) -> Self {
-        let (directory, reason) = (directory.to_owned(), trouble.to_string());
-        match trouble {
-            Trouble::Version(version) => Self::UnsupportedVersion { version: version.into() },
-            Trouble::Overtaken => Self::Conflict { directory },
-            Trouble::Corrupt(_) => Self::CorruptSave { directory, reason },
-            Trouble::Io(error)
-                if matches!(
-                    error.kind(),
-                    ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied
-                ) =>
-            {
-                Self::ReadOnly { directory, reason }
-            }
-            Trouble::Io(_) => Self::Io { directory, reason },
-            Trouble::Sqlite(error) => match error.sqlite_error_code() {
-                Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
-                    Self::Conflict { directory }
-                }
-                Some(ErrorCode::ReadOnly) => Self::ReadOnly { directory, reason },
-                // Our own statements are sound, so one that SQLite cannot make sense of, or a
-                // value of the wrong type, means that the file is not as we wrote it.
-                None
-                | Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown) => {
-                    Self::CorruptSave { directory, reason }
-                }
-                Some(_) => Self::Io { directory, reason },
-            },
         }
     }
 }

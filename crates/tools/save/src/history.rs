@@ -53,6 +53,13 @@ impl History {
         &self.kind
     }
 
+    pub(crate) fn of_kind(self, expected: &str) -> Result<Self, SaveError> {
+        if self.kind != expected {
+            return Err(SaveError::WrongKind { found: self.kind, expected: expected.into() });
+        }
+        Ok(self)
+    }
+
     /// What it started from.
     pub fn input(&self) -> &[u8] {
         &self.input
@@ -127,7 +134,7 @@ impl History {
         };
         match guard.revision {
             Some(expected) if expected / 2 != index as u64 => Err(SaveError::WrongIntent {
-                id: self.requests[index].id.clone(),
+                id: self.requests[index].id.to_string(),
                 revision: 2 * index as u64 + 1,
                 expected,
             }),
@@ -207,7 +214,7 @@ impl History {
 
     fn reused(&self, index: usize) -> SaveError {
         SaveError::RequestIdReused {
-            id: self.requests[index].id.clone(),
+            id: self.requests[index].id.to_string(),
             revision: 2 * index as u64,
         }
     }
@@ -223,7 +230,7 @@ impl History {
     }
 
     fn expect_rest(&self) -> Result<(), SaveError> {
-        self.pending().map_or(Ok(()), |it| Err(SaveError::RequestPending { id: it.id.clone() }))
+        self.pending().map_or(Ok(()), |it| Err(SaveError::RequestPending { id: it.id.to_string() }))
     }
 
     fn unused_id(&self) -> RequestId {

@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use crate::database::{Database, Trouble};
-use crate::directory::{journal_file, publish};
+use crate::directory::{JOURNAL_FILE, journal_file, publish};
 use crate::{History, RequestId, SaveError};
 
 /// An open save: the history as it stood when opened, and the means to add to it.
@@ -22,7 +22,7 @@ pub struct Journal {
 
 impl Journal {
     /// The file of a save's directory that holds its history.
-    pub const FILE: &str = "journal.sqlite";
+    pub const FILE: &str = JOURNAL_FILE;
 
     /// Stores `history` in `directory`, which is absent or empty and has a parent. The save appears
     /// whole or not at all. This both starts a save and imports one.
@@ -63,7 +63,7 @@ impl Journal {
             _ => return Err(SaveError::NotASave { directory: directory.into() }),
         }
         let mut database = Database::open(&file).map_err(located)?;
-        let history = SaveError::expect_kind(database.read().map_err(located)?, kind)?;
+        let history = database.read().map_err(located)?.of_kind(kind)?;
         Ok(Self { directory: directory.into(), database, history, is_new: false })
     }
 

@@ -10,7 +10,9 @@ use crate::site::Doing;
 impl Turn<'_, '_> {
     pub(super) fn begin(&mut self, job: Job) {
         let is_fresh = self.coordinate(|haul, facts| haul.begin(facts, job.id));
-        if !is_fresh && self.colony.checks_dispatches {
+        #[cfg(test)]
+        let is_fresh = is_fresh || self.colony.is_careless;
+        if !is_fresh {
             return self.emit(Event::Ignored(job));
         }
         self.leave_off(job.pawn);

@@ -1,6 +1,6 @@
 //! Colonies under every fault.
 
-use crewlab_colony::{Fault, FaultKind, Message};
+use crewlab_colony::{Fault, Message};
 use crewlab_explore::{Conclusion, Explorer};
 use crewlab_model::{Model, Outcome, Stepwise};
 use proptest::prelude::*;
@@ -15,40 +15,6 @@ fn the_three_pawns_keep_every_promise_under_any_two_faults() {
         assert_eq!(found.result, Conclusion::Proved, "{name}: {:?}", found.counterexamples);
         assert!(found.states > Some(1_000));
     }
-}
-
-#[test]
-fn a_missing_dispatch_check_is_found_with_one_fault() {
-    let careless = fixture("three-pawns").without_dispatch_check();
-    assert_eq!(careless.judge(&[]).unwrap(), [Outcome::Pass; 7]);
-    let explorer = Explorer::new(&careless).verdicts(["no_repeated_dispatch"]);
-    let found = explorer.merge_states().unwrap();
-    assert_eq!(found.result, Conclusion::Broken);
-    assert!(found.counterexamples.iter().all(|it| it.schedule.len() == 1));
-    let repeats =
-        |fault: &Fault| matches!(fault, Fault::Duplicate { message: Message::Dispatch, .. });
-    assert!(found.counterexamples.iter().any(|it| repeats(&it.schedule[0])));
-}
-
-#[test]
-fn merging_states_counts_the_same_failures_as_running_every_schedule() {
-    let careless =
-        yard("", "limits = { reply_ticks = 4, resend_ticks = 2 }").without_dispatch_check();
-    let careless = careless.exploring(FaultKind::ALL, 2);
-    let mut schedules = vec![vec![]];
-    for first in careless.faults(&[]) {
-        let later = careless.faults(std::slice::from_ref(&first)).into_iter();
-        let later = later.filter(|second| second.tick() >= first.tick());
-        schedules.extend(later.map(|second| vec![first.clone(), second]));
-        schedules.push(vec![first]);
-    }
-    let failing =
-        schedules.iter().filter(|it| careless.judge(it).unwrap().contains(&Outcome::Fail));
-
-    let merged = Explorer::new(&careless).max_faults(2).all(true).merge_states().unwrap();
-    assert_eq!(merged.result, Conclusion::Broken);
-    assert_eq!(merged.schedules.to_string(), schedules.len().to_string());
-    assert_eq!(merged.failing.to_string(), failing.count().to_string());
 }
 
 #[test]

@@ -7,9 +7,10 @@ use crewlab_model::Report;
 use crewlab_receipt::Receipt;
 use crewlab_save::Journal;
 
+use super::player::check_fit;
 use super::saves::open;
 use super::wire::{self, Setup};
-use super::{Error, Saves, Standing, platonik};
+use super::{Error, Saves, Standing};
 
 const REQUEST_ID: &str = "branch";
 
@@ -40,7 +41,7 @@ impl Saves {
         };
         let (branch, mut branch_history) = Setup::new(&setup.trial, &faults)?;
         if self.platonik {
-            platonik::check_fit(setup.trial.experiment(), &faults)?;
+            check_fit(setup.trial.experiment(), &faults)?;
         }
 
         // The two runs are one up to `tick`, so the replay of the old serves for the new.

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use crewlab_experiment::{Fault, Limits, Names, Tick, ValidExperiment};
+use crewlab_experiment::{Limits, Names, Tick};
 use crewlab_grade::Contract;
 use crewlab_platonik::{Bundle, Evidence, Hash, Leg};
 use crewlab_save::RequestId;
 use crewlab_trace::{Costs, Failure, Snapshot, Status};
 use serde::Serialize;
 
-use super::player::{Duties, Player};
+use super::player::{Duties, Player, beyond};
 use super::saves::open;
 use super::wire::{self, Setup};
 use super::{Error, Saves, Standing};
@@ -138,15 +138,6 @@ impl Saves {
     }
 }
 
-/// Refuses a run whose frames Platonik could not have made.
-pub(super) fn check_fit(experiment: &ValidExperiment, faults: &[Fault]) -> Result<(), Error> {
-    if !faults.is_empty() {
-        return Err(beyond("it has faults".into()));
-    }
-    let validated = experiment.to_experiment().validate(Limits::PLATONIK);
-    validated.map(drop).map_err(|problems| beyond(problems.0[0].to_string()))
-}
-
 fn confirm(player: &Player<'_>, claimed: &Evidence, revision: u64) -> Result<(), Error> {
     let replayed = evidence(player);
     if *claimed == replayed {
@@ -162,8 +153,4 @@ fn confirm(player: &Player<'_>, claimed: &Evidence, revision: u64) -> Result<(),
 
 fn evidence(player: &Player<'_>) -> Evidence {
     player.evidence().expect("this player keeps frames")
-}
-
-fn beyond(reason: String) -> Error {
-    Error::BeyondPlatonik { reason }
 }

@@ -2,12 +2,12 @@
 
 use crewlab_audit::Watcher;
 use crewlab_engine::Recorder;
-use crewlab_experiment::Tick;
+use crewlab_experiment::{Fault, Limits, Tick, ValidExperiment};
 use crewlab_platonik::Evidence;
 use crewlab_save::History;
 
 use super::wire::{self, Setup};
-use super::{Error, Pending, Standing, platonik};
+use super::{Error, Pending, Standing};
 use crate::Run;
 
 /// What a replay does besides running.
@@ -32,7 +32,7 @@ impl<'a> Player<'a> {
     pub(super) fn start(setup: &'a Setup, duties: Duties) -> Result<Self, Error> {
         let Setup { trial, faults, .. } = setup;
         if duties.keeps_frames {
-            platonik::check_fit(trial.experiment(), faults)?;
+            check_fit(trial.experiment(), faults)?;
         }
         let watcher = duties.audits.then(|| Watcher::new(trial.experiment(), faults));
         let mut observers = (duties.keeps_frames.then(Recorder::default), watcher);
@@ -152,4 +152,17 @@ impl<'a> Player<'a> {
 /// How many advances of `history` are done.
 pub(super) fn completed(history: &History) -> usize {
     (history.revision() / 2) as usize
+}
+
+/// Refuses a run whose frames Platonik could not have made.
+pub(super) fn check_fit(experiment: &ValidExperiment, faults: &[Fault]) -> Result<(), Error> {
+    if !faults.is_empty() {
+        return Err(beyond("it has faults".into()));
+    }
+    let validated = experiment.to_experiment().validate(Limits::PLATONIK);
+    validated.map(drop).map_err(|problems| beyond(problems.0[0].to_string()))
+}
+
+pub(super) fn beyond(reason: String) -> Error {
+    Error::BeyondPlatonik { reason }
 }

@@ -75,7 +75,7 @@ impl Saves {
         let admission = journal.history().admit_recovery(guard)?;
         let requests = journal.history().requests();
         if let Some(expected) = guard.revision.filter(|it| self.platonik && it.is_multiple_of(2)) {
-            let (id, revision) = (requests[expected as usize / 2].id().clone(), expected + 1);
+            let (id, revision) = (requests[expected as usize / 2].id().to_string(), expected + 1);
             return Err(SaveError::WrongIntent { id, revision, expected }.into());
         }
         self.serve(journal, admission, None)

@@ -1,6 +1,5 @@
 //! The bytes that receipts and saves hold. `docs/formats/trial.md` specifies them.
 
-mod events;
 mod program;
 mod world;
 
@@ -8,7 +7,6 @@ use crewlab_experiment::{Limits, Names};
 use crewlab_source::Source;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::events::Scribe;
 use self::world::StoredExperiment;
 use crate::{Error, Trial};
 
