@@ -59,15 +59,22 @@ impl<'a, 'p> Conclusions<'a, 'p> {
             && findings.failures.is_empty();
         self.table.confirm(if is_hurried { findings.steps_covered } else { self.table.len() })?;
         if let Some((stop, growth)) = findings.stopped {
-            (self.found.stopped, self.found.advice) = (Some(stop), Some(growth));
+            (self.found.stopped, self.found.advice) =
+                (Some(stop), Some(growth).filter(|growth| !growth.is_empty()));
         }
         let mut found = self.found.conclude();
         // A failure ends its run, so the other verdicts were not followed past it.
-        if !findings.failures.is_empty() {
+        if found.result == Conclusion::Broken {
             let passing = found.verdicts.iter_mut().filter(|tally| tally.result == Outcome::Pass);
             passing.for_each(|tally| tally.result = Outcome::Unknown);
         }
         Ok(found)
+    }
+
+    /// The result of a search that covered nothing, with the failures that have been added.
+    pub(crate) fn of_failures(mut self, stopped: Option<Stop>) -> Exploration {
+        self.found.stopped = stopped;
+        self.found.conclude()
     }
 
     pub(crate) fn of_sample(
@@ -116,6 +123,11 @@ impl<'a, 'p> Conclusions<'a, 'p> {
         Ok(())
     }
 
+    /// Whether the search went through its whole space, and nothing failed.
+    fn is_clear(&self, findings: &Findings) -> bool {
+        findings.stopped.is_none() && self.found.counterexamples.is_empty()
+    }
+
     fn replay(&mut self, schedule: &[Step]) -> Result<Run, Error> {
         let mut player = Player::new(self.table)?;
         player.follow(schedule)?;
@@ -136,7 +148,7 @@ impl<'a, 'p> Conclusions<'a, 'p> {
             (doubt.schedule, doubt.story) = (Some(schedule.clone()), run.story());
             self.found.unsettled.push(doubt);
         }
-        if findings.stopped.is_some() || !findings.failures.is_empty() {
+        if !self.is_clear(findings) {
             return Ok(());
         }
         let (description, observed) = (&self.table.description, &findings.numbers.observed);
@@ -180,15 +192,12 @@ impl<'a, 'p> Conclusions<'a, 'p> {
                 "bounds_reached",
                 observed.bounds.iter().cloned().sorted().chain(unwatched).join("; "),
             ),
-            (
-                "what_is_owed",
-                if is_owed && findings.failures.is_empty() { OWED } else { "" }.to_owned(),
-            ),
+            ("what_is_owed", if is_owed && self.is_clear(findings) { OWED } else { "" }.to_owned()),
             ("interchangeable", swapped),
         ];
         let stated = caveats.into_iter().filter(|(_, text)| !text.is_empty());
         self.found.space.bounds.extend(stated.map(|(name, text)| (name.to_owned(), text)));
-        if findings.failures.is_empty() && findings.stopped.is_none() {
+        if self.is_clear(findings) {
             let idle =
                 observed.timers_set.difference(&observed.timers_fired).map(|(node, timer)| {
                     format!(

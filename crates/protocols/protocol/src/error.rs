@@ -39,6 +39,12 @@ pub enum Error {
     /// A stored table does not hold a step that is needed.
     #[error("the stored steps are incomplete: they do not answer {0}")]
     MissingStep(String),
+    /// A stored proof is damaged, or claims what its steps do not give.
+    #[error("{0}")]
+    Proof(String),
+    /// A proof is of a later format than this release reads.
+    #[error("this proof is of version {0}, and this release reads version 1; upgrade crewlab")]
+    Version(u8),
     /// A step of a schedule cannot be taken.
     #[error("step {number} of the schedule {problem}")]
     Schedule {
@@ -69,6 +75,8 @@ impl Error {
             Self::Program { .. } => "program_failed",
             Self::Impure { .. } => "impure_program",
             Self::MissingStep(_) => "missing_step",
+            Self::Proof(_) => "invalid_proof",
+            Self::Version(_) => "unsupported_version",
             Self::Schedule { .. } => "invalid_schedule",
             Self::Space(_) => "usage",
             Self::Search(error) => error.code(),

@@ -4,14 +4,15 @@ use crewlab_explore::{Conclusion, Limits, MaxFaults, Method, Shrunk, Tolerance};
 use itertools::Itertools;
 
 use crate::conclude::{Conclusions, Exploration};
-use crate::machine::Faults;
 use crate::search::{Plan, search};
 use crate::space::Space;
 use crate::table::Table;
-use crate::{Error, FaultKind, Name, Program, Step, Steps, sample, shrink, summary};
+use crate::{Error, FaultKind, Name, Program, Proof, Step, Steps, sample, shrink, summary};
 
-/// The fewest moves that each kind's tolerance may take, and how many times that when asked.
+/// Each kind's tolerance is followed up to this many faults, and for at least this many moves.
+const TOLERANCE_FAULTS: u32 = 10;
 const TOLERANCE_MOVES: u64 = 50_000;
+/// How many times as far it is followed when that is asked for.
 const TOLERANCE_EFFORT: u64 = 100;
 
 /// Proves `program` against up to two of the [usual](FaultKind::USUAL) faults. Call it from a test.
@@ -108,16 +109,19 @@ impl<'a> Search<'a> {
     /// # Errors
     /// When the program is broken or impure, or the space does not fit it.
     pub fn explore(&self) -> Result<Exploration, Error> {
-        self.with_table(|table, plan| self.cover(table, plan))
+        self.with_table(|table, plan| Ok(self.cover(table, plan)?.0))
     }
 
-    /// As [`explore`](Self::explore), and gives too the steps from which the search can be repeated
-    /// without the program.
+    /// As [`explore`](Self::explore), and gives too a proof that can be checked without the program.
     ///
     /// # Errors
     /// As `explore`.
-    pub fn record(&self) -> Result<(Exploration, Steps), Error> {
-        self.with_table(|table, plan| Ok((self.cover(table, plan)?, Steps::of(table))))
+    pub fn record(&self) -> Result<(Exploration, Proof), Error> {
+        self.with_table(|table, plan| {
+            let (found, used) = self.cover(table, plan)?;
+            let proof = Proof::new(self.space.clone(), &found, Steps::of(table, used));
+            Ok((found, proof))
+        })
     }
 
     /// Covers the space. Call it from a test.
@@ -166,40 +170,38 @@ impl<'a> Search<'a> {
     ) -> Result<T, Error> {
         let mut table = Table::new(self.program)?;
         let plan = self.space.plan(&table.description, &self.limits)?;
-        // Work is shared among threads only from within their pool.
-        self.limits.on_threads(|has_threads| match has_threads {
-            true => rayon::scope(|_| job(&mut table, &plan)),
-            false => job(&mut table, &plan),
-        })
+        crate::on_threads(&self.limits, || job(&mut table, &plan))
     }
 
-    fn cover(&self, table: &mut Table<'_>, plan: &Plan) -> Result<Exploration, Error> {
+    /// Gives too how many steps of the table the result rests on, its tolerance apart.
+    fn cover(&self, table: &mut Table<'_>, plan: &Plan) -> Result<(Exploration, usize), Error> {
         let findings = search(table, plan)?;
         let moves = findings.moves;
         let mut found =
             Conclusions::new(table, plan, &self.space, Method::Reached).of_search(findings)?;
+        let used = table.confirmed();
         let is_wanted =
             self.tolerance > 1 || self.tolerance == 1 && found.result == Conclusion::Proved;
         if is_wanted && found.stopped.is_none() {
             let budget = self.tolerance * TOLERANCE_MOVES.max(moves / 8);
-            let tolerate = |kind: &FaultKind| self.tolerate(table, plan, *kind, budget, &found);
-            found.tolerance = self.space.kinds.iter().map(tolerate).try_collect()?;
+            let kinds = self.space.real_kinds(&table.description);
+            let tolerate = |kind| self.tolerate(table, kind, budget, &found);
+            found.tolerance = kinds.into_iter().map(tolerate).try_collect()?;
         }
-        Ok(found)
+        Ok((found, used))
     }
 
-    /// Searches one kind alone, with any number of faults, for `budget` moves.
+    /// Searches one kind alone, with many faults, for `budget` moves.
     fn tolerate(
         &self,
         table: &mut Table<'_>,
-        plan: &Plan,
         kind: FaultKind,
         budget: u64,
         together: &Exploration,
     ) -> Result<Tolerance, Error> {
-        let faults = Faults::new(&[kind], plan.faults.mortal);
-        let limits = plan.limits.clone().steps(budget);
-        let alone = Plan { faults, max_faults: MaxFaults::Any, all: false, limits, ..plan.clone() };
+        let max_faults = MaxFaults::UpTo(TOLERANCE_FAULTS * self.tolerance as u32);
+        let alone = Space { kinds: vec![kind], max_faults, all: false, ..self.space.clone() };
+        let alone = alone.plan(&table.description, &self.limits.clone().steps(budget))?;
         let findings = search(table, &alone)?;
         table.confirm(table.len())?;
         let (survives, is_exact) = findings.survives();

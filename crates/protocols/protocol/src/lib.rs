@@ -11,14 +11,18 @@
 //! walks over rows of numbers, so any [`Program`] in any language is checked at about the same speed.
 
 mod conclude;
+mod diagram;
 mod error;
 mod explore;
+#[cfg(feature = "family")]
+pub mod family;
 mod json;
 mod machine;
 pub mod monitors;
 mod play;
 mod player;
 mod program;
+mod proof;
 mod rules;
 mod run;
 mod rust;
@@ -30,22 +34,26 @@ mod step;
 mod steps;
 mod story;
 mod table;
+mod threads;
 mod wire;
 
 pub use conclude::{Exploration, summary};
 pub use crewlab_explore::{Conclusion, Limits, MaxFaults};
 pub use crewlab_model::{Outcome, Verdict};
+pub use diagram::{Arrow, Fate};
 pub use error::Error;
 pub use explore::{Search, assert_proved};
 pub use json::Json;
 pub use play::Play;
 pub use program::{Part, Program};
+pub use proof::Proof;
 pub use rules::PARTS_MAX;
 pub use run::{Remark, Run, Says, Turn};
 pub use rust::{Context, Data, Fact, Monitor, Node, System, Watch, serve};
 pub use space::{Reduction, Space};
 pub use step::{Action, FaultKind, InFlight, Step, count_faults};
 pub use steps::Steps;
+use threads::{has_threads, on_threads};
 pub use wire::{
     Description, Event, Message, NO_ERROR, Name, Network, Outgoing, Reply, Request, Watchdog,
 };
@@ -54,8 +62,3 @@ pub use wire::{
 type Hasher = foldhash::fast::FixedState;
 type Map<K, V> = indexmap::IndexMap<K, V, Hasher>;
 type Set<T> = indexmap::IndexSet<T, Hasher>;
-
-/// Whether this thread may share its work: only one in a pool may, so one thread asked for is one used.
-fn has_threads() -> bool {
-    rayon::current_thread_index().is_some()
-}

@@ -76,6 +76,6 @@ impl<'a> Play<'a> {
         while player.steps() < self.steps && player.wander(&mut dice, crashes)? {}
         let run = player.finish(DEBT_STATES_MAX)?;
         table.confirm(table.len())?;
-        Ok((run, Steps::of(&table)))
+        Ok((run, Steps::of(&table, table.len())))
     }
 }

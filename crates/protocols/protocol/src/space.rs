@@ -92,23 +92,32 @@ impl Space {
         })
     }
 
+    /// Its kinds, but for those that `description` gives nothing to strike.
+    pub(crate) fn real_kinds(&self, description: &Description) -> Vec<FaultKind> {
+        self.kinds.iter().copied().filter(|kind| is_real(*kind, description)).collect()
+    }
+
     /// The space in words, for a result to state.
     pub(crate) fn words(&self, description: &Description) -> Vec<(&'static str, String)> {
-        let is_real =
-            |kind: &&FaultKind| **kind != FaultKind::Forge || !description.forgeries.is_empty();
-        let (tried, untried): (Vec<FaultKind>, Vec<_>) =
-            FaultKind::ALL.iter().filter(is_real).partition(|kind| self.kinds.contains(kind));
+        let tried = self.real_kinds(description);
+        let mut untried = FaultKind::ALL
+            .into_iter()
+            .filter(|kind| is_real(*kind, description) && !tried.contains(kind));
         let network = match description.network {
             Network::Unordered => "unordered: any message may overtake another",
             Network::Fifo => "fifo: each link keeps its order",
         };
         let mut words = vec![
             ("kinds", if tried.is_empty() { "none".to_owned() } else { tried.iter().join(", ") }),
-            ("not_tried", untried.iter().join(", ")),
+            ("not_tried", untried.join(", ")),
             ("nodes_that_may_fail", self.nodes.iter().join(", ")),
             ("network", network.to_owned()),
         ];
         words.retain(|(_, text)| !text.is_empty());
         words
     }
+}
+
+fn is_real(kind: FaultKind, description: &Description) -> bool {
+    kind != FaultKind::Forge || !description.forgeries.is_empty()
 }

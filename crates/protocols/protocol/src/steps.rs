@@ -16,8 +16,13 @@ pub struct Steps {
 }
 
 impl Steps {
-    pub(crate) fn of(table: &Table<'_>) -> Self {
-        let steps = table.iter().map(|(request, reply)| (request.clone(), reply.clone())).collect();
+    /// The first `count` steps of `table`.
+    pub(crate) fn of(table: &Table<'_>, count: usize) -> Self {
+        let steps = table
+            .iter()
+            .take(count)
+            .map(|(request, reply)| (request.clone(), reply.clone()))
+            .collect();
         Self { description: Description::clone(&table.description), steps }
     }
 

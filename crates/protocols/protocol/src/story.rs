@@ -9,58 +9,73 @@ use crate::{Action, InFlight, Json, Run, Says, Turn};
 /// The longest that a value is shown.
 const VALUE_CHARS: usize = 160;
 
+/// Who does what no node does.
+const NETWORK: &str = "the network";
+
 impl Run {
     /// Each turn as a numbered sentence. A fault is marked with `!`.
     pub fn story(&self) -> Vec<String> {
         let width = self.turns.len().to_string().len();
-        let line = |(place, turn): (usize, &Turn)| {
-            let mark = if turn.step.action.fault().is_some() || turn.step.cut.is_some() {
-                '!'
-            } else {
-                ' '
-            };
-            format!("{:width$}{mark} {turn}", place + 1)
+        let line = |(turn, number): (&Turn, usize)| {
+            format!("{number:width$}{} {turn}", if turn.is_fault() { '!' } else { ' ' })
         };
-        self.turns.iter().enumerate().map(line).collect()
+        self.turns.iter().zip(1..).map(line).collect()
     }
 }
 
 impl Turn {
+    /// Whether something goes wrong in it.
+    pub fn is_fault(&self) -> bool {
+        self.step.action.fault().is_some() || self.step.cut.is_some()
+    }
+
+    /// Who its sentence is about: a node, or the network.
+    pub fn subject(&self) -> &str {
+        self.step.action.node().map_or(NETWORK, |node| node)
+    }
+
+    /// The rest of its sentence.
+    pub fn predicate(&self) -> String {
+        let vanished = self
+            .vanished
+            .iter()
+            .map(|message| format!("{} to {} vanishes", from(message), message.dest));
+        let remarks = self.remarks.iter().map(|remark| match &remark.says {
+            Says::Fails(_) => format!(" [{} fails]", remark.monitor),
+            Says::Owed(what) => format!(" [{} is owed {what}]", remark.monitor),
+            Says::Settled => format!(" [{} is owed nothing]", remark.monitor),
+        });
+        let clauses = [self.happening()].into_iter().chain(self.deeds()).chain(vanished);
+        format!("{}{}", clauses.format("; "), remarks.format(""))
+    }
+
     /// What happens, before what any node does about it.
-    pub fn happening(&self) -> String {
+    pub(crate) fn happening(&self) -> String {
         match &self.step.action {
-            Action::Start { node } => format!("{node} starts"),
-            Action::Deliver(message) => format!("{} gets {}", message.dest, from(message)),
-            Action::Timer { node, name } => format!("{node}'s timer {name} fires"),
-            Action::Heal => "the partition heals".to_owned(),
-            Action::Drop(message) => {
-                format!("the network loses {} to {}", from(message), message.dest)
-            }
+            Action::Start { .. } => "starts".to_owned(),
+            Action::Deliver(message) => format!("gets {}", from(message)),
+            Action::Timer { name, .. } => format!("times out on {name}"),
+            Action::Heal => "heals".to_owned(),
+            Action::Drop(message) => format!("loses {} to {}", from(message), message.dest),
             Action::Duplicate(message) => {
-                format!("{} gets {}, and a copy stays in flight", message.dest, from(message))
+                format!("gets {}, while a copy stays in flight", from(message))
             }
-            Action::Delay(message) => {
-                format!("the network holds up {} to {}", from(message), message.dest)
+            Action::Delay(message) => format!("holds up {} to {}", from(message), message.dest),
+            Action::Timeout { name, .. } => format!("times out on {name} too soon"),
+            Action::Crash { .. } if self.state.is_null() => "crashes and starts again".to_owned(),
+            Action::Crash { .. } => {
+                format!("crashes, forgets {} and starts again", brief(&self.state))
             }
-            Action::Timeout { node, name } => format!("{node}'s timer {name} fires too soon"),
-            Action::Crash { node } if self.state.is_null() => {
-                format!("{node} crashes and starts again")
-            }
-            Action::Crash { node } => {
-                format!("{node} crashes, forgets {} and starts again", brief(&self.state))
-            }
-            Action::Kill { node } => format!("{node} stops for good"),
-            Action::Partition { side } => {
-                format!("a partition cuts off {}", side.iter().join(" and "))
-            }
+            Action::Kill { .. } => "stops for good".to_owned(),
+            Action::Partition { side } => format!("cuts off {}", side.iter().join(" and ")),
             Action::Forge(message) => {
-                format!("someone forges {} to {}", from(message), message.dest)
+                format!("takes in a forged {} to {}", from(message), message.dest)
             }
         }
     }
 
     /// What the node does, each as the rest of a sentence that starts with its name.
-    pub fn deeds(&self) -> Vec<String> {
+    fn deeds(&self) -> Vec<String> {
         let reply = &self.reply;
         let is_new = |new: &&Json, old: &Json| *new != old;
         let is_start = matches!(self.step.action, Action::Start { .. } | Action::Crash { .. });
@@ -95,19 +110,7 @@ impl Turn {
 
 impl fmt::Display for Turn {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.happening())?;
-        let deeds = self.deeds();
-        if !deeds.is_empty() {
-            write!(f, ": it {}", deeds.join(", "))?;
-        }
-        for message in &self.vanished {
-            write!(f, "; {} to {} vanishes", from(message), message.dest)?;
-        }
-        self.remarks.iter().try_for_each(|remark| match &remark.says {
-            Says::Fails(_) => write!(f, " [{} fails]", remark.monitor),
-            Says::Owed(what) => write!(f, " [{} is owed {what}]", remark.monitor),
-            Says::Settled => write!(f, " [{} is owed nothing]", remark.monitor),
-        })
+        write!(f, "{} {}", self.subject(), self.predicate())
     }
 }
 
@@ -132,6 +135,6 @@ fn change(old: &Json, new: &Json) -> String {
     }
 }
 
-fn brief(value: &impl ToString) -> String {
+pub(crate) fn brief(value: &impl ToString) -> String {
     crate::error::shorten(value.to_string(), VALUE_CHARS)
 }

@@ -48,6 +48,11 @@ impl<'p> Table<'p> {
         self.steps.len()
     }
 
+    /// How many of its steps, from the first, have been asked twice.
+    pub(crate) fn confirmed(&self) -> usize {
+        self.confirmed
+    }
+
     /// About how much memory it holds.
     pub(crate) fn bytes(&self) -> usize {
         self.bytes

@@ -3,4 +3,7 @@
 mod generated;
 mod naive;
 mod payment;
+mod proofs;
+mod relay;
+mod runs;
 mod soundness;

@@ -47,7 +47,7 @@ export function transport(cursor, run) {
   const readout = html("output", { id: "tick", "aria-live": "off", style: `min-width: ${2 * String(last).length + 8}ch` });
   cursor.watch(() => {
     slider.valueAsNumber = cursor.tick;
-    readout.textContent = `tick ${cursor.tick} / ${last}`;
+    readout.textContent = `${run.replay.unit} ${cursor.tick} / ${last}`;
   });
 
   const hasten = (/** @type {number} */ by) => {

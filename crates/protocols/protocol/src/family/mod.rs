@@ -1,0 +1,149 @@
+//! Serves protocols to every crewlab command: `exec:COMMAND`, a Python file, or a built-in example.
+
+mod peer;
+mod remote;
+mod replay;
+mod splice;
+mod subject;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crewlab_family::{
+    Case, Error, Family, Input, Kind, Limits, Options, Origin, Query, Receipt, Result, Schedule,
+    Subject, command_of,
+};
+use crewlab_source::{Diagnose, Diagnostic, Source};
+
+use self::remote::Remote;
+use self::splice::Splice;
+pub use self::subject::Protocol;
+use self::subject::{Holder, KIND};
+use crate::{Program, Proof, Steps};
+
+const REPLY_SECONDS_DEFAULT: u64 = 20;
+
+/// The family of protocols.
+pub struct Protocols {
+    python: String,
+}
+
+impl Protocols {
+    /// A file `NAME.py` is served by `python -m crewlab NAME.py`, with this `python`.
+    pub fn new(python: impl Into<String>) -> Self {
+        Self { python: python.into() }
+    }
+
+    fn program(&self, input: &Input, options: &Options) -> Result<Arc<dyn Program>> {
+        let words = match command_of(&input.path) {
+            Some(command) => {
+                shlex::split(command).filter(|words| !words.is_empty()).ok_or_else(|| {
+                    Error::usage(
+                        "`exec:` needs a command, with its quotes closed",
+                        "write 'exec:python3 bank.py'",
+                    )
+                })?
+            }
+            None if input.extension() == "py" && input.origin != Origin::BuiltIn => {
+                [&self.python, "-m", "crewlab", &input.path.to_string_lossy()]
+                    .map(str::to_owned)
+                    .to_vec()
+            }
+            None => {
+                return Err(Error::usage(
+                    "this is not a protocol",
+                    "give exec:COMMAND, or a Python file",
+                ));
+            }
+        };
+        let patience =
+            Duration::from_secs(options.number("reply-seconds")?.unwrap_or(REPLY_SECONDS_DEFAULT));
+        let started = Remote::start(options.host.clone(), words, patience);
+        Ok(Arc::new(started.map_err(|error| Error::from(error).in_file(input.source.name()))?))
+    }
+
+    /// The program that the flag `name` names, if it was given.
+    fn named_by(&self, name: &str, options: &Options) -> Result<Option<Arc<dyn Program>>> {
+        options.path(name).map(|path| self.program(&options.host.read(path)?, options)).transpose()
+    }
+
+    /// With `--against`, refuses stored steps that the program does not give.
+    fn compare(&self, steps: &Steps, options: &Options) -> Result<()> {
+        let Some(program) = self.named_by("against", options)? else { return Ok(()) };
+        let Some(difference) = steps.difference(&*program)? else { return Ok(()) };
+        let problem = Diagnostic::error(
+            "program_differs",
+            format!("this is not about that program: {difference}"),
+        );
+        Err(problem.with_hint("explore the program again").into())
+    }
+}
+
+impl Family for Protocols {
+    fn kind(&self) -> Kind {
+        KIND
+    }
+
+    fn claims(&self, input: &Input) -> bool {
+        command_of(&input.path).is_some() || input.extension() == "py"
+    }
+
+    fn open(&self, input: &Input, options: &Options) -> Result<Arc<dyn Subject>> {
+        let mut program = self.program(input, options)?;
+        match (self.named_by("programs", options)?, options.text("replaces")) {
+            (None, None) => {}
+            (Some(candidate), Some(nodes)) => {
+                program = Arc::new(Splice::new(
+                    program,
+                    candidate,
+                    nodes.split(',').map(|node| node.trim().into()).collect(),
+                )?);
+            }
+            _ => {
+                return Err(Error::usage(
+                    "`programs` and `replaces` go together",
+                    "name a program, and the nodes to take from it",
+                ));
+            }
+        }
+        Ok(Arc::new(Protocol::new(program, Holder::Program, options)?))
+    }
+
+    fn replay(&self, receipt: &Receipt, options: &Options) -> Result<Case> {
+        let text = std::str::from_utf8(receipt.input()).unwrap_or_default();
+        let steps: Steps = Source::new("the receipt's steps", text).json()?;
+        self.compare(&steps, options)?;
+        let subject = Protocol::new(Arc::new(steps), Holder::Receipt, options)?;
+        let case = Case::new(Arc::new(subject), Schedule::of_receipt(receipt)?)?;
+        receipt.confirm(&case.run.report, case.run.receipt.points())?;
+        Ok(Case { run: crewlab_family::Run { receipt: receipt.clone(), ..case.run }, ..case })
+    }
+
+    fn verify_proof(
+        &self,
+        bytes: &[u8],
+        options: &Options,
+    ) -> Option<Result<crewlab_family::Proof>> {
+        let verify = || {
+            let proof = Proof::from_bytes(bytes)?;
+            let limits = if options.allow_long_run {
+                Limits::default().memory_bytes(u64::MAX)
+            } else {
+                Limits::default()
+            };
+            let exploration = subject::as_json(proof.verify(&limits)?);
+            self.compare(proof.steps(), options)?;
+            let query: Query = subject::query_of(proof.space());
+            let subject =
+                Arc::new(Protocol::new(Arc::new(proof.into_steps()), Holder::Proof, options)?);
+            Ok(crewlab_family::Proof { subject, query, exploration })
+        };
+        Some(verify())
+    }
+}
+
+impl Diagnose for crate::Error {
+    fn diagnostics(&self) -> Vec<Diagnostic> {
+        vec![Diagnostic::error(self.code(), self.to_string())]
+    }
+}
