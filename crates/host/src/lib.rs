@@ -26,6 +26,7 @@ mod confinement;
 mod http;
 mod lines;
 mod secrets;
+mod stderr;
 
 pub use chat::{Chat, ChatError, Prompt};
 pub use child::{Child, StartError};

@@ -6,13 +6,15 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
 use std::thread;
 use std::time::Duration;
 
+use crate::stderr::Relay;
 use crate::{Child, Deadline, StartError};
 
 const LINE_BYTES_MAX: u64 = 64 * 1024;
 /// How long a program has to end by itself once its input is closed.
 const FAREWELL: Duration = Duration::from_millis(500);
 
-/// A running program, with lines going in and coming out. Its standard error is this process's.
+/// A running program, with lines going in and coming out. Its standard error is held back
+/// until [`release_errors`](Self::release_errors), and then goes to this process's.
 ///
 /// Each pipe has a thread, so that a program that neither reads nor writes cannot outlast a deadline.
 #[derive(Debug)]
@@ -20,6 +22,7 @@ pub struct LineProgram {
     child: Child,
     input: Option<Sender<String>>,
     output: Receiver<String>,
+    errors: Relay,
 }
 
 /// Why no line came.
@@ -38,13 +41,14 @@ impl LineProgram {
     /// When it is missing, or may not be run.
     pub fn start(program: &str, arguments: &[String]) -> Result<Self, StartError> {
         let mut command = Command::new(program);
-        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let (errors, stderr) = Relay::start()?;
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr);
         let mut child = Child::spawn(command, None)?;
         let (stdin, stdout) = child.pipes().expect("both are piped");
         let ((input, unsent), (heard, output)) = (mpsc::channel(), mpsc::sync_channel(1));
         thread::spawn(move || write_lines(stdin, &unsent));
         thread::spawn(move || read_lines(stdout, &heard));
-        Ok(Self { child, input: Some(input), output })
+        Ok(Self { child, input: Some(input), output, errors })
     }
 
     /// Queues a line. If the program has gone, [`receive`](Self::receive) says so.
@@ -62,6 +66,17 @@ impl LineProgram {
             RecvTimeoutError::Timeout => NoLine::TimedOut,
             RecvTimeoutError::Disconnected => NoLine::Ended,
         })
+    }
+
+    /// Passes on what it has written to standard error, and all that it writes there from now on.
+    pub fn release_errors(&self) {
+        self.errors.release();
+    }
+
+    /// Stops it, and takes what is still held of its standard error.
+    pub fn last_words(&mut self) -> String {
+        self.child.stop();
+        String::from_utf8_lossy(&self.errors.take()).trim().to_owned()
     }
 
     /// Closes its input, and gives its status if it ends within half a second.

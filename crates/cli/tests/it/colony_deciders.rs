@@ -101,7 +101,7 @@ fn what_a_program_garbles_is_not_consent() {
 #[test]
 fn a_program_that_does_not_work_is_refused_and_uses_up_no_offer() {
     for (script, cause) in [
-        ("exit 3", "`sh` ended with exit status: 3"),
+        ("echo no such model >&2; exit 3", "no such model"),
         ("exit 0", "`sh` ended without an answer"),
         ("echo usage: pawn FILE; exit 64", "`sh` ended with exit status: 64"),
         ("cat > /dev/null", "no reply within"),

@@ -1,15 +1,19 @@
 //! A decider that is another program, speaking JSON Lines.
 
+use std::process::ExitStatus;
 use std::time::Duration;
 
 use crewlab_colony::{Question, Reply, Response};
 use crewlab_host::{Deadline, LineProgram, NoLine, Secrets};
 use crewlab_source::Diagnostic;
+use itertools::Itertools;
 
 use super::connection::{Speaker, timed_out};
 
 /// How many late lines are recorded with one call.
 const LATE_MAX: usize = 8;
+/// The end of a traceback names the cause.
+const QUOTED_LINES_MAX: usize = 5;
 
 pub(super) struct Program {
     name: String,
@@ -32,6 +36,14 @@ impl Program {
         })?;
         Ok(Self { name: name.to_owned(), process, timeout, secrets })
     }
+
+    fn ended(&mut self, failure: Option<ExitStatus>) -> String {
+        let how = failure.map_or("without an answer".to_owned(), |status| format!("with {status}"));
+        let words = self.secrets.hide(&self.process.last_words());
+        let lines = words.lines().map(str::trim).filter(|line| !line.is_empty());
+        let ended = format!("`{}` ended {how}", self.name);
+        [&*ended].into_iter().chain(lines.tail(QUOTED_LINES_MAX)).join("; ")
+    }
 }
 
 impl Speaker for Program {
@@ -44,8 +56,8 @@ impl Speaker for Program {
                 Ok(line) => self.secrets.hide(&line),
                 Err(NoLine::TimedOut) => break Reply::missing(&timed_out(self.timeout)),
                 Err(NoLine::Ended) => {
-                    let ended = format!("`{}` ended without an answer", self.name);
-                    return Err(self.hang_up().unwrap_or(ended));
+                    let status = self.process.close().filter(|status| !status.success());
+                    return Err(self.ended(status));
                 }
             };
             match (call_named(&line), Reply::parse(&line)) {
@@ -56,16 +68,19 @@ impl Speaker for Program {
                 (None, malformed) => break malformed,
             }
         };
+        if !matches!(reply, Reply::Malformed { .. }) {
+            self.process.release_errors();
+        }
         Ok(Response::from(reply).with_late(late))
     }
 
     fn hang_up(&mut self) -> Option<String> {
         let status = self.process.close().filter(|status| !status.success())?;
-        Some(format!("`{}` ended with {status}", self.name))
+        Some(self.ended(Some(status)))
     }
 
     fn hint(&self) -> &'static str {
-        "it must answer each line of its input, and flush; see what it wrote to standard error"
+        "it must answer each line of its input, flush, and run until the input closes"
     }
 }
 
