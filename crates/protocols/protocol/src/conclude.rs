@@ -48,7 +48,7 @@ impl<'a, 'p> Conclusions<'a, 'p> {
 
     pub(crate) fn of_search(mut self, findings: Findings) -> Result<Exploration, Error> {
         self.states_max =
-            self.states_max.max(usize::try_from(findings.stored).unwrap_or(usize::MAX));
+            self.states_max.max(usize::try_from(100 * findings.stored).unwrap_or(usize::MAX));
         (self.found.states, self.found.covered) = (Some(findings.states), findings.covered);
         for (verdict, schedule) in &findings.failures {
             self.add_failure(*verdict, schedule.clone(), true)?;

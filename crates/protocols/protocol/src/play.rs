@@ -8,6 +8,9 @@ use crate::{Error, FaultKind, Program, Run, Step, Steps};
 /// How many states are searched to judge what is owed when a run ends. Receipts rely on it.
 pub(crate) const DEBT_STATES_MAX: usize = 1_000_000;
 
+/// A run that has come to hold this much draws no more steps: something in it grows without end.
+const BYTES_MAX: usize = 32 << 20;
+
 /// One run, ready to start: a schedule, and then free steps drawn from a seed.
 pub struct Play<'a> {
     program: &'a dyn Program,
@@ -73,7 +76,10 @@ impl<'a> Play<'a> {
         }
         let (mut dice, crashes) =
             (Dice::new(self.seed), Faults::new(&[FaultKind::Crash], u32::MAX));
-        while player.steps() < self.steps && player.wander(&mut dice, crashes)? {}
+        while player.steps() < self.steps
+            && player.bytes() < BYTES_MAX
+            && player.wander(&mut dice, crashes)?
+        {}
         let run = player.finish(DEBT_STATES_MAX)?;
         table.confirm(table.len())?;
         Ok((run, Steps::of(&table, table.len())))

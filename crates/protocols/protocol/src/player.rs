@@ -68,6 +68,11 @@ impl<'t, 'p> Player<'t, 'p> {
         self.turns.len().saturating_sub(self.machine.numbers.nodes.len())
     }
 
+    /// About how much memory the run has taken.
+    pub(crate) fn bytes(&self) -> usize {
+        self.machine.table.bytes() + self.machine.numbers.bytes()
+    }
+
     /// Takes the steps of `schedule`, until they or the run end.
     pub(crate) fn follow(&mut self, schedule: &[Step]) -> Result<(), Error> {
         for (place, step) in schedule.iter().enumerate() {
@@ -319,7 +324,7 @@ impl<'t, 'p> Player<'t, 'p> {
                     Some(Debt::Stuck) => Verdict::fail(id, owed("and no free steps can ever settle it")).at(now),
                     Some(Debt::Unknown) => Verdict::unknown(id, owed("and free steps reach a bound, a failure or a starved timer before they settle it")),
                     None if row.is_err() => Verdict::unknown(id, owed("and another failure ended the run")),
-                    None => Verdict::unknown(id, owed(&format!("and none of the next {states_max} states settles it"))),
+                    None => Verdict::unknown(id, owed("and free steps were followed a long way without settling it")),
                 }
             })
         };

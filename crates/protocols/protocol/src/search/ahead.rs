@@ -4,6 +4,9 @@ use super::graph::{Graph, Halt, Skips};
 use crate::machine::{Act, Faults, Machine, Phase, Row, members};
 use crate::{Error, Set};
 
+/// However few states are allowed, a debt is followed this many steps ahead.
+const LEVELS_MIN: usize = 200;
+
 /// A place that free steps may be able to reach.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Goal {
@@ -26,9 +29,11 @@ pub(crate) enum Debt {
     Stuck,
 }
 
-/// What becomes of each debt in `row`, by monitor. Those that are still open after `states_max` states
-/// are left out. It follows free steps a whole level at a time, so the steps that it asks about, which
-/// a receipt stores, depend on no order.
+/// What becomes of each debt in `row`, by monitor. It follows free steps a whole level at a time, so
+/// the steps that it asks about, which a receipt stores, depend on no order.
+///
+/// Debts that are still open after `states_max` states are left out. So are those still open after a
+/// hundredth as many levels or as many kibibytes, which only something that grows without end takes.
 pub(crate) fn debts(
     machine: Machine<'_, '_>,
     row: &[u32],
@@ -38,7 +43,15 @@ pub(crate) fn debts(
         let mut owed = machine.numbers.owed(row);
         let mut graph = Graph::new(machine, row, Faults::default(), None)?;
         let (mut level, mut debts) = (0..1, Vec::new());
-        while owed != 0 && !level.is_empty() && graph.len() <= states_max {
+        let bytes_max = graph.bytes().saturating_add(states_max.saturating_mul(1024));
+        for _ in 0..(states_max / 100).max(LEVELS_MIN) {
+            if owed == 0
+                || level.is_empty()
+                || graph.len() > states_max
+                || graph.bytes() > bytes_max
+            {
+                break;
+            }
             graph.expand(
                 level.clone(),
                 0,
