@@ -43,6 +43,12 @@ pub(super) const KIND: Kind = Kind {
             "Protocols: draw no free steps past this many [default: 10000]",
         ),
         flag(
+            "loosely",
+            Scope::Input,
+            Takes::Nothing,
+            "Protocols: leave out the steps of a schedule that can no longer be taken, as after a fix",
+        ),
+        flag(
             "programs",
             Scope::Input,
             Takes::Path("FILE"),
@@ -101,6 +107,7 @@ pub struct Protocol {
     holder: Holder,
     seed: u64,
     steps: usize,
+    is_loose: bool,
     /// That of the latest search that covered a space.
     proof: Mutex<Option<Proof>>,
 }
@@ -124,6 +131,7 @@ impl Protocol {
             holder,
             seed: options.number("seed")?.unwrap_or(0),
             steps,
+            is_loose: options.has("loosely"),
             proof: Mutex::new(None),
         })
     }
@@ -139,7 +147,8 @@ impl Protocol {
     fn play(&self, schedule: &Schedule) -> Result<(Run, Steps)> {
         let listed: Vec<Step> = schedule.parse()?;
         let play = |steps| {
-            Play::new(&*self.program).schedule(&listed).seed(self.seed).steps(steps).record()
+            let play = Play::new(&*self.program).schedule(&listed).seed(self.seed).steps(steps);
+            if self.is_loose { play.loosely() } else { play }.record()
         };
         let played = match (
             self.holder,
@@ -190,8 +199,11 @@ impl Subject for Protocol {
         let receipt = Receipt::new(KIND.name, input, &taken, &report, chain.finish())
             .map_err(|rejected| schedule.refusal(rejected))?;
         let summary = format!("{}, {}", counted(turns, "step"), counted(faults, "fault"));
-        let mut graded = crewlab_family::Run::new(report, receipt, summary)
-            .with_facts([("faults", json!(faults)), ("schedule", json!(taken))]);
+        let mut graded = crewlab_family::Run::new(report, receipt, summary).with_facts([
+            ("faults", json!(faults)),
+            ("schedule", json!(taken)),
+            ("story", json!(run.story())),
+        ]);
         let is_notable = |turn: &Turn| {
             run.turns.len() <= TOLD_WHOLE_MAX
                 || turn.is_fault()
