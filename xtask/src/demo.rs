@@ -17,11 +17,15 @@ checks:
     challenge: late.genome.json
     reproduces_on: [example:vaccine-fridge, example:card-freeze]
     resisted_by: ["{artifact}"]
+    truth: example:vaccine-fridge
+    # The repair adds a second route for the retraction, so the policy allows just those events.
+    pin: &repaired {setting: "sha256:4cd70c3821e5da533cda3852b151ab8c2de0f7ecc43c418642daa62558982e21"}
   - id: late
     explore: "{artifact}"
     invariants: invariants.yaml
     bounds: {kinds: [delay], max_delay: 120s}
-    chooses: {discard_or_keep: keep}
+    truth: example:vaccine-fridge
+    pin: *repaired
 "#;
 
 const INVARIANTS: &str = "- {id: decision.consistent_with_truth, version: '1.0', kind: decision}\n";

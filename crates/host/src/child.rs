@@ -41,7 +41,7 @@ impl Child {
         let group = Group::around(&mut command)?;
         let process = match confinement {
             Some(confinement) => {
-                confinement.within(|| command.spawn()).map_err(StartError::Unconfined)??
+                confinement.spawn(&mut command).map_err(StartError::Unconfined)??
             }
             None => command.spawn()?,
         };

@@ -3,6 +3,7 @@
 //! A [`Child`] is a program that ends, with all that it started, when it is dropped or when this
 //! process dies. A [`Confinement`] says which files it may touch. A [`LineProgram`] is a child
 //! that is talked to in lines, a [`Client`] speaks HTTP, and a [`Chat`] asks a language model.
+//! A [`Guest`] is a child that is not trusted, and [`Staged`] a private copy of its artifact.
 //!
 //! ```
 //! # #[cfg(unix)] {
@@ -23,15 +24,19 @@ mod chat;
 mod child;
 mod clock;
 mod confinement;
+mod guest;
 mod http;
 mod lines;
 mod secrets;
+mod staging;
 mod stderr;
 
 pub use chat::{Chat, ChatError, Prompt};
 pub use child::{Child, StartError};
 pub use clock::Deadline;
 pub use confinement::Confinement;
+pub use guest::{Guest, free_address, is_listening};
 pub use http::{Client, HttpError, Request, Response};
 pub use lines::{LineProgram, NoLine};
 pub use secrets::Secrets;
+pub use staging::{Staged, commit_id, refuse_link, regular_file_name, unreadable};

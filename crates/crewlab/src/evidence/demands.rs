@@ -1,65 +1,58 @@
-//! What a check demands beyond passing verdicts, so that an artifact cannot ease its own test.
+//! What any check demands beyond passing verdicts, so that an artifact cannot ease its own test.
 
-use crewlab_evidence::{Check, Claim};
+use crewlab_evidence::{Check, Claim, Task};
 use crewlab_model::{Outcome, Verdict};
-use crewlab_scenario::Drill;
-use crewlab_source::Diagnostic;
 use itertools::Itertools;
 
-use crate::{Result, Schedule, Subject};
-
-pub(super) fn drill_of<'a>(subject: &'a Subject, what: &str) -> Result<&'a Drill> {
-    let message = || format!("{what} applies to a scenario, and this is a {}", subject.kind());
-    Ok(subject.drill().ok_or_else(|| Diagnostic::error("invalid_policy", message()))?)
+/// Whether the file at `written` is the reporter's to write.
+pub(super) fn is_reporters(written: &str) -> bool {
+    written.contains("{artifact}") || written.contains("{work}")
 }
 
-/// Whether the file at `written` is the reporter's to write, with no pin on what it declares.
-pub(super) fn is_reporters(check: &Check, written: &str) -> bool {
-    let is_pinned = ["file", "setting", written].iter().any(|role| check.pin.contains_key(*role));
-    (written.contains("{artifact}") || written.contains("{work}")) && !is_pinned
+/// Whether it is the reporter's, and none of `roles` is pinned.
+pub(super) fn is_free(check: &Check, written: &str, roles: &[&str]) -> bool {
+    is_reporters(written) && roles.iter().all(|role| !check.pin.contains_key(*role))
 }
 
-/// A policy or a genome that names a built-in invariant means that one, whatever a reporter declares.
-pub(super) fn require_built_ins(check: &Check, written: &str, drill: &Drill, claim: &mut Claim) {
-    let redefined = drill.redefined().join(", ");
-    if is_reporters(check, written) && !redefined.is_empty() {
-        let why = format!("it gives its own meaning to the built-in {redefined}");
-        claim.object(Outcome::Fail, "invariant_weakened", why);
+/// Fails the claim, because the reporter chooses `what`.
+pub(super) fn self_judged(claim: &mut Claim, what: &str, fix: &str) {
+    claim.object(Outcome::Fail, "self_judged", format!("the reporter chooses {what}; {fix}"));
+}
+
+/// The line of a policy that pins `role` to what it is now.
+pub(super) fn pin_line(claim: &Claim, role: &str) -> String {
+    format!("`pin: {{{role}: \"{}\"}}`", claim.inputs.get(role).map_or("", |digest| digest))
+}
+
+/// The files that an artifact is judged by are the policy's own, or are pinned.
+pub(super) fn require_own_yardsticks(check: &Check, claim: &mut Claim) {
+    let (task, file) = check.task();
+    let yardsticks = [
+        ("contract", check.contract.as_deref()),
+        ("invariants", check.invariants.as_deref()),
+        ("mapping", check.service.as_ref().map(|service| &*service.mapping)),
+        ("schedule", check.schedule.as_deref().filter(|_| task == Task::Run)),
+        ("genome", Some(file).filter(|_| task == Task::Challenge)),
+        ("plan", Some(file).filter(|_| task == Task::Study && !check.pin.contains_key("record"))),
+    ];
+    for (role, written) in yardsticks {
+        // An input is missing only from a check that stopped early, and so does not hold anyway.
+        let was_read = claim.inputs.contains_key(role);
+        if was_read && written.is_some_and(|written| is_free(check, written, &[role])) {
+            let fix = format!("keep it beside the policy, or add {}", pin_line(claim, role));
+            self_judged(claim, &format!("the {role}"), &fix);
+        }
     }
 }
 
 /// A scenario lists its own invariants and a world its own promises, so each could shed one.
-pub(super) fn require_verdicts(
-    check: &Check,
-    subject: &Subject,
+pub(super) fn require_verdicts<'a>(
+    required: impl Iterator<Item = &'a str>,
     judged: &[Verdict],
     claim: &mut Claim,
 ) {
-    let required: Vec<&str> = match subject.drill() {
-        Some(drill) if check.verdicts.is_empty() => drill.declared().ids().collect(),
-        _ => check.verdicts.iter().map(String::as_str).collect(),
-    };
-    let shed =
-        required.iter().filter(|&&id| judged.iter().all(|verdict| verdict.id != id)).join(", ");
+    let shed = required.filter(|&id| judged.iter().all(|verdict| verdict.id != id)).join(", ");
     if !shed.is_empty() {
         claim.object(Outcome::Fail, "invariant_weakened", format!("it is not held to {shed}"));
     }
-}
-
-/// The true option comes from the decider itself, so one that is wrong throughout agrees with it.
-pub(super) fn require_choices(check: &Check, subject: &Subject, claim: &mut Claim) -> Result<()> {
-    if check.chooses.is_empty() {
-        return Ok(());
-    }
-    let calm =
-        drill_of(subject, "`chooses`")?.play(&[]).map_err(|why| Schedule::none().refusal(why))?;
-    for (rule, wanted) in &check.chooses {
-        let decision = calm.decisions().find(|decision| decision.rule().id == *rule);
-        let chosen = decision.as_ref().and_then(|decision| decision.option()).unwrap_or("nothing");
-        if chosen != wanted {
-            let why = format!("with no fault, {rule} chooses {chosen} and not {wanted}");
-            claim.object(Outcome::Fail, "wrong_decision", why);
-        }
-    }
-    Ok(())
 }

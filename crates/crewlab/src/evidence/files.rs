@@ -5,12 +5,17 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use crewlab_evidence::{Bundle, Policy, PrivateKey, PublicKey, Report};
+use crewlab_host::refuse_link;
 use crewlab_source::{Diagnostic, Source, display_name};
 use serde::Serialize;
 use tempfile::NamedTempFile;
+use walkdir::WalkDir;
 
 use crate::form::Form;
 use crate::{Error, Result, write_file};
+
+/// The size of a file with a private key, and perhaps a comment.
+const KEY_BYTES: std::ops::Range<u64> = 100..1024;
 
 /// Where a new pair of keys was written.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -24,7 +29,8 @@ pub struct KeyPair {
     pub public_key: PathBuf,
 }
 
-/// Writes `kernel_private.pem`, which only its owner can read, and `kernel_public.pem`.
+/// Writes `kernel_private.pem`, which only its owner can read, and `kernel_public.pem`. A directory
+/// that it makes for them gets a `.gitignore` for the first.
 ///
 /// # Errors
 /// `output_exists` if either is there, unless told to `replace` them; or `output_io`.
@@ -39,7 +45,10 @@ pub fn keygen(directory: &Path, replace: bool) -> Result<KeyPair> {
     }
     let key = PrivateKey::generate()?;
     let write_private = || -> io::Result<()> {
-        fs::create_dir_all(directory)?;
+        if !directory.join(".").exists() {
+            fs::create_dir_all(directory)?;
+            fs::write(directory.join(".gitignore"), "kernel_private.pem\n")?;
+        }
         // A temporary file is private from its first byte.
         let mut file = NamedTempFile::new_in(directory)?;
         file.write_all(key.to_pem().as_bytes())?;
@@ -124,14 +133,14 @@ fn read_as<T, E: Into<Error>>(
         .map_err(|error| error.mistaking(path, noun, |found| found == form))
 }
 
-/// A refusal quotes the file that it refuses, and a reporter's link could lead to a secret.
-pub(super) fn refuse_link(path: &Path) -> Result<(), Diagnostic> {
-    if path.is_symlink() {
-        return Err(Diagnostic::error("invalid_input", "this is a symbolic link")
-            .with_hint("give the file itself: a link from a reporter could lead anywhere")
-            .in_file(path.display().to_string()));
-    }
-    Ok(())
+/// The files at or below `path` that hold a key which could sign evidence, whatever they are called.
+pub(super) fn private_keys_within(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let could_be = |file: fs::Metadata| file.is_file() && KEY_BYTES.contains(&file.len());
+    let is_key = |path: &PathBuf| Source::read(path).is_ok_and(|it| PrivateKey::read(&it).is_ok());
+    (WalkDir::new(path).into_iter().flatten())
+        .filter(move |entry| entry.metadata().is_ok_and(could_be))
+        .map(walkdir::DirEntry::into_path)
+        .filter(is_key)
 }
 
 /// Whether anyone but its owner may read the file.

@@ -1,16 +1,18 @@
 //! Working out every check of a policy.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use crewlab_evidence::{Artifact, Check, Claim, Policy, Task};
+use crewlab_evidence::{Artifact, Check, Claim, Policy, Task, Truth};
 use crewlab_explore::Limits;
 use crewlab_model::Outcome;
 use crewlab_source::{Diagnostic, Diagnostics, display_name, suggest};
 use itertools::Itertools;
 use serde_json::json;
 
+use super::job::Job;
 use super::stage::{Stage, Target};
-use super::{demands, genome, junit, model, read_policy, study};
+use super::{demands, genome, model, read_policy, study, suite};
 use crate::{Error, Result};
 
 /// A policy, and the directory in which the files that it names are found.
@@ -18,6 +20,7 @@ use crate::{Error, Result};
 pub struct Gate {
     policy: Policy,
     path: PathBuf,
+    secrets: Vec<PathBuf>,
 }
 
 /// What a policy's checks come to for one artifact.
@@ -28,7 +31,7 @@ pub struct Recomputed {
     pub artifact: Artifact,
     /// For each check its own claim, and then one for each of its verdicts.
     pub claims: Vec<Claim>,
-    /// What the policy leaves to the reporter that it probably meant to fix.
+    /// What is allowed in the policy, but is probably not meant.
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -45,7 +48,14 @@ impl Gate {
                 .in_file(display_name(path.as_ref()))
                 .into());
         }
-        Ok(Self { policy, path: path.as_ref().to_owned() })
+        Ok(Self { policy, path: path.as_ref().to_owned(), secrets: Vec::new() })
+    }
+
+    /// Keeps the policy's commands from reading the file at `path`; for `-`, that on standard input.
+    #[must_use]
+    pub fn hiding(mut self, path: &Path) -> Self {
+        self.secrets.push(if path == "-" { "/dev/stdin".into() } else { path.to_owned() });
+        self
     }
 
     /// The policy's own file, and those beside it that its checks name.
@@ -55,6 +65,7 @@ impl Gate {
             let flags = [&check.contract, &check.programs, &check.invariants, &check.schedule];
             let mapping = check.service.iter().map(|service| &service.mapping);
             (flags.into_iter().flatten().chain(mapping))
+                .chain(check.truth.as_ref().and_then(Truth::file))
                 .chain(check.reproduces_on.iter().chain(&check.resisted_by))
                 .map(String::as_str)
                 .chain([check.task().1])
@@ -65,33 +76,42 @@ impl Gate {
     /// Runs every check on a private copy of `target`.
     ///
     /// # Errors
-    /// When the artifact or a file that the policy names cannot be read or is not valid, or a
-    /// command cannot be started. A check that fails is a claim, not an error.
+    /// When the artifact or a file that the policy names cannot be read or is not valid, when the
+    /// policy has no truth for what the artifact decides, or when a command cannot be started or
+    /// confined. A check that fails is a claim, not an error.
     pub fn recompute(&self, target: &Target, limits: &Limits) -> Result<Recomputed> {
-        let stage = Stage::new(target, self.path.parent().unwrap_or(Path::new("")))?;
+        let warnings = Vec::from_iter(self.doubt()?);
+        let home = self.path.parent().unwrap_or(Path::new(""));
+        let stage = Arc::new(Stage::new(target, home, self.secrets.clone())?);
         let mut claims = Vec::new();
         for check in self.policy.checks() {
-            let found = work_out(check, &stage, limits);
+            let found = work_out(&Job::start(check, &stage, limits));
             claims.extend(found.map_err(|error| self.blame(check, &stage, &error))?);
         }
-        Ok(Recomputed { artifact: stage.artifact, warnings: self.warnings(), claims })
+        for claim in claims.iter_mut().filter(|_| !warnings.is_empty()) {
+            claim.assumptions.push("artifact: these results are about it".to_owned());
+        }
+        Ok(Recomputed { artifact: stage.artifact.clone(), warnings, claims })
     }
 
-    fn warnings(&self) -> Vec<Diagnostic> {
+    /// Tests or a reporter's files may be about an artifact that no check names. Nothing else can be.
+    fn doubt(&self) -> Result<Option<Diagnostic>> {
         let checks = self.policy.checks();
-        let mentions =
-            |check: &Check| json!(check.declaration()).to_string().contains("{artifact}");
-        let unrelated = (!checks.iter().any(mentions)).then(|| {
-            Diagnostic::warning("artifact_unchecked", "no check looks at the artifact itself")
-                .with_hint(r#"name it as "{artifact}" in a check"#)
-        });
-        let self_judged = checks.iter().filter_map(|check| {
-            let (what, hint) = left_to_reporter(check)?;
-            let message = format!("in `{}`, the reporter chooses {what}", check.id);
-            Some(Diagnostic::warning("self_judged", message).with_hint(hint))
-        });
-        let warnings = unrelated.into_iter().chain(self_judged);
-        warnings.map(|warning| warning.in_file(self.path.display().to_string())).collect()
+        let mentions = |placeholder| {
+            checks.iter().any(|check| json!(check.declaration()).to_string().contains(placeholder))
+        };
+        let message = "no check looks at the artifact itself";
+        let told = |problem: Diagnostic| {
+            let problem = problem.with_hint(r#"name it as "{artifact}" in a check"#);
+            problem.in_file(self.path.display().to_string())
+        };
+        if mentions("{artifact}") {
+            Ok(None)
+        } else if mentions("{work}") || checks.iter().any(|check| check.task().0 == Task::Junit) {
+            Ok(Some(told(Diagnostic::warning("artifact_unchecked", message))))
+        } else {
+            Err(told(Diagnostic::error("artifact_unchecked", message)).into())
+        }
     }
 
     /// The same problems, told of the check and the artifact and not of a temporary copy.
@@ -104,41 +124,20 @@ impl Gate {
     }
 }
 
-/// What the reporter can choose in this check, and how to fix it.
-fn left_to_reporter(check: &Check) -> Option<(&'static str, &'static str)> {
-    let (task, file) = check.task();
-    let is_theirs = demands::is_reporters(check, file);
-    // A world or a scenario can declare something weaker under the id of a verdict. A colony cannot,
-    // but a world could be handed over in its place.
-    let is_fixed = check.contract.is_some()
-        || check.invariants.is_some()
-        || check.pin.get("model").is_some_and(|model| model == "colony");
-    let is_plan_pinned = ["plan", "record"].iter().any(|role| check.pin.contains_key(*role));
-    let is_named_by_them =
-        check.programs.as_deref() == Some("{artifact}") && !check.pin.contains_key("programs_name");
-    match task {
-        Task::Run | Task::Explore if is_theirs && !is_fixed => Some((
-            "what must hold",
-            "give `contract` or `invariants`, or pin `file` or `setting`; for a colony, pin `model`",
-        )),
-        Task::Study if is_theirs && !is_plan_pinned => Some(("the protocol", "pin its `plan`")),
-        _ if is_named_by_them => Some(("the cell, by naming the file", "pin `programs_name`")),
-        _ => None,
-    }
-}
-
-fn work_out(check: &Check, stage: &Stage, limits: &Limits) -> Result<Vec<Claim>> {
+fn work_out(job: &Job) -> Result<Vec<Claim>> {
+    let Job { check, stage, .. } = job;
     let mut claim = Claim::new(check.claim(), Outcome::Pass);
     claim.note("check", check.declaration());
     let mut parts = Vec::new();
     match check.task().0 {
-        Task::Run | Task::Explore => parts = model::judge(check, stage, limits, &mut claim)?,
-        Task::Shrink => model::shrink(check, stage, limits, &mut claim)?,
-        Task::Challenge => genome::challenge(check, stage, &mut claim)?,
-        Task::Study => study::admit(check, stage, &mut claim)?,
-        Task::Junit => junit::count(check, stage, &mut claim)?,
+        Task::Run | Task::Explore => parts = model::judge(job, &mut claim)?,
+        Task::Shrink => model::shrink(job, &mut claim)?,
+        Task::Challenge => drop(job.in_time(&mut claim, genome::challenge)?),
+        Task::Study => drop(job.in_time(&mut claim, study::admit)?),
+        Task::Junit => suite::count(job, &mut claim)?,
         _ => claim.object(Outcome::Unknown, "unknown_result", "this release cannot run the check"),
     }
+    demands::require_own_yardsticks(check, &mut claim);
     hold_to_pins(check, &mut claim)?;
     for objection in &mut claim.objections {
         objection.explanation = stage.reworded(&objection.explanation);
@@ -159,8 +158,8 @@ fn work_out(check: &Check, stage: &Stage, limits: &Limits) -> Result<Vec<Claim>>
 fn hold_to_pins(check: &Check, claim: &mut Claim) -> Result<()> {
     for (role, pinned) in &check.pin {
         let Some(found) = claim.inputs.get(role).cloned() else {
-            // A check that has failed may have stopped before it read this input.
-            if claim.outcome == Outcome::Fail {
+            // A check that does not hold may have stopped before it read this input.
+            if claim.outcome != Outcome::Pass {
                 continue;
             }
             return Err(Diagnostic::error(

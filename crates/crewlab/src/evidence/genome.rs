@@ -1,16 +1,19 @@
 //! The check that carries a failure to other scenarios.
 
-use crewlab_evidence::{Check, Claim};
+use crewlab_evidence::Claim;
 use crewlab_model::Outcome;
 use crewlab_scenario::Genome;
 use serde_json::json;
 
-use super::demands::{drill_of, require_built_ins};
-use super::stage::{Stage, sha256};
+use super::demands::is_reporters;
+use super::job::Job;
+use super::scenario::{admit, drill_of};
+use super::stage::sha256;
 use crate::{Options, Result, Subject};
 
 /// The claim that a genome breaks each scenario that it should, and none that should resist it.
-pub(super) fn challenge(check: &Check, stage: &Stage, claim: &mut Claim) -> Result<()> {
+pub(super) fn challenge(job: &Job, claim: &mut Claim) -> Result<()> {
+    let Job { check, stage, .. } = job;
     let source = stage.input(check.task().1)?.source;
     let genome: Genome = source.json()?;
     claim.inputs.insert("genome".into(), sha256(source.text()));
@@ -23,7 +26,10 @@ pub(super) fn challenge(check: &Check, stage: &Stage, claim: &mut Claim) -> Resu
         let input = stage.input(file)?;
         let subject = Subject::of_input(&input, &options)?;
         let drill = drill_of(&subject, "a genome")?;
-        require_built_ins(check, file, drill, claim);
+        // A rule that never changes its mind resists every genome.
+        if !should && is_reporters(file) {
+            admit(job, file, drill, claim)?.require(job, drill, claim);
+        }
         let tried = genome.challenge(drill)?;
         claim.inputs.insert(file.clone(), sha256(input.source.text()));
         claim.inputs.insert("invariants".into(), sha256(drill.declared().to_json()));

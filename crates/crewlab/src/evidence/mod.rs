@@ -4,15 +4,19 @@
 //! a [`Report`]; the verifier [audits](Report::audit) that report against its own and seals a
 //! [`Bundle`]. Whatever is run comes from the policy, and nothing from the report.
 
+mod command;
 mod demands;
 mod files;
 mod gate;
 mod genome;
+mod habitat;
+mod job;
 mod junit;
 mod model;
-mod process;
+mod scenario;
 mod stage;
 mod study;
+mod suite;
 
 pub use crewlab_evidence::{
     Artifact, Authorization, Bundle, Claim, Kind, Policy, PrivateKey, PublicKey, Record, Release,

@@ -2,33 +2,31 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
 
 use crewlab_evidence::{Check, Claim, Kind, Task};
 use crewlab_model::{Outcome, Verdict};
-use crewlab_scenario::{Drill, NOT_VACUOUS};
-use crewlab_source::{Diagnostic, Source, canonical};
+use crewlab_scenario::NOT_VACUOUS;
+use crewlab_source::{Diagnostic, Source};
 use serde_json::{Map, Value, json};
 
-use super::demands::{drill_of, require_built_ins, require_choices, require_verdicts};
+use super::command::Running;
+use super::demands::{is_free, pin_line, require_verdicts, self_judged};
+use super::habitat;
+use super::job::Job;
 use super::junit::verdicts_of;
-use super::process::Program;
-use super::stage::{Stage, sha256};
-use crate::explore::{Conclusion, Exploration, Limits, Method, Query};
+use super::scenario::{self, drill_of};
+use super::stage::sha256;
+use crate::explore::{Conclusion, Exploration, Method, Query};
 use crate::{Options, Result, Run, Schedule, Subject, family};
 
 /// Fills in the claim of a run or an exploration, and gives one more for each verdict.
-pub(super) fn judge(
-    check: &Check,
-    stage: &Stage,
-    limits: &Limits,
-    claim: &mut Claim,
-) -> Result<Vec<Claim>> {
-    let (subject, mut service) = open(check, stage, claim)?;
+pub(super) fn judge(job: &Job, claim: &mut Claim) -> Result<Vec<Claim>> {
+    let check = &job.check;
+    let (subject, service) = open(job, claim)?;
+    let truths = admit(job, &subject, claim)?;
     let mut verdicts = match check.task().0 {
-        Task::Explore => explore(check, &subject, limits, claim)?,
-        _ => match run(check, stage, &subject, claim)? {
+        Task::Explore => explore(job, &subject, claim)?,
+        _ => match run(job, &subject, claim)? {
             Some(verdicts) => verdicts,
             None => return Ok(Vec::new()),
         },
@@ -37,11 +35,24 @@ pub(super) fn judge(
         verdicts.push(drill_of(&subject, "`not_vacuous`")?.not_vacuous());
     }
     sum_up(check, &verdicts, claim);
-    require_verdicts(check, &subject, &verdicts, claim);
-    require_choices(check, &subject, claim)?;
-    if let Some(service) = &mut service
-        && !service.is_running()
-    {
+    match subject.drill() {
+        Some(drill) if check.verdicts.is_empty() => {
+            require_verdicts(drill.declared().ids(), &verdicts, claim);
+        }
+        _ => require_verdicts(check.verdicts.iter().map(String::as_str), &verdicts, claim),
+    }
+    if subject.drill().is_some() {
+        job.in_time(claim, move |job, claim| {
+            let drill = drill_of(&subject, "`truth`")?;
+            scenario::require_choices(&job.check, drill, claim)?;
+            truths.require(job, drill, claim);
+            if claim.outcome == Outcome::Pass {
+                scenario::require_steady_answers(drill, claim);
+            }
+            Ok(())
+        })?;
+    }
+    if service.is_some_and(|mut service| service.guest.wait_until(|| true).is_some()) {
         // Whatever answered on its port, it was not the artifact throughout.
         claim.object(Outcome::Unknown, "service_ended", "the service ended during the check");
     }
@@ -54,22 +65,31 @@ pub(super) fn judge(
     Ok(verdicts.into_iter().map(part).collect())
 }
 
+/// Whatever its model, a reporter's file does not choose what must hold.
+fn admit(job: &Job, subject: &Subject, claim: &mut Claim) -> Result<scenario::Truths> {
+    let (check, file) = (&job.check, job.check.task().1);
+    if subject.drill().is_some() || check.truth.is_some() || !check.chooses.is_empty() {
+        return scenario::admit(job, file, drill_of(subject, "`truth` or `chooses`")?, claim);
+    }
+    if subject.trial().is_some() {
+        habitat::require_contract(check, claim);
+    } else if is_free(check, file, &["file", "model"]) {
+        // Its verdicts are built in, but the policy may have been written for another model.
+        self_judged(claim, "the model", &format!("add {}", pin_line(claim, "model")));
+    }
+    Ok(scenario::Truths::default())
+}
+
 /// The claim that the schedule fails, and comes down to faults of which none can be removed.
-pub(super) fn shrink(
-    check: &Check,
-    stage: &Stage,
-    limits: &Limits,
-    claim: &mut Claim,
-) -> Result<()> {
-    let (subject, _) = open(check, stage, claim)?;
-    let schedule = schedule(check, stage, claim)?;
-    let limits = limits.clone().time(check.time_limit());
-    let Some(run) = run_in_time(check, &subject, &schedule, claim)? else { return Ok(()) };
+pub(super) fn shrink(job: &Job, claim: &mut Claim) -> Result<()> {
+    let (subject, _) = open(job, claim)?;
+    let schedule = schedule(job, claim)?;
+    let Some(run) = run_in_time(job, &subject, &schedule, claim)? else { return Ok(()) };
     if run.outcome() != Outcome::Fail {
         (claim.outcome, claim.explanation) = (Outcome::Fail, "the schedule fails nothing".into());
         return Ok(());
     }
-    let shrunk = subject.shrink(&schedule, None, &limits)?;
+    let shrunk = subject.shrink(&schedule, None, &job.limits)?;
     let (before, after) = (shrunk.faults_before, shrunk.schedule.len());
     claim.outcome = Outcome::worst([claim.outcome, Outcome::of(shrunk.minimal)]);
     claim.explanation = format!("{after} of {before} faults are enough to fail {}", shrunk.verdict);
@@ -81,11 +101,8 @@ pub(super) fn shrink(
     Ok(())
 }
 
-fn open(
-    check: &Check,
-    stage: &Stage,
-    claim: &mut Claim,
-) -> Result<(Arc<Subject>, Option<Program>)> {
+fn open(job: &Job, claim: &mut Claim) -> Result<(Arc<Subject>, Option<Running>)> {
+    let Job { check, stage, .. } = job;
     let mut options = Options::default();
     let mut pinnable = |role: &str, written: &str| -> Result<_> {
         claim.inputs.insert(role.to_owned(), stage.digest(written)?);
@@ -102,7 +119,7 @@ fn open(
     let mut service = None;
     if let Some(declared) = &check.service {
         options.service = Some(pinnable("mapping", &declared.mapping)?);
-        let (program, url) = Program::serve(stage, &declared.command)?;
+        let (program, url) = Running::service(job, &declared.command)?;
         (service, options.service_url) = (Some(program), Some(url));
         claim.assumptions.push("service: answers in use as it did here".to_owned());
     }
@@ -117,8 +134,11 @@ fn open(
     claim.inputs.insert("file".into(), sha256(family::of_input(&input)?.standalone(&input)?));
     if let Some(drill) = subject.drill() {
         claim.inputs.insert("invariants".into(), sha256(drill.declared().to_json()));
-        claim.inputs.insert("setting".into(), setting(drill)?);
-        require_built_ins(check, check.task().1, drill, claim);
+        claim.inputs.insert("setting".into(), scenario::setting_digest(drill)?);
+    }
+    if let (Some(after), Some(_)) = (subject.trial(), options.programs.take()) {
+        let before = Subject::of_input(&input, &options)?;
+        habitat::require_cells(check, (before.trial().unwrap_or(after), after), claim)?;
     }
     claim.inputs.insert("model".into(), subject.kind().name().into());
     claim.note("model", subject.kind().name());
@@ -126,60 +146,26 @@ fn open(
     Ok((Arc::new(subject), service))
 }
 
-/// The digest of all of a scenario but its id and the conditions of its rules, which a repair changes.
-fn setting(drill: &Drill) -> Result<String> {
-    fn items<'a>(parent: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> {
-        parent.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten()
-    }
-    let mut document: Value = Source::new("scenario", drill.scenario().to_json()).json()?;
-    document["id"] = Value::Null;
-    let rules = items(&mut document, "actors").flat_map(|actor| items(actor, "decision_rules"));
-    for rule in rules.filter_map(Value::as_object_mut) {
-        rule.retain(|key, _| key != "when" && key != "window_ns");
-    }
-    Ok(canonical::hash(&document))
-}
-
-fn schedule(check: &Check, stage: &Stage, claim: &mut Claim) -> Result<Schedule> {
+fn schedule(Job { check, stage, .. }: &Job, claim: &mut Claim) -> Result<Schedule> {
     let Some(file) = &check.schedule else { return Ok(Schedule::none()) };
     claim.inputs.insert("schedule".into(), stage.digest(file)?);
     Schedule::read(stage.path(file))
 }
 
-/// A small artifact can ask for a run of days. Nothing can interrupt a run, so one that is late is
-/// left to its thread, and ends with the process.
 fn run_in_time(
-    check: &Check,
+    job: &Job,
     subject: &Arc<Subject>,
     schedule: &Schedule,
     claim: &mut Claim,
 ) -> Result<Option<Run>> {
-    let (subject, schedule, (sender, receiver)) =
-        (subject.clone(), schedule.clone(), mpsc::channel());
-    let runner = thread::Builder::new().spawn(move || drop(sender.send(subject.run(&schedule))));
-    runner.map_err(|error| {
-        Diagnostic::error("threads_unavailable", format!("cannot start the run: {error}"))
-    })?;
-    match receiver.recv_timeout(check.time_limit()) {
-        Ok(run) => run.map(Some),
-        Err(RecvTimeoutError::Disconnected) => panic!("the run has panicked"),
-        Err(RecvTimeoutError::Timeout) => {
-            let why = format!("it ran past {} s", check.time_limit().as_secs());
-            claim.object(Outcome::Unknown, "run_unfinished", why);
-            Ok(None)
-        }
-    }
+    let (subject, schedule) = (subject.clone(), schedule.clone());
+    job.in_time(claim, move |_, _| subject.run(&schedule))
 }
 
 /// The verdicts, unless the run is late.
-fn run(
-    check: &Check,
-    stage: &Stage,
-    subject: &Arc<Subject>,
-    claim: &mut Claim,
-) -> Result<Option<Vec<Verdict>>> {
-    let schedule = schedule(check, stage, claim)?;
-    let Some(run) = run_in_time(check, subject, &schedule, claim)? else { return Ok(None) };
+fn run(job: &Job, subject: &Arc<Subject>, claim: &mut Claim) -> Result<Option<Vec<Verdict>>> {
+    let schedule = schedule(job, claim)?;
+    let Some(run) = run_in_time(job, subject, &schedule, claim)? else { return Ok(None) };
     let faults = if schedule.is_empty() { "none" } else { "those of the schedule alone" };
     claim.assumptions.push(format!("faults: {faults}"));
     claim.explanation = run.summary;
@@ -190,14 +176,8 @@ fn run(
     Ok(Some(run.report.verdicts))
 }
 
-fn explore(
-    check: &Check,
-    subject: &Subject,
-    limits: &Limits,
-    claim: &mut Claim,
-) -> Result<Vec<Verdict>> {
-    let limits = limits.clone().time(check.time_limit());
-    let found = subject.explore(&query(check)?, &limits)?;
+fn explore(job: &Job, subject: &Subject, claim: &mut Claim) -> Result<Vec<Verdict>> {
+    let found = subject.explore(&query(&job.check)?, &job.limits)?;
     claim.assumptions.push(format!("max_faults: {}", found.space.max_faults));
     claim
         .assumptions
@@ -214,10 +194,6 @@ fn explore(
     if found.result == Conclusion::Proved {
         claim.strength = Kind::ProvedWithinModel;
         claim.explanation = format!("proved for {:#} schedules", found.schedules);
-        let unsettled = found.verdicts.iter().filter(|tally| !tally.unknown.is_zero());
-        claim.assumptions.extend(unsettled.map(|tally| {
-            format!("unsettled: {} may stay unknown, as in {:#} schedules", tally.id, tally.unknown)
-        }));
     } else if is_finished(&found) {
         // Nothing is proved of a service or by a sample, but what ran can still have held.
         let held = found.verdicts.iter().filter(|tally| {
@@ -231,6 +207,17 @@ fn explore(
         claim.explanation = format!("held in {:#} schedules, which is no proof", found.schedules);
     } else if found.result == Conclusion::Undecided {
         claim.object(Outcome::Unknown, "search_unfinished", "the search did not cover its bounds");
+    }
+    for verdict in verdicts.iter_mut().filter(|verdict| verdict.result != Outcome::Fail) {
+        let listed =
+            found.unsettled.iter().find(|one| one.verdict.iter().all(|id| *id == verdict.id));
+        let counted = found.verdicts.iter().find(|it| it.id == verdict.id && !it.unknown.is_zero());
+        let story = match (listed, counted) {
+            (Some(one), _) => one.explanation.clone(),
+            (_, Some(tally)) => format!("is left unsettled by {:#} schedules", tally.unknown),
+            _ => continue,
+        };
+        *verdict = Verdict::unknown(&verdict.id, story);
     }
     Ok(verdicts)
 }

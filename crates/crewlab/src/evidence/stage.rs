@@ -1,15 +1,12 @@
-//! A private copy of the artifact, so that what is checked is what was hashed.
+//! The artifact under test, and where the paths of a policy lead.
 
-use std::fs::{self, File};
-use std::io;
+use std::fs::File;
 use std::path::{self, Path, PathBuf};
-use std::process::{Command, Stdio};
 
 use crewlab_evidence::Artifact;
+use crewlab_host::{Staged, commit_id, refuse_link, regular_file_name, unreadable};
 use crewlab_source::{Diagnostic, Source};
-use tempfile::TempDir;
 
-use super::files::refuse_link;
 use crate::Result;
 use crate::input::{Input, example_name};
 
@@ -31,15 +28,16 @@ impl Target {
     pub fn identify(&self) -> Result<Artifact> {
         match self {
             Self::File(path) => {
-                let name = file_name(path)?;
+                let name = regular_file_name(path)?;
                 Ok(File::open(path)
                     .and_then(|file| Artifact::of_file(name, file))
                     .map_err(|error| unreadable(path, &error))?)
             }
             Self::Commit(revision) => {
-                let commit = format!("{revision}^{{commit}}");
-                let id = git(&["rev-parse", "--verify", "--end-of-options", &commit], None)?;
-                Ok(Artifact::of_commit(id.trim()).ok_or_else(|| no_commit(&id))?)
+                let id = commit_id(revision)?;
+                let unknown =
+                    || Diagnostic::error("unknown_commit", format!("`{id}` is no commit"));
+                Ok(Artifact::of_commit(&id).ok_or_else(unknown)?)
             }
         }
     }
@@ -50,48 +48,40 @@ pub(super) struct Stage {
     pub(super) artifact: Artifact,
     /// The directory of the policy.
     pub(super) home: PathBuf,
-    /// The copy of the file, or the root of the commit's tree.
-    copy: PathBuf,
-    work: PathBuf,
-    scratch: TempDir,
+    pub(super) copy: Staged,
+    pub(super) work: PathBuf,
+    /// The files that no command may read.
+    pub(super) secrets: Vec<PathBuf>,
 }
 
 impl Stage {
-    pub(super) fn new(target: &Target, home: &Path) -> Result<Self> {
-        let no_room = |error: io::Error| {
-            Diagnostic::error("output_io", format!("cannot copy the artifact: {error}"))
-        };
-        let scratch = tempfile::tempdir().map_err(no_room)?;
-        let room = scratch.path().join("artifact");
-        fs::create_dir(&room).map_err(no_room)?;
+    pub(super) fn new(target: &Target, home: &Path, secrets: Vec<PathBuf>) -> Result<Self> {
         let (artifact, copy) = match target {
             Target::File(path) => {
-                refuse_link(path)?;
-                let copy = room.join(file_name(path)?);
-                fs::copy(path, &copy).map_err(|error| unreadable(path, &error))?;
-                (Target::File(copy.clone()).identify()?, copy)
+                let copy = Staged::file(path)?;
+                (Target::File(copy.path()).identify()?, copy)
             }
             Target::Commit(_) => {
                 let artifact = target.identify()?;
-                check_out(artifact.digest(), &scratch.path().join("index"), &room)?;
-                (artifact, room)
+                let copy = Staged::commit(artifact.digest())?;
+                (artifact, copy)
             }
         };
         let work = path::absolute(".").map_err(|error| unreadable(Path::new("."), &error))?;
-        Ok(Self { artifact, home: home.to_owned(), copy, work, scratch })
+        Ok(Self { artifact, home: home.to_owned(), copy, work, secrets })
     }
 
-    /// `word` with the places of the artifact and of the current directory filled in.
-    pub(super) fn expand(&self, word: &str) -> String {
+    /// `word` with the places of this `copy` of the artifact and of the current directory filled in.
+    pub(super) fn expand_for(&self, copy: &Staged, word: &str) -> String {
         let parts = word.split("{artifact}");
         let parts = parts.map(|part| part.replace("{work}", &self.work.to_string_lossy()));
-        parts.collect::<Vec<_>>().join(&self.copy.to_string_lossy())
+        parts.collect::<Vec<_>>().join(&copy.path().to_string_lossy())
     }
 
     pub(super) fn path(&self, written: &str) -> PathBuf {
         match example_name(Path::new(written)) {
             Some(_) => written.into(),
-            None => self.home.join(self.expand(written)),
+            None => self.home.join(self.expand_for(&self.copy, written)),
         }
     }
 
@@ -109,9 +99,7 @@ impl Stage {
     pub(super) fn input(&self, written: &str) -> Result<Input> {
         let input = Input::read(&self.file(written)?)?;
         Ok(match written {
-            _ if written.contains("{artifact}") => {
-                input.confined(self.scratch.path().join("artifact"))
-            }
+            _ if written.contains("{artifact}") => input.confined(self.copy.root()),
             _ if written.contains("{work}") => input.confined(self.work.clone()),
             _ => input,
         })
@@ -124,59 +112,11 @@ impl Stage {
 
     /// `text` with the copy called what the policy calls it, and so the same in every run.
     pub(super) fn reworded(&self, text: &str) -> String {
-        text.replace(&*self.copy.to_string_lossy(), "{artifact}")
+        text.replace(&*self.copy.path().to_string_lossy(), "{artifact}")
     }
 }
 
 pub(super) fn sha256(bytes: impl AsRef<[u8]>) -> String {
     let hashed = Artifact::of_file("", bytes.as_ref()).expect("memory can be read");
     hashed.digest().to_owned()
-}
-
-/// Looks before anything is opened: opening a named pipe waits for a writer.
-fn file_name(path: &Path) -> Result<String, Diagnostic> {
-    if !fs::metadata(path).map_err(|error| unreadable(path, &error))?.is_file() {
-        return Err(Diagnostic::error("invalid_input", "an artifact is one regular file")
-            .with_hint("pack a directory into an archive, or name a --commit")
-            .in_file(path.display().to_string()));
-    }
-    Ok(path.file_name().unwrap_or_default().to_string_lossy().into_owned())
-}
-
-/// Writes the commit's own files into `room`. The work tree and the index play no part, and a
-/// symbolic link becomes a plain file, since it could lead out of the commit.
-fn check_out(commit: &str, index: &Path, room: &Path) -> Result<(), Diagnostic> {
-    let (git_dir, room) =
-        (git(&["rev-parse", "--absolute-git-dir"], None)?, room.to_string_lossy());
-    let settings = ["core.symlinks=false", "core.autocrlf=false", "core.sparseCheckout=false"];
-    let mut arguments = vec!["--git-dir", git_dir.trim_end(), "--work-tree", &room];
-    arguments.extend(settings.into_iter().flat_map(|setting| ["-c", setting]));
-    arguments.extend(["read-tree", "--reset", "-u", commit]);
-    git(&arguments, Some(index)).map(drop)
-}
-
-fn git(arguments: &[&str], index: Option<&Path>) -> Result<String, Diagnostic> {
-    let output = Command::new("git")
-        // A replacement would put other files under the commit's name.
-        .arg("--no-replace-objects")
-        .args(arguments)
-        .envs(index.map(|index| ("GIT_INDEX_FILE", index)))
-        .stdin(Stdio::null())
-        .output()
-        .map_err(|error| no_commit(&format!("cannot start git: {error}")))?;
-    if !output.status.success() {
-        return Err(no_commit(&String::from_utf8_lossy(&output.stderr)));
-    }
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
-}
-
-fn no_commit(why: &str) -> Diagnostic {
-    Diagnostic::error("unknown_commit", format!("cannot read that commit: {}", why.trim()))
-        .with_hint("run this inside the git repository, and name a commit that it has")
-}
-
-fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
-    Diagnostic::error("input_io", format!("cannot read it: {error}"))
-        .with_hint("check the path and its permissions")
-        .in_file(path.display().to_string())
 }

@@ -1,15 +1,15 @@
 //! The check that admits a study.
 
-use crewlab_evidence::{Check, Claim};
+use crewlab_evidence::Claim;
 use crewlab_model::Outcome;
 use crewlab_study::Error::{NotAdmitted, Unfinished};
 use serde_json::json;
 
-use super::stage::Stage;
+use super::job::Job;
 use crate::Result;
 
 /// The claim that a study follows from its record, and passed. One that failed can be admitted too.
-pub(super) fn admit(check: &Check, stage: &Stage, claim: &mut Claim) -> Result<()> {
+pub(super) fn admit(Job { check, stage, .. }: &Job, claim: &mut Claim) -> Result<()> {
     let admission = match crate::study::open(stage.file(check.task().1)?)?.admit() {
         Ok(admission) => admission,
         Err(refusal @ (NotAdmitted { .. } | Unfinished)) => {

@@ -3,7 +3,8 @@
 use std::error::Error;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::{env, fs, panic, thread};
+use std::process::{Child, Command};
+use std::{env, fs, io, panic, thread};
 
 use caps::{CapSet, Capability};
 use landlock::{
@@ -38,10 +39,11 @@ const DEVICES: [&str; 5] = ["/dev/full", "/dev/null", "/dev/random", "/dev/urand
 type Grant = (PathBuf, BitFlags<AccessFs>);
 
 impl Confinement {
-    /// Calls `start` on a thread that is confined for good, and so is used for nothing else.
-    pub(crate) fn within<T: Send>(&self, start: impl FnOnce() -> T + Send) -> Result<T, String> {
-        let grants = self.grants();
-        let confined = || restrict(&grants).map(|()| start()).map_err(|why| why.to_string());
+    /// Starts `command` from a thread that is confined for good, and so is used for nothing else.
+    pub(crate) fn spawn(&self, command: &mut Command) -> Result<io::Result<Child>, String> {
+        let grants = self.grants(command);
+        let confined =
+            || restrict(&grants).map(|()| command.spawn()).map_err(|why| why.to_string());
         thread::scope(|scope| {
             let thread = thread::Builder::new().spawn_scoped(scope, confined);
             let ended = thread.map_err(|why| why.to_string())?.join();
@@ -49,13 +51,16 @@ impl Confinement {
         })
     }
 
-    fn grants(&self) -> Vec<Grant> {
-        let tools = tools();
+    fn grants(&self, command: &Command) -> Vec<Grant> {
+        let tools = tools(command);
         let mut hidden = real(&self.hidden);
-        hidden.extend(private_files(Path::new("/etc"), usize::MAX));
-        hidden.extend(tools.iter().flat_map(|tool| private_files(tool, 1)));
+        hidden.extend(private_within(Path::new("/etc"), usize::MAX));
+        // Such as a registry's token. Where a whole tool is private, that tells nothing.
+        let shared = tools.iter().filter(|tool| tool.is_dir() && !is_private(tool));
+        hidden.extend(shared.flat_map(|tool| private_within(tool, 1)).filter(|it| it.is_file()));
 
-        let mut grants = Vec::new();
+        // Test runners list every directory above their files.
+        let mut grants = vec![(PathBuf::from("/"), AccessFs::ReadDir.into())];
         for path in [real(SYSTEM), tools, real(&self.reads)].concat() {
             grant(path, AccessFs::from_read(NEWEST), &hidden, &mut grants);
         }
@@ -101,28 +106,42 @@ fn grant(path: PathBuf, access: BitFlags<AccessFs>, hidden: &[PathBuf], grants: 
         for entry in entries.filter(|entry| !entry.is_symlink()) {
             grant(entry, access, hidden, grants);
         }
-        grants.push((path, AccessFs::ReadDir.into()));
     }
 }
 
-/// The directories of `PATH`, each with the installation around it, such as a virtual environment.
-fn tools() -> Vec<PathBuf> {
-    let own = real([env::home_dir(), env::current_dir().ok()].into_iter().flatten());
+/// The program and the directories of `PATH`, each with the installation around it, such as a
+/// virtual environment; but nothing that holds the user's home or the current directory.
+fn tools(command: &Command) -> Vec<PathBuf> {
     let path = env::var_os("PATH").unwrap_or_default();
-    let mut tools = real(env::split_paths(&path).filter(|directory| directory.is_absolute()));
-    let installed = tools.iter().filter(|tool| tool.ends_with("bin") || tool.ends_with("shims"));
-    tools.extend(real(installed.filter_map(|tool| tool.parent())));
-    tools.extend(real(env::home_dir().map(|home| home.join(".rustup"))));
-    tools.retain(|tool| !own.iter().any(|directory| directory.starts_with(tool)));
-    tools
+    let mut tools: Vec<_> = env::split_paths(&path).filter(|it| it.is_absolute()).collect();
+    let name = Path::new(command.get_program());
+    let program = match name.components().count() {
+        1 => tools.iter().map(|directory| directory.join(name)).find(|it| it.is_file()),
+        _ => Some(command.get_current_dir().unwrap_or(Path::new(".")).join(name)),
+    };
+    let is_installed =
+        |directory: &&Path| directory.ends_with("bin") || directory.ends_with("shims");
+    for program in [Vec::from_iter(program.clone()), real(program)].concat() {
+        tools.extend(program.parent().filter(is_installed).map(Path::to_owned));
+        tools.push(program);
+    }
+    let installed = tools.iter().map(PathBuf::as_path).filter(is_installed);
+    tools.extend(real(installed.filter_map(Path::parent)));
+    tools.extend(env::home_dir().map(|home| home.join(".rustup")));
+
+    let own = real([env::home_dir(), env::current_dir().ok()].into_iter().flatten());
+    let is_apart = |tool: &PathBuf| !own.iter().any(|directory| directory.starts_with(tool));
+    real(tools).into_iter().filter(is_apart).collect()
 }
 
-/// The files within `depth` steps of `directory` that not everyone may read, such as credentials.
-fn private_files(directory: &Path, depth: usize) -> impl Iterator<Item = PathBuf> {
-    let is_private = |file: fs::Metadata| file.is_file() && file.permissions().mode() & 0o005 == 0;
-    (WalkDir::new(directory).max_depth(depth).into_iter().flatten())
-        .filter(move |entry| entry.metadata().is_ok_and(is_private))
-        .map(walkdir::DirEntry::into_path)
+/// What not everyone may read, within `depth` steps of `directory`.
+fn private_within(directory: &Path, depth: usize) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = WalkDir::new(directory).min_depth(1).max_depth(depth).into_iter().flatten();
+    entries.map(walkdir::DirEntry::into_path).filter(|path| is_private(path))
+}
+
+fn is_private(path: &Path) -> bool {
+    fs::symlink_metadata(path).is_ok_and(|file| file.permissions().mode() & 0o004 == 0)
 }
 
 /// Those of `paths` that exist, with every link resolved.

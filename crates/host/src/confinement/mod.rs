@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 /// The files that a program and all that it starts may touch, enforced by Linux's Landlock.
 ///
-/// It may always read the system's own directories and the tools on `PATH`, but for the private
+/// It may list any directory, and read the system's own directories and the tools on `PATH` or in the command, but for the private
 /// files of `/etc` and those at the top of a tool's directory. It cannot look into other processes
 /// or gain privileges, and under root it keeps none but that of ignoring a file's owner. The network
 /// is left open.
@@ -24,7 +24,10 @@ pub struct Confinement {
 
 #[cfg(not(target_os = "linux"))]
 impl Confinement {
-    pub(crate) fn within<T>(&self, _: impl FnOnce() -> T) -> Result<T, String> {
+    pub(crate) fn spawn(
+        &self,
+        _: &mut std::process::Command,
+    ) -> Result<std::io::Result<std::process::Child>, String> {
         Err("that needs Linux".to_owned())
     }
 }

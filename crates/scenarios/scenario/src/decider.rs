@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::drill::Drill;
-use crate::event::Received;
+use crate::event::{Event, Received};
 use crate::fault::Intervention;
 use crate::rule::Rule;
 
@@ -44,16 +44,41 @@ pub struct Transcript {
 pub(crate) struct Recorder {
     decider: Arc<dyn Decider>,
     transcript: Mutex<Transcript>,
+    /// The questions that were answered, while there is room, and how many events they hold.
+    answered: Mutex<(Vec<Answered>, usize)>,
 }
+
+#[derive(Debug)]
+struct Answered {
+    rule: Rule,
+    /// Each event, when it came, and its origin.
+    known: Vec<(Event, i64, usize)>,
+    holds: bool,
+}
+
+/// Questions are kept to be put again until they hold this many events.
+const KEPT_EVENTS_MAX: usize = 100_000;
 
 impl Recorder {
     pub(crate) fn new(decider: Arc<dyn Decider>) -> Self {
-        Self { decider, transcript: Mutex::default() }
+        Self { decider, transcript: Mutex::default(), answered: Mutex::default() }
     }
 
     /// Holding this while asking also keeps two threads from talking over each other.
     fn transcript(&self) -> MutexGuard<'_, Transcript> {
         self.transcript.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn ask(&self, rule: &Rule, known: &[Received<'_>]) -> Result<bool, String> {
+        let holds = self.decider.decide(rule, known)?;
+        let (answered, events) = &mut *self.answered.lock().unwrap_or_else(PoisonError::into_inner);
+        if *events < KEPT_EVENTS_MAX {
+            *events += known.len();
+            let known =
+                known.iter().map(|got| (got.event.clone(), got.at_ns, got.origin)).collect();
+            answered.push(Answered { rule: rule.clone(), known, holds });
+        }
+        Ok(holds)
     }
 }
 
@@ -70,11 +95,35 @@ impl Decider for Recorder {
         let mut transcript = self.transcript();
         transcript.kinds.extend(known.iter().map(|got| got.event.kind.clone()));
         let reply = transcript.replies.entry(question(rule, known));
-        reply.or_insert_with(|| self.decider.decide(rule, known)).clone()
+        reply.or_insert_with(|| self.ask(rule, known)).clone()
     }
 }
 
 impl Drill {
+    /// Puts the questions that the outside decider has answered to it again, all in turn, as many
+    /// times as `rounds` says for that number of questions.
+    ///
+    /// # Errors
+    /// The first answer that changes, in words.
+    pub fn ask_again(&self, rounds: impl FnOnce(usize) -> usize) -> Result<(), String> {
+        let Some(recorder) = &self.decider else { return Ok(()) };
+        let _turn = recorder.transcript();
+        let (answered, _) = &*recorder.answered.lock().unwrap_or_else(PoisonError::into_inner);
+        let again = std::iter::repeat_n(answered, rounds(answered.len().max(1))).flatten();
+        for Answered { rule, known, holds } in again {
+            let known =
+                known.iter().map(|&(ref event, at_ns, origin)| Received { event, at_ns, origin });
+            let later = match recorder.decider.decide(rule, &Vec::from_iter(known)) {
+                Ok(again) if again == *holds => continue,
+                Ok(again) => rule.option(again).to_owned(),
+                Err(why) => format!("nothing: {why}"),
+            };
+            let first = rule.option(*holds);
+            return Err(format!("on the same events, {} chose {first} and later {later}", rule.id));
+        }
+        Ok(())
+    }
+
     /// All that the outside decider, if there is one, says in the run under `schedule`.
     pub fn transcript(&self, schedule: &[Intervention]) -> Option<Transcript> {
         let recorder = Arc::new(Recorder::new(self.decider.clone()?));

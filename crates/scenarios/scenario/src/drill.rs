@@ -26,7 +26,7 @@ pub struct Drill {
     declared: Invariants,
     /// By id.
     pub(crate) invariants: Vec<Invariant>,
-    pub(crate) decider: Option<Arc<dyn Decider>>,
+    pub(crate) decider: Option<Arc<Recorder>>,
     /// For each rule, its answer in the run with no faults, and its answer on the truth.
     answers: Vec<[OnceLock<Answer>; 2]>,
 }
@@ -84,14 +84,6 @@ impl Drill {
         &self.declared
     }
 
-    /// The ids of built-in invariants to which the scenario itself gives another meaning.
-    pub fn redefined(&self) -> impl Iterator<Item = &str> {
-        self.scenario
-            .declared
-            .redefined()
-            .filter(|id| self.declared.ids().all(|outside| outside != *id))
-    }
-
     /// Delivers the events under `schedule`, and makes each decision.
     ///
     /// # Errors
@@ -106,8 +98,13 @@ impl Drill {
         Ok(Run { drill: self, schedule, views, answers })
     }
 
+    /// Whether a [`Decider`] stands in for `rule`.
+    pub fn is_decided_outside(&self, rule: &Rule) -> bool {
+        self.outside_decider(rule).is_some()
+    }
+
     pub(crate) fn outside_decider(&self, rule: &Rule) -> Option<&dyn Decider> {
-        self.decider.as_deref().filter(|decider| decider.decides(rule))
+        Some(self.decider.as_deref().filter(|decider| decider.decides(rule))?)
     }
 
     pub(crate) fn ask<'a>(

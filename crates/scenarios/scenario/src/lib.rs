@@ -56,6 +56,7 @@ mod rule;
 mod run;
 mod scenario;
 mod search;
+mod subsets;
 mod trace;
 
 pub use blame::Blame;
@@ -72,3 +73,4 @@ pub use rule::Rule;
 pub use run::{Decision, Run};
 pub use scenario::{Role, Scenario};
 pub use search::{Bounds, NOT_VACUOUS, Search};
+pub use subsets::{Subset, Subsets};

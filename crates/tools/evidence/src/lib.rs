@@ -44,7 +44,7 @@ pub use bundle::{Bundle, Finding, Verification};
 pub use claim::{Claim, Objection};
 pub use gate::{Authorization, Decision, Downgraded, Release, Satisfied, Stale};
 pub use key::{PrivateKey, PublicKey};
-pub use policy::{Check, Policy, Service, Task};
+pub use policy::{Check, Policy, Row, Service, Task, Truth};
 pub use record::{Kind, Record};
 pub use report::{Audit, Report};
 #[cfg(feature = "serve")]

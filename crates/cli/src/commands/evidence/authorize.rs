@@ -47,7 +47,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "T")]
     now: Option<Time>,
 
-    /// An assumption that does not hold, by its name or its whole text
+    /// An assumption that does not hold, by its name or its whole text; an unknown one denies
     #[arg(long, value_name = "TEXT")]
     invalidate_assumption: Vec<String>,
 }

@@ -81,8 +81,8 @@ struct CheckArgs {
 }
 
 impl CheckArgs {
-    fn recompute(&self, ui: &Ui, out: &Path) -> Result<Recomputed> {
-        let gate = Gate::read(&self.policy)?;
+    fn recompute(&self, ui: &Ui, out: &Path, key: Option<&Path>) -> Result<Recomputed> {
+        let gate = key.into_iter().fold(Gate::read(&self.policy)?, Gate::hiding);
         let inputs = gate.files().into_iter().chain(self.artifact.clone());
         protect(&Vec::from_iter(inputs), [&out.to_owned()])?;
         let commit = || Target::Commit(self.commit.clone().unwrap_or_default());

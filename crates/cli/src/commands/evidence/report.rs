@@ -39,7 +39,7 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn execute(self, ui: &Ui) -> Result<Exit> {
         crewlab::Output::Report.check([&self.out])?;
-        let found = self.checks.recompute(ui, &self.out)?;
+        let found = self.checks.recompute(ui, &self.out, None)?;
         let report = Report::new(&self.agent, &found.artifact, &found.claims, Time::now());
         crewlab::write_file(&self.out, report.to_json().as_bytes())?;
 

@@ -49,7 +49,7 @@ impl Args {
             errors::excerpts(exposed.as_slice());
         }
         let report = read_report(&self.report)?;
-        let found = self.checks.recompute(ui, &self.out)?;
+        let found = self.checks.recompute(ui, &self.out, Some(&self.key))?;
         let now = Time::now();
         let audit = report.audit(&found.artifact, &found.claims, now);
         let bundle = Bundle::seal(&found.artifact, &audit.records, &key, now)?;

@@ -17,18 +17,24 @@ fn a_shrunk_schedule_and_a_genome_challenge() {
     let policy = r#"
 checks:
   - {id: echo, shrink: before.yaml, schedule: echo.json}
-  - {id: challenge, challenge: echo.genome, reproduces_on: [before.yaml], resisted_by: ["{artifact}"]}
+  - {id: challenge, challenge: echo.genome, reproduces_on: [before.yaml], resisted_by: ["{artifact}"], truth: truth.yaml}
 "#;
     assert_eq!(release.policy(policy).decision(), "authorized");
     assert_eq!(release.record("minimize:echo")["result"]["minimal_size"], 1);
+    let hasty = policy.replace("id: challenge", "id: challenge, timeout_s: 0");
+    assert_eq!(release.policy(&hasty).decision(), "run_unfinished missing");
+    let refusal = release.policy(&policy.replace(", truth: truth.yaml", "")).refusal();
+    assert!(refusal.contains("add `truth: before.yaml`"), "{refusal}");
+    release.policy(policy);
 
     assert_eq!(release.rule(BROKEN).decision(), "not_resisted missing");
+    assert_eq!(release.rule("count(kind='frost') >= 99").decision(), "wrong_decision missing");
     release.rule(REPAIRED).write("gate/before.yaml", &FROST.replace("WHEN", REPAIRED));
     assert_eq!(release.decision(), "failed_record missing not_reproduced");
 }
 
 /// A caller pings a listener, as often as `EVERY` says.
-const PING: &str = r#"
+pub(super) const PING: &str = r#"
 ticks = 8
 map = "C L"
 [cells.caller]
@@ -65,25 +71,41 @@ fn a_habitat_is_held_to_the_policys_contract_and_not_its_own() {
     assert_eq!(release.write("ping.toml", &lax).decision(), "failed_record missing");
 
     release.policy(r#"checks: [{id: calm, run: "{artifact}", verdicts: [heard]}]"#);
-    let shed = &seldom[..seldom.find("[promises]").unwrap()];
-    assert_eq!(release.write("ping.toml", shed).decision(), "invariant_weakened missing");
+    assert_eq!(release.decision(), "self_judged missing");
+    release
+        .policy(r#"checks: [{id: calm, run: "{artifact}", contract: service, verdicts: [heard]}]"#);
+    assert_eq!(release.decision(), "invariant_weakened missing");
+
+    release.write("lax.toml", &lax[lax.find("[promises]").unwrap()..]);
+    release.policy(r#"checks: [{id: calm, run: "{artifact}", contract: "{work}/lax.toml"}]"#);
+    assert_eq!(release.decision(), "self_judged missing");
 }
 
 #[test]
 fn a_program_is_checked_in_the_cell_that_the_policy_means() {
     let mut release = Release::new();
-    release.write("gate/ping.toml", &PING.replace("EVERY", "2")).policy(
-        r#"checks: [{id: calm, run: ping.toml, programs: "{artifact}", pin: {programs_name: caller.rules}}]"#,
-    );
+    release.write("gate/ping.toml", &PING.replace("EVERY", "2"));
+    let policy = |keys| {
+        format!(r#"checks: [{{id: calm, run: ping.toml, programs: "{{artifact}}", {keys}}}]"#)
+    };
     let (sender, listener) = ("port line\ndo send 1 to line", "slot heard\ndo set heard to 1");
+    let both = format!("program caller\ndo wait\nprogram listener\n{listener}");
+    release.policy(&policy("replaces: [caller]"));
     for (name, program, expected) in [
         ("caller.rules", sender, "authorized"),
         ("caller.rules", "do wait", "failed_record missing"),
-        ("listener.rules", listener, "input_mismatch missing"),
+        ("listener.rules", listener, "cell_not_replaceable missing"),
+        ("caller.rules", &both, "cell_not_replaceable missing"),
     ] {
         release.target = format!("--artifact {name}");
         assert_eq!(release.write(name, program).decision(), expected);
     }
+    release.policy(&policy("pin: {programs_name: caller.rules}"));
+    assert_eq!(release.decision(), "cell_not_replaceable missing");
+    assert_eq!(release.policy(&policy("replaces: [caller, listener]")).decision(), "authorized");
+    assert!(release.policy(&policy("replaces: [caler]")).refusal().contains("`caller`"));
+    let refusal = release.write("caller.rules", sender).policy(&policy("")).refusal();
+    assert!(refusal.contains("`replaces: [caller]`"), "{refusal}");
 }
 
 #[test]
@@ -108,7 +130,8 @@ fn a_colony() {
     release.write("camp.toml", &release.lab.run("example three-pawns").exits(0).stdout);
     release.target = "--artifact camp.toml".to_owned();
     release.policy(
-        r#"checks: [{id: calm, run: "{artifact}"}, {id: lossy, explore: "{artifact}", bounds: {max_faults: 1, max_delay: 2}}]"#,
+        r#"checks: [{id: calm, run: "{artifact}", pin: {model: colony}},
+                    {id: lossy, explore: "{artifact}", pin: {model: colony}, bounds: {max_faults: 1, max_delay: 2}}]"#,
     );
     assert_eq!(release.decision(), "authorized");
     assert_eq!(release.record("run:calm")["kind"], "ATTESTED");
@@ -138,25 +161,18 @@ fn a_commit_is_checked_as_committed_and_not_as_the_work_tree_has_it() {
 fn tests_are_attested_only_when_the_verifier_runs_them() {
     let release = Release::new();
     let suite = |script: &str| {
-        release.write("gate/suite.sh", script).policy(
-            r#"checks: [{id: unit, junit: "{out}", command: [sh, suite.sh, "{out}", "{artifact}"], min_tests: 4, timeout_s: 2}]"#,
+        release.write("gate/junit.xml", PASSING).write("gate/suite.sh", script).policy(
+            r#"checks: [{id: unit, junit: "{out}", command: [sh, suite.sh, "{out}", "{artifact}"], min_tests: 4}]"#,
         );
         release.decision()
     };
-    let twice = r#"grep -q west "$2" && cp ../junit.xml "$1/a.xml" && cp ../junit.xml "$1/b.xml""#;
+    let twice = r#"grep -q west "$2" && cp junit.xml "$1/a.xml" && cp junit.xml "$1/b.xml""#;
     assert_eq!(suite(twice), "authorized");
     assert_eq!(release.record("tests:unit")["kind"], "ATTESTED");
     assert_eq!(suite(&format!("{twice}; exit 7")), "tests_failed missing");
-    assert_eq!(suite(r#"cp ../junit.xml "$1/a.xml""#), "too_few_tests missing");
+    assert_eq!(suite(r#"cp junit.xml "$1/a.xml""#), "too_few_tests missing");
     assert_eq!(suite("true"), "junit_missing missing");
-
-    release.write("gate/suite.sh", "env > ../seen.txt; exec sleep 60");
-    let mut report = release
-        .lab
-        .command("evidence report --policy gate/policy.yaml --artifact frost.yaml -o r.json");
-    let ran = Ran::from(report.env("GATE_KEY", "secret").output().unwrap()).exits(3);
-    assert!(ran.stdout.contains("they ran past 2 s"), "{}", ran.stdout);
-    assert!(!fs::read_to_string(release.lab.path("seen.txt")).unwrap().contains("GATE_KEY"));
+    assert_eq!(suite(r#"mkfifo "$1/a.xml""#), "junit_invalid missing");
 }
 
 #[test]
@@ -187,16 +203,18 @@ fn a_policy_in_worldlines_form_judges_our_bundles() {
 }
 
 #[test]
-fn a_policy_that_leaves_too_much_to_the_reporter_gets_a_warning() {
+fn a_policy_that_never_looks_at_the_artifact_says_so_or_is_refused() {
     let release = Release::new();
     for (policy, expected) in [
         (POLICY, Value::Null),
-        (r#"checks: [{id: a, run: "{artifact}"}]"#, "self_judged".into()),
         (r#"checks: [{id: a, junit: ../junit.xml}]"#, "artifact_unchecked".into()),
     ] {
         let report = release.policy(policy).evidence("report -o report.json").exits(0).json();
         assert_eq!(report["warnings"][0]["code"], expected);
     }
+    assert!(release.seal().record("tests:a")["assumptions"].to_string().contains("artifact:"));
+    let refusal = release.policy("checks: [{id: a, run: truth.yaml}]").refusal();
+    assert!(refusal.starts_with("artifact_unchecked"), "{refusal}");
 }
 
 #[test]
@@ -205,6 +223,8 @@ fn keys_are_private_and_never_overwritten_by_accident() {
     let key = || fs::read(release.lab.path("keys/kernel_private.pem")).unwrap();
     let before = key();
     assert!(release.lab.shell("ls -l keys/kernel_private.pem").stdout.starts_with("-rw-------"));
+    let ignored = "git init -q . && git check-ignore keys/*";
+    assert_eq!(release.lab.shell(ignored).stdout, "keys/kernel_private.pem\n");
     assert_eq!(release.lab.run("evidence keygen --format json").error_code(), "output_exists");
     let onto_key = "seal report.json --key keys/kernel_private.pem -o keys/kernel_private.pem";
     assert_eq!(release.report().evidence(onto_key).error_code(), "usage");
@@ -270,14 +290,18 @@ fn a_study_counts_only_while_it_is_admitted() {
     release.lab.run("new study cheap").exits(0);
     release.lab.run("study submit cheap cheap/reference").exits(0);
     release.lab.run("study run cheap --close").exits(0);
-    assert_eq!(release.policy(&policy.replace("PIN", "")).decision(), "authorized");
+    assert_eq!(release.policy(&policy.replace("PIN", "")).decision(), "self_judged missing");
+    let plan = format!("plan: {}", release.record("study:cheap")["result"]["inputs"]["plan"]);
+    let hasty = policy.replace("PIN", &plan).replace("id: cheap", "id: cheap, timeout_s: 0");
+    assert_eq!(release.policy(&hasty).decision(), "run_unfinished missing");
+    assert_eq!(release.policy(&policy.replace("PIN", &plan)).decision(), "authorized");
     assert_eq!(release.record("study:cheap")["result"]["selected"]["open"], 1);
     release.policy(&policy.replace("PIN", "plan: another"));
     assert_eq!(release.decision(), "input_mismatch missing");
 
     let mut record = release.json("cheap/record.json");
     record["summary"]["logical_cold_runs"] = 1.into();
-    release.write("cheap/record.json", &record.to_string());
+    release.write("cheap/record.json", &record.to_string()).policy(&policy.replace("PIN", &plan));
     assert_eq!(release.decision(), "study_not_admitted missing");
 }
 
@@ -288,7 +312,7 @@ fn an_admitted_study_that_nobody_won_does_not_count() {
     release.write("broken.json", "{").lab.run("study submit gate/cheap broken.json").exits(1);
     release.lab.run("study run gate/cheap --close").exits(1);
     assert_eq!(
-        release.policy("checks: [{id: a, study: cheap}]").decision(),
+        release.policy(&format!("{POLICY}  - {{id: a, study: cheap}}")).decision(),
         "study_failed missing"
     );
 }
@@ -301,8 +325,9 @@ fn a_run_that_outlasts_its_check_is_unknown() {
         "long.toml",
         format!("ticks = 10_000_000\nsize = [1000, 3]\n{}", String::from_iter(cells)),
     );
-    lab.write("policy.yaml", r#"checks: [{id: calm, run: "{artifact}", timeout_s: 1}]"#);
+    let policy = r#"checks: [{id: calm, run: "{artifact}", contract: service, timeout_s: 1}]"#;
+    lab.write("policy.yaml", policy);
     let ran =
         lab.run("evidence report --policy policy.yaml --artifact long.toml -o r.json").exits(3);
-    assert!(ran.stdout.contains("it ran past 1 s"), "{}", ran.stdout);
+    assert!(ran.stdout.contains("it ran out of time"), "{}", ran.stdout);
 }

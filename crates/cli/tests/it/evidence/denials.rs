@@ -96,7 +96,7 @@ fn another_artifact() {
 #[test]
 fn a_downgraded_kind() {
     let release = Release::new();
-    let sampled = r#"checks: [{id: a, explore: "{artifact}", bounds: {strategy: random, budget: 9, verdicts: [epistemic.permitted_only]}}]"#;
+    let sampled = r#"checks: [{id: a, explore: "{artifact}", truth: truth.yaml, bounds: {strategy: random, budget: 9, verdicts: [epistemic.permitted_only]}}]"#;
     assert_eq!(release.policy(sampled).decision(), "downgraded missing");
     let content = sampled.replace("id: a", "id: a, min_kind: ATTESTED");
     assert_eq!(release.policy(&content).authorize(""), "authorized");
@@ -177,15 +177,26 @@ fn an_invalidated_assumption() {
         let flag = format!("--invalidate-assumption {assumption}");
         assert_eq!(release.authorize(&flag), "assumption_invalidated");
     }
-    assert_eq!(release.authorize("--invalidate-assumption 'kinds: drop'"), "authorized");
+    for misspelt in ["max_falts", "'kinds: duplicat'", "''"] {
+        let flag = format!("--invalidate-assumption {misspelt}");
+        assert_eq!(release.authorize(&flag), "unknown_assumption");
+    }
+    for unmade in ["service", "unsettled"] {
+        assert_eq!(release.authorize(&format!("--invalidate-assumption {unmade}")), "authorized");
+    }
 }
 
 #[test]
 fn a_vacuous_repair() {
     let release = Release::new();
-    assert_eq!(release.rule("count(kind='frost') >= 99").decision(), "vacuous_repair missing");
+    let lazy = FROST.replace("WHEN", "count(kind='frost') >= 99");
+    assert_eq!(
+        release.write("frost.yaml", &lazy).decision(),
+        "vacuous_repair wrong_decision missing"
+    );
 
-    let once = r#"checks: [{id: calm, run: "{artifact}", not_vacuous: true}]"#;
+    let once = r#"checks: [{id: calm, run: "{artifact}", truth: truth.yaml, not_vacuous: true}]"#;
+    release.write("gate/truth.yaml", &lazy);
     assert_eq!(release.policy(once).decision(), "vacuous_repair missing");
     assert_eq!(release.policy(&once.replace("true", "false")).decision(), "authorized");
 }
@@ -193,17 +204,19 @@ fn a_vacuous_repair() {
 #[test]
 fn a_repair_that_is_wrong_throughout() {
     let release = Release::new();
-    assert_eq!(release.rule("exists(kind='frost')").decision(), "authorized");
-    release.policy(&POLICY.replace("id: echoes", "id: echoes, chooses: {cover: rest}"));
-    assert_eq!(release.decision(), "wrong_decision missing");
-    assert_eq!(release.rule(REPAIRED).decision(), "authorized");
+    assert_eq!(release.rule("exists(kind='frost')").decision(), "wrong_decision missing");
+    for (option, expected) in [("rest", "authorized"), ("cover", "wrong_decision missing")] {
+        let chooses = format!("id: echoes, chooses: {{cover: {option}}}");
+        release.rule(REPAIRED).policy(&POLICY.replace("id: echoes", &chooses));
+        assert_eq!(release.decision(), expected);
+    }
 }
 
 #[test]
 fn an_invariant_shed_by_the_artifact() {
     let release = Release::new();
     release.write("frost.yaml", &format!("{}invariants: [prompt]", FROST.replace("WHEN", BROKEN)));
-    assert_eq!(release.decision(), "invariant_weakened missing");
+    assert_eq!(release.decision(), "self_judged invariant_weakened missing");
 }
 
 #[test]

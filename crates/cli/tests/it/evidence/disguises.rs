@@ -1,5 +1,6 @@
 //! Artifacts that answer to the names in a policy, and mean something else by them.
 
+use super::claims::PING;
 use super::{BROKEN, FROST, Release};
 use crate::colonies::YARD;
 
@@ -14,9 +15,12 @@ fn world(id: &str) -> String {
 #[test]
 fn nothing_passes_in_place_of_the_vacuity_check() {
     let release = Release::new();
-    release.policy(r#"checks: [{id: a, run: "{artifact}", not_vacuous: true}]"#);
+    release.policy(r#"checks: [{id: a, run: "{artifact}", truth: truth.yaml, not_vacuous: true}]"#);
     let lazy = FROST.replace("WHEN", "count(kind='frost') >= 99");
-    assert_eq!(release.write("frost.yaml", &lazy).decision(), "vacuous_repair missing");
+    assert_eq!(
+        release.write("frost.yaml", &lazy).decision(),
+        "vacuous_repair wrong_decision missing"
+    );
     for entry in ["{id: decision.not_vacuous, version: 1, kind: decision}", "decision.not_vacuous"]
     {
         release.write("frost.yaml", &format!("{lazy}invariants: [{entry}]"));
@@ -37,8 +41,9 @@ fn a_built_in_invariant_keeps_its_meaning() {
         r#"explore: "{artifact}", bounds: {kinds: [duplicate]}, verdicts: [decision.consistent_with_truth]"#,
         r#"challenge: g.json, reproduces_on: [before.yaml], resisted_by: ["{artifact}"]"#,
     ] {
-        let decision = release.policy(&format!("checks: [{{id: a, {check}}}]")).decision();
-        assert!(decision.starts_with("invariant_weakened"), "{check}: {decision}");
+        let decision =
+            release.policy(&format!("checks: [{{id: a, truth: before.yaml, {check}}}]")).decision();
+        assert!(decision.starts_with("self_judged"), "{check}: {decision}");
     }
 }
 
@@ -48,13 +53,13 @@ fn a_world_does_not_pass_for_a_colony() {
     release.target = "--artifact camp.toml".to_owned();
     let policy =
         |pin| format!(r#"checks: [{{id: a, run: "{{artifact}}", verdicts: [consent]{pin}}}]"#);
-    let warning = |release: &Release| {
-        release.evidence("report -o report.json").exits(0).json()["warnings"][0]["code"].clone()
-    };
-    assert_eq!(warning(release.write("camp.toml", YARD).policy(&policy(""))), "self_judged");
-    assert!(warning(release.policy(&policy(", pin: {model: colony}"))).is_null());
-    assert_eq!(release.decision(), "authorized");
-    assert_eq!(release.write("camp.toml", &world("consent")).decision(), "input_mismatch missing");
+    assert_eq!(
+        release.write("camp.toml", YARD).policy(&policy("")).decision(),
+        "self_judged missing"
+    );
+    assert_eq!(release.policy(&policy(", pin: {model: colony}")).decision(), "authorized");
+    release.write("camp.toml", &world("consent"));
+    assert_eq!(release.decision(), "self_judged input_mismatch missing");
 }
 
 #[test]
@@ -62,7 +67,9 @@ fn a_colony_that_stops_before_its_agreements_end_is_not_proved() {
     let mut release = Release::new();
     release.target = "--artifact camp.toml".to_owned();
     let bounds = "{kinds: [drop], max_faults: 1}";
-    release.policy(&format!(r#"checks: [{{id: a, explore: "{{artifact}}", bounds: {bounds}}}]"#));
+    release.policy(&format!(
+        r#"checks: [{{id: a, explore: "{{artifact}}", pin: {{model: colony}}, bounds: {bounds}}}]"#
+    ));
     release.write("camp.toml", &format!("ticks = 24\n{YARD}"));
     release.lab.run("run camp.toml").exits(0);
     assert_eq!(release.decision(), "unknown_result missing");
@@ -85,7 +92,6 @@ fn an_assumption_is_invalidated_however_it_is_spelt() {
         let flag = format!("--invalidate-assumption {name}");
         assert_eq!(release.authorize(&flag), "assumption_invalidated", "{name}");
     }
-    assert_eq!(release.authorize("--invalidate-assumption max_faults:2"), "authorized");
 }
 
 #[test]
@@ -98,4 +104,20 @@ fn check_reads_policies_and_invariants() {
         release.lab.run("check gate/policy.yaml --format json").error_code(),
         "invalid_policy"
     );
+}
+
+#[test]
+fn a_proof_that_leaves_some_schedules_unsettled_is_no_proof() {
+    let mut release = Release::new();
+    release.target = "--artifact ping.toml".to_owned();
+    release.write("ping.toml", &PING.replace("EVERY", "5"));
+    // If the one message is lost, there is nothing to judge this by.
+    let promise = "whenever listener.heard is 1, eventually listener.heard is 1 within 1 ticks";
+    release.write("gate/contract.toml", &format!("[promises]\nkept = '{promise}'"));
+    for (faults, expected) in [(0, "authorized"), (2, "unknown_result")] {
+        release.policy(&format!(
+            r#"checks: [{{id: a, explore: "{{artifact}}", contract: contract.toml, bounds: {{kinds: [drop], max_faults: {faults}}}}}]"#
+        ));
+        assert!(release.decision().contains(expected), "{faults}");
+    }
 }

@@ -1,10 +1,12 @@
 //! The release gate, from `keygen` to `authorize`.
 
 mod claims;
+mod confinement;
 mod denials;
 mod disguises;
 mod outside;
 mod serve;
+mod truth;
 
 use std::fs;
 
@@ -42,7 +44,7 @@ const INVARIANTS: &str = "
 
 const POLICY: &str = r#"
 checks:
-  - {id: echoes, explore: "{artifact}", invariants: invariants.yaml, bounds: {kinds: [duplicate]}}
+  - {id: echoes, explore: "{artifact}", truth: truth.yaml, invariants: invariants.yaml, bounds: {kinds: [duplicate]}}
   - {id: unit, junit: "{work}/junit.xml"}
 "#;
 
@@ -60,6 +62,7 @@ impl Release {
         let release = Self { lab: Lab::new(), target: "--artifact frost.yaml".to_owned() };
         release.lab.run("evidence keygen").exits(0);
         release.write("gate/invariants.yaml", INVARIANTS).write("junit.xml", PASSING);
+        release.write("gate/truth.yaml", &FROST.replace("WHEN", BROKEN));
         release.policy(POLICY).rule(REPAIRED);
         release
     }
@@ -118,6 +121,14 @@ impl Release {
     #[track_caller]
     fn decision(&self) -> String {
         self.report().seal().authorize("")
+    }
+
+    /// What `report` says when it refuses.
+    #[track_caller]
+    fn refusal(&self) -> String {
+        let said = self.evidence("report -o report.json").exits(2).stderr;
+        let error = &serde_json::from_str::<Value>(&said).unwrap()["error"];
+        format!("{}: {}", error["code"].as_str().unwrap(), error["message"].as_str().unwrap())
     }
 
     fn json(&self, name: &str) -> Value {

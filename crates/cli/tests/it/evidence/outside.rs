@@ -61,13 +61,26 @@ fn the_example_service_is_denied_until_it_is_truly_repaired() {
     let (before, after) = (fixture("stock_service.py"), fixture("stock_service_repaired.py"));
     assert_eq!(release.write("service.py", &before).decision(), "service_failed missing");
     let never_restocks = before.replace("RESTOCK_AT = 3", "RESTOCK_AT = 99");
-    assert_eq!(release.write("service.py", &never_restocks).decision(), "vacuous_repair missing");
+    assert_eq!(
+        release.write("service.py", &never_restocks).decision(),
+        "vacuous_repair wrong_decision missing"
+    );
     let never_cancels = after.replace("] = False", "] = True");
     assert_eq!(release.write("service.py", &never_cancels).decision(), "wrong_decision missing");
-    let dies = after.replace("is_open.clear()", "__import__(\"os\")._exit(0)");
+    for lazy in ["len(is_open) == 0", "sum(is_open.values()) < RESTOCK_AT"] {
+        let lazy = after.replace("sum(is_open.values()) >= RESTOCK_AT", lazy);
+        assert!(release.write("service.py", &lazy).decision().contains("wrong_decision"));
+    }
+    // It is right until long after the search is over.
+    let tires = after.replace("is_open.clear()", "is_open.clear(); asked.append(1)");
+    let tires = tires.replace("RESTOCK_AT = 3", "RESTOCK_AT, asked = 3, []");
+    let tires = tires.replace(">= RESTOCK_AT", ">= RESTOCK_AT and len(asked) < 120");
+    assert_eq!(release.write("service.py", &tires).decision(), "answer_changed missing");
+    let dies = tires
+        .replace("asked.append(1)", "asked.append(1); asked[9:] and __import__('os')._exit(0)");
     assert!(release.write("service.py", &dies).decision().contains("service_ended"));
     let babbles = after.replace("\"action\"", "\"plan\"");
-    assert!(release.write("service.py", &babbles).decision().contains("unknown_result"));
+    assert_ne!(release.write("service.py", &babbles).evidence("report -o report.json").exit, 0);
 
     assert_eq!(release.write("service.py", &after).decision(), "authorized");
     assert_eq!(release.record("explore:plan")["kind"], "ATTESTED", "a service is never proved");

@@ -147,11 +147,6 @@ impl Invariants {
             .with_hint(hint)
     }
 
-    /// The ids of built-in invariants that are declared here as something else.
-    pub(crate) fn redefined(&self) -> impl Iterator<Item = &str> {
-        self.0.values().filter(|own| own.redefines_built_in()).map(|own| &*own.id)
-    }
-
     /// What is checked for a scenario that lists nothing.
     pub(crate) fn unlisted(&self) -> Vec<Invariant> {
         if self.is_empty() {
@@ -184,14 +179,6 @@ impl Invariant {
                 .with_hint("remove it: `crewlab explore` adds this verdict itself"));
         }
         Ok(())
-    }
-
-    /// Whether it has the id of a built-in invariant, and checks something else.
-    fn redefines_built_in(&self) -> bool {
-        let differs = |built_in: &Self| {
-            ["kind", "params"].iter().any(|key| built_in.declaration[key] != self.declaration[key])
-        };
-        BUILT_IN.iter().any(|built_in| built_in.id == self.id && differs(built_in))
     }
 
     pub(crate) fn undeclared(id: &str) -> Self {

@@ -1,6 +1,7 @@
 //! The crate as its users see it.
 
 mod common;
+mod deciders;
 mod delivery;
 mod genomes;
 mod invariants;

@@ -31,8 +31,7 @@ pub(super) struct Envelope {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Signature {
     /// A hint that nobody signed. It only chooses the wording of a finding.
-    #[serde(default)]
-    keyid: String,
+    keyid: Option<String>,
     sig: String,
 }
 
@@ -81,7 +80,7 @@ impl Envelope {
         Some(Self {
             payload_type: PAYLOAD_TYPE.to_owned(),
             payload: STANDARD.encode(payload),
-            signatures: vec![Signature { keyid: key.public().id(), sig }],
+            signatures: vec![Signature { keyid: Some(key.public().id()), sig }],
         })
     }
 
@@ -101,8 +100,9 @@ impl Envelope {
         let payload = decode(&self.payload);
         let signed = signed_bytes(&self.payload_type, &payload);
         let holds = self.signatures.iter().any(|one| key.signed(&signed, &decode(&one.sig)));
-        let names_key = self.signatures.iter().any(|one| one.keyid == key.id());
-        let signer = if holds || names_key { key.id() } else { first.keyid.clone() };
+        let names_key = self.signatures.iter().any(|one| one.keyid == Some(key.id()));
+        let signer =
+            if holds || names_key { key.id() } else { first.keyid.clone().unwrap_or_default() };
         let bad_seal = (!holds).then(|| Finding::bad_seal(&signer, key));
 
         match self.open(&payload) {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 
 use crewlab_model::Outcome;
+use crewlab_source::suggest;
 
 use super::{Authorization, Decision, Downgraded, Release, Satisfied, Stale};
 use crate::artifact::same_digest;
@@ -13,6 +14,13 @@ use crate::{Check, Kind, Record, Verification};
 
 /// A record and its id.
 type Entry<'a> = (&'a Record, &'a String);
+
+/// The assumption of a proof that left a verdict open in some schedules. Older bundles hold it.
+const UNSETTLED: &str = "unsettled";
+
+/// The assumptions that a check may or may not make. A gate can rule one out for every release.
+const COMMON_ASSUMPTIONS: [&str; 9] =
+    ["artifact", "cases", "faults", "junit", "max_faults", "model", "sample", "service", UNSETTLED];
 
 pub(super) struct Hearing<'a> {
     policy: &'a Demands,
@@ -62,6 +70,7 @@ impl<'a> Hearing<'a> {
         entries.iter().for_each(|(record, _)| self.screen(record));
         self.policy.checks.iter().for_each(|check| self.demand(check, entries));
         self.policy.required.iter().for_each(|requirement| self.require(requirement, entries));
+        self.refuse_unknown_assumptions(entries);
         self.withdraw_assumptions();
         let is_bound = self.answer.satisfied.iter().any(|record| self.is_ours(&record.subject));
         if self.answer.is_authorized() && !is_bound {
@@ -183,10 +192,24 @@ impl<'a> Hearing<'a> {
         age_s <= most && kind >= min_kind
     }
 
+    /// A misspelt assumption would withdraw nothing, and so let the release through.
+    fn refuse_unknown_assumptions(&mut self, entries: &[Entry<'_>]) {
+        let made = entries.iter().flat_map(|(record, _)| &record.assumptions).map(String::as_str);
+        let known: BTreeSet<&str> = made.chain(COMMON_ASSUMPTIONS).collect();
+        for given in &self.release.invalidated {
+            if !known.iter().any(|known| names_assumption(given, known)) {
+                let names = BTreeSet::from_iter(known.iter().copied().map(name_of));
+                let hint = suggest(name_of(given), names);
+                self.deny("unknown_assumption", format!("nothing here assumes `{given}`; {hint}"));
+            }
+        }
+    }
+
     fn withdraw_assumptions(&mut self) {
         let invalidated = &self.release.invalidated;
         let is_invalid = |assumption: &&String| {
-            invalidated.iter().any(|invalid| names_assumption(invalid, assumption))
+            name_of(assumption) == UNSETTLED
+                || invalidated.iter().any(|invalid| names_assumption(invalid, assumption))
         };
         let made = || self.answer.satisfied.iter().flat_map(|record| &record.assumptions);
         let is_unmade = |invalid: &&String| !made().any(|made| names_assumption(invalid, made));
@@ -196,7 +219,9 @@ impl<'a> Hearing<'a> {
                 self.answer.satisfied.push(record);
                 continue;
             };
-            self.deny("assumption_invalidated", format!("{} assumes {assumption}", record.claim));
+            let is_unsettled = name_of(assumption) == UNSETTLED;
+            let code = if is_unsettled { "unknown_result" } else { "assumption_invalidated" };
+            self.deny(code, format!("{} assumes {assumption}", record.claim));
             if !self.answer.missing.contains(&record.claim_pattern) {
                 self.answer.missing.push(record.claim_pattern);
             }
@@ -255,15 +280,18 @@ fn first_difference(check: &Check, record: &Record) -> Option<String> {
     ours.keys().chain(sealed.keys()).find(|&key| ours.get(key) != sealed.get(key)).cloned()
 }
 
-/// `max_faults` names `max_faults: 2`, as does the whole text. A name that missed would let the
-/// release through, so letter case, spaces, `-` and `_` make no difference.
+/// `max_faults` names `max_faults: 2`, as does the whole text. Letter case, spaces, `-` and `_` make
+/// no difference.
 fn names_assumption(given: &str, assumption: &str) -> bool {
     fn letters(text: &str) -> impl Iterator<Item = char> {
         let is_gap = |letter: &char| letter.is_whitespace() || matches!(letter, '-' | '_');
         text.chars().filter(move |letter| !is_gap(letter)).flat_map(char::to_lowercase)
     }
-    let name = assumption.split_once(':').map_or(assumption, |(name, _)| name);
-    [name, assumption].iter().any(|text| letters(text).eq(letters(given)))
+    [name_of(assumption), assumption].iter().any(|text| letters(text).eq(letters(given)))
+}
+
+fn name_of(assumption: &str) -> &str {
+    assumption.split_once(':').map_or(assumption, |(name, _)| name)
 }
 
 /// A gate repeats the verifier's words, and never a reporter's.

@@ -56,7 +56,7 @@ pub struct Authorization {
     pub stale: Vec<Stale>,
     /// The records of too low a kind.
     pub downgraded: Vec<Downgraded>,
-    /// The invalidated assumptions that no record that counted made, perhaps by a slip in spelling.
+    /// The invalidated assumptions that no record that counted made.
     pub not_assumed: Vec<String>,
     /// The time at which it was judged.
     pub evaluated_at: Time,

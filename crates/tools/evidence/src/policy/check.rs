@@ -7,7 +7,7 @@ use crewlab_source::Diagnostic;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::invalid;
+use super::{Truth, invalid};
 use crate::Kind;
 
 const TIMEOUT_SECONDS_DEFAULT: u32 = 3600;
@@ -31,6 +31,8 @@ pub struct Check {
     pub contract: Option<String>,
     /// A submission that replaces a habitat's programs.
     pub programs: Option<String>,
+    /// The cells, or the roles, whose programs it may replace.
+    pub replaces: Vec<String>,
     /// A scenario's invariants.
     pub invariants: Option<String>,
     /// The faults to run under, or to shrink.
@@ -43,6 +45,8 @@ pub struct Check {
     pub not_vacuous: bool,
     /// The option that a rule must choose when nothing goes wrong, by the rule's id.
     pub chooses: BTreeMap<String, String>,
+    /// The right decisions, for any of the events.
+    pub truth: Option<Truth>,
     /// The service that makes the decisions.
     pub service: Option<Service>,
     /// The scenarios on which a genome must reproduce its failure.
@@ -51,6 +55,12 @@ pub struct Check {
     pub resisted_by: Vec<String>,
     /// The program that writes the JUnit file, and its arguments.
     pub command: Vec<String>,
+    /// What its command may read, beside what every command may.
+    pub reads: Vec<String>,
+    /// What its command may change, beside what every command may.
+    pub writes: Vec<String>,
+    /// The words to put before its command, which confine that in place of the system.
+    pub sandbox: Vec<String>,
     /// The fewest tests that must pass.
     pub min_tests: Option<u64>,
     /// The digest that an input must have, by its role.
@@ -104,7 +114,9 @@ impl Task {
 
     fn takes(self, key: &str) -> bool {
         match key {
-            "contract" | "programs" => matches!(self, Self::Run | Self::Explore | Self::Shrink),
+            "contract" | "programs" | "replaces" => {
+                matches!(self, Self::Run | Self::Explore | Self::Shrink)
+            }
             "invariants" => !matches!(self, Self::Study | Self::Junit),
             "schedule" => matches!(self, Self::Run | Self::Shrink),
             "verdicts" | "not_vacuous" | "chooses" | "service" => {
@@ -113,7 +125,7 @@ impl Task {
             "bounds" => self == Self::Explore,
             "reproduces_on" | "resisted_by" => self == Self::Challenge,
             "command" | "min_tests" => self == Self::Junit,
-            "timeout_s" => !matches!(self, Self::Challenge | Self::Study),
+            "truth" => matches!(self, Self::Run | Self::Explore | Self::Challenge),
             _ => true,
         }
     }
@@ -143,7 +155,7 @@ impl Check {
         format!("{}:{}", self.task().0.words().1, self.id)
     }
 
-    /// How long its run, its search or its command may take: `timeout_s`, or an hour. The artifact
+    /// How long it may take: `timeout_s`, or an hour. The artifact
     /// is a stranger's, and a small one can ask for days of work.
     pub fn time_limit(&self) -> Duration {
         Duration::from_secs(self.timeout_s.unwrap_or(TIMEOUT_SECONDS_DEFAULT).into())
@@ -194,7 +206,20 @@ impl Check {
                 |service: &Service| service.command.iter().any(|word| word.contains(placeholder));
             self.service.as_ref().is_some_and(|service| !has(service))
         };
+        let has_places = !self.reads.is_empty() || !self.writes.is_empty();
+        let has_command = !self.command.is_empty() || self.service.is_some();
         match self.task() {
+            _ if !has_command && (has_places || !self.sandbox.is_empty()) => Some((
+                "`reads`, `writes` and `sandbox` apply to a command, and this check has none",
+                "remove them",
+            )),
+            _ if has_places && !self.sandbox.is_empty() => Some((
+                "with a `sandbox`, `reads` and `writes` would have no effect",
+                "give the places to the sandbox's own command",
+            )),
+            _ if !self.replaces.is_empty() && self.programs.is_none() => {
+                Some(("there is nothing to replace those cells with", "add `programs`"))
+            }
             _ if service_lacks("{artifact}") || service_lacks("{port}") => Some((
                 "the command of a service must start the artifact, on the verifier's port",
                 r#"write one like [python3, "{artifact}", --port, "{port}"]"#,
@@ -210,7 +235,7 @@ impl Check {
                 "a `command` writes its JUnit under `{out}`, where no older file can be",
                 r#"give both a `command` and a path like "{out}/junit.xml", or neither"#,
             )),
-            _ => None,
+            _ => self.truth.as_ref()?.lack(),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! What a release needs. The owners of the gate write this, never the reporter.
 
 mod check;
+mod truth;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,6 +10,7 @@ use crewlab_source::{Diagnostic, Source};
 use serde::{Deserialize, Deserializer};
 
 pub use self::check::{Check, Service, Task};
+pub use self::truth::{Row, Truth};
 use crate::Kind;
 
 /// The checks that the verifier must have run, and the records that a bundle must hold.

@@ -131,3 +131,11 @@ fn the_verifier_signs_no_reported_record_that_it_did_not_confirm() {
     });
     assert_eq!(repeated, "2 [agent_report_mismatch] []");
 }
+
+#[test]
+fn a_stored_proof_with_unsettled_schedules_does_not_count() {
+    let unsettled = |records: &mut Value| {
+        records[2]["assumptions"] = json!(["unsettled: a may stay unknown, as in 3 schedules"]);
+    };
+    assert_eq!(decide(ANY_INVARIANT, unsettled), "Denied unknown_result");
+}

@@ -185,3 +185,12 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_signature_needs_no_key_id() {
+    let mut bundle = sealed(&records());
+    bundle["signatures"][0]["keyid"] = Value::Null;
+    assert_eq!(findings(&bundle), "");
+    bundle["signatures"][0]["sig"] = "AAAA".into();
+    assert_eq!(findings(&bundle), "unknown_signer");
+}
