@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 
 use crewlab_model::Outcome;
 use crewlab_source::canonical;
-use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::record::VERIFIER;
-use crate::{Artifact, Kind, Record, Time};
+use crate::{Artifact, Kind, Objection, Record, Time};
 
 /// A result. The reporter and the verifier each make one, and the two must agree.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,16 +29,6 @@ pub struct Claim {
     pub facts: Map<String, Value>,
     /// What it takes for granted.
     pub assumptions: Vec<String>,
-}
-
-/// A reason for a gate to deny.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Objection {
-    /// A stable word for it, such as `vacuous_repair`.
-    pub code: String,
-    /// What was found, for a person.
-    pub explanation: String,
 }
 
 impl Claim {

@@ -41,11 +41,11 @@ mod time;
 
 pub use artifact::Artifact;
 pub use bundle::{Bundle, Finding, Verification};
-pub use claim::{Claim, Objection};
+pub use claim::Claim;
 pub use gate::{Authorization, Decision, Downgraded, Release, Satisfied, Stale};
 pub use key::{PrivateKey, PublicKey};
 pub use policy::{Check, Policy, Row, Service, Task, Truth};
-pub use record::{Kind, Record};
+pub use record::{Kind, Objection, Record};
 pub use report::{Audit, Report};
 #[cfg(feature = "serve")]
 pub use serve::Verifier;

@@ -6,7 +6,7 @@ use crewlab_model::Outcome;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Objection, Time};
+use crate::Time;
 
 /// The producer that holds the key.
 pub(crate) const VERIFIER: &str = "kernel";
@@ -66,6 +66,16 @@ pub struct Record {
     pub derived_at: Time,
     /// `kernel` for the verifier, or `agent:` and a name.
     pub producer: String,
+}
+
+/// A reason for a gate to deny.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Objection {
+    /// A stable word for it, such as `vacuous_repair`.
+    pub code: String,
+    /// What was found, for a person.
+    pub explanation: String,
 }
 
 impl Record {

@@ -160,6 +160,8 @@ fn a_missing_empty_cut_or_failing_junit_file() {
     for (xml, expected) in [
         ("<testsuite tests='144'/>", "too_few_tests missing"),
         ("<testsuite><testcase/>", "junit_invalid missing"),
+        ("<testsuite><testcase name='a'/><testcase/></testsuite>", "tests_failed missing"),
+        ("<testsuite errors='1'><testcase name='a'/></testsuite>", "tests_failed missing"),
         (
             "<testsuite failures='0'><testcase><failure/></testcase></testsuite>",
             "tests_failed missing",

@@ -15,37 +15,69 @@ fn tally(xml: &str) -> String {
     }
 }
 
+/// The files are the runners' own output, less their paths, host names and system properties.
 #[test]
-fn the_three_runners_are_counted_by_test_and_not_by_attempt() {
-    // The first three are the runners' own output. The last is written to Surefire's layout.
-    assert_eq!(tally(include_str!("junit/pytest.xml")), "fail: 7 = 2 + 3F + 0E + 2S");
-    assert_eq!(tally(include_str!("junit/pytest-empty.xml")), "unknown: 0 = 0 + 0F + 0E + 0S");
-    assert_eq!(tally(include_str!("junit/nextest.xml")), "fail: 3 = 2 + 1F + 0E + 0S");
-    assert_eq!(tally(include_str!("junit/surefire.xml")), "fail: 4 = 2 + 0F + 1E + 1S");
+fn real_runners_are_counted_by_test_and_not_by_attempt() {
+    macro_rules! file {
+        ($name:literal) => {
+            ($name, include_str!(concat!("junit/", $name, ".xml")))
+        };
+    }
+    for ((name, xml), expected) in [
+        (file!("pytest"), "fail: 8 = 2 + 3F + 1E + 2S"),
+        (file!("pytest-empty"), "unknown: 0 = 0 + 0F + 0E + 0S"),
+        (file!("pytest-rerun"), "pass: 2 = 2 + 0F + 0E + 0S"),
+        (file!("pytest-interrupted"), "fail: 2 = 1 + 0F + 1E + 0S"),
+        (file!("pytest-subtests"), "fail: 2 = 1 + 0F + 1E + 0S"),
+        (file!("jest"), "pass: 6 = 5 + 0F + 0E + 1S"),
+        (file!("jest-todo"), "unknown: 2 = 0 + 0F + 0E + 2S"),
+        (file!("mocha"), "pass: 6 = 5 + 0F + 0E + 1S"),
+        (file!("mocha-hook"), "fail: 2 = 1 + 1F + 0E + 0S"),
+        (file!("mocha-xunit"), "pass: 6 = 5 + 0F + 0E + 1S"),
+        (file!("mocha-xunit-hook"), "fail: 2 = 0 + 1F + 0E + 1S"),
+        (file!("nextest"), "fail: 3 = 2 + 1F + 0E + 0S"),
+        (file!("surefire"), "fail: 2 = 1 + 0F + 1E + 0S"),
+        (file!("surefire-flaky"), "pass: 3 = 2 + 0F + 0E + 1S"),
+    ] {
+        assert_eq!(tally(xml), expected, "{name}");
+    }
 }
 
 #[test]
-fn cases_count_at_any_depth_and_totals_never_do() {
-    let deep = "<testsuite><testsuite><testcase><failure/></testcase></testsuite></testsuite>";
-    for (inside, expected) in [
-        ("", "unknown: 0 = 0 + 0F + 0E + 0S"),
-        ("<testcase/><testcase/>", "pass: 2 = 2 + 0F + 0E + 0S"),
-        ("<testcase><skipped/></testcase>", "unknown: 1 = 0 + 0F + 0E + 1S"),
-        ("<testcase status='notrun'/>", "unknown: 1 = 0 + 0F + 0E + 1S"),
-        ("<testcase><flakyFailure/></testcase>", "pass: 1 = 1 + 0F + 0E + 0S"),
-        ("<testcase><skipped/><x:FAILURE/></testcase>", "fail: 1 = 0 + 1F + 0E + 0S"),
-        ("<testcase/><error/>", "fail: 2 = 1 + 0F + 1E + 0S"),
-        (
-            "<testcase classname='a' name='b'><failure/></testcase><testcase classname='a' name='b'/>",
-            "fail: 1 = 0 + 1F + 0E + 0S",
-        ),
-        (deep, "fail: 1 = 0 + 1F + 0E + 0S"),
+fn where_cases_and_totals_disagree_the_worse_stands() {
+    let (ok, bad) = ("<testcase name='a'/>", "<testcase name='a'><failure/></testcase>");
+    let flaky = "<testcase name='a'><flakyFailure/></testcase>";
+    for (totals, inside, expected) in [
+        ("tests='9'", String::new(), "unknown: 0 = 0 + 0F + 0E + 0S"),
+        ("", ok.repeat(2), "pass: 2 = 2 + 0F + 0E + 0S"),
+        ("tests='0'", ok.into(), "unknown: 1 = 0 + 0F + 0E + 1S"),
+        ("skipped='1'", ok.into(), "unknown: 1 = 0 + 0F + 0E + 1S"),
+        ("errors='1'", ok.into(), "fail: 2 = 1 + 0F + 1E + 0S"),
+        ("failures='2'", bad.into(), "fail: 2 = 0 + 2F + 0E + 0S"),
+        ("tests='1' failures='0'", bad.into(), "fail: 1 = 0 + 1F + 0E + 0S"),
+        ("", format!("{ok}<error/>"), "fail: 2 = 1 + 0F + 1E + 0S"),
+        ("", "<testcase name=' '/>".into(), "fail: 1 = 0 + 0F + 1E + 0S"),
+        ("", "<testcase name='a' status='notrun'/>".into(), "unknown: 1 = 0 + 0F + 0E + 1S"),
+        ("", bad.replace("<failure/>", "<skipped/><x:FAILURE/>"), "fail: 1 = 0 + 1F + 0E + 0S"),
+        ("tests='1' failures='0'", flaky.into(), "pass: 1 = 1 + 0F + 0E + 0S"),
+        ("tests='1' errors='1'", flaky.into(), "fail: 2 = 1 + 0F + 1E + 0S"),
+        // A failure and then a pass are a retry only if the totals say one test, and no failure.
+        ("tests='1' failures='0'", format!("{bad}{ok}"), "pass: 1 = 1 + 0F + 0E + 0S"),
+        ("tests='2' failures='0'", format!("{bad}{ok}"), "fail: 2 = 1 + 1F + 0E + 0S"),
+        ("tests='1' failures='1'", format!("{bad}{ok}"), "fail: 2 = 0 + 1F + 0E + 1S"),
+        ("", format!("{bad}{ok}"), "fail: 2 = 1 + 1F + 0E + 0S"),
+        ("errors='many'", ok.into(), "invalid_junit"),
     ] {
+        let suite = format!("<testsuite {totals}>{inside}</testsuite>");
+        assert_eq!(tally(&suite), expected, "{suite}");
         assert_eq!(
-            tally(&format!("<testsuites tests='9' failures='0'>{inside}</testsuites>")),
-            expected
+            tally(&format!("<testsuites {totals}>{suite}</testsuites>")),
+            expected,
+            "{suite}"
         );
     }
+    let only_above = format!("<testsuites errors='1'><testsuite>{ok}</testsuite></testsuites>");
+    assert_eq!(tally(&only_above), "fail: 2 = 1 + 0F + 1E + 0S");
 }
 
 #[test]

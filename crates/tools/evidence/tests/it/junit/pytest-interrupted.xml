@@ -1,0 +1,1 @@
+<?xml version="1.0" encoding="utf-8"?><testsuites name="pytest tests"><testsuite name="pytest" errors="0" failures="0" skipped="0" tests="1" time="0.866" timestamp="2026-12-30T06:08:33.831013+00:00" hostname="ci"><testcase classname="test_exit" name="test_high" time="0.001" /><testcase time="0.008" /></testsuite></testsuites>
