@@ -108,7 +108,9 @@ fn exploration(
                 (_, link) => (0, trial.names().of(link?)),
             };
             let (tick, sentence) = (fault.tick().into(), trial.describe(&fault));
-            Some(MappedFault { target, tick, sentence, fault: single.fault, fails: single.fails })
+            let unsettled = single.unsettled.iter().map(|id| format!("{id} (unknown)"));
+            let fails = single.fails.into_iter().chain(unsettled).collect();
+            Some(MappedFault { target, tick, sentence, fault: single.fault, fails })
         }));
     }
     Page::exploration(title, &saved.exploration, map, fault_free, |faults| {

@@ -45,6 +45,12 @@ pub trait Model: Sync {
         Vec::new()
     }
 
+    /// Whether the verdict at this position asks only that some run pass it. Any other verdict
+    /// that a run leaves unknown keeps a search from being a proof.
+    fn is_sometimes(&self, _verdict: usize) -> bool {
+        false
+    }
+
     /// Whether every decision is made inside this process. A model that asks a service or a
     /// language model can be broken, but never proved.
     fn is_self_contained(&self) -> bool {

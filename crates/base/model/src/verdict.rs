@@ -51,6 +51,9 @@ pub struct Verdict {
     /// The instant that settled it, in the model's unit of time.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub at: Option<u64>,
+    /// If the run ended with something still owed, the instant at which that falls due.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub due: Option<u64>,
     /// The names of the cells, events or agreements that show it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub witness: Vec<String>,
@@ -64,6 +67,7 @@ impl Verdict {
             result,
             explanation: explanation.into(),
             at: None,
+            due: None,
             witness: Vec::new(),
         }
     }

@@ -14,6 +14,7 @@ const EXAMPLES: &str = "\
 Examples:
   crewlab convert experiment.json -o world.toml --contract ports
   crewlab convert world.toml -o experiment.json
+  crewlab convert world.toml -o bare.json --contract service    with no contract, for Platonik
   crewlab convert case.toml -o whole.toml    fold in the files that it names";
 
 /// Convert between a world file and Platonik's JSON, keeping the hash

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use crewlab::habitat::platonik;
 use crewlab::{Options, Result, Run, Verified};
 use serde::Serialize;
+use serde_json::Value;
 
 use super::{colony, habitat};
 use crate::Exit;
@@ -55,7 +56,16 @@ pub(super) fn show(ui: &Ui, receipt: &Path, options: &Options, next: Vec<String>
     ui.show("crewlab-verification-v1", &Json { verified: true, run: &case.run }, |page| {
         page.run(receipt, case.subject.kind(), &case.run);
         page.blank();
-        page.line("The receipt is true: a fresh replay gave everything that it claims.");
+        match case.run.facts.get("corrected").and_then(Value::as_array) {
+            None => page.line("The receipt is true: a fresh replay gave everything that it claims."),
+            Some(corrected) => {
+                page.line("The receipt is true by the rules of the release that issued it. Since corrected:");
+                page.table(corrected.iter().map(|verdict| {
+                    let [id, recorded, today] = ["id", "recorded", "today"].map(|key| verdict[key].as_str().unwrap_or_default());
+                    [id.to_owned(), format!("recorded as {recorded}; today it is {today}")]
+                }));
+            }
+        }
         page.next(next);
     })?;
     Ok(case.run.outcome().into())

@@ -56,7 +56,10 @@ fn a_run_that_is_cut_short_is_undecided() {
     let lab = Lab::new();
     lab.write("short.toml", format!("ticks = 15\n{YARD}"));
     let run = lab.run("run short.toml --format json").exits(3).json();
-    assert_eq!(run["verdicts"][6]["explanation"], "1 agreement still open at tick 15");
+    assert_eq!(
+        run["verdicts"][6]["explanation"],
+        "1 agreement still open at tick 15, due by tick 603"
+    );
 }
 
 #[test]

@@ -90,7 +90,7 @@ fn a_sometimes_promise_needs_one_run_that_meets_it() {
     let lab = Lab::new();
     lab.write("w.toml", world(3, "garbled = \"sometimes helper receives 0 from peer\""));
     let vacuous = explore(&lab, "w.toml --kinds drop", 3);
-    assert_eq!((&vacuous["result"], &vacuous["unmet"]), (&json!("proved"), &json!(["garbled"])));
+    assert_eq!((&vacuous["result"], &vacuous["unmet"]), (&json!("undecided"), &json!(["garbled"])));
     let met = explore(&lab, "w.toml --kinds flip", 0);
     assert_eq!((&met["unmet"], &met["unused"]), (&json!([]), &json!([])));
 }

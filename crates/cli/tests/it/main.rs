@@ -17,5 +17,6 @@ mod scenario_services;
 mod scenarios;
 mod search;
 mod study;
+mod unsettled;
 mod view;
 mod worlds;

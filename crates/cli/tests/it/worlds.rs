@@ -20,9 +20,9 @@ fn converting_keeps_the_hash_the_work_and_the_input() {
     let lab = Lab::new();
     let convert = |words| lab.run(&format!("convert {words} --format json"));
     let there = convert("example:ports-slow -o w.json").exits(0).json();
-    let back = convert("w.json -o w.toml --contract ports").exits(0).json();
+    let back = convert("w.json -o w.toml").exits(0).json();
     assert_eq!(there["experiment_hash"], back["experiment_hash"]);
-    assert_eq!(there["left_out"], serde_json::json!(["names", "contract"]));
+    assert_eq!(there["left_out"], serde_json::json!(["names"]));
     let run = |file| lab.run(&format!("run {file} --format json")).exits(0).json();
     let (original, copy) = (run("example:ports-slow"), run("w.toml"));
     assert_eq!((&copy["work"], &copy["contract"]), (&original["work"], &original["contract"]));

@@ -78,6 +78,11 @@ impl Monitor {
         self.pawns.iter().filter(|watch| watch.open.is_some()).count()
     }
 
+    /// The tick by which every open agreement must have ended or moved on.
+    pub(crate) fn due(&self) -> Option<Tick> {
+        self.pawns.iter().filter_map(|watch| watch.open).map(|(_, due)| due).max()
+    }
+
     pub(crate) fn observe(&mut self, facts: Facts<'_>, event: &Event) {
         let Some(pawn) = event.pawn() else { return };
         let watch = &mut self.pawns[pawn.0 as usize];

@@ -19,7 +19,10 @@ impl Promise {
 
     fn verdict(self, plan: &Plan, state: &State) -> Verdict {
         let Some(breach) = &state.monitor.breaches[self as usize] else {
-            return Verdict::new(self.id(), self.outcome(plan, state), self.account(plan, state));
+            let mut verdict =
+                Verdict::new(self.id(), self.outcome(plan, state), self.account(plan, state));
+            verdict.due = state.monitor.due().filter(|_| verdict.result == Outcome::Unknown);
+            return verdict;
         };
         let name = &plan.character(breach.pawn).name;
         Verdict::fail(self.id(), format!("{name} {} at tick {}", breach.what, breach.tick))
@@ -47,7 +50,8 @@ impl Promise {
                 format!("no trip began twice; {} repeated or stale", summary.ignored)
             }
             Self::AgreementsEnd if open > 0 => {
-                format!("{} still open at tick {tick}", counted(open as u64, "agreement"))
+                let (open, due) = (counted(open as u64, "agreement"), state.monitor.due());
+                format!("{open} still open at tick {tick}, due by tick {}", due.unwrap_or(tick))
             }
             Self::AgreementsEnd => {
                 format!("{} ended in time", counted(summary.agreements, "agreement"))

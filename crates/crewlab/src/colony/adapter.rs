@@ -4,14 +4,14 @@ use std::sync::{Mutex, PoisonError};
 
 use crewlab_colony::{Colony, Fault, FaultKind, Simulation};
 use crewlab_explore::Explorer;
-use crewlab_model::{Model, Moment, Outcome};
+use crewlab_model::{Model, Moment};
 use crewlab_receipt::Receipt;
 use crewlab_source::{Diagnostic, counted};
 use itertools::Itertools;
 
 use super::Outside;
 use super::account;
-use crate::explore::{self, Conclusion, Exploration, Limits, Query, Shrunk};
+use crate::explore::{self, Exploration, Limits, Query, Shrunk};
 use crate::family::{Adapter, Family};
 use crate::input::Input;
 use crate::{Case, Error, Kind, Options, Result, Run, Schedule, Subject};
@@ -154,19 +154,16 @@ impl Adapter for Opened {
             explorer = explorer.bound("reliable_after", tick);
         }
         let explorer = query.apply(explorer, limits);
-        let mut found = explore::found(match query.sampling() {
+        let mut found = match query.sampling() {
             Some(draws) => explorer.sample(draws),
             None => explorer.merge_states(),
-        })?;
-        for counterexample in &mut found.counterexamples {
-            let faults = Schedule::of(&counterexample.schedule)?.parse::<Fault>()?;
-            let tell = |fault: &Fault| format!("at tick {}, {fault}", fault.tick());
-            counterexample.story = faults.iter().map(tell).collect();
         }
+        .map_err(explore::refusal)?;
+        found.narrate(|fault| format!("at tick {}, {fault}", fault.tick()));
         if !self.colony.makes_offers() {
             found.unused.push("every verdict, since nobody is ever asked to haul".to_owned());
         }
-        Ok(unless_cut_short(found))
+        Ok(found.map_faults(explore::json))
     }
 
     fn shrink(
@@ -177,16 +174,6 @@ impl Adapter for Opened {
     ) -> Result<Shrunk> {
         explore::shrink(self.searchable()?, schedule, verdict, limits)
     }
-}
-
-/// A colony's verdict is unknown only in a run that `ticks` cuts short, and that run could yet fail.
-pub(crate) fn unless_cut_short(mut found: Exploration) -> Exploration {
-    if found.result == Conclusion::Proved {
-        for tally in found.verdicts.iter_mut().filter(|tally| !tally.unknown.is_zero()) {
-            (tally.result, found.result) = (Outcome::Unknown, Conclusion::Undecided);
-        }
-    }
-    found
 }
 
 /// The same trouble, whichever pawn and tick it strikes.

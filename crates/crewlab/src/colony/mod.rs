@@ -17,7 +17,7 @@ mod tests;
 
 pub use crewlab_colony::{Offer, Order, PawnView, PileView, Scene, Summary, Trip, is_detail};
 
-pub(crate) use self::adapter::{Colonies, unless_cut_short};
+pub(crate) use self::adapter::Colonies;
 pub(crate) use self::live::Live;
 pub use self::live::Status;
 pub use self::outside::Outside;

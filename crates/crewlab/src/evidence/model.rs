@@ -197,7 +197,7 @@ fn explore(job: &Job, subject: &Subject, claim: &mut Claim) -> Result<Vec<Verdic
     } else if is_finished(&found) {
         // Nothing is proved of a service or by a sample, but what ran can still have held.
         let held = found.verdicts.iter().filter(|tally| {
-            !tally.passing.is_zero() && tally.failing.is_zero() && tally.unknown.is_zero()
+            !tally.passing.is_zero() && tally.failing.is_zero() && !tally.is_unsettled()
         });
         for tally in held {
             let story = format!("held in {:#} schedules", tally.passing);
@@ -211,7 +211,7 @@ fn explore(job: &Job, subject: &Subject, claim: &mut Claim) -> Result<Vec<Verdic
     for verdict in verdicts.iter_mut().filter(|verdict| verdict.result != Outcome::Fail) {
         let listed =
             found.unsettled.iter().find(|one| one.verdict.iter().all(|id| *id == verdict.id));
-        let counted = found.verdicts.iter().find(|it| it.id == verdict.id && !it.unknown.is_zero());
+        let counted = found.verdicts.iter().find(|it| it.id == verdict.id && it.is_unsettled());
         let story = match (listed, counted) {
             (Some(one), _) => one.explanation.clone(),
             (_, Some(tally)) => format!("is left unsettled by {:#} schedules", tally.unknown),

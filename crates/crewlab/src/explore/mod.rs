@@ -25,6 +25,8 @@ use crate::{Error, Result, Schedule, Subject};
 pub type Exploration = crewlab_explore::Exploration<Value>;
 /// A schedule that fails a verdict.
 pub type Counterexample = crewlab_explore::Counterexample<Value>;
+/// What keeps a search in which nothing fails from being a proof.
+pub type Unsettled = crewlab_explore::Unsettled<Value>;
 /// A schedule after shrinking.
 pub type Shrunk = crewlab_explore::Shrunk<Value>;
 /// One fault, and the verdicts that it fails on its own.

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use crewlab_habitat::Trial;
 use crewlab_receipt::Receipt;
 use crewlab_source::{Diagnostic, Source};
 use serde::{Deserialize, Serialize};
@@ -56,7 +57,8 @@ impl SavedExploration {
         source.json::<Heading>().is_ok_and(|heading| heading.schema.starts_with(SCHEMA_FAMILY))
     }
 
-    /// Reads a file that holds [`to_json`](Self::to_json).
+    /// Reads a file that holds [`to_json`](Self::to_json). Its result is the one that today's rules
+    /// give; if it recorded another, that is in [`recorded`](crewlab_explore::Exploration::recorded).
     ///
     /// # Errors
     /// When it is something else, is damaged, or is of a later version.
@@ -88,6 +90,11 @@ impl SavedExploration {
             .map_err(|_| refuse("invalid_input", "its `receipt` is not base64", again))?;
         let receipt = Receipt::from_bytes(&bytes)
             .map_err(|error| Error::from(error).in_file(source.name()))?;
+        let exploration = match Trial::of_receipt(&receipt) {
+            // One that is too long to run is refused when it is opened.
+            Ok(trial) if trial.check_length().is_ok() => trial.reconsider(exploration),
+            _ => exploration.reconsider(),
+        };
         Ok(Self { query, exploration, receipt })
     }
 
@@ -126,10 +133,6 @@ impl SavedExploration {
             return Err(mismatch("the shards were given different flags"));
         }
         let parts = shards.into_iter().map(|shard| shard.exploration);
-        let mut exploration = Exploration::merge(parts).map_err(refusal)?;
-        if receipt.model() == crate::Kind::Colony.name() {
-            exploration = crate::colony::unless_cut_short(exploration);
-        }
-        Ok(Self { query, exploration, receipt })
+        Ok(Self { query, exploration: Exploration::merge(parts).map_err(refusal)?, receipt })
     }
 }

@@ -2,15 +2,16 @@
 
 use std::path::Path;
 
-use crewlab_experiment::Limits;
+use crewlab_experiment::{Experiment, Limits};
 use crewlab_grade::Contract;
 use crewlab_platonik::Hash;
 use crewlab_source::{Diagnostic, INPUT_BYTES_MAX};
 use crewlab_worldfile::World;
 use serde::Serialize;
 
+use super::{platonik, worlds};
 use crate::form::Form;
-use crate::input::Input;
+use crate::input::{EXAMPLE_PREFIX, Input};
 use crate::{Error, Kind, Options, Result, family, write_file};
 
 /// What [`convert`] wrote.
@@ -19,12 +20,12 @@ use crate::{Error, Kind, Options, Result, family, write_file};
 pub struct Converted {
     /// Platonik's hash of the experiment, which is the same in both files.
     pub experiment_hash: String,
-    /// What the output has no place for: `names`, `contract`, both or neither.
+    /// What the output has no place for: `names`, or nothing.
     pub left_out: Vec<&'static str>,
 }
 
 /// Writes the habitat at `input` to `output`: as one complete world file if that ends in `.toml`,
-/// or as canonical JSON if it ends in `.json`.
+/// or as canonical JSON, followed by any contract, if it ends in `.json`.
 ///
 /// # Errors
 /// When the input is not a valid habitat, or the output cannot be written or could not be read.
@@ -50,6 +51,27 @@ pub fn convert(
     Ok(Converted { experiment_hash: Hash::of(&world.experiment).to_string(), left_out })
 }
 
+#[derive(Serialize)]
+struct WithContract {
+    #[serde(flatten)]
+    experiment: Experiment,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    contract: Option<Contract>,
+}
+
+/// One of Platonik's [`examples`](platonik::examples), as an experiment with its contract.
+///
+/// # Errors
+/// `unknown_example`.
+pub fn case(name: &str) -> Result<impl Serialize + use<>> {
+    platonik::example(name)?;
+    let input = Input::read(format!("{EXAMPLE_PREFIX}{name}").as_ref())?;
+    let World { experiment, contract, .. } =
+        worlds::open(&input, &Options::default(), Limits::CREWLAB)?;
+    let contract = (contract != Contract::default()).then_some(contract);
+    Ok(WithContract { experiment: experiment.to_experiment(), contract })
+}
+
 /// The bytes to write, and what they leave out.
 type Output = (Vec<u8>, Vec<&'static str>);
 
@@ -61,7 +83,7 @@ fn read(path: &Path, options: &Options) -> Result<World> {
         return Err(Error::usage(message, "`convert` is for habitats").in_file(input.source.name()));
     }
     options.check_for(kind)?;
-    super::worlds::open(&input, options, Limits::CREWLAB)
+    worlds::open(&input, options, Limits::CREWLAB)
 }
 
 fn as_toml(world: &World, output: &Path) -> Result<Output, Diagnostic> {
@@ -80,17 +102,20 @@ fn as_json(world: &World) -> Result<Output, Diagnostic> {
         return Err(Diagnostic::error("too_large", message)
             .with_hint("keep it as a world file, which holds each program once"));
     }
-    let lost =
-        [("names", !world.names.is_empty()), ("contract", world.contract != Contract::default())];
     let mut bytes = world.experiment.canonical_bytes();
+    if world.contract != Contract::default() {
+        let contract = serde_json::to_string(&world.contract).expect("a contract is plain data");
+        bytes.pop();
+        bytes.extend(format!(",\"contract\":{contract}}}").bytes());
+    }
     bytes.push(b'\n');
-    Ok((bytes, lost.into_iter().filter_map(|(what, is_lost)| is_lost.then_some(what)).collect()))
+    Ok((bytes, if world.names.is_empty() { Vec::new() } else { vec!["names"] }))
 }
 
 /// Whether `path` holds text that a conversion would not give back, such as comments or an `extends`.
 fn holds_own_work(path: &Path) -> bool {
     let is_conversion = |input: Input| {
-        super::worlds::open(&input, &Options::default(), Limits::CREWLAB)
+        worlds::open(&input, &Options::default(), Limits::CREWLAB)
             .is_ok_and(|world| world.to_toml() == input.source.text())
     };
     path.metadata().is_ok_and(|file| file.len() > 0) && !Input::read(path).is_ok_and(is_conversion)

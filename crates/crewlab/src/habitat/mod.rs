@@ -2,6 +2,7 @@
 
 mod adapter;
 mod convert;
+mod experiments;
 mod faults;
 pub mod platonik;
 mod replay;
@@ -21,7 +22,7 @@ pub use crewlab_story::{Picture, Spending, Story, Stretch, Turn, Why, Work};
 pub use crewlab_worldfile::ProgramReport;
 
 pub(crate) use self::adapter::Habitat;
-pub use self::convert::{Converted, convert};
+pub use self::convert::{Converted, case, convert};
 pub(crate) use self::search::bounds;
 use crate::family::{Adapter, Family};
 use crate::form::Form;
@@ -65,7 +66,11 @@ impl Family for Habitats {
 
     fn replay(&self, receipt: &Receipt, options: &Options) -> Result<Case> {
         let run = replay::ours(receipt, options, &mut ())?;
-        replay::case(&run, receipt.clone())
+        let mut case = replay::case(&run, receipt.clone())?;
+        if options.contract.is_none() {
+            replay::note_corrections(&mut case.run);
+        }
+        Ok(case)
     }
 
     fn replay_foreign(&self, input: &Input, options: &Options) -> Option<Result<Case>> {

@@ -7,12 +7,12 @@ use crewlab_experiment::{Experiment, Limits, Point, ValidExperiment};
 use crewlab_habitat::Run;
 use crewlab_platonik::{GradeHeader, TRACE_BYTES_MAX};
 use crewlab_source::{Diagnostic, Diagnostics, Source, display_name};
+use crewlab_worldfile::World;
 use serde_json::Value;
 
 pub use crewlab_platonik::{Grade, Receipt, Verification};
 
-use super::replay;
-use super::worlds;
+use super::{experiments, replay, worlds};
 use crate::input::{EXAMPLE_PREFIX, Input, example_name};
 use crate::{Error, Kind, Options, Result};
 
@@ -22,7 +22,11 @@ use crate::{Error, Kind, Options, Result};
 /// # Errors
 /// `input_limit`, `invalid_json`, or the codes of validation.
 pub fn experiment(path: impl AsRef<Path>, options: &Options) -> Result<ValidExperiment> {
-    let path = path.as_ref();
+    Ok(world(path.as_ref(), options)?.experiment)
+}
+
+/// The [`experiment`], with its contract.
+pub(super) fn world(path: &Path, options: &Options) -> Result<World> {
     options.check_for(Kind::Habitat)?;
     let is_world = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
     let read = || {
@@ -31,10 +35,13 @@ pub fn experiment(path: impl AsRef<Path>, options: &Options) -> Result<ValidExpe
         } else {
             let source =
                 Source::decode(display_name(path), &read_within(path, Limits::PLATONIK.bytes)?)?;
-            check_widths(&parse(&source, "", Source::json)?, &source, "")?;
+            let split = experiments::split(&source)?;
+            let bare = split.as_ref().map_or(&source, |(bare, _)| bare);
+            check_widths(&parse(bare, "", Source::json)?, bare, "")?;
             worlds::open(&Input::json(source), options, Limits::PLATONIK)?
         };
-        Ok(world.experiment.to_experiment().validate(Limits::PLATONIK)?)
+        let experiment = world.experiment.to_experiment().validate(Limits::PLATONIK)?;
+        Ok(world.with_experiment(experiment))
     };
     read().map_err(|error: Error| error.in_file(&display_name(path)))
 }

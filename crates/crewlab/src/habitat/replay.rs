@@ -9,6 +9,7 @@ use crewlab_source::Source;
 use crewlab_worldfile::World;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::json;
 
 use super::adapter::{Habitat, describe};
 use super::worlds;
@@ -68,6 +69,17 @@ pub(super) fn theirs(
         world.contract = worlds::read_contract(&world, name)?;
     }
     Habitat::new(world)?.trial.follow(&[], |mut grading| Ok(claim.replay(&mut grading)?))
+}
+
+/// Adds the fact `corrected`, if a true receipt holds verdicts that today's rules give otherwise.
+pub(super) fn note_corrections(run: &mut crate::Run) {
+    let corrected: Vec<_> = (run.receipt.verdicts().iter().zip(&run.report.verdicts))
+        .filter(|((_, recorded), today)| *recorded != today.result)
+        .map(|((id, recorded), today)| json!({"id": id, "recorded": recorded, "today": today.result}))
+        .collect();
+    if !corrected.is_empty() {
+        run.facts.insert("corrected".to_owned(), corrected.into());
+    }
 }
 
 pub(super) fn case(run: &Run, receipt: Receipt) -> Result<Case> {

@@ -4,7 +4,6 @@ use std::path::Path;
 
 use crewlab_experiment::{Names, Tick, ValidExperiment};
 use crewlab_grade::Contract;
-use crewlab_habitat::Trial;
 use crewlab_platonik::{Bundle, Grade, GradeHeader};
 use crewlab_save::SaveError;
 use crewlab_source::{Source, display_name};
@@ -31,8 +30,7 @@ pub fn init(
 ) -> Result<Standing> {
     let is_world = file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
     let trial = if saves.platonik && !is_world && example_name(file).is_none() {
-        let experiment = platonik::experiment(file, options)?;
-        Trial::new(experiment.clone(), contract_for(experiment, options)?, Names::default())?
+        Habitat::new(platonik::world(file, options)?)?.trial
     } else {
         super::open(file, options)?
     };

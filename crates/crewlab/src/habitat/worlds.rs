@@ -9,6 +9,7 @@ use crewlab_habitat::Submission;
 use crewlab_source::{Diagnostic, Source, suggest};
 use crewlab_worldfile::World;
 
+use super::experiments;
 use crate::family::unknown_extension;
 use crate::form::Form;
 use crate::input::Input;
@@ -20,8 +21,10 @@ pub(crate) fn open(input: &Input, options: &Options, limits: Limits) -> Result<W
     let mut world = match input.extension().as_str() {
         "toml" => World::load(&input.source, loader(input))?,
         "json" => {
-            let experiment = ValidExperiment::from_json(&input.source, limits)?;
-            World::new(experiment, Names::default(), Contract::default())
+            let (bare, contract) = experiments::split(&input.source)?.unzip();
+            let source = bare.as_ref().unwrap_or(&input.source);
+            let experiment = ValidExperiment::from_json(source, limits)?;
+            World::new(experiment, Names::default(), contract.unwrap_or_default())
         }
         "rules" => return Err(Form::Programs.in_place_of("a world", "invalid_input").into()),
         _ => return Err(unknown_extension(input)),

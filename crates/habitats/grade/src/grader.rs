@@ -170,6 +170,11 @@ impl Grader {
         self.standings(monitor, view).map(|standing| standing.outcome(view.is_over())).collect()
     }
 
+    /// Whether some promise awaits a deadline that has not come.
+    pub fn owes(&self, monitor: &Monitor) -> bool {
+        monitor.promises.owes()
+    }
+
     /// Whether some verdict is known to fail whatever happens next.
     #[inline]
     pub fn is_lost(&self, monitor: &Monitor, view: View<'_>) -> bool {

@@ -10,6 +10,8 @@ pub(crate) enum Standing {
     Holding,
     /// The run has given it nothing to judge.
     Untested,
+    /// Something is owed whose deadline has not come, so ending now would settle nothing.
+    Owing,
     /// It would fail if the run ended now.
     Lacking,
     /// It fails whatever follows.

@@ -13,16 +13,21 @@ pub(crate) fn role(names: &Names, role: &str, cell: CellId) -> String {
 pub(crate) struct Reason {
     pub(crate) text: String,
     at: Option<Tick>,
+    due: Option<u64>,
     witness: Vec<String>,
 }
 
 impl Reason {
     pub(crate) fn new(text: impl Into<String>) -> Self {
-        Self { text: text.into(), at: None, witness: Vec::new() }
+        Self { text: text.into(), at: None, due: None, witness: Vec::new() }
     }
 
     pub(crate) fn at(self, tick: impl Into<Option<Tick>>) -> Self {
         Self { at: tick.into(), ..self }
+    }
+
+    pub(crate) fn due(self, due: Option<u64>) -> Self {
+        Self { due, ..self }
     }
 
     pub(crate) fn by(mut self, witness: String) -> Self {
@@ -37,7 +42,7 @@ impl Reason {
             _ => self.text,
         };
         let mut verdict = Verdict::new(id, result, text).witnessed_by(self.witness);
-        verdict.at = self.at.map(u64::from);
+        (verdict.at, verdict.due) = (self.at.map(u64::from), self.due);
         verdict
     }
 }

@@ -148,7 +148,14 @@ impl Run {
         })
     }
 
+    /// The first release failed every promise whose deadline fell after the end of the run. Its
+    /// receipts are held to that rule, whole: one that follows it for only some promises is forged.
     pub(crate) fn confirm(&self, receipt: &Receipt) -> Result<(), Error> {
-        Ok(receipt.confirm(&self.report(), &self.points)?)
+        let mut report = self.report();
+        let Err(difference) = receipt.confirm(&report, &self.points) else { return Ok(()) };
+        for verdict in report.verdicts.iter_mut().filter(|verdict| verdict.due.is_some()) {
+            verdict.result = Outcome::Fail;
+        }
+        receipt.confirm(&report, &self.points).map_err(|_| difference.into())
     }
 }

@@ -111,6 +111,10 @@ impl Model for Trial {
         self.experiment().ticks.into()
     }
 
+    fn is_sometimes(&self, verdict: usize) -> bool {
+        self.grader().is_sometimes(verdict)
+    }
+
     fn run(&self, faults: &[Fault], chain: &mut Chain) -> Result<Report, Rejected> {
         let (schedule, grader) = (self.schedule(faults)?, self.grader());
         let (mut monitor, mut record) = (grader.monitor(), grader.record());

@@ -38,7 +38,8 @@ impl Probe {
         let trial = case.with_crew(start)?;
         let run = trial.run_through(&[], &mut ())?;
         let outcomes = run.outcomes();
-        let is_won = !outcomes.contains(&Outcome::Fail);
+        let owes = run.report().verdicts.iter().any(|verdict| verdict.due.is_some());
+        let is_won = !owes && !outcomes.contains(&Outcome::Fail);
         let must_pass = (0..trial.verdict_ids().len()).map(|at| match outcomes[at] {
             Outcome::Unknown => !is_won && !trial.grader().is_sometimes(at),
             Outcome::Pass | Outcome::Fail => true,
@@ -248,7 +249,7 @@ impl<'a> Rig<'a> {
         let outcomes = grader.outcomes(&monitor, engine.view(state));
         let is_won =
             outcomes.into_iter().zip(must_pass.iter().map(worst)).all(|(is, most)| is <= most);
-        is_won.then(|| state.work())
+        (is_won && !grader.owes(&monitor)).then(|| state.work())
     }
 }
 

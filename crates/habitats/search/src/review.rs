@@ -88,12 +88,19 @@ fn examine(
         if found.result == Conclusion::Proved {
             continue;
         }
-        let obstacle = match found.counterexamples.first() {
-            Some(first) => format!("{} fails when {}", first.verdict, told(&first.story)),
-            None => "the proof ran out of steps or memory".to_owned(),
+        let obstacle = match (found.counterexamples.first(), found.unsettled.first()) {
+            (Some(first), _) => format!("{} fails when {}", first.verdict, told(&first.story)),
+            (_, Some(open)) if open.story.is_empty() => open.explanation.clone(),
+            (_, Some(open)) => format!("when {}, {}", told(&open.story), open.explanation),
+            _ => match found.unmet().next().filter(|_| found.stopped.is_none()) {
+                Some(verdict) => format!("no run meets {verdict}"),
+                None => "the proof ran out of steps or memory".to_owned(),
+            },
         };
         let lesson = |faults| Setting { case: index, faults, ..Setting::default() };
-        let lessons = found.counterexamples.into_iter().map(|it| lesson(it.schedule)).collect();
+        let unsettled = found.unsettled.into_iter().filter_map(|open| open.schedule);
+        let schedules = found.counterexamples.into_iter().map(|it| it.schedule).chain(unsettled);
+        let lessons = schedules.take(COUNTEREXAMPLES_MAX).map(lesson).collect();
         return Ok(Err(Flaw { lessons, obstacle: Some(format!("in {}, {obstacle}", case.name)) }));
     }
     Ok(Ok(()))

@@ -3,7 +3,7 @@
 use crewlab_experiment::{Fault, Kind, LinkId};
 use crewlab_explore::{Exploration, Limits};
 use crewlab_habitat::{Bounds, Trial};
-use crewlab_model::{Outcome, Verdict};
+use crewlab_model::{Chain, Model, Outcome, Verdict};
 
 use crate::Error;
 use crate::protocol::Tolerance;
@@ -14,10 +14,39 @@ use crate::roles::Cast;
 pub(crate) const EXECUTIONS_MAX: u64 = 256;
 
 pub(crate) fn attempt(trial: &Trial, tolerance: &Tolerance) -> Result<Proof, Error> {
+    Ok(proof_of(&explore(trial, tolerance)?))
+}
+
+/// Repeats a `recorded` proof. Gives today's, and whether the two differ only because the first
+/// release failed a deadline after the last tick, and proved a promise that a fault made vacuous.
+pub(crate) fn repeat(
+    trial: &Trial,
+    tolerance: &Tolerance,
+    recorded: &Proof,
+) -> Result<(Proof, bool), Error> {
     let found = explore(trial, tolerance)?;
+    let is_older = recorded.unsettled.is_none() && !found.unsettled.is_empty();
+    let was_failure = |verdict: &Verdict| verdict.result == Outcome::Fail || verdict.due.is_some();
+    let held_then = || match &recorded.counterexample {
+        Some(schedule) => {
+            let faults = serde_json::from_value::<Vec<Fault>>(schedule.clone()).ok();
+            let report = faults.and_then(|faults| trial.run(&faults, &mut Chain::off()).ok());
+            !recorded.proved && report.is_some_and(|it| it.verdicts.iter().any(was_failure))
+        }
+        None => {
+            let is_whole = found.stopped.is_none() && found.unmet().next().is_none();
+            let owes = found.unsettled.iter().any(|open| open.due.is_some());
+            found.failing.is_zero() && !owes && recorded.proved == is_whole
+        }
+    };
+    Ok((proof_of(&found), is_older && held_then()))
+}
+
+fn proof_of(found: &Exploration<Fault>) -> Proof {
     let counterexample =
         found.counterexamples.first().map(|least| serde_json::json!(least.schedule));
-    Ok(Proof { proved: found.outcome() == Outcome::Pass, counterexample })
+    let unsettled = found.unsettled.first().map(|least| serde_json::json!(least.schedule));
+    Proof { proved: found.outcome() == Outcome::Pass, counterexample, unsettled }
 }
 
 /// The same, for an author who wants to know why.
@@ -32,7 +61,11 @@ pub(crate) fn verdict(trial: &Trial, tolerance: &Tolerance) -> Result<Verdict, E
         None if found.outcome() == Outcome::Pass => {
             "no faults within the study's bounds break it".to_owned()
         }
-        None => "the search could not settle it".to_owned(),
+        None => match found.unsettled.first() {
+            Some(open) if open.story.is_empty() => open.explanation.clone(),
+            Some(open) => format!("if {}, {}", open.story.join(", and "), open.explanation),
+            None => "the search could not settle it".to_owned(),
+        },
     };
     Ok(Verdict::new("tolerance", found.outcome(), explanation))
 }

@@ -291,6 +291,9 @@ pub(crate) struct Proof {
     pub(crate) proved: bool,
     /// The least schedule that breaks it, as a schedule file would hold it.
     pub(crate) counterexample: Option<serde_json::Value>,
+    /// The least schedule that leaves a verdict unknown. The first release recorded none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) unsettled: Option<serde_json::Value>,
 }
 
 /// A case played through saves.

@@ -94,14 +94,19 @@ impl Survey {
             },
             fails: one.fails.clone(),
         });
+        let mut summary =
+            format!("{} of {} schedules fail", size(&found.failing), size(&found.schedules));
+        for tally in found.verdicts.iter().filter(|tally| tally.is_unsettled()) {
+            summary += &format!("; {} is unsettled in {}", tally.id, size(&tally.unknown));
+        }
+        if let Some(recorded) = found.recorded {
+            summary +=
+                &format!(". The file says {recorded}; by today's rules it is {}", found.result);
+        }
         Self {
             result: found.result,
             outcome: found.outcome(),
-            summary: format!(
-                "{} of {} schedules fail",
-                size(&found.failing),
-                size(&found.schedules)
-            ),
+            summary,
             space: space(found),
             verdicts: verdicts.collect(),
             counterexamples: counterexamples.collect(),
@@ -129,7 +134,17 @@ fn space(found: &Exploration<Value>) -> Vec<[String; 2]> {
         ("never used", Some(found.unused.join("; "))),
     ];
     let rows = [("faults", Some(within(found.space.max_faults)))].into_iter().chain(bounds);
+    let unsettled = found.unsettled.iter().map(|open| {
+        let faults = match open.schedule.as_deref() {
+            None => String::new(),
+            Some([]) => "with no fault, ".to_owned(),
+            Some(faults) => format!("under {}, ", Value::from(faults)),
+        };
+        let verdict = open.verdict.as_deref().unwrap_or("every verdict");
+        ("unsettled", Some(format!("{faults}{verdict} is unknown: {}", open.explanation)))
+    });
     rows.chain(coverage)
+        .chain(unsettled)
         .filter_map(|(name, value)| Some([name.replace('_', " "), value?]))
         .filter(|[_, value]| !value.is_empty())
         .collect()
@@ -140,5 +155,24 @@ fn size(count: &Count) -> String {
     match digits.len() {
         ..=DIGITS_MAX => format!("{count:#}"),
         length => format!("{}.{}e{}", &digits[..1], &digits[1..3], length - 1),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crewlab_explore::Method;
+
+    use super::*;
+
+    #[test]
+    fn the_summary_of_a_stored_proof_that_is_none_today_says_both() {
+        let mut stored = Exploration::new(Method::Merged, 1.into(), ["heard".to_owned()]);
+        (stored.result, stored.covered) = (Conclusion::Proved, Some(1.into()));
+        let heard = &mut stored.verdicts[0];
+        (stored.schedules, heard.passing, heard.unknown) = (3.into(), 2.into(), 1.into());
+        assert_eq!(
+            Survey::new(&stored.reconsider(), None).summary,
+            "0 of 3 schedules fail; heard is unsettled in 1. The file says proved; by today's rules it is undecided"
+        );
     }
 }

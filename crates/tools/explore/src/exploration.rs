@@ -5,7 +5,7 @@ use std::fmt;
 use crewlab_model::Outcome;
 use serde::{Deserialize, Serialize};
 
-use crate::{Count, MaxFaults, Space, Stop};
+use crate::{Count, MaxFaults, Space, Stop, Unsettled};
 
 /// The result of a search over schedules of faults `F`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -13,6 +13,9 @@ use crate::{Count, MaxFaults, Space, Stop};
 pub struct Exploration<F> {
     /// Broken, proved or undecided.
     pub result: Conclusion,
+    /// What a stored search said, if today's rules give another result.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub recorded: Option<Conclusion>,
     /// How it searched.
     pub method: Method,
     /// What it was asked to cover.
@@ -59,7 +62,7 @@ pub struct Exploration<F> {
 pub enum Conclusion {
     /// A schedule fails a verdict, and an ordinary run has confirmed it.
     Broken,
-    /// The whole space was covered, and no schedule in it fails a verdict.
+    /// The whole space was covered, and no schedule in it fails a verdict or leaves one unsettled.
     Proved,
     /// No failure was found, but one may exist.
     Undecided,
@@ -88,8 +91,8 @@ pub enum Method {
 pub struct VerdictTally {
     /// The verdict.
     pub id: String,
-    /// `Fail` if a schedule fails it. `Pass` if none in the whole space does, and at least one
-    /// passes it. Otherwise `Unknown`.
+    /// `Fail` if a schedule fails it. `Pass` if every schedule in the whole space passes it, or for
+    /// a [`sometimes`](Self::sometimes) verdict at least one. Otherwise `Unknown`.
     pub result: Outcome,
     /// The schedules that pass it.
     pub passing: Count,
@@ -97,6 +100,22 @@ pub struct VerdictTally {
     pub failing: Count,
     /// The schedules that leave it unknown: vacuous, unmet or unfinished.
     pub unknown: Count,
+    /// Whether it asks only that some schedule pass it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub sometimes: bool,
+}
+
+impl VerdictTally {
+    /// One that has counted nothing yet.
+    pub(crate) fn new(id: String) -> Self {
+        let [passing, failing, unknown] = Default::default();
+        Self { id, result: Outcome::Unknown, passing, failing, unknown, sometimes: false }
+    }
+
+    /// Whether the schedules that leave it unknown stand in the way of a proof.
+    pub fn is_unsettled(&self) -> bool {
+        !self.unknown.is_zero() && (!self.sometimes || self.passing.is_zero())
+    }
 }
 
 /// A schedule that fails a verdict.
@@ -126,28 +145,6 @@ pub struct Counterexample<F> {
     pub details: serde_json::Map<String, serde_json::Value>,
 }
 
-/// Something that a search left open. While there is any, nothing is proved.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Unsettled<F> {
-    /// The verdict that it concerns, unless it concerns them all.
-    pub verdict: Option<String>,
-    /// What is open, and what would settle it.
-    pub explanation: String,
-    /// A schedule that shows it, where one can.
-    pub schedule: Option<Vec<F>>,
-    /// Sentences for a person, which a caller that knows the model adds.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub story: Vec<String>,
-}
-
-impl<F> Unsettled<F> {
-    /// One with no schedule yet.
-    pub fn new(verdict: Option<String>, explanation: &str) -> Self {
-        Self { verdict, explanation: explanation.to_owned(), schedule: None, story: Vec::new() }
-    }
-}
-
 /// What one fault does on its own.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -156,6 +153,9 @@ pub struct SingleFault<F> {
     pub fault: F,
     /// The verdicts that it fails.
     pub fails: Vec<String>,
+    /// The verdicts that it leaves unsettled.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unsettled: Vec<String>,
 }
 
 /// How many faults of one kind a model always survives.
@@ -171,17 +171,16 @@ pub struct Tolerance {
 }
 
 impl<F> Exploration<F> {
-    /// `Fail` if broken. `Pass` if proved and no verdict is [`unmet`](Self::unmet). Else `Unknown`.
+    /// `Fail` if broken, `Pass` if proved, and otherwise `Unknown`.
     pub fn outcome(&self) -> Outcome {
         match self.result {
             Conclusion::Broken => Outcome::Fail,
-            Conclusion::Proved if self.unmet().next().is_none() => Outcome::Pass,
-            Conclusion::Proved | Conclusion::Undecided => Outcome::Unknown,
+            Conclusion::Proved => Outcome::Pass,
+            Conclusion::Undecided => Outcome::Unknown,
         }
     }
 
-    /// The verdicts that every run left unknown, such as a `sometimes` promise that none met. A
-    /// proof says nothing about them.
+    /// The verdicts that every run left unknown, such as a `sometimes` promise that none met.
     pub fn unmet(&self) -> impl Iterator<Item = &str> {
         let unmet = |tally: &&VerdictTally| {
             tally.passing.is_zero() && tally.failing.is_zero() && !tally.unknown.is_zero()
@@ -192,6 +191,14 @@ impl<F> Exploration<F> {
     /// What this search shows of the tolerance, if all its faults were of one `kind`.
     pub fn tolerance_of(&self, kind: impl Into<String>) -> Tolerance {
         let proved = self.covered.filter(|_| self.self_contained && self.space.shard.is_none());
+        // It survives only as many faults as leave every verdict settled.
+        let open = self.verdicts.iter().filter(|tally| tally.is_unsettled() && !tally.sometimes);
+        let settled = open.map(|tally| {
+            let shown = self.unsettled.iter().filter(|it| it.verdict.as_ref() == Some(&tally.id));
+            let least = shown.filter_map(Unsettled::faults).min()?;
+            (least as u32).checked_sub(1).map(MaxFaults::UpTo)
+        });
+        let proved = settled.fold(proved, Ord::min);
         let (survives, exact) = match self.counterexamples.first() {
             None if !self.failing.is_zero() => (None, false),
             None => (proved, proved == Some(MaxFaults::Any)),
@@ -203,6 +210,16 @@ impl<F> Exploration<F> {
         Tolerance { kind: kind.into(), survives, exact }
     }
 
+    /// Gives each schedule that it shows a story, of one `sentence` for each fault.
+    pub fn narrate(&mut self, sentence: impl Fn(&F) -> String) {
+        for found in &mut self.counterexamples {
+            found.story = found.schedule.iter().map(&sentence).collect();
+        }
+        for open in &mut self.unsettled {
+            open.story = open.schedule.iter().flatten().map(&sentence).collect();
+        }
+    }
+
     /// The same result with each fault in another form, such as JSON.
     pub fn map_faults<G>(self, mut convert: impl FnMut(F) -> G) -> Exploration<G> {
         let unsettled = self.unsettled.into_iter().map(|open| Unsettled {
@@ -211,6 +228,7 @@ impl<F> Exploration<F> {
             schedule: open
                 .schedule
                 .map(|schedule| schedule.into_iter().map(&mut convert).collect()),
+            due: open.due,
             story: open.story,
         });
         let unsettled = unsettled.collect();
@@ -228,6 +246,7 @@ impl<F> Exploration<F> {
         Exploration {
             counterexamples: counterexamples.collect(),
             result: self.result,
+            recorded: self.recorded,
             method: self.method,
             space: self.space,
             covered: self.covered,
@@ -245,6 +264,15 @@ impl<F> Exploration<F> {
         }
     }
 
+    /// Draws the conclusions of a stored search anew, and keeps the result that it
+    /// [`recorded`](Self::recorded) if that was another.
+    #[must_use]
+    pub fn reconsider(self) -> Self {
+        let recorded = self.recorded.unwrap_or(self.result);
+        let today = self.conclude();
+        Self { recorded: (recorded != today.result).then_some(recorded), ..today }
+    }
+
     /// Draws the conclusions from the counts. This is the only place that says `Proved`.
     #[must_use]
     pub fn conclude(mut self) -> Self {
@@ -253,8 +281,8 @@ impl<F> Exploration<F> {
             && self.space.shard.is_none();
         for tally in &mut self.verdicts {
             let is_about = |verdict: &String| *verdict == tally.id;
-            let is_open =
-                self.unsettled.iter().any(|open| open.verdict.as_ref().is_none_or(is_about));
+            let is_open = tally.is_unsettled()
+                || self.unsettled.iter().any(|open| open.verdict.as_ref().is_none_or(is_about));
             // Runs without end are not counted, so only a counterexample speaks against them.
             let is_met = !tally.passing.is_zero() || self.method == Method::Reached;
             let is_shown = self.counterexamples.iter().any(|found| is_about(&found.verdict));
@@ -268,9 +296,11 @@ impl<F> Exploration<F> {
         }
         self.counterexamples
             .sort_by(|one, other| (one.faults(), &one.cause).cmp(&(other.faults(), &other.cause)));
+        let is_settled =
+            self.unsettled.is_empty() && !self.verdicts.iter().any(VerdictTally::is_unsettled);
         self.result = if !self.counterexamples.is_empty() {
             Conclusion::Broken
-        } else if whole && self.failing.is_zero() && self.unsettled.is_empty() {
+        } else if whole && self.failing.is_zero() && is_settled {
             Conclusion::Proved
         } else {
             Conclusion::Undecided
@@ -282,7 +312,7 @@ impl<F> Exploration<F> {
 impl<F> SingleFault<F> {
     /// The same finding with the fault in another form.
     pub fn map_fault<G>(self, convert: impl FnOnce(F) -> G) -> SingleFault<G> {
-        SingleFault { fault: convert(self.fault), fails: self.fails }
+        SingleFault { fault: convert(self.fault), fails: self.fails, unsettled: self.unsettled }
     }
 }
 

@@ -140,6 +140,11 @@ impl Watched {
         self.0.iter().filter(|(place, _)| outcomes.get(*place) == Some(&Outcome::Fail))
     }
 
+    /// The places of those that every run must settle.
+    pub(crate) fn always(&self, model: &impl Model) -> impl Iterator<Item = usize> {
+        self.0.iter().map(|(place, _)| *place).filter(|&place| !model.is_sometimes(place))
+    }
+
     pub(crate) fn any_fails(&self, outcomes: &[Outcome]) -> bool {
         self.failing(outcomes).next().is_some()
     }

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use crate::causes::Causes;
 use crate::explorer::Watched;
+use crate::unsettled::Doubts;
 use crate::{Count, Error, Exploration, Explorer, MaxFaults, Method, Stop, VerdictTally};
 
 /// How many schedules are run between looks at the results. It is fixed, so that where a search
@@ -15,6 +16,7 @@ pub(crate) struct Ledger<'a, M: Model> {
     explorer: &'a Explorer<'a, M>,
     watched: &'a Watched,
     pub(crate) causes: Causes<'a, M>,
+    pub(crate) doubts: Doubts<'a, M>,
     pub(crate) so_far: Exploration<M::Fault>,
 }
 
@@ -27,18 +29,17 @@ impl<'a, M: Model> Ledger<'a, M> {
             runs: (method != Method::Merged).then_some(0),
             ..Exploration::new(method, explorer.space.max_faults, [])
         };
-        let mut ledger = Self { explorer, watched, causes: Causes::new(explorer, watched), so_far };
+        let causes = Causes::new(explorer, watched);
+        let doubts = Doubts::new(explorer.model, watched.always(explorer.model));
+        let mut ledger = Self { explorer, watched, causes, doubts, so_far };
         ledger.clear_counts();
         ledger
     }
 
     pub(crate) fn clear_counts(&mut self) {
-        let tally = |(_, id): &(usize, String)| VerdictTally {
-            id: id.clone(),
-            result: Outcome::Unknown,
-            passing: Count::default(),
-            failing: Count::default(),
-            unknown: Count::default(),
+        let tally = |(place, id): &(usize, String)| VerdictTally {
+            sometimes: self.explorer.model.is_sometimes(*place),
+            ..VerdictTally::new(id.clone())
         };
         self.so_far.verdicts = self.watched.0.iter().map(tally).collect();
         self.so_far.schedules = Count::default();
@@ -81,6 +82,7 @@ impl<'a, M: Model> Ledger<'a, M> {
             self.count(&outcomes, &1.into());
         }
         self.so_far.covered = Some(MaxFaults::UpTo(0));
+        self.doubts.offer(&[], &outcomes);
         self.causes.offer(&[], &outcomes)
     }
 
@@ -117,6 +119,7 @@ impl<'a, M: Model> Ledger<'a, M> {
                     self.so_far.runs = Some(self.runs() + 1);
                     let Ok(outcomes) = judged else { continue };
                     self.count(&outcomes, &1.into());
+                    self.doubts.offer(&schedule, &outcomes);
                     self.causes.offer(&schedule, &outcomes)?;
                     accepted.push(schedule);
                 }
@@ -127,6 +130,7 @@ impl<'a, M: Model> Ledger<'a, M> {
 
     pub(crate) fn close(mut self) -> Exploration<M::Fault> {
         self.so_far.counterexamples = self.causes.into_counterexamples();
+        self.so_far.unsettled = self.doubts.found;
         self.so_far.conclude()
     }
 }

@@ -31,16 +31,17 @@ mod sample;
 mod shards;
 mod shrink;
 mod space;
+mod unsettled;
 
 pub use count::Count;
 pub use crewlab_model::{Chain, Key, Model, Outcome, Rejected, Report, Stepwise, Verdict};
 pub use error::Error;
 pub use exploration::{
-    Conclusion, Counterexample, Exploration, Method, SingleFault, Tolerance, Unsettled,
-    VerdictTally,
+    Conclusion, Counterexample, Exploration, Method, SingleFault, Tolerance, VerdictTally,
 };
 pub use explorer::Explorer;
 pub use limits::{Limits, Progress, Stop};
 pub use sample::Sampling;
 pub use shrink::{Shrunk, is_minimal};
 pub use space::{MaxFaults, Shard, Space};
+pub use unsettled::Unsettled;

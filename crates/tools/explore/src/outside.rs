@@ -1,6 +1,6 @@
 //! Lets a model with a search of its own report it as any other is reported.
 
-use crewlab_model::{Outcome, Verdict};
+use crewlab_model::Verdict;
 use indexmap::IndexMap;
 
 use crate::{
@@ -20,15 +20,9 @@ impl<F> Exploration<F> {
         verdicts: impl IntoIterator<Item = String>,
     ) -> Self {
         let none = Count::default;
-        let tally = |id| VerdictTally {
-            id,
-            result: Outcome::Unknown,
-            passing: none(),
-            failing: none(),
-            unknown: none(),
-        };
         Self {
             result: Conclusion::Undecided,
+            recorded: None,
             method,
             space: Space { max_faults, bounds: IndexMap::new(), shard: None },
             covered: None,
@@ -39,7 +33,7 @@ impl<F> Exploration<F> {
             runs: None,
             schedules: none(),
             failing: none(),
-            verdicts: verdicts.into_iter().map(tally).collect(),
+            verdicts: verdicts.into_iter().map(VerdictTally::new).collect(),
             counterexamples: Vec::new(),
             unsettled: Vec::new(),
             unused: Vec::new(),

@@ -19,7 +19,7 @@ impl<F> Exploration<F> {
         check_complete(&shards)?;
         let mut shards = shards.into_iter();
         let mut whole = shards.next().ok_or_else(|| refusal("there are no shards"))?;
-        whole.space.shard = None;
+        (whole.space.shard, whole.recorded) = (None, None);
         for part in shards {
             whole.absorb(part)?;
         }
@@ -51,8 +51,10 @@ impl<F> Exploration<F> {
             mine.passing += &theirs.passing;
             mine.failing += &theirs.failing;
             mine.unknown += &theirs.unknown;
+            mine.sometimes |= theirs.sometimes;
         }
         self.counterexamples.extend(part.counterexamples);
+        part.unsettled.into_iter().for_each(|open| open.join(&mut self.unsettled));
         self.unused.retain(|unused| part.unused.contains(unused));
         Ok(())
     }

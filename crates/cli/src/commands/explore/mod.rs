@@ -137,7 +137,8 @@ impl Args {
 
     fn tell(&self, page: &mut Page<'_>, subject: &Subject, found: &Exploration, kept: &[PathBuf]) {
         let shards = || format!("{} shards", self.merge.len());
-        report::headline(page, &self.file.as_ref().map_or_else(shards, |file| word(file)), found);
+        let name = self.file.as_ref().map_or_else(shards, |file| word(file));
+        report::headline(page, &name, subject, found);
         let narrator = Narrator::new(subject);
         for (index, counterexample) in found.counterexamples.iter().enumerate() {
             if index <= STORIES_MAX {
@@ -149,6 +150,12 @@ impl Args {
             }
             if let Some(replay) = kept.get(index).map(|schedule| self.replay(schedule)) {
                 page.line(format_args!("   {replay}"));
+            }
+        }
+        if found.result != Conclusion::Broken {
+            for (index, open) in found.unsettled.iter().enumerate() {
+                page.blank();
+                report::unsettled(page, index + 1, open);
             }
         }
         report::coverage(page, found);

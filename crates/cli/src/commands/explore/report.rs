@@ -1,7 +1,9 @@
 //! An exploration in words.
 
-use crewlab::Outcome;
+use crewlab::explore::Unsettled;
 use crewlab::explore::{Conclusion, Count, Counterexample, Exploration, MaxFaults, Method, Stop};
+use crewlab::{Outcome, Subject};
+use serde_json::Value;
 
 use crate::page::Page;
 
@@ -11,7 +13,7 @@ const UNUSED_MAX: usize = 12;
 /// A count with more digits than this is shown by its size.
 const DIGITS_MAX: usize = 24;
 
-pub(super) fn headline(page: &mut Page<'_>, name: &str, found: &Exploration) {
+pub(super) fn headline(page: &mut Page<'_>, name: &str, subject: &Subject, found: &Exploration) {
     match (found.result, found.counterexamples.first()) {
         (_, Some(least)) if least.schedule.is_empty() => {
             page.headline(Outcome::Fail, "BROKEN", format_args!("{name}: it fails with no fault"));
@@ -22,9 +24,10 @@ pub(super) fn headline(page: &mut Page<'_>, name: &str, found: &Exploration) {
         }
         (Conclusion::Proved, _) => {
             let bound = within(found.space.max_faults);
-            let caveat =
-                if found.outcome() == Outcome::Pass { "" } else { ", but not all were met" };
-            let gist = format!("{name}: no verdict fails under {bound}{caveat}");
+            let order = subject.trial().map_or(String::new(), |trial| {
+                format!(", in the turn order of seed {}", trial.experiment().seed)
+            });
+            let gist = format!("{name}: no verdict fails under {bound}{order}");
             page.headline(found.outcome(), "PROVED", gist);
         }
         _ => {
@@ -41,10 +44,20 @@ fn why_undecided(found: &Exploration) -> String {
         _ if is_sample(found) => "a sample proves nothing".to_owned(),
         _ if !found.failing.is_zero() => "some failures did not happen a second time".to_owned(),
         _ if !found.self_contained => "a decider outside crewlab cannot be proved".to_owned(),
-        _ if found.covered >= Some(found.space.max_faults) => {
-            "some runs are cut short (raise `ticks`)".to_owned()
-        }
+        _ if found.covered >= Some(found.space.max_faults) => why_unsettled(found),
         _ => "not all the space was covered".to_owned(),
+    }
+}
+
+fn why_unsettled(found: &Exploration) -> String {
+    if found.unsettled.iter().any(|open| open.due.is_some()) {
+        return "some runs end with something still owed (raise `ticks`)".to_owned();
+    }
+    let open = found.verdicts.iter().find(|tally| tally.is_unsettled());
+    match (found.unmet().next(), open) {
+        (Some(verdict), _) => format!("no run meets {verdict}"),
+        (_, Some(tally)) => format!("some runs leave {} unsettled", tally.id),
+        _ => "something is left unsettled".to_owned(),
     }
 }
 
@@ -63,26 +76,46 @@ pub(super) fn counterexample(
     found: &Counterexample,
     in_full: bool,
 ) {
-    let as_json = || found.schedule.iter().map(ToString::to_string).collect();
-    let mut sentences: Vec<String> =
-        if found.story.is_empty() { as_json() } else { found.story.clone() };
-    if found.schedule.is_empty() && sentences.is_empty() {
-        sentences.push("no fault".to_owned());
-    }
+    let sentences = sentences(&found.schedule, &found.story);
     if !in_full {
         let effect = found.effect.as_ref().map(|effect| format!(" ({effect})")).unwrap_or_default();
         let faults = sentences.join("; ");
         return page.line(format_args!("{number}. {faults}: fails {}{effect}", found.verdict));
     }
-    for (index, sentence) in sentences.iter().enumerate() {
-        let margin = if index == 0 { format!("{number}.") } else { String::new() };
-        page.line(format_args!("{margin:2} {sentence}"));
-    }
+    numbered(page, number, &sentences);
     page.line(format_args!("   fails {}: {}", found.verdict, found.explanation));
     let others: Vec<&str> =
         found.fails.iter().filter(|id| **id != found.verdict).map(String::as_str).collect();
     if !others.is_empty() {
         page.line(format_args!("   also fails {}", others.join(", ")));
+    }
+}
+
+/// A schedule that leaves a verdict unknown, and the text of a file that repeats it.
+pub(super) fn unsettled(page: &mut Page<'_>, number: usize, open: &Unsettled) {
+    let Some(schedule) = &open.schedule else {
+        return page.line(format_args!("{number}. {}", open.explanation));
+    };
+    numbered(page, number, &sentences(schedule, &open.story));
+    let verdict = open.verdict.as_deref().unwrap_or("every verdict");
+    page.line(format_args!("   leaves {verdict} unknown: {}", open.explanation));
+    if !schedule.is_empty() {
+        page.line(format_args!("   schedule: {}", Value::from(schedule.clone())));
+    }
+}
+
+fn sentences(schedule: &[Value], story: &[String]) -> Vec<String> {
+    match (schedule, story) {
+        ([], []) => vec!["no fault".to_owned()],
+        (_, []) => schedule.iter().map(ToString::to_string).collect(),
+        _ => story.to_vec(),
+    }
+}
+
+fn numbered(page: &mut Page<'_>, number: usize, sentences: &[String]) {
+    for (index, sentence) in sentences.iter().enumerate() {
+        let margin = if index == 0 { format!("{number}.") } else { String::new() };
+        page.line(format_args!("{margin:2} {sentence}"));
     }
 }
 

@@ -30,12 +30,13 @@ impl List {
     }
 }
 
-/// Print a built-in habitat as a JSON experiment, with no names or contract
+/// Print a built-in habitat as a JSON experiment, with its contract
 ///
-/// It is the same bare JSON in every --format, with no `schema`, so that `init` can read it.
+/// It has no `schema`, so that `init` can read it. With --format platonik it has no `contract`
+/// either, since Platonik reads none.
 #[derive(Debug, clap::Args)]
 #[command(
-    after_help = "Examples:\n  crewlab habitat case ports-calm | crewlab habitat init harbour - --contract ports"
+    after_help = "Examples:\n  crewlab habitat case ports-calm | crewlab habitat init harbour -"
 )]
 pub(super) struct Print {
     /// A name from `crewlab habitat cases`
@@ -44,7 +45,10 @@ pub(super) struct Print {
 
 impl Print {
     pub(super) fn execute(self, ui: &Ui) -> Result<Exit> {
-        ui.json(&platonik::example(&self.name)?)?;
+        match ui.format() {
+            Format::Platonik => ui.json(&platonik::example(&self.name)?)?,
+            _ => ui.json(&crewlab::habitat::case(&self.name)?)?,
+        }
         Ok(Exit::Worked)
     }
 }

@@ -181,6 +181,9 @@ pub(super) fn admission(page: &mut Page<'_>, admission: &Admission) {
         ("record", record.to_string()),
     ];
     page.table(rows.map(|(name, value)| [name.to_owned(), value]));
+    for correction in &admission.corrected {
+        page.line(format_args!("Since corrected: {correction}."));
+    }
 }
 
 fn score(trials: &[CaseResult]) -> String {

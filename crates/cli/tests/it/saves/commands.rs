@@ -108,8 +108,8 @@ fn a_case_can_be_piped_into_a_save_in_every_format() {
     assert!(lab.report("cases")["examples"].as_array().unwrap().contains(&json!("answer-calm")));
     for format in ["text", "json", "platonik"] {
         let habitat = format!("crewlab --format {format} habitat");
-        lab.shell(&format!("{habitat} case answer-calm | {habitat} init a -")).exits(0);
+        lab.shell(&format!("{habitat} case answer-calm | {habitat} init {format} -")).exits(0);
     }
-    lab.report("advance a --until 128");
-    assert_eq!(lab.report("journey a")["verdicts"][0]["id"], "useful_keeper");
+    lab.report("advance platonik --until 128");
+    assert_eq!(lab.report("journey platonik")["verdicts"][0]["id"], "useful_keeper");
 }

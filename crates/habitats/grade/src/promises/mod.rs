@@ -250,6 +250,10 @@ impl PromiseMonitor {
         self.progress.iter().map(|progress| progress.standing)
     }
 
+    pub(crate) fn owes(&self) -> bool {
+        self.standings().any(|standing| standing == Standing::Owing)
+    }
+
     pub(crate) fn write_key(&self, promises: &Promises, key: &mut impl Hasher) {
         for (plan, progress) in promises.plans.iter().zip(&self.progress) {
             key.write_u8(progress.standing as u8);
@@ -295,6 +299,11 @@ impl Progress {
         matches!(self.standing, Standing::Won | Standing::Lost)
     }
 
+    /// Whether an `eventually` has been triggered, and is neither met nor broken.
+    fn is_waiting(self) -> bool {
+        matches!(self.standing, Standing::Owing | Standing::Lacking)
+    }
+
     fn step(&mut self, plan: &Plan, reader: &Reader<'_>) {
         let starts = (plan.recurs || !self.is_triggered)
             && plan.trigger.as_ref().is_none_or(|trigger| reader.holds(trigger));
@@ -306,14 +315,14 @@ impl Progress {
                 self.standing = Standing::duty(true, reader.holds(test) != *wanted);
             }
             Goal::Sometimes(test) if applies && reader.holds(test) => self.standing = Standing::Won,
-            Goal::Eventually { test, by, within }
-                if starts || self.standing == Standing::Lacking =>
-            {
+            Goal::Eventually { test, by, within } if starts || self.is_waiting() => {
+                let has_deadline = by.is_some();
                 let (tick, by) = (reader.view.tick(), by.unwrap_or(Tick::MAX));
                 (self.standing, self.count) = match within {
                     _ if tick <= by && reader.holds(test) => (met, 0),
                     _ if tick >= by || *within == Some(self.count) => (Standing::Lost, 0),
-                    Some(_) => (Standing::Lacking, self.count + 1),
+                    Some(_) => (Standing::Owing, self.count + 1),
+                    None if has_deadline => (Standing::Owing, 0),
                     None => (Standing::Lacking, 0),
                 };
             }

@@ -24,11 +24,11 @@ impl PromiseRecord {
         let tick = reader.view.tick();
         let is_newly = |standing| now.standing == standing && before.standing != standing;
         if (now.is_triggered && !before.is_triggered)
-            || (plan.recurs && is_newly(Standing::Lacking))
+            || (plan.recurs && now.is_waiting() && !before.is_waiting())
         {
             self.triggered = Some(tick);
         }
-        if is_newly(Standing::Lost) && plan.recurs && before.standing != Standing::Lacking {
+        if is_newly(Standing::Lost) && plan.recurs && !before.is_waiting() {
             self.triggered =
                 plan.trigger.as_ref().is_some_and(|it| reader.holds(it)).then_some(tick);
         }
@@ -43,6 +43,15 @@ impl PromiseRecord {
 }
 
 impl Plan {
+    /// The deadline of what is owed, if the run has ended before it.
+    fn due(&self, progress: Progress, record: &PromiseRecord, view: View<'_>) -> Option<u64> {
+        let Goal::Eventually { by, within, .. } = self.goal else { return None };
+        let since = u64::from(record.triggered?);
+        let deadlines = [by.map(u64::from), within.map(|ticks| since + u64::from(ticks))];
+        let is_cut_short = progress.standing == Standing::Owing && view.is_over();
+        deadlines.into_iter().flatten().min().filter(|_| is_cut_short)
+    }
+
     /// The fact whose value breaks the promise.
     fn subject(&self) -> &Test {
         let (Goal::Steady(test, _)
@@ -66,7 +75,8 @@ impl Promises {
                 let text = Wording(names).verdict(plan, *progress, record, view);
                 let mut cells = Vec::new();
                 plan.tests().for_each(|test| test.cells(&mut cells));
-                let reason = Reason::new(text).at(record.settled);
+                let reason =
+                    Reason::new(text).at(record.settled).due(plan.due(*progress, record, view));
                 cells.into_iter().fold(reason, |reason, cell| reason.by(names.of(cell)))
             },
         )
@@ -138,6 +148,15 @@ impl Wording<'_> {
                 at.map_or(String::new(), |at| format!(" after {} at tick {at}", said(trigger))),
             ),
         };
+        if let Some(due) = plan.due(progress, record, view) {
+            let remedy = match due > view.experiment().ticks.into() {
+                true => format!("`ticks = {due}`"),
+                false => "more fuel".to_owned(),
+            };
+            return format!(
+                "{subject} is still owed{cause}: the run ended at tick {tick} and it is due by tick {due}, so {remedy} would settle it"
+            );
+        }
         match (&plan.goal, progress.standing) {
             (Goal::Steady(..), Standing::Lost) => format!("broken at tick {tick}{cause}: {found}"),
             (Goal::Steady(_, true), _) => format!("{subject} always held{scope}"),

@@ -51,6 +51,21 @@ fn each_kind_is_kept_broken_and_vacuous() {
 }
 
 #[test]
+fn a_deadline_fails_at_the_last_tick_and_is_unknown_after_it() {
+    let promises = "ticks = 10\nremove = ['promises']\n[promises]
+        a = 'eventually tick > 99 by tick 10'
+        b = 'eventually tick > 99 by tick 11'
+        c = 'whenever tick >= 6, eventually tick > 99 within 4 ticks'
+        d = 'whenever tick >= 7, eventually tick > 99 within 4 ticks'
+        e = 'whenever tick is 10, eventually tick > 99 by tick 12 within 4 ticks'
+        f = 'eventually tick > 99'";
+    let verdicts = verdicts(&world("teaching/errand", promises), &[], Tick::MAX);
+    let ends: Vec<_> = verdicts[1..].iter().map(|it| (it.result, it.due)).collect();
+    let (failed, owed) = ((Outcome::Fail, None), |due| (Outcome::Unknown, Some(due)));
+    assert_eq!(ends, [failed, owed(11), failed, owed(11), owed(12), failed]);
+}
+
+#[test]
 fn a_prefix_settles_only_what_cannot_change() {
     let promises = [
         "always sparks in shelf >= 1",
@@ -185,7 +200,12 @@ fn naive(promise: &Promise, frames: &[Frame]) -> Outcome {
             let is_met = |&start: &usize| {
                 met.iter().any(|tick| (start..=limit(by).min(start + limit(within))).contains(tick))
             };
-            Outcome::of(starts.iter().all(is_met))
+            let has_deadline = by.is_some() || within.is_some();
+            let missed = |&start: &usize| match limit(by).min(start + limit(within)) {
+                due if has_deadline && due >= frames.len() => Outcome::Unknown,
+                _ => Outcome::Fail,
+            };
+            Outcome::worst(starts.iter().filter(|start| !is_met(start)).map(missed))
         }
         Claim::Before { first: cause, then } => {
             let (causes, effects) = (ticks(cause), ticks(then));

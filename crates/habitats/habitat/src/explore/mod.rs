@@ -5,6 +5,7 @@ mod fired;
 mod menu;
 mod milder;
 mod steps;
+mod stored;
 mod words;
 
 use crewlab_experiment::{Fault, FaultKind};
@@ -17,7 +18,7 @@ use self::menu::Menu;
 use crate::{Error, Trial};
 
 impl Trial {
-    /// Proves that no schedule within `bounds` fails a verdict, or finds shortest ones that do. A
+    /// Proves that every schedule within `bounds` passes, or finds shortest ones that do not. A
     /// tolerance is met if the result's [`outcome`](Exploration::outcome) is a pass.
     ///
     /// # Errors
@@ -67,10 +68,7 @@ impl Bounded {
     /// Adds to a search of this model each fault in words and, if it covered its space and found no
     /// failure, the rules that never fired.
     pub fn annotate(&self, mut found: Exploration<Fault>) -> Exploration<Fault> {
-        for counterexample in &mut found.counterexamples {
-            let sentences = counterexample.schedule.iter().map(|fault| self.trial.describe(fault));
-            counterexample.story = sentences.collect();
-        }
+        found.narrate(|fault| self.trial.describe(fault));
         if found.method == Method::Merged
             && found.covered == Some(found.space.max_faults)
             && found.result != Conclusion::Broken

@@ -75,7 +75,9 @@ impl Stepwise for Bounded {
     fn key(&self, position: &Position, key: &mut Key) {
         let view = self.view(position);
         if position.is_closed {
-            return key.add(&self.trial.grader().outcomes(&position.monitor, view));
+            // A run that owes stays apart from one with no trigger, so that each can be shown.
+            let (grader, monitor) = (self.trial.grader(), &position.monitor);
+            return key.add(&(grader.outcomes(monitor, view), grader.owes(monitor)));
         }
         view.write_key(key);
         self.trial.grader().write_key(&position.monitor, view, key);
@@ -104,6 +106,10 @@ impl Model for Bounded {
 
     fn horizon(&self) -> u64 {
         self.trial.horizon()
+    }
+
+    fn is_sometimes(&self, verdict: usize) -> bool {
+        self.trial.is_sometimes(verdict)
     }
 
     fn run(&self, schedule: &[Fault], chain: &mut Chain) -> Result<Report, Rejected> {

@@ -10,7 +10,9 @@ use super::{Objection, require};
 use crate::findings::Findings;
 use crate::plan::Plan;
 use crate::probe::Originals;
-use crate::record::{Bytes, Entry, Filed, Finding, Graded, Ruling, Stage, Step, Winner, compact};
+use crate::record::{
+    Bytes, Entry, Filed, Finding, Graded, Proof, Ruling, Stage, Step, Winner, compact,
+};
 use crate::trajectory::Route;
 use crate::{Error, capacity, cold, proof};
 
@@ -21,11 +23,13 @@ pub(super) struct Examiner<'a> {
     replayed: BTreeMap<Bytes, Graded>,
     /// What the probes forge, made and shown to be acceptable once.
     originals: Option<Originals>,
+    /// The proofs that held by the rules of an earlier release, in words.
+    pub(super) corrected: Vec<String>,
 }
 
 impl<'a> Examiner<'a> {
     pub(super) fn new(plan: &'a Plan, findings: &'a Findings<'a>) -> Self {
-        Self { plan, findings, replayed: BTreeMap::new(), originals: None }
+        Self { plan, findings, replayed: BTreeMap::new(), originals: None, corrected: Vec::new() }
     }
 
     pub(super) fn receipts(&self) -> u64 {
@@ -43,6 +47,9 @@ impl<'a> Examiner<'a> {
                 self.replay(step, graded).map(|()| cold::EXECUTIONS)?
             }
             _ if !is_current => entry.executions,
+            Finding::Proof(recorded) if step.stage == Stage::Proof => {
+                self.proof(entry, recorded)?
+            }
             finding => self.recompute(step, finding)?,
         };
         let is_paid = entry.executions == needed
@@ -66,12 +73,6 @@ impl<'a> Examiner<'a> {
             }
             (Stage::Calibration | Stage::Trajectory, _) => self.trajectory(step, finding),
             (Stage::Probe, _) => self.probe(step, finding),
-            (Stage::Proof, _) => {
-                let (trial, tolerance) =
-                    (self.declared_trial(step), self.plan.protocol.tolerance.as_ref());
-                let (trial, tolerance) = trial.ok().zip(tolerance).ok_or_else(|| differs(step))?;
-                repeated(step, finding, || proof::attempt(&trial, tolerance).map(Finding::Proof))
-            }
             (Stage::Capacity, Finding::Capacity(load)) => {
                 let samples =
                     self.plan.protocol.capacity.as_ref().map_or(0, |capacity| capacity.samples);
@@ -81,11 +82,36 @@ impl<'a> Examiner<'a> {
                 if follows { Ok(capacity::executions(samples)) } else { Err(differs(step)) }
             }
             (
-                Stage::Try | Stage::Freeze | Stage::Submission | Stage::Selection | Stage::Capacity,
+                Stage::Try
+                | Stage::Freeze
+                | Stage::Submission
+                | Stage::Selection
+                | Stage::Capacity
+                | Stage::Proof,
                 _,
             ) => Err(differs(step)),
             _ => self.trial(step, finding),
         }
+    }
+
+    /// Repeats a proof, and gives the executions that it takes.
+    fn proof(&mut self, entry: &Entry, recorded: &Proof) -> Result<u64, Objection> {
+        let (step, tolerance) = (&entry.intent.step, self.plan.protocol.tolerance.as_ref());
+        let (trial, tolerance) =
+            self.declared_trial(step).ok().zip(tolerance).ok_or_else(|| differs(step))?;
+        let before = crewlab_engine::runs_started();
+        let (today, is_corrected) =
+            proof::repeat(&trial, tolerance, recorded).map_err(|error| failed(step, &error))?;
+        if !is_corrected {
+            let executions = crewlab_engine::runs_started() - before;
+            return if today == *recorded { Ok(executions) } else { Err(differs(step)) };
+        }
+        if today.counterexample.is_none() {
+            let was = if recorded.proved { "proved" } else { "not proved" };
+            self.corrected.push(format!("{step} was {was}; today it is undecided"));
+        }
+        // That release searched differently, so its count cannot be reached again.
+        Ok(entry.executions)
     }
 
     fn submission(&self, step: &Step, filed: &Filed) -> Result<(), Objection> {

@@ -23,6 +23,9 @@ pub struct Admission {
     pub executions: u64,
     /// The distinct receipts that it replayed.
     pub receipts: u64,
+    /// What held by the rules of the release that recorded it, and is otherwise today, in words.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub corrected: Vec<String>,
     /// The digest of the record.
     pub record: crewlab_model::Digest,
     /// What the study found. A study that did not pass can be admitted too.
@@ -56,11 +59,12 @@ pub(crate) fn admit(
         }
         other => other,
     })?;
-    let receipts = examine(plan, &record, report, &executions)
+    let (receipts, corrected) = examine(plan, &record, report, &executions)
         .map_err(|objection| objection.after(executions()))?;
     Ok(Admission {
         executions: executions(),
         receipts,
+        corrected,
         record: record.digest,
         summary: record.summary,
     })
@@ -72,13 +76,14 @@ impl Objection {
     }
 }
 
-/// The checks that need no engine come first. Gives the number of receipts replayed.
+/// The checks that need no engine come first. Gives the number of receipts replayed, and what has
+/// since been corrected.
 fn examine(
     plan: &Plan,
     record: &Record,
     report: &str,
     executions: &dyn Fn() -> u64,
-) -> Result<u64, Objection> {
+) -> Result<(u64, Vec<String>), Objection> {
     let findings = Findings::new(&record.ledger, plan.digest);
     check_freeze(plan, record)?;
     order::check(plan, &record.ledger, &findings)?;
@@ -107,7 +112,7 @@ fn examine(
     require(is_true, "changed_report", || {
         "REPORT.md is missing, or does not follow from the record".to_owned()
     })?;
-    Ok(examiner.receipts())
+    Ok((examiner.receipts(), examiner.corrected))
 }
 
 fn check_freeze(plan: &Plan, record: &Record) -> Result<(), Objection> {

@@ -50,7 +50,7 @@ export function faultMap(rows) {
 
   const key = (/** @type {boolean} */ isBroken) => svg("svg", { class: "chart", width: 20, height: 20 }, square(isBroken, 10, 10, 18, {}, ""));
   return card("fault-map", "What one fault breaks", verdicts.length > 0 && html("div", { class: "tools" }, filter), chart,
-    legend([[key(true), "a fault here breaks it"], [key(false), "it survives each fault here"]]), detail);
+    legend([[key(true), "a fault here breaks it, or leaves it unknown"], [key(false), "it survives each fault here"]]), detail);
 }
 
 /** @type {(isBroken: boolean, x: number, y: number, width: number, attributes: import("page/dom").Attributes, title: string) => Element} */

@@ -2,9 +2,10 @@
 //!
 //! A **pass** covers all schedules of up to some number of faults. It goes step by step over the
 //! **layer** of distinct states, and only ever holds two layers. Each state carries its
-//! **ways**: how many schedules reach it, and their greatest work. Only once a failure is known do
-//! passes also keep **trails**, the faults of the shortest ways.
+//! **ways**: how many schedules reach it, and their greatest work. Only once a failure or an
+//! unsettled verdict is known do passes also keep **trails**, the faults of the shortest ways.
 
+mod drive;
 mod layer;
 mod outbox;
 mod pass;
@@ -15,7 +16,9 @@ mod worker;
 use std::collections::BTreeMap;
 
 use crewlab_model::{Outcome, Stepwise};
+use itertools::Itertools;
 
+use self::drive::Halt;
 use self::pass::{Ends, Pass};
 use self::trail::Keep;
 use crate::explorer::Watched;
@@ -44,7 +47,7 @@ impl<M: Stepwise> Explorer<'_, M> {
     }
 
     /// Each fault that is open along the run with none, and the verdicts that it fails on its own.
-    /// The list is empty if that run already fails, or if a budget runs out.
+    /// The list is empty if that run already fails or is unsettled, or if a budget runs out.
     ///
     /// # Errors
     /// If a verdict is unknown.
@@ -53,14 +56,23 @@ impl<M: Stepwise> Explorer<'_, M> {
         self.limits.on_threads(|parallel| {
             let ends = Passes::new(self, &watched, parallel).run(MaxFaults::UpTo(1), Keep::Every);
             let breaking: Option<BTreeMap<M::Fault, Vec<Outcome>>> = ends.ok().and_then(|ends| {
-                let failures = ends.failures.into_iter();
-                failures.map(|(trail, outcomes)| Some((trail.faults().pop()?, outcomes))).collect()
+                let unsettled = ends.unsettled.into_iter().flat_map(|(outcomes, trails)| {
+                    trails.into_iter().map(move |trail| (trail, outcomes.clone()))
+                });
+                let troubles = ends.failures.into_iter().chain(unsettled);
+                troubles.map(|(trail, outcomes)| Some((trail.faults().pop()?, outcomes))).collect()
             });
             let Some(breaking) = breaking else { return Ok(Vec::new()) };
             let judge = |fault| {
                 let outcomes = breaking.get(&fault).map(Vec::as_slice).unwrap_or_default();
                 let fails = watched.failing(outcomes).map(|(_, id)| id.clone()).collect();
-                SingleFault { fault, fails }
+                let is_open = |(place, _): &&(usize, String)| {
+                    outcomes.get(*place) == Some(&Outcome::Unknown)
+                        && !self.model.is_sometimes(*place)
+                };
+                let unsettled =
+                    watched.0.iter().filter(is_open).map(|(_, id)| id.clone()).collect();
+                SingleFault { fault, fails, unsettled }
             };
             Ok(self.model.open_along(&[]).into_iter().map(judge).collect())
         })
@@ -96,7 +108,8 @@ impl<'a, M: Stepwise> Passes<'a, M> {
         let mut leap = Some(false);
         while ledger.so_far.covered < Some(bound) && !ledger.is_settled() && !ledger.is_stopped() {
             let depth = if leap == Some(true) { bound } else { faults.into() };
-            let keep = if ledger.causes.any() { Keep::One } else { Keep::Nothing };
+            let has_trails = ledger.causes.any() || !ledger.doubts.found.is_empty();
+            let keep = if has_trails { Keep::One } else { Keep::Nothing };
             // A leap holds back half the steps, to go on with if it falls short.
             let leaps = depth > faults.into();
             let reserve = if leaps { self.steps_left / 2 } else { 0 };
@@ -108,6 +121,7 @@ impl<'a, M: Stepwise> Passes<'a, M> {
                 Err(stop) => ledger.so_far.stopped = Some(stop),
                 Ok(ends) => {
                     self.take_in(&ends, depth, ledger)?;
+                    self.take_in_unsettled(&ends, keep, ledger);
                     // The pass just short of the bound is the dearest, and tells the least.
                     let worth_it = ends.steps / GROWTH_WORTH_A_PASS >= steps_before
                         && bound > (faults + 2).into();
@@ -147,6 +161,25 @@ impl<'a, M: Stepwise> Passes<'a, M> {
         Ok(())
     }
 
+    /// Adds the shortest schedules that leave a verdict unsettled in a pass that kept `kept`.
+    fn take_in_unsettled(&mut self, ends: &Ends<M>, kept: Keep, ledger: &mut Ledger<'_, M>) {
+        let Some(faults) = ends.unsettling else { return };
+        self.retracing = true;
+        let retraced = (kept == Keep::Nothing).then(|| self.run((faults as u32).into(), Keep::One));
+        self.retracing = false;
+        let ends = match &retraced {
+            None => ends,
+            Some(Ok(retraced)) => retraced,
+            Some(Err(stop)) => return ledger.so_far.stopped = Some(*stop),
+        };
+        let trails = (ends.unsettled.iter())
+            .flat_map(|(outcomes, trails)| trails.iter().map(move |trail| (trail, outcomes)));
+        for (trail, outcomes) in trails.sorted_by(|(one, _), (other, _)| one.shortest_first(other))
+        {
+            ledger.doubts.offer(&trail.faults(), outcomes);
+        }
+    }
+
     /// Finds the trails to failures of this many faults. Different causes often lead to one state,
     /// so it keeps one trail for each if that is wanted and fits.
     fn retrace(&mut self, faults: u32) -> Result<Ends<M>, Stop> {
@@ -168,8 +201,8 @@ impl<'a, M: Stepwise> Passes<'a, M> {
                     self.steps_left -= if self.retracing { 0 } else { ends.steps };
                     return Ok(ends);
                 }
-                Err(pass::Halt::Stopped(stop)) => return Err(stop),
-                Err(pass::Halt::FuelMatters) => self.work_in_key = true,
+                Err(Halt::Stopped(stop)) => return Err(stop),
+                Err(Halt::FuelMatters) => self.work_in_key = true,
             }
         }
     }

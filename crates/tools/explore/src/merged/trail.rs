@@ -51,6 +51,10 @@ impl<F: Clone + Ord> Trail<F> {
         self.latest_first().cmp(other.latest_first())
     }
 
+    pub(super) fn shortest_first(&self, other: &Self) -> Ordering {
+        self.len().cmp(&other.len()).then_with(|| self.order(other))
+    }
+
     fn causes(&self) -> u64 {
         self.0.as_ref().map_or(0, |link| link.causes)
     }
