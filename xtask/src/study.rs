@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crewlab::study::{self, CaseResult, Study, Summary};
+use crewlab::study;
+use crewlab_study::{CaseResult, Study, Summary};
 
 use crate::Result;
 use crate::process::checkout;

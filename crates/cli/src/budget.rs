@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use crewlab::explore::{Count, Limits, Progress};
+use crewlab_explore::{Count, Limits, Progress};
 use indicatif::{ProgressBar, ProgressStyle};
 
 /// The shell's exit code for a process that Ctrl-C ended.

@@ -16,7 +16,7 @@ use crate::ui::{Format, Ui};
 const SHOWN_MAX: usize = 20;
 
 pub(crate) fn usage(message: impl Into<String>, hint: impl Into<String>) -> crewlab::Error {
-    Diagnostic::error("usage", message).with_hint(hint).into()
+    crewlab::Error::usage(message, hint)
 }
 
 /// Reports why a command was refused.

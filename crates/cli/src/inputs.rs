@@ -2,52 +2,33 @@
 
 use std::path::{Path, PathBuf};
 
-use crewlab::{Options, Result, Schedule};
+use crewlab::{Crewlab, FileKind, Options, Result, Schedule, Scope};
 
-use crate::deciders::DeciderArgs;
+use crate::flags::Given;
 use crate::outputs::protect;
 use crate::page::word;
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Input")]
 pub(crate) struct InputArgs {
-    /// Habitats: a contract file, or ports, strict-ports, first-answer or construction
-    #[arg(long, value_name = "C")]
-    contract: Option<String>,
-
-    /// Habitats: a submission whose programs replace the world's
-    #[arg(long, value_name = "FILE")]
-    programs: Option<PathBuf>,
-
-    /// Scenarios: a file or directory of invariants
-    #[arg(long, value_name = "PATH")]
-    invariants: Option<PathBuf>,
-
-    /// Scenarios: let a real service decide, through the requests in this map
-    #[arg(long, value_name = "MAP")]
-    service: Option<PathBuf>,
-
-    /// Scenarios: where that service listens; it is reset before every run
-    #[arg(long, value_name = "URL")]
-    service_url: Option<String>,
+    #[command(flatten)]
+    pub(crate) given: Given,
 
     #[command(flatten)]
     trust: TrustArgs,
-
-    #[command(flatten)]
-    decider: DeciderArgs,
 }
 
 impl InputArgs {
-    pub(crate) fn options(&self) -> Options {
-        let mut options = self.trust.options();
-        options.contract.clone_from(&self.contract);
-        options.programs.clone_from(&self.programs);
-        options.invariants.clone_from(&self.invariants);
-        options.service.clone_from(&self.service);
-        options.service_url.clone_from(&self.service_url);
-        options.decider = self.decider.outside();
+    pub(crate) fn options(&self, lab: &Crewlab) -> Options {
+        let mut options = self.given.options(lab);
+        options.allow_long_run = self.trust.allow_long_run;
         options
+    }
+
+    /// As `options`, for a command that takes only habitats and so never asks which model it has.
+    pub(crate) fn habitat_options(&self, lab: &Crewlab) -> Result<Options> {
+        let options = self.options(lab);
+        lab.registry().check(&options, crewlab_habitat::family::KIND).map(|()| options)
     }
 
     /// As [`protect`], for `files` and for those that these flags name.
@@ -64,27 +45,20 @@ impl InputArgs {
         &'a self,
         files: impl IntoIterator<Item = &'a PathBuf>,
     ) -> Vec<PathBuf> {
-        let flags = [&self.programs, &self.invariants, &self.service].into_iter().flatten();
-        flags.chain(files).cloned().chain(self.contract.iter().map(PathBuf::from)).collect()
+        let flags = self.given.values.iter().map(|(.., value)| PathBuf::from(value));
+        files.into_iter().cloned().chain(flags).collect()
     }
 
     /// The words of `crewlab COMMAND FILE` with these flags, for suggesting it.
     pub(crate) fn words(&self, command: &str, file: &Path) -> Vec<String> {
-        let flags = [
-            ("--contract", self.contract.clone()),
-            ("--programs", self.programs.as_deref().map(word)),
-            ("--invariants", self.invariants.as_deref().map(word)),
-            ("--service", self.service.as_deref().map(word)),
+        let flags = self.given.values.iter().filter(|(scope, ..)| *scope == Scope::Input);
+        let given = flags.flat_map(|(_, name, value)| {
+            let value = word(Path::new(value));
             // A password must not end up in a log.
-            (
-                "--service-url",
-                self.service_url
-                    .clone()
-                    .map(|url| if url.contains('@') { "URL".into() } else { url }),
-            ),
-        ];
-        let given =
-            flags.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten();
+            let value =
+                if value.contains("://") && value.contains('@') { "URL".into() } else { value };
+            [format!("--{name}"), value].into_iter().filter(|word| !word.is_empty())
+        });
         let long = self.trust.allow_long_run.then(|| "--allow-long-run".to_owned());
         [command.to_owned(), word(file)].into_iter().chain(given).chain(long).collect()
     }
@@ -99,13 +73,24 @@ pub(crate) struct ScheduleArgs {
 }
 
 impl ScheduleArgs {
-    pub(crate) fn read(&self) -> Result<Schedule> {
-        self.schedule.as_ref().map_or(Ok(Schedule::none()), Schedule::read)
+    pub(crate) fn read(&self, lab: &Crewlab) -> Result<Schedule> {
+        self.schedule.as_ref().map_or(Ok(Schedule::none()), |path| read_schedule(lab, path))
     }
 
     pub(crate) fn words(&self) -> impl Iterator<Item = String> {
         self.schedule.iter().flat_map(|path| ["--schedule".to_owned(), word(path)])
     }
+}
+
+pub(crate) fn read_schedule(lab: &Crewlab, path: &Path) -> Result<Schedule> {
+    lab.read(path, FileKind::Schedule, Schedule::read)
+}
+
+/// For a command that takes a decider and no other flag of the families.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub(crate) struct DeciderArgs {
+    #[command(flatten)]
+    pub(crate) given: Given,
 }
 
 /// For a command that replays what a stranger stored.
@@ -117,8 +102,8 @@ pub(crate) struct TrustArgs {
 }
 
 impl TrustArgs {
-    pub(crate) fn options(self) -> Options {
-        let mut options = Options::default();
+    pub(crate) fn options(self, lab: &Crewlab) -> Options {
+        let mut options = lab.options();
         options.allow_long_run = self.allow_long_run;
         options
     }

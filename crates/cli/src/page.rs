@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
-use crewlab::{Kind, Moment, Outcome, Run, Verdict};
+use crewlab::{Kind, Moment, Outcome, Run, TimeUnit, Verdict};
 use crewlab_source::plain;
 
 /// The text that a command is printing.
@@ -80,14 +80,9 @@ impl<'a> Page<'a> {
     }
 
     pub(crate) fn moment(&mut self, kind: Kind, moment: &Moment) {
-        // A scenario's instants run to nine decimal places.
-        let width = if kind == Kind::Scenario { 15 } else { 8 };
-        self.line(format_args!(
-            "  {:width$}  {} {}",
-            kind.instant(moment.at),
-            moment.who,
-            moment.detail
-        ));
+        // Seconds run to nine decimal places.
+        let width = if kind.unit == TimeUnit::Nanosecond { 15 } else { 8 };
+        self.line(format_args!("  {:width$}  {}", kind.unit.instant(moment.at), moment.sentence()));
     }
 
     pub(crate) fn highlights(&mut self, kind: Kind, moments: &[Moment]) {

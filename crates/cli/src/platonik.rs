@@ -3,7 +3,9 @@
 use std::io::Write;
 use std::time::Instant;
 
-use crewlab::habitat::runs_started;
+use crewlab::{Crewlab, Example};
+use crewlab_engine::runs_started;
+use crewlab_habitat::family::{KIND, platonik};
 use serde_json::json;
 
 /// The causes that Platonik tells apart in every command.
@@ -26,6 +28,12 @@ pub(crate) fn code(code: &'static str, otherwise: &'static str) -> &'static str 
         _ if CODES.contains(&code) => code,
         _ => otherwise,
     }
+}
+
+/// The built-in habitats that Platonik could run.
+pub(crate) fn examples(lab: &Crewlab) -> Vec<Example> {
+    let fits = |it: &Example| it.kind == KIND && platonik::example(it.name, &lab.options()).is_ok();
+    lab.examples().into_iter().filter(fits).collect()
 }
 
 /// The last line of standard error.

@@ -1,16 +1,16 @@
 //! Opens any crewlab file as its model.
 //!
-//! [`open`] gives a [`Subject`]: a habitat, a scenario or a colony, all used in the same way.
-//! Running one under a [`Schedule`] gives a [`Run`], with verdicts and a receipt, and [`verify`]
-//! replays a receipt or a save from anyone. This crate does the I/O that the simulating crates leave out.
+//! A [`Crewlab`] is the [`Registry`] of crewlab's own families, with the files to find their inputs in. It
+//! opens a path as a [`Subject`], which is used in the same way whatever its model, and it verifies
+//! receipts and saves from anyone. [`Crewlab::with`] adds a family of your own.
 //!
-//! It re-exports the types that its own functions take and give. To name those further inside them,
-//! depend on the crate that defines them.
+//! This crate re-exports all of `crewlab-family`. What only one model can do is in that model's crate.
 //!
 //! ```
-//! use crewlab::{Case, Options, Outcome, Schedule};
+//! use crewlab::{Crewlab, Outcome, Schedule};
 //!
-//! let crew = crewlab::open("example:ports-calm", &Options::default())?;
+//! let lab = Crewlab::default();
+//! let crew = lab.open("example:ports-calm", &lab.options())?;
 //! assert_eq!(crew.run(&Schedule::none())?.outcome(), Outcome::Pass);
 //!
 //! let lost_report = Schedule::from_json(r#"[{"kind": "drop", "link": 44, "tick": 9}]"#)?;
@@ -18,48 +18,38 @@
 //! assert_eq!(broken.report.verdict("acknowledgment").unwrap().result, Outcome::Fail);
 //!
 //! // The receipt alone is enough to see the same thing.
-//! assert_eq!(Case::replay(&broken.receipt, &Options::default())?.run.report, broken.report);
+//! assert_eq!(lab.registry().replay(&broken.receipt, &lab.options())?.run.report, broken.report);
 //! # Ok::<(), crewlab::Error>(())
 //! ```
 
 mod check;
-pub mod colony;
-mod diff;
-mod error;
-pub mod evidence;
 mod examples;
-pub mod explore;
-mod family;
-mod form;
-pub mod habitat;
-mod input;
-mod kind;
-mod options;
-mod output;
-mod replay;
-mod run;
-mod saves;
-pub mod scenario;
-mod schedule;
-pub mod search;
+mod file_kind;
+mod files;
+mod open;
+mod page;
+mod stored;
 pub mod study;
-mod subject;
-pub mod view;
 
-pub use crewlab_model::{Moment, Outcome, Report, Verdict};
-pub use crewlab_receipt::Receipt;
-pub use crewlab_save::{Guard, RequestId};
-pub use crewlab_source::Diagnostic;
+use crewlab_colony::family::Colonies;
+use crewlab_family::gate::Task;
+pub use crewlab_family::*;
+use crewlab_habitat::family::Habitats;
+use crewlab_scenario::family::{Scenarios, check_genome};
 
-pub use check::{Checked, check};
-pub use diff::{Change, Diff, Side, diff};
-pub use error::{Error, Result};
-pub use examples::{Example, example, examples, starter};
-pub use kind::Kind;
-pub use options::Options;
-pub use output::{Output, create_file, write_file};
-pub use replay::{Verified, play, verify};
-pub use run::{Case, Run};
-pub use saves::Envelope;
-pub use schedule::Schedule;
-pub use subject::{Subject, open};
+pub use self::check::Checked;
+pub use self::file_kind::FileKind;
+pub use self::open::Crewlab;
+pub use self::stored::Verified;
+
+/// The families that come with crewlab.
+impl Default for Crewlab {
+    fn default() -> Self {
+        let families = Registry::default().with(Habitats).with(Scenarios).with(Colonies);
+        Self(
+            families
+                .with_worker(Task::Challenge, check_genome)
+                .with_worker(Task::Study, study::admit),
+        )
+    }
+}

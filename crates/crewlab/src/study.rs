@@ -4,16 +4,14 @@ use std::path::Path;
 
 use crewlab_habitat::Trial;
 use crewlab_source::{Diagnostic, Diagnostics, suggest};
-use crewlab_study::Brief;
-pub use crewlab_study::{
-    Admission, ArmResult, CaseResult, Phase, Practice, Slot, SlotState, Study, Submission, Summary,
-};
+use crewlab_study::Error::{NotAdmitted, Unfinished};
+use crewlab_study::{Brief, Study};
+use serde_json::json;
 
-use crate::form::Form;
-use crate::input::{EXAMPLE_PREFIX, Input, example_name};
-use crate::{Error, Options, Result, habitat};
-
-pub(crate) const BUILT_IN: [&str; 3] = ["ports", "first-answer", "construction"];
+use crate::file_kind::study_directory;
+use crate::files::{STUDIES, built_in};
+use crate::gate::{Claim, Job};
+use crate::{Crewlab, EXAMPLE_PREFIX, Error, FileKind, Outcome, Result, example_name};
 
 /// Opens the study in `directory`, which may also be given as its `study.toml`.
 ///
@@ -24,7 +22,10 @@ pub fn open(directory: impl AsRef<Path>) -> Result<Study> {
 }
 
 /// Reads what an author of one arm may look at.
-pub(crate) fn brief(directory: impl AsRef<Path>, arm: Option<&str>) -> Result<Brief> {
+///
+/// # Errors
+/// As [`open`], or when there is no such arm.
+pub fn brief(directory: impl AsRef<Path>, arm: Option<&str>) -> Result<Brief> {
     within(directory.as_ref(), |directory| Brief::open(directory, arm, &case))
 }
 
@@ -33,11 +34,7 @@ pub(crate) fn brief(directory: impl AsRef<Path>, arm: Option<&str>) -> Result<Br
 /// # Errors
 /// When `destination` is not empty, or cannot be written.
 pub fn create(destination: impl AsRef<Path>) -> Result<()> {
-    Ok(Study::create(
-        destination,
-        Input::built_in(Path::new("starters/study.toml"))?.source,
-        &case,
-    )?)
+    Ok(Study::create(destination, built_in(Path::new("starters/study.toml"))?.source, &case)?)
 }
 
 /// Copies a study with empty slots. `example:ports`, `example:first-answer` and `example:construction`
@@ -49,42 +46,60 @@ pub fn fork(study: impl AsRef<Path>, destination: impl AsRef<Path>) -> Result<()
     let Some(name) = example_name(study.as_ref()) else {
         return Ok(open(study)?.fork(destination)?);
     };
-    if !BUILT_IN.contains(&name) {
+    if !STUDIES.contains(&name) {
         let unknown = Diagnostic::error(
             "unknown_example",
             format!("there is no built-in study called `{name}`"),
         );
-        return Err(unknown.with_hint(suggest(name, BUILT_IN)).into());
+        return Err(unknown.with_hint(suggest(name, STUDIES)).into());
     }
     Ok(Study::create(
         destination,
-        Input::built_in(Path::new(&format!("studies/{name}.toml")))?.source,
+        built_in(Path::new(&format!("studies/{name}.toml")))?.source,
         &case,
     )?)
 }
 
-/// The study's directory, if `path` is one or is its protocol.
-pub(crate) fn directory_of(path: &Path) -> Option<&Path> {
-    const PROTOCOL: &str = "study.toml";
-    let directory = if path.ends_with(PROTOCOL) { path.parent()? } else { path };
-    let directory = if directory.as_os_str().is_empty() { Path::new(".") } else { directory };
-    directory.join(PROTOCOL).is_file().then_some(directory)
+/// The claim that a study follows from its record, and passed. One that failed can be admitted too.
+pub(crate) fn admit(Job { check, stage, .. }: &Job, claim: &mut Claim) -> Result<()> {
+    let admission = match open(stage.path(check.task().1)?)?.admit() {
+        Ok(admission) => admission,
+        Err(refusal @ (NotAdmitted { .. } | Unfinished)) => {
+            claim.object(Outcome::Fail, "study_not_admitted", refusal.to_string());
+            return Ok(());
+        }
+        Err(other) => return Err(other.into()),
+    };
+    let (summary, receipts) = (admission.summary, admission.receipts);
+    claim.inputs.insert("plan".into(), summary.plan.to_string());
+    claim.inputs.insert("record".into(), admission.record.to_string());
+    let winners = summary.arms.iter().map(|arm| (arm.name.clone(), json!(arm.selected)));
+    claim.note("selected", winners.collect::<serde_json::Map<_, _>>());
+    claim.explanation = format!("{} is admitted, from {receipts} receipts", summary.name);
+    claim.assumptions.push("cases: those of the study, and no others".to_owned());
+    if !summary.passed {
+        claim.object(Outcome::Fail, "study_failed", "it is admitted, and did not pass");
+    }
+    Ok(())
 }
 
 fn within<T>(path: &Path, open: impl Fn(&Path) -> Result<T, crewlab_study::Error>) -> Result<T> {
-    open(directory_of(path).unwrap_or(path)).map_err(|error| {
+    open(study_directory(path).unwrap_or(path)).map_err(|error| {
         let (error, name) = (Error::from(error), example_name(path).or(path.to_str()));
-        match name.filter(|name| BUILT_IN.contains(name) && !path.exists()) {
+        match name.filter(|name| STUDIES.contains(name) && !path.exists()) {
             Some(name) => {
                 let hint = format!("copy it with `crewlab study fork {EXAMPLE_PREFIX}{name} DIR`");
-                error.rehinted(hint)
+                error.with_hint(hint)
             }
-            None => error.mistaking(path, "a study", |form| form == Form::Study),
+            None => {
+                Crewlab::default().explain(error, path, "a study", |kind| kind == FileKind::Study)
+            }
         }
     })
 }
 
 fn case(path: &Path, contract: Option<&str>) -> Result<Trial, Diagnostics> {
-    let options = Options { contract: contract.map(str::to_owned), ..Options::default() };
-    habitat::open(path, &options).map_err(|error| Diagnostics(error.diagnostics().to_vec()))
+    let lab = Crewlab::default();
+    lab.habitat(path, &lab.options().with("contract", contract))
+        .map_err(|error| Diagnostics(error.diagnostics().to_vec()))
 }

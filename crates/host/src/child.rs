@@ -53,6 +53,10 @@ impl Child {
         self.process.stdin.take().zip(self.process.stdout.take())
     }
 
+    pub(crate) fn errors(&mut self) -> Option<process::ChildStderr> {
+        self.process.stderr.take()
+    }
+
     /// How it ended, or nothing if it is still running after `limit`.
     #[expect(clippy::disallowed_methods, reason = "a program that hangs must be given up on")]
     pub fn wait(&mut self, limit: Duration) -> Option<ExitStatus> {

@@ -7,9 +7,10 @@ use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 
+use crewlab_family::Program;
 use tempfile::TempDir;
 
-use crate::{Child, Confinement, StartError};
+use crate::{Child, Confinement, StartError, program};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
 const LAST_WORDS_BYTES_MAX: u64 = 400;
@@ -35,19 +36,24 @@ impl Guest {
         directory: &Path,
         mut confinement: Option<Confinement>,
     ) -> Result<Self, StartError> {
-        let (output, temporary) = (tempfile::tempfile()?, tempfile::tempdir()?);
-        let inherited = INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
-        let mut command = Command::new(words.first().map_or("", String::as_str));
-        (command.args(words.iter().skip(1)).current_dir(directory))
-            .env_clear()
-            .envs(inherited)
-            .envs(["TMPDIR", "TEMP"].map(|name| (name, temporary.path())))
-            .stdin(Stdio::null())
-            .stdout(output.try_clone()?)
-            .stderr(output.try_clone()?);
-        confinement.iter_mut().for_each(|limits| limits.writes.push(temporary.path().to_owned()));
+        let (mut command, temporary) = isolated(words, directory, &mut confinement)?;
+        let output = tempfile::tempfile()?;
+        command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output.try_clone()?);
         let child = Child::spawn(command, confinement.as_ref())?;
         Ok(Self { child, output, _temporary: temporary })
+    }
+
+    /// As [`start`](Self::start), for a program that a model's family talks to.
+    ///
+    /// # Errors
+    /// As that.
+    pub fn program(
+        words: &[String],
+        directory: &Path,
+        mut confinement: Option<Confinement>,
+    ) -> Result<Program, StartError> {
+        let (command, temporary) = isolated(words, directory, &mut confinement)?;
+        program::piped(command, confinement.as_ref(), Some(temporary))
     }
 
     /// How it ended, or nothing if it is still running when `is_enough` says so.
@@ -68,6 +74,19 @@ impl Guest {
         (&self.output).take(LAST_WORDS_BYTES_MAX).read_to_end(&mut tail).ok()?;
         Some(String::from_utf8_lossy(&tail).trim().lines().last()?.trim().to_owned())
     }
+}
+
+fn isolated(
+    words: &[String],
+    directory: &Path,
+    confinement: &mut Option<Confinement>,
+) -> io::Result<(Command, TempDir)> {
+    let (mut command, temporary) = (program::command(words), tempfile::tempdir()?);
+    let inherited = INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
+    command.current_dir(directory).env_clear().envs(inherited);
+    command.envs(["TMPDIR", "TEMP"].map(|name| (name, temporary.path())));
+    confinement.iter_mut().for_each(|limits| limits.writes.push(temporary.path().to_owned()));
+    Ok((command, temporary))
 }
 
 /// An address of this machine on which nothing listens yet.

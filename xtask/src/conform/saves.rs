@@ -3,9 +3,11 @@
 use std::fs;
 use std::path::Path;
 
-use crewlab::habitat::saves::{self, Saves, Standing};
-use crewlab::habitat::{Trial, runs_started};
-use crewlab::{Guard, Options, Schedule};
+use crewlab::{Crewlab, Schedule};
+use crewlab_engine::runs_started;
+use crewlab_habitat::Trial;
+use crewlab_habitat::family::saves;
+use crewlab_habitat::save::{Guard, Saves, Standing};
 use crewlab_platonik::Hash;
 use serde_json::{Value, json};
 
@@ -76,7 +78,9 @@ pub(super) fn check_walkthrough(shared: &Path, tally: &mut Tally) -> Result<()> 
     let mut expect =
         |what, recorded: Value, ours: Value| tally.field(WORLD, what, &recorded, &ours);
 
-    saves::init(platonik(), &a, &directory.join(WORLD), &Options::default(), &Schedule::none())?;
+    let lab = Crewlab::default();
+    let open = |file: &_, options: &_| lab.habitat(file, options);
+    saves::init(platonik(), &a, (&directory.join(WORLD), &lab.options()), &Schedule::none(), open)?;
     expect("the phase at tick 0", json!("in_progress"), ports(&a)?["phase"].take());
     let mut handed = json!(advance(&a, 24, 0, "first-handoff")?.platonik_report());
     let grade = ports(&a)?;
@@ -107,12 +111,19 @@ fn advance(save: &Path, until: u32, revision: u64, id: &str) -> Result<Standing>
 }
 
 fn ports(save: &Path) -> Result<Value> {
-    Ok(json!(saves::grade(platonik(), save, "ports")?.1))
+    Ok(json!(
+        saves::grade(
+            platonik(),
+            save,
+            &Crewlab::default().options().with("contract", Some("ports"))
+        )?
+        .1
+    ))
 }
 
 fn transfer(from: &Path, to: &Path, as_platonik: bool) -> Result<Standing> {
     let export = if as_platonik { Saves::export_platonik } else { Saves::export };
     let file = from.with_extension("bundle");
     fs::write(&file, export(platonik(), from)?)?;
-    Ok(saves::import(platonik(), &file, to, &Options::default())?)
+    Ok(saves::import(platonik(), &file, to, &Crewlab::default().options())?)
 }

@@ -6,7 +6,8 @@
 use std::fs;
 use std::path::Path;
 
-use crewlab::study::{self, CaseResult, Summary};
+use crewlab::study;
+use crewlab_study::{ArmResult, CaseResult, Summary};
 use serde_json::{Value, json};
 
 use super::habitat::{STUDIES, Study};
@@ -159,7 +160,7 @@ impl Recorded {
             let slots = arms
                 .flat_map(|arm| arm.slots.iter().map(move |slot| (arm, slot)))
                 .filter(|(_, slot)| slot.sequence == candidate["sequence"]);
-            let transfer = |arm: &'a study::ArmResult, sequence| {
+            let transfer = |arm: &'a ArmResult, sequence| {
                 arm.transfer.iter().filter(move |_| arm.selected == Some(sequence))
             };
             return slots

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use crewlab::habitat::ProgramReport;
-use crewlab::{Diagnostic, Outcome, Result};
+use crewlab::{Checked, Crewlab, Diagnostic, Outcome, Result};
+use crewlab_habitat::family::Opened;
 use crewlab_source::Severity;
+use crewlab_worldfile::ProgramReport;
 use serde_json::json;
 
 use crate::inputs::InputArgs;
@@ -39,19 +40,20 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+    pub(crate) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
         let mut valid = Vec::new();
         let mut problems: Vec<Diagnostic> = Vec::new();
         let mut is_refused = false;
         for file in &self.files {
-            match crewlab::check(file, &self.input.options()) {
+            match lab.check(file, &self.input.options(lab)) {
                 Ok(checked) => {
-                    let warnings = checked.warnings();
+                    let (warnings, kind) =
+                        (checked.warnings.clone(), checked.subject.as_ref().map(|it| it.kind()));
                     is_refused |=
                         warnings.iter().any(|one| self.strict || one.severity == Severity::Error);
                     problems.extend(warnings.iter().cloned());
-                    let programs = self.expand.then(|| checked.programs());
-                    valid.push((file, checked.kind(), checked.summary(), warnings, programs));
+                    let programs = self.expand.then(|| programs(&checked));
+                    valid.push((file, kind, checked.summary, warnings, programs));
                 }
                 Err(error) => {
                     is_refused = true;
@@ -84,6 +86,13 @@ impl Args {
         })?;
         Ok(Exit::Worked)
     }
+}
+
+fn programs(checked: &Checked) -> Vec<ProgramReport> {
+    let habitat = checked.subject.as_ref().and_then(|subject| subject.downcast::<Opened>());
+    let scripts =
+        checked.scripts.iter().map(|(name, script)| ProgramReport::of_script(name, script));
+    habitat.map_or_else(|| scripts.collect(), Opened::programs)
 }
 
 fn expansion(page: &mut Page<'_>, program: &ProgramReport) {

@@ -1,12 +1,11 @@
 //! `crewlab completions`.
 
-use clap::CommandFactory;
 use clap_complete::Shell;
-use crewlab::Result;
+use crewlab::{Crewlab, Result};
 use serde_json::json;
 
 use crate::ui::{Format, Ui};
-use crate::{Cli, Exit};
+use crate::{Exit, definition};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -22,10 +21,10 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+    pub(crate) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
         // The generator panics when a write fails, so it never writes to a pipe.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "crewlab", &mut script);
+        clap_complete::generate(self.shell, &mut definition(lab), "crewlab", &mut script);
         match ui.format() {
             Format::Text => ui.raw(|out| out.write_all(&script))?,
             _ => ui.json(&json!({

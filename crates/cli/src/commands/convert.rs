@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
-use crewlab::Result;
+use crewlab::{Crewlab, FileKind, Result};
+use crewlab_habitat::family::{Converted, KIND, convert};
 
 use crate::Exit;
+use crate::errors::usage;
 use crate::inputs::InputArgs;
-use crate::outputs::protect;
+use crate::outputs::{protect, write_file};
 use crate::page::word;
 use crate::ui::Ui;
 
@@ -33,9 +35,11 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+    pub(crate) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
         protect(&self.input.files([&self.file]), [&self.out])?;
-        let converted = crewlab::habitat::convert(&self.file, &self.out, &self.input.options())?;
+        let (bytes, converted) = (self.convert(lab))
+            .map_err(|error| lab.explain(error, &self.file, "a habitat", FileKind::is_model))?;
+        write_file(&self.out, &bytes)?;
         let output = word(&self.out);
         ui.show("crewlab-convert-v1", &converted, |page| {
             page.line(format_args!("Wrote {output}: {}", converted.experiment_hash));
@@ -48,5 +52,15 @@ impl Args {
             page.next(["run", &output]);
         })?;
         Ok(Exit::Worked)
+    }
+
+    fn convert(&self, lab: &Crewlab) -> Result<(Vec<u8>, Converted)> {
+        let input = lab.options().host.read(&self.file)?;
+        let kind = lab.registry().family_of(&input)?.kind();
+        if kind != KIND {
+            let message = format!("this is a {kind}, which has only one form");
+            return Err(usage(message, "`convert` is for habitats").in_file(input.source.name()));
+        }
+        convert(&input, &self.out, &self.input.habitat_options(lab)?)
     }
 }

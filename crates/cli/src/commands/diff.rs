@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::path::PathBuf;
 
-use crewlab::{Change, Diff, Kind, Outcome, Result, Schedule, Side};
+use crewlab::{Change, Crewlab, Diff, Kind, Outcome, Result, Schedule, Side};
 
 use crate::Exit;
 use crate::inputs::{InputArgs, ScheduleArgs};
@@ -37,9 +37,9 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
-        let a = crewlab::play(&self.a, &self.input.options(), Schedule::none())?;
-        let b = crewlab::play(&self.b, &self.input.options(), self.faults.read()?)?;
+    pub(crate) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
+        let a = lab.play(&self.a, &self.input.options(lab), Schedule::none())?;
+        let b = lab.play(&self.b, &self.input.options(lab), self.faults.read(lab)?)?;
         let diff = crewlab::diff(&a, &b, self.limit)?;
         ui.show("crewlab-diff-v1", &diff, |page| self.tell(page, a.subject.kind(), &diff))?;
         Ok(Exit::Worked)
@@ -51,7 +51,7 @@ impl Args {
             Some(at) => page.headline(
                 Outcome::Unknown,
                 "DIFFERENT",
-                format_args!("{runs} part at {}", kind.instant(at)),
+                format_args!("{runs} part at {}", kind.unit.instant(at)),
             ),
             None if diff.differs => page.headline(
                 Outcome::Unknown,
@@ -62,10 +62,7 @@ impl Args {
         }
         page.table(diff.moments.iter().map(|(side, moment)| {
             let sign = if *side == Side::A { "-" } else { "+" };
-            [
-                format!("{sign} {}", kind.instant(moment.at)),
-                format!("{} {}", moment.who, moment.detail),
-            ]
+            [format!("{sign} {}", kind.unit.instant(moment.at)), moment.sentence()]
         }));
         if diff.moments_left_out > 0 {
             page.line(format_args!(

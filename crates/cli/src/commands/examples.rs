@@ -1,7 +1,7 @@
 //! `crewlab examples` and `crewlab example`.
 
-use crewlab::Result;
-use crewlab::habitat::platonik;
+use crewlab::{Crewlab, Result};
+use crewlab_habitat::family::platonik;
 use serde_json::json;
 
 use crate::Exit;
@@ -13,14 +13,14 @@ use crate::ui::{Format, Ui};
 pub(crate) struct List {}
 
 impl List {
-    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+    pub(crate) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
         if ui.format() == Format::Platonik {
             ui.json(
-                &json!({ "schema": "platonik-examples-v1", "examples": platonik::examples() }),
+                &json!({ "schema": "platonik-examples-v1", "examples": Vec::from_iter(crate::platonik::examples(lab).iter().map(|it| it.name)) }),
             )?;
             return Ok(Exit::Worked);
         }
-        let examples = crewlab::examples();
+        let examples = lab.examples();
         ui.show("crewlab-examples-v1", &json!({ "examples": examples }), |page| {
             for group in examples.chunk_by(|a, b| a.kind == b.kind) {
                 page.line(format_args!("{} (.{})", group[0].kind, group[0].extension));
@@ -47,11 +47,11 @@ pub(crate) struct Print {
 }
 
 impl Print {
-    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+    pub(crate) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
         if ui.format() == Format::Platonik {
-            return ui.json(&platonik::example(&self.name)?).map(|()| Exit::Worked);
+            return ui.json(&platonik::example(&self.name, &lab.options())?).map(|()| Exit::Worked);
         }
-        let text = crewlab::example(&self.name)?;
+        let text = lab.example(&self.name)?;
         match ui.format() {
             Format::Text => ui.raw(|out| out.write_all(text.as_bytes()))?,
             _ => ui.json(

@@ -2,11 +2,14 @@
 
 use std::path::PathBuf;
 
-use crewlab::scenario::{self, Challenge, Transfer};
-use crewlab::{Outcome, Result, Schedule};
+use crewlab::{Crewlab, Diagnostic, FileKind, Outcome, Result};
+use crewlab_scenario::family::{self as scenario, KIND};
+use crewlab_scenario::{Challenge, Transfer};
+use crewlab_source::Source;
 
 use crate::Exit;
-use crate::inputs::InputArgs;
+use crate::inputs::{InputArgs, read_schedule};
+use crate::outputs::{Output, write_file};
 use crate::page::{Page, word};
 use crate::ui::Ui;
 
@@ -69,21 +72,23 @@ pub(crate) struct ChallengeArgs {
 }
 
 impl Command {
-    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+    pub(crate) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
         match self {
-            Self::Extract(args) => args.execute(ui),
-            Self::Challenge(args) => args.execute(ui),
+            Self::Extract(args) => args.execute(lab, ui),
+            Self::Challenge(args) => args.execute(lab, ui),
         }
     }
 }
 
 impl ExtractArgs {
-    fn execute(self, ui: &Ui) -> Result<Exit> {
+    fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
         self.input.protect([&self.file, &self.schedule], [&self.out])?;
-        crewlab::Output::Genome.check([&self.out])?;
-        let (options, schedule) = (self.input.options(), Schedule::read(&self.schedule)?);
-        let genome = scenario::extract(&self.file, &options, &schedule, self.verdict.as_deref())?;
-        crewlab::write_file(&self.out, format!("{:#}\n", serde_json::json!(genome)).as_bytes())?;
+        Output::Genome.check([&self.out])?;
+        let (options, schedule) = (self.input.options(lab), read_schedule(lab, &self.schedule)?);
+        let opened = lab.open_as(KIND, &self.file, &options)?;
+        let genome =
+            scenario::extract(&opened, (&self.file, &options), &schedule, self.verdict.as_deref())?;
+        write_file(&self.out, format!("{:#}\n", serde_json::json!(genome)).as_bytes())?;
         ui.show("crewlab-genome-v1", &genome, |page| {
             page.headline(Outcome::Pass, "EXTRACTED", &genome.id);
             page.line(format_args!(
@@ -97,16 +102,20 @@ impl ExtractArgs {
 }
 
 impl ChallengeArgs {
-    fn execute(self, ui: &Ui) -> Result<Exit> {
+    fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
         let scenarios = || [&self.scenario].into_iter().chain(&self.immune);
         self.input.protect(scenarios().chain([&self.genome]), &self.out)?;
-        crewlab::Output::Schedule.check(&self.out)?;
-        let found =
-            scenario::challenge(&self.genome, &self.scenario, &self.immune, &self.input.options())?;
+        Output::Schedule.check(&self.out)?;
+        let parse = |source: &Source| Ok::<_, Diagnostic>((source.json()?, source.clone()));
+        let (genome, options) =
+            (lab.read(&self.genome, FileKind::Genome, parse)?, self.input.options(lab));
+        let opened = scenarios().map(|path| lab.open_as(KIND, path, &options));
+        let opened = opened.collect::<Result<Vec<_>>>()?;
+        let found = scenario::challenge(genome, &opened[0], &opened[1..])?;
         let out = self.out.as_ref().filter(|_| found.primary.reproduced);
         if let Some(out) = out {
             let schedule = serde_json::json!(found.primary.instantiated_schedule);
-            crewlab::write_file(out, format!("{schedule:#}\n").as_bytes())?;
+            write_file(out, format!("{schedule:#}\n").as_bytes())?;
         }
         ui.show("crewlab-challenge-v1", &found, |page| {
             for (file, challenge) in

@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
-use crewlab::scenario::{self, Layout};
-use crewlab::{Outcome, Result};
+use crewlab::{Crewlab, FileKind, Outcome, Result};
+use crewlab_scenario::log::{self, Layout};
+use crewlab_source::Source;
 use serde_json::json;
 
 use crate::Exit;
+use crate::outputs::create_file;
 use crate::page::word;
 use crate::ui::{Format, Ui};
 
@@ -52,12 +54,15 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+    pub(crate) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
         let mut layout = Layout::default();
         (layout.time, layout.time_unit, layout.decimal_comma) =
             (self.time, self.time_unit, self.decimal_comma);
         (layout.kind, layout.source, layout.id) = (self.kind, self.source, self.id);
-        let text = scenario::import(&self.log, &layout)?;
+        // A log can look like any text, but `habitat import` has the same name.
+        let takes = |kind: FileKind| !kind.is_replayable() && kind != FileKind::PlatonikBundle;
+        let text = (Source::read(&self.log).and_then(|log| log::import(&log, &layout)))
+            .map_err(|problem| lab.explain(problem.into(), &self.log, "an event log", takes))?;
         let Some(out) = self.out else {
             match ui.format() {
                 Format::Text => ui.raw(|out| out.write_all(text.as_bytes()))?,
@@ -66,7 +71,7 @@ impl Args {
             return Ok(Exit::Worked);
         };
         // The file is meant to be edited, so a second import must not wipe it.
-        crewlab::create_file(&out, text.as_bytes())?;
+        create_file(&out, text.as_bytes())?;
         ui.show("crewlab-import-v1", &json!({"file": word(&out)}), |page| {
             page.headline(
                 Outcome::Pass,

@@ -12,7 +12,7 @@ mod genome;
 mod habitat;
 mod import;
 mod inspect;
-mod new;
+pub(crate) mod new;
 mod run;
 mod search;
 mod shrink;
@@ -22,7 +22,7 @@ mod trace;
 mod verify;
 mod view;
 
-use crewlab::Result;
+use crewlab::{Crewlab, Result};
 
 use crate::Exit;
 use crate::ui::Ui;
@@ -56,30 +56,30 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+    pub(crate) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
         match self {
-            Self::Examples(args) => args.execute(ui),
-            Self::Example(args) => args.execute(ui),
-            Self::New(args) => args.execute(ui),
-            Self::Check(args) => args.execute(ui),
-            Self::Convert(args) => args.execute(ui),
-            Self::Run(args) => args.execute(ui),
-            Self::Verify(args) => args.execute(ui),
-            Self::Inspect(args) => args.execute(ui),
-            Self::Diff(args) => args.execute(ui),
-            Self::View(args) => args.execute(ui),
-            Self::Habitat(command) => command.execute(ui),
-            Self::Explore(args) => args.execute(ui),
-            Self::Shrink(args) => args.execute(ui),
-            Self::Genome(command) => command.execute(ui),
-            Self::Import(args) => args.execute(ui),
-            Self::Trace(args) => args.execute(ui),
-            Self::Colony(command) => command.execute(ui),
-            Self::Search(args) => args.execute(ui),
-            Self::Sweep(args) => args.execute(ui),
-            Self::Evidence(args) => args.execute(ui),
+            Self::Examples(args) => args.execute(lab, ui),
+            Self::Example(args) => args.execute(lab, ui),
+            Self::New(args) => args.execute(lab, ui),
+            Self::Check(args) => args.execute(lab, ui),
+            Self::Convert(args) => args.execute(lab, ui),
+            Self::Run(args) => args.execute(lab, ui),
+            Self::Verify(args) => args.execute(lab, ui),
+            Self::Inspect(args) => args.execute(lab, ui),
+            Self::Diff(args) => args.execute(lab, ui),
+            Self::View(args) => args.execute(lab, ui),
+            Self::Habitat(command) => command.execute(lab, ui),
+            Self::Explore(args) => args.execute(lab, ui),
+            Self::Shrink(args) => args.execute(lab, ui),
+            Self::Genome(command) => command.execute(lab, ui),
+            Self::Import(args) => args.execute(lab, ui),
+            Self::Trace(args) => args.execute(lab, ui),
+            Self::Colony(command) => command.execute(lab, ui),
+            Self::Search(args) => args.execute(lab, ui),
+            Self::Sweep(args) => args.execute(lab, ui),
+            Self::Evidence(args) => args.execute(lab, ui),
             Self::Study(args) => args.execute(ui),
-            Self::Completions(args) => args.execute(ui),
+            Self::Completions(args) => args.execute(lab, ui),
         }
     }
 

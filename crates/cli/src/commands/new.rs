@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
-use crewlab::{Kind, Result};
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use crewlab::{Crewlab, Result};
 use serde_json::json;
 
 use crate::Exit;
+use crate::outputs::create_file;
 use crate::page::word;
 use crate::ui::Ui;
 
@@ -21,35 +23,36 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
     /// What to start
-    #[arg(ignore_case = true)]
-    kind: Starter,
+    #[arg(ignore_case = true, index = 1)]
+    kind: String,
 
     /// Where to write it; nothing is overwritten
+    #[arg(index = 2)]
     path: PathBuf,
 }
 
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
-enum Starter {
-    #[value(alias = "habitat")]
-    World,
-    Scenario,
-    Colony,
-    /// A directory
-    Study,
+/// Has the command offer what `lab` can start.
+pub(crate) fn offer(new: clap::Command, lab: &Crewlab) -> clap::Command {
+    let models = lab.starters().map(|(name, _)| match name {
+        "habitat" => PossibleValue::new("world").alias(name),
+        _ => PossibleValue::new(name),
+    });
+    let kinds =
+        PossibleValuesParser::new(models.chain([PossibleValue::new("study").help("A directory")]));
+    new.mut_arg("kind", |kind| kind.value_parser(kinds))
 }
 
 impl Args {
-    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
-        let kind = match self.kind {
-            Starter::World => Kind::Habitat,
-            Starter::Scenario => Kind::Scenario,
-            Starter::Colony => Kind::Colony,
-            Starter::Study => {
+    pub(crate) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
+        let text = match self.kind.to_lowercase().as_str() {
+            "study" => {
                 crewlab::study::create(&self.path)?;
                 return super::study::created(ui, &self.path);
             }
+            "world" => lab.starter("habitat", &self.path)?,
+            kind => lab.starter(kind, &self.path)?,
         };
-        crewlab::create_file(&self.path, crewlab::starter(kind, &self.path)?.as_bytes())?;
+        create_file(&self.path, text.as_bytes())?;
         let path = word(&self.path);
         ui.show("crewlab-new-v1", &json!({ "path": path }), |page| {
             page.line(format_args!("Wrote {path}"));

@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use crewlab::evidence::junit_of_run;
-use crewlab::habitat::platonik;
-use crewlab::{Outcome, Output, Result};
+use crewlab::{Crewlab, Outcome, Result};
+use crewlab_evidence::junit;
+use crewlab_habitat::family::platonik;
 
 use crate::Exit;
 use crate::errors::usage;
 use crate::inputs::{InputArgs, ScheduleArgs};
+use crate::outputs::{Output, write_file};
 use crate::page::word;
 use crate::ui::{Format, Ui};
 
@@ -41,29 +42,28 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+    pub(crate) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
         if ui.format() == Format::Platonik {
-            return self.as_platonik(ui);
+            return self.as_platonik(lab, ui);
         }
         let inputs = self.faults.schedule.iter().chain([&self.file]);
         self.input.protect(inputs, self.receipt.iter().chain(&self.junit))?;
         Output::Receipt.check(&self.receipt)?;
         Output::Junit.check(&self.junit)?;
-        let options = self.input.options();
-        let subject = crewlab::open(&self.file, &options)?;
-        let run = subject.run(&self.faults.read()?)?;
+        let subject = lab.open(&self.file, &self.input.options(lab))?;
+        let run = subject.run(&self.faults.read(lab)?)?;
         if let Some(out) = &self.receipt {
-            crewlab::write_file(out, &run.receipt.to_bytes())?;
+            write_file(out, &run.receipt.to_bytes())?;
         }
         if let Some(out) = &self.junit {
-            crewlab::write_file(out, junit_of_run(&word(&self.file), &run).as_bytes())?;
+            write_file(out, junit::write(&word(&self.file), &run.report.verdicts).as_bytes())?;
         }
         ui.show("crewlab-run-v1", &run, |page| {
             page.run(&self.file, subject.kind(), &run);
             match (&self.receipt, run.outcome()) {
                 (Some(out), _) => page.next(["verify", &word(out)]),
                 // Any other command would ask the pawns anew, and tell of another run.
-                (None, _) if options.decider.is_some() => {}
+                (None, _) if subject.asks_anew() => {}
                 (None, Outcome::Pass) => page.next(self.input.words("explore", &self.file)),
                 (None, _) => page.next(
                     self.input.words("inspect", &self.file).into_iter().chain(self.faults.words()),
@@ -73,13 +73,13 @@ impl Args {
         Ok(run.outcome().into())
     }
 
-    fn as_platonik(&self, ui: &Ui) -> Result<Exit> {
+    fn as_platonik(&self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
         if self.receipt.is_some() || self.junit.is_some() || self.faults.schedule.is_some() {
             let hint = "leave out --receipt, --junit and --schedule, or --format platonik";
             return Err(usage("Platonik prints its receipt, and has no faults", hint));
         }
         let (receipt, text) =
-            platonik::run(&platonik::experiment(&self.file, &self.input.options())?)?;
+            platonik::run(&platonik::experiment(&self.file, &self.input.habitat_options(lab)?)?)?;
         ui.raw(|out| out.write_all(&text))?;
         Ok(Outcome::of(receipt.result.outcome.passed).into())
     }

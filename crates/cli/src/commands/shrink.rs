@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
-use crewlab::explore::{Shrunk, schedule_file};
-use crewlab::{Outcome, Result, Schedule, Subject};
+use crewlab::{Crewlab, Outcome, Result, Shrunk, Subject};
 
+use super::explore::kept::schedule_file;
 use super::explore::report::faults;
 use super::explore::story::Narrator;
 use crate::Exit;
 use crate::budget::BudgetArgs;
-use crate::inputs::InputArgs;
+use crate::inputs::{InputArgs, read_schedule};
+use crate::outputs::{Output, write_file};
 use crate::page::{Page, word};
 use crate::ui::Ui;
 
@@ -45,27 +46,28 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+    pub(crate) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
         self.input.protect([&self.file, &self.schedule], &self.out)?;
-        crewlab::Output::Schedule.check(&self.out)?;
-        let subject = crewlab::open(&self.file, &self.input.options())?;
-        let schedule = Schedule::read(&self.schedule)?;
+        Output::Schedule.check(&self.out)?;
+        let subject = lab.open(&self.file, &self.input.options(lab))?;
+        let schedule = read_schedule(lab, &self.schedule)?;
         let shrunk = self
             .budget
             .watch(|limits| subject.shrink(&schedule, self.verdict.as_deref(), limits))?;
         if let Some(out) = &self.out {
-            crewlab::write_file(out, schedule_file(&shrunk.schedule).as_bytes())?;
+            write_file(out, schedule_file(&shrunk.schedule).as_bytes())?;
         }
-        ui.show("crewlab-shrink-v1", &shrunk, |page| self.tell(page, &subject, &shrunk))?;
+        ui.show("crewlab-shrink-v1", &shrunk, |page| self.tell(page, &*subject, &shrunk))?;
         Ok(if shrunk.minimal { Exit::Worked } else { Exit::Undecided })
     }
 
-    fn tell(&self, page: &mut Page<'_>, subject: &Subject, shrunk: &Shrunk) {
+    fn tell(&self, page: &mut Page<'_>, subject: &dyn Subject, shrunk: &Shrunk) {
         let (outcome, remark) = match shrunk.minimal {
             true => (Outcome::Pass, "none can be removed"),
             false => (Outcome::Unknown, "fewer may do"),
         };
-        let (before, after) = (faults(shrunk.faults_before), shrunk.schedule.len());
+        let (before, after) =
+            (faults(shrunk.faults_before), shrunk.faults.unwrap_or(shrunk.schedule.len()));
         let gist = format!("{}: from {before} to {after}; {remark}", self.schedule.display());
         page.headline(outcome, "SHRUNK", gist);
         shrunk.schedule.iter().for_each(|fault| page.line(format_args!("   {fault}")));

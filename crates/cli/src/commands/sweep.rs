@@ -2,15 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use crewlab::Result;
-use crewlab::explore::Shard;
-use crewlab::search::{Axis, Budget, Sweep};
+use crewlab::{Crewlab, Result};
+use crewlab_explore::Shard;
+use crewlab_habitat::family::faults_of;
+use crewlab_search::{Axis, Budget, Sweep};
 use crewlab_source::{Source, counted};
 use serde_json::json;
 
 use crate::Exit;
 use crate::budget::{ThreadArgs, bar};
 use crate::inputs::{InputArgs, ScheduleArgs};
+use crate::outputs::{Output, write_file};
 use crate::page::word;
 use crate::ui::{Format, Ui};
 
@@ -65,12 +67,12 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+    pub(crate) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
         let inputs = self.file.iter().chain(&self.merge).chain(&self.schedule.schedule);
         self.input.protect(inputs, &self.out)?;
-        crewlab::Output::Sweep.check(&self.out)?;
+        Output::Sweep.check(&self.out)?;
         let csv = match &self.file {
-            Some(file) => self.sweep(file)?,
+            Some(file) => self.sweep(lab, file)?,
             None => {
                 let shards = self.merge.iter().map(|path| Source::read(path));
                 Sweep::merge(&shards.collect::<Result<Vec<_>, _>>()?)?
@@ -79,7 +81,7 @@ impl Args {
         let runs = csv.lines().count() - 1 - usize::from(self.shard.is_some());
         match &self.out {
             Some(out) => {
-                crewlab::write_file(out, csv.as_bytes())?;
+                write_file(out, csv.as_bytes())?;
                 let body = json!({"runs": runs, "out": out.to_string_lossy()});
                 ui.show("crewlab-sweep-v1", &body, |page| {
                     page.line(format_args!(
@@ -95,10 +97,11 @@ impl Args {
         Ok(Exit::Worked)
     }
 
-    fn sweep(&self, file: &Path) -> Result<String> {
+    fn sweep(&self, lab: &Crewlab, file: &Path) -> Result<String> {
         let axes = self.set.iter().chain(&self.seeds).cloned().collect();
-        let sweep =
-            crewlab::search::sweep(file, &self.input.options(), &self.schedule.read()?, axes)?;
+        let (schedule, trial) =
+            (self.schedule.read(lab)?, lab.habitat(file, &self.input.options(lab))?);
+        let sweep = Sweep::new(trial.clone(), faults_of(&schedule, &trial)?, axes)?;
         let budget = self.threads.count().into_iter().fold(Budget::default(), Budget::threads);
         let bar = bar(sweep.runs());
         let csv = sweep.to_csv(self.shard, &budget, |done| bar.set_position(done));

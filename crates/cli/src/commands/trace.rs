@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use crewlab::Result;
+use crewlab::{Crewlab, Result};
+use crewlab_scenario::family::{KIND, Opened};
 
 use crate::Exit;
 use crate::inputs::{InputArgs, ScheduleArgs};
@@ -23,9 +24,10 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
-        let case = crewlab::play(&self.file, &self.input.options(), self.faults.read()?)?;
-        let trace = crewlab::scenario::trace(&case)?;
+    pub(crate) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
+        let case = lab.play(&self.file, &self.input.options(lab), self.faults.read(lab)?)?;
+        let trace = Crewlab::expect::<Opened>(KIND, case.subject)?
+            .with_run(&case.schedule, |run| run.trace())?;
         match ui.format() {
             Format::Text => ui.json(&trace)?,
             _ => ui.show("crewlab-trace-v1", &trace, |_| ())?,

@@ -1,15 +1,20 @@
 //! `crewlab verify`.
 
+use std::any::Any;
 use std::path::{Path, PathBuf};
 
-use crewlab::habitat::platonik;
-use crewlab::{Options, Result, Run, Verified};
+use crewlab::{Crewlab, Options, Proof, Result, Verified};
+use crewlab_colony::family::Live;
+use crewlab_habitat::family::platonik;
+use crewlab_habitat::save::Standing;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{colony, habitat};
+use super::explore;
 use crate::Exit;
 use crate::inputs::InputArgs;
+use crate::page::word;
+use crate::saves::{colony, habitat};
 use crate::ui::{Format, Ui};
 
 /// Replay a receipt or a save from anyone, then audit and grade the replay
@@ -20,7 +25,7 @@ Examples:
   crewlab verify harbour.bundle
   crewlab verify platonik-receipt.json --contract ports")]
 pub(crate) struct Args {
-    /// A receipt (ours or Platonik's), a save, a bundle, or - for standard input
+    /// A receipt (ours or Platonik's), a save, a bundle, a proof, or - for standard input
     receipt: PathBuf,
 
     #[command(flatten)]
@@ -28,32 +33,52 @@ pub(crate) struct Args {
 }
 
 #[derive(Serialize)]
-struct Json<'a> {
+struct Json<T> {
     verified: bool,
     #[serde(flatten)]
-    run: &'a Run,
+    found: T,
 }
 
 impl Args {
-    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
-        let options = self.input.options();
+    pub(crate) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
         if ui.format() == Format::Platonik {
-            ui.json(&platonik::verify(&self.receipt, &options)?.verification())?;
+            ui.json(
+                &platonik::verify(&self.receipt, &self.input.habitat_options(lab)?)?.verification(),
+            )?;
             return Ok(Exit::Worked);
         }
-        show(ui, &self.receipt, &options, self.input.words("inspect", &self.receipt))
+        show(
+            lab,
+            ui,
+            &self.receipt,
+            &self.input.options(lab),
+            self.input.words("inspect", &self.receipt),
+        )
     }
 }
 
 /// Verifies and prints, and suggests the command `next`.
-pub(super) fn show(ui: &Ui, receipt: &Path, options: &Options, next: Vec<String>) -> Result<Exit> {
-    let case = match crewlab::verify(receipt, options)? {
-        Verified::Receipt(case) => case,
-        Verified::Habitat(standing) => return habitat::show::verified(ui, receipt, &standing),
-        Verified::Colony(status) => return colony::show::status(ui, receipt, &status, &[]),
-        _ => unreachable!("this command is released with the library"),
+pub(super) fn show(
+    lab: &Crewlab,
+    ui: &Ui,
+    receipt: &Path,
+    options: &Options,
+    next: Vec<String>,
+) -> Result<Exit> {
+    let case = match lab.verify(receipt, options)? {
+        Verified::Receipt(case) => *case,
+        Verified::Proof(proof) => return show_proof(ui, receipt, &proof),
+        Verified::Save(save) => match &*save as &dyn Any {
+            any if let Some(standing) = any.downcast_ref::<Standing>() => {
+                return habitat::verified(ui, receipt, standing);
+            }
+            any if let Some(live) = any.downcast_ref::<Live>() => {
+                return colony::status(ui, receipt, &live.status(), &[]);
+            }
+            _ => save.case(options)?,
+        },
     };
-    ui.show("crewlab-verification-v1", &Json { verified: true, run: &case.run }, |page| {
+    ui.show("crewlab-verification-v1", &Json { verified: true, found: &case.run }, |page| {
         page.run(receipt, case.subject.kind(), &case.run);
         page.blank();
         match case.run.facts.get("corrected").and_then(Value::as_array) {
@@ -69,4 +94,14 @@ pub(super) fn show(ui: &Ui, receipt: &Path, options: &Options, next: Vec<String>
         page.next(next);
     })?;
     Ok(case.run.outcome().into())
+}
+
+fn show_proof(ui: &Ui, file: &Path, Proof { subject, exploration, .. }: &Proof) -> Result<Exit> {
+    let found = explore::Json::new(&**subject, exploration, &[]);
+    ui.show("crewlab-verification-v1", &Json { verified: true, found }, |page| {
+        explore::tell(page, &word(file), &**subject, exploration, |_| None);
+        page.blank();
+        page.line("The proof is true: a fresh search of its steps gave everything that it claims.");
+    })?;
+    Ok(exploration.outcome().into())
 }

@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use crewlab::view::Span;
-use crewlab::{Output, Result};
+use crewlab::{Crewlab, Result, Span};
+use crewlab_habitat::family::still;
 use serde_json::json;
 
 use crate::Exit;
 use crate::errors::usage;
 use crate::inputs::{InputArgs, ScheduleArgs};
+use crate::outputs::{Output, write_file};
 use crate::page::word;
 use crate::ui::Ui;
 
@@ -44,15 +45,14 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+    pub(crate) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
         self.input.protect(self.faults.schedule.iter().chain([&self.file]), [&self.out])?;
         let is_still = self.out.extension().is_some_and(|end| end.eq_ignore_ascii_case("svg"));
         if is_still { Output::Picture } else { Output::Page }.check([&self.out])?;
         let span = self.ticks.unwrap_or(Span::ALL);
-        let page =
-            crewlab::view::page(&self.file, &self.input.options(), self.faults.read()?, span)?;
+        let page = lab.page(&self.file, &self.input.options(lab), self.faults.read(lab)?, span)?;
         let text = match self.out.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("svg") => crewlab::view::still(&page).ok_or_else(|| {
+            Some("svg") => still(&page).ok_or_else(|| {
                 usage(
                     "only a habitat's run has a still picture",
                     "end the output's name with .html",
@@ -64,7 +64,7 @@ impl Args {
             }
             _ => page.to_html(),
         };
-        crewlab::write_file(&self.out, text.as_bytes())?;
+        write_file(&self.out, text.as_bytes())?;
         let (output, bytes) = (word(&self.out), text.len());
         ui.show(
             "crewlab-view-v1",

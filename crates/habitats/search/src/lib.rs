@@ -44,6 +44,7 @@ mod plan;
 mod review;
 mod search;
 mod state;
+mod submission;
 mod sweep;
 mod task;
 mod vary;

@@ -44,6 +44,11 @@ pub trait Family: Send + Sync {
         None
     }
 
+    /// A stored search of the model in `receipt`, with the result that today's rules give it.
+    fn reconsider(&self, _receipt: &Receipt, stored: Exploration) -> Exploration {
+        stored.reconsider()
+    }
+
     /// The text of `input` with the files that it names folded in, so that it runs alone.
     fn standalone(&self, input: &Input, _options: &Options) -> Result<String> {
         Ok(input.source.text().to_owned())

@@ -8,7 +8,7 @@ use crewlab_explore::Limits;
 use crewlab_model::{Outcome, Verdict};
 use crewlab_source::Diagnostic;
 
-use crate::{Error, Input, Kind, Options, Result};
+use crate::{Input, Kind, Options, Result};
 
 /// Where the paths of a policy lead.
 pub trait Stage: Send + Sync {
@@ -77,14 +77,10 @@ impl Job {
         let keys = self.check.declaration();
         let given =
             ["truth", "chooses", "not_vacuous"].into_iter().find(|it| keys.contains_key(*it));
-        given.map_or(Ok(()), |key| Err(only_for_scenarios(&format!("`{key}`"), kind)))
+        let Some(key) = given else { return Ok(()) };
+        let message = format!("`{key}` applies to a scenario, and this is a {kind}");
+        Err(Diagnostic::error("invalid_policy", message).into())
     }
-}
-
-/// The refusal of `what` in a check of this `kind` of model.
-pub fn only_for_scenarios(what: &str, kind: Kind) -> Error {
-    let message = format!("{what} applies to a scenario, and this is a {kind}");
-    Diagnostic::error("invalid_policy", message).into()
 }
 
 /// Whether the file at `written` is the reporter's to write.

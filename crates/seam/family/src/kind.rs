@@ -69,6 +69,29 @@ pub struct Flag {
     pub help: &'static str,
 }
 
+impl Flag {
+    /// A flag of this `scope`, with no help yet.
+    pub const fn new(scope: Scope, name: &'static str, takes: Takes) -> Self {
+        Self { name, scope, takes, help: "" }
+    }
+
+    /// A flag of every command that opens an input.
+    pub const fn input(name: &'static str, takes: Takes) -> Self {
+        Self::new(Scope::Input, name, takes)
+    }
+
+    /// A bound on a search.
+    pub const fn search(name: &'static str, takes: Takes) -> Self {
+        Self::new(Scope::Search, name, takes)
+    }
+
+    /// Gives it its line in `--help`.
+    #[must_use]
+    pub const fn help(self, help: &'static str) -> Self {
+        Self { help, ..self }
+    }
+}
+
 /// Which commands have a [`Flag`], and where its value arrives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {

@@ -60,7 +60,6 @@ pub struct Query {
 /// Whether a search covers its space or draws from it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Strategy {
     /// Every schedule. Only this can prove.
     #[default]
@@ -85,6 +84,22 @@ impl FromStr for Strategy {
 }
 
 impl Query {
+    /// The keys of its JSON that are not a family's own.
+    pub const KEYS: [&str; 12] = [
+        "kinds",
+        "max_faults",
+        "max_delay",
+        "reliable_after",
+        "verdicts",
+        "all",
+        "tolerance",
+        "counterexamples",
+        "strategy",
+        "seed",
+        "budget",
+        "shard",
+    ];
+
     /// A bound that would be ignored is refused, since the result would speak of another space.
     pub(crate) fn check_for(&self, kind: Kind) -> Result<()> {
         let shared = [

@@ -57,6 +57,10 @@ impl Registry {
         self.families().rfind(is_own).ok_or_else(|| unknown_extension(input))
     }
 
+    pub(crate) fn family_named(&self, name: &str) -> Option<&dyn Family> {
+        self.families().rfind(|family| family.kind().name == name)
+    }
+
     /// Opens `input` as its model.
     ///
     /// # Errors
@@ -73,7 +77,7 @@ impl Registry {
     /// When it is of no known model, or claims anything that the replay does not give.
     pub fn replay(&self, receipt: &Receipt, options: &Options) -> Result<Case> {
         let model = receipt.model();
-        let family = self.families().rfind(|it| it.kind().name == model).ok_or_else(|| {
+        let family = self.family_named(model).ok_or_else(|| {
             Diagnostic::error("unknown_model", format!("this is a receipt for the model `{model}`"))
                 .with_hint("replay it with the program that defines that model")
         })?;

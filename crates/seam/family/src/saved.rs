@@ -8,7 +8,7 @@ use crewlab_source::{Diagnostic, Source};
 use crewlab_view::{Page, Span};
 use serde::{Deserialize, Serialize};
 
-use crate::{Case, Error, Exploration, Query, Result, Schedule, Subject};
+use crate::{Case, Error, Exploration, Query, Registry, Result, Schedule, Subject};
 
 /// What the map of single faults may cost: a few seconds. Past it, the page has no map.
 const FAULT_MAP_STEPS_MAX: u64 = 2_000_000;
@@ -57,11 +57,12 @@ impl SavedExploration {
         source.json::<Heading>().is_ok_and(|heading| heading.schema.starts_with(SCHEMA_FAMILY))
     }
 
-    /// Reads what [`to_json`](Self::to_json) wrote.
+    /// Reads what [`to_json`](Self::to_json) wrote. Its result is the one that today's rules
+    /// give; if it recorded another, that is in [`recorded`](crewlab_explore::Exploration::recorded).
     ///
     /// # Errors
     /// When it is something else, is damaged, or is of a later version.
-    pub fn parse(source: &Source) -> Result<Self> {
+    pub fn parse(source: &Source, registry: &Registry) -> Result<Self> {
         let refuse = |code, message: &str, hint| {
             Diagnostic::error(code, message).with_hint(hint).in_file(source.name())
         };
@@ -83,6 +84,10 @@ impl SavedExploration {
             .map_err(|_| refuse("invalid_input", "its `receipt` is not base64", again))?;
         let receipt = Receipt::from_bytes(&bytes)
             .map_err(|error| Error::from(error).in_file(source.name()))?;
+        let exploration = match registry.family_named(receipt.model()) {
+            Some(family) => family.reconsider(&receipt, exploration),
+            None => exploration.reconsider(),
+        };
         Ok(Self { query, exploration, receipt })
     }
 

@@ -45,6 +45,11 @@ pub trait Subject: Any + Send + Sync {
         Vec::new()
     }
 
+    /// What a proof of it takes as given, to end the sentence that says it is proved.
+    fn proviso(&self) -> Option<String> {
+        None
+    }
+
     /// Whether another run would ask someone outside anew, and so could go differently.
     fn asks_anew(&self) -> bool {
         false

@@ -309,13 +309,6 @@ impl<F> Exploration<F> {
     }
 }
 
-impl<F> SingleFault<F> {
-    /// The same finding with the fault in another form.
-    pub fn map_fault<G>(self, convert: impl FnOnce(F) -> G) -> SingleFault<G> {
-        SingleFault { fault: convert(self.fault), fails: self.fails, unsettled: self.unsettled }
-    }
-}
-
 impl fmt::Display for Conclusion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {

@@ -55,6 +55,14 @@ impl History {
         }
         history.of_kind(kind)
     }
+
+    /// The kind of a bundle.
+    ///
+    /// # Errors
+    /// It is not a bundle, is of another version, or is damaged.
+    pub fn kind_of(bundle: &[u8]) -> Result<String, SaveError> {
+        postcard::from_bytes(payload(bundle)?).map_err(corrupt)
+    }
 }
 
 fn payload(bytes: &[u8]) -> Result<&[u8], SaveError> {

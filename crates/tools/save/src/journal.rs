@@ -47,6 +47,19 @@ impl Journal {
     /// # Errors
     /// There is no save, or it is damaged, unreadable, or of another version or kind.
     pub fn open(directory: &Path, kind: &str) -> Result<Self, SaveError> {
+        let journal = Self::open_any(directory)?;
+        Ok(Self { history: journal.history.of_kind(kind)?, ..journal })
+    }
+
+    /// The history of the save in `directory`, whatever its kind.
+    ///
+    /// # Errors
+    /// As [`open`](Self::open).
+    pub fn read(directory: &Path) -> Result<History, SaveError> {
+        Ok(Self::open_any(directory)?.history)
+    }
+
+    fn open_any(directory: &Path) -> Result<Self, SaveError> {
         let located = |trouble| SaveError::of(directory, trouble);
         let file = journal_file(directory);
         // Look before opening: opening a named pipe waits for a writer.
@@ -63,7 +76,7 @@ impl Journal {
             _ => return Err(SaveError::NotASave { directory: directory.into() }),
         }
         let mut database = Database::open(&file).map_err(located)?;
-        let history = database.read().map_err(located)?.of_kind(kind)?;
+        let history = database.read().map_err(located)?;
         Ok(Self { directory: directory.into(), database, history, is_new: false })
     }
 

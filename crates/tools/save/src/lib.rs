@@ -34,12 +34,14 @@
 mod bundle;
 mod database;
 mod directory;
+mod envelope;
 mod error;
 mod history;
 mod journal;
 mod request;
 
 pub use bundle::is_bundle;
+pub use envelope::{Envelope, bundle_in};
 pub use error::SaveError;
 pub use history::{Admission, History};
 pub use journal::Journal;

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use clap::builder::NonEmptyStringValueParser;
-use crewlab::evidence::{Authorization, Release, Target, Time, read_policy};
-use crewlab::{Outcome, Result};
+use crewlab::{Crewlab, FileKind, Outcome, Result};
+use crewlab_evidence::{Authorization, Policy, Release, Time};
+use crewlab_gate::Target;
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -60,9 +61,9 @@ struct Json<'a> {
 }
 
 impl Args {
-    pub(super) fn execute(self, ui: &Ui) -> Result<Exit> {
-        let (bundle, key) = self.sealed.read()?;
-        let policy = read_policy(&self.policy)?;
+    pub(super) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
+        let (bundle, key) = self.sealed.read(lab)?;
+        let policy = lab.read(&self.policy, FileKind::Policy, Policy::read)?;
         let digest = match self.artifact.map(Target::File).or(self.commit.map(Target::Commit)) {
             Some(target) => target.identify()?.digest().to_owned(),
             None => self.artifact_digest.unwrap_or_default(),

@@ -23,7 +23,7 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn execute(self, ui: &Ui) -> Result<Exit> {
-        let pair = crewlab::evidence::keygen(&self.out_dir, self.force)?;
+        let pair = crewlab_gate::keygen(&self.out_dir, self.force)?;
         ui.show("crewlab-evidence-keygen-v1", &pair, |page| {
             page.headline(Outcome::Pass, "CREATED", &pair.key_id);
             page.table([

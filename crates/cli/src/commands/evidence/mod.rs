@@ -9,10 +9,9 @@ mod verify;
 
 use std::path::{Path, PathBuf};
 
-use crewlab::evidence::{
-    Bundle, Gate, Kind, PublicKey, Recomputed, Record, Target, read_bundle, read_public_key,
-};
-use crewlab::{Outcome, Result};
+use crewlab::{Crewlab, FileKind, Outcome, Result};
+use crewlab_evidence::{Bundle, Kind, Policy, PublicKey, Record};
+use crewlab_gate::{Gate, Recomputed, Target};
 
 use crate::Exit;
 use crate::budget::BudgetArgs;
@@ -49,14 +48,14 @@ enum Command {
 }
 
 impl Args {
-    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+    pub(crate) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
         match self.command {
             Command::Keygen(args) => args.execute(ui),
-            Command::Report(args) => args.execute(ui),
-            Command::Seal(args) => args.execute(ui),
-            Command::Verify(args) => args.execute(ui),
-            Command::Authorize(args) => args.execute(ui),
-            Command::Serve(args) => args.execute(ui),
+            Command::Report(args) => args.execute(lab, ui),
+            Command::Seal(args) => args.execute(lab, ui),
+            Command::Verify(args) => args.execute(lab, ui),
+            Command::Authorize(args) => args.execute(lab, ui),
+            Command::Serve(args) => args.execute(lab, ui),
         }
     }
 }
@@ -81,8 +80,16 @@ struct CheckArgs {
 }
 
 impl CheckArgs {
-    fn recompute(&self, ui: &Ui, out: &Path, key: Option<&Path>) -> Result<Recomputed> {
-        let gate = key.into_iter().fold(Gate::read(&self.policy)?, Gate::hiding);
+    fn recompute(
+        &self,
+        lab: &Crewlab,
+        ui: &Ui,
+        out: &Path,
+        key: Option<&Path>,
+    ) -> Result<Recomputed> {
+        let policy = lab.read(&self.policy, FileKind::Policy, Policy::read)?;
+        let gate = Gate::new(policy, &self.policy, lab.registry(), lab.options())?;
+        let gate = key.into_iter().fold(gate, Gate::hiding);
         let inputs = gate.files().into_iter().chain(self.artifact.clone());
         protect(&Vec::from_iter(inputs), [&out.to_owned()])?;
         let commit = || Target::Commit(self.commit.clone().unwrap_or_default());
@@ -117,9 +124,9 @@ struct SealedArgs {
 }
 
 impl SealedArgs {
-    fn read(&self) -> Result<(Bundle, PublicKey)> {
-        let key = read_public_key(&self.public_key)?;
-        Ok((read_bundle(&self.bundle)?, key))
+    fn read(&self, lab: &Crewlab) -> Result<(Bundle, PublicKey)> {
+        let key = lab.read(&self.public_key, FileKind::Key, PublicKey::read)?;
+        Ok((lab.read(&self.bundle, FileKind::Evidence, Bundle::read)?, key))
     }
 }
 

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use crewlab::evidence::{Record, Report, Time};
-use crewlab::{Outcome, Result};
+use crewlab::{Crewlab, Outcome, Result};
+use crewlab_evidence::{Record, Report, Time};
 use serde_json::json;
 
 use super::{CheckArgs, list};
 use crate::Exit;
+use crate::outputs::{Output, write_file};
 use crate::ui::Ui;
 
 const EXAMPLES: &str = "\
@@ -37,11 +38,11 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub(super) fn execute(self, ui: &Ui) -> Result<Exit> {
-        crewlab::Output::Report.check([&self.out])?;
-        let found = self.checks.recompute(ui, &self.out, None)?;
+    pub(super) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
+        Output::Report.check([&self.out])?;
+        let found = self.checks.recompute(lab, ui, &self.out, None)?;
         let report = Report::new(&self.agent, &found.artifact, &found.claims, Time::now());
-        crewlab::write_file(&self.out, report.to_json().as_bytes())?;
+        write_file(&self.out, report.to_json().as_bytes())?;
 
         let (subject, records) = (found.artifact.digest(), report.records());
         let outcome = Outcome::worst(records.iter().map(Record::outcome));

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use crewlab::evidence::{Bundle, Record, Time, read_private_key, read_report};
-use crewlab::{Outcome, Result};
+use crewlab::{Crewlab, FileKind, Outcome, Result};
+use crewlab_evidence::{Bundle, Record, Report, Time};
+use crewlab_gate::read_private_key;
 use serde_json::json;
 
 use super::{CheckArgs, list};
-use crate::outputs::protect;
+use crate::outputs::{Output, protect, write_file};
 use crate::page::word;
 use crate::ui::{Format, Ui};
 use crate::{Exit, errors};
@@ -41,19 +42,20 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub(super) fn execute(self, ui: &Ui) -> Result<Exit> {
+    pub(super) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
         protect(&[self.report.clone(), self.key.clone()], [&self.out])?;
-        crewlab::Output::Evidence.check([&self.out])?;
+        Output::Evidence.check([&self.out])?;
         let (key, exposed) = read_private_key(&self.key)?;
         if ui.format() == Format::Text {
             errors::excerpts(exposed.as_slice());
         }
-        let report = read_report(&self.report)?;
-        let found = self.checks.recompute(ui, &self.out, Some(&self.key))?;
+        crewlab_host::refuse_link(&self.report)?;
+        let report = lab.read(&self.report, FileKind::Report, Report::read)?;
+        let found = self.checks.recompute(lab, ui, &self.out, Some(&self.key))?;
         let now = Time::now();
         let audit = report.audit(&found.artifact, &found.claims, now);
         let bundle = Bundle::seal(&found.artifact, &audit.records, &key, now)?;
-        crewlab::write_file(&self.out, bundle.to_json().as_bytes())?;
+        write_file(&self.out, bundle.to_json().as_bytes())?;
 
         let subject = found.artifact.digest();
         let outcome = Outcome::worst(audit.records.iter().map(Record::outcome));

@@ -4,9 +4,8 @@ use std::io;
 use std::net::{IpAddr, TcpListener};
 use std::path::PathBuf;
 
-use crewlab::evidence::{read_policy, read_public_key};
-use crewlab::{Diagnostic, Outcome, Result};
-use crewlab_evidence::Verifier;
+use crewlab::{Crewlab, Diagnostic, FileKind, Outcome, Result};
+use crewlab_evidence::{Policy, PublicKey, Verifier};
 use crewlab_source::INPUT_BYTES_MAX;
 use serde_json::json;
 
@@ -45,9 +44,10 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub(super) fn execute(self, ui: &Ui) -> Result<Exit> {
-        let key = read_public_key(&self.public_key)?;
-        let policies = self.policy.iter().map(|path| read_policy(path));
+    pub(super) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
+        let key = lab.read(&self.public_key, FileKind::Key, PublicKey::read)?;
+        let policies =
+            self.policy.iter().map(|path| lab.read(path, FileKind::Policy, Policy::read));
         let (key_id, policies) = (key.id(), policies.collect::<Result<_, _>>()?);
         let verifier = Verifier::new(key, policies, self.max_bytes as usize)?;
 

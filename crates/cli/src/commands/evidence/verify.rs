@@ -1,6 +1,6 @@
 //! `crewlab evidence verify`.
 
-use crewlab::{Outcome, Result};
+use crewlab::{Crewlab, Outcome, Result};
 
 use super::{SealedArgs, list};
 use crate::Exit;
@@ -21,8 +21,8 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub(super) fn execute(self, ui: &Ui) -> Result<Exit> {
-        let (bundle, key) = self.sealed.read()?;
+    pub(super) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
+        let (bundle, key) = self.sealed.read(lab)?;
         let (found, name) = (bundle.verify(&key), self.sealed.bundle.display());
         ui.show("crewlab-evidence-verify-v1", &found, |page| {
             if found.ok {

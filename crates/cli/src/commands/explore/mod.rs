@@ -1,5 +1,6 @@
 //! `crewlab explore`.
 
+pub(super) mod kept;
 mod query;
 pub(super) mod report;
 mod rerun;
@@ -7,16 +8,18 @@ pub(super) mod story;
 
 use std::path::{Path, PathBuf};
 
-use crewlab::evidence::junit_of_exploration;
-use crewlab::explore::{Conclusion, Exploration, SavedExploration, keep};
-use crewlab::{Kind, Result, Subject};
+use crewlab::{Crewlab, Exploration, FileKind, Kind, Result, SavedExploration, Subject};
+use crewlab_explore::Conclusion;
+use crewlab_gate::junit_of_exploration;
 use serde::Serialize;
 
+use self::kept::keep;
 use self::query::QueryArgs;
 use self::story::Narrator;
 use crate::Exit;
 use crate::budget::BudgetArgs;
 use crate::inputs::InputArgs;
+use crate::outputs::{Output, write_file};
 use crate::page::{Page, command, word};
 use crate::ui::Ui;
 
@@ -54,11 +57,11 @@ pub(crate) struct Args {
     keep: Option<PathBuf>,
 
     /// Search nothing: run each schedule in this directory, as a regression suite
-    #[arg(long, value_name = "DIR", conflicts_with_all = ["out", "junit", "keep", "merge", "QueryArgs"])]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["out", "junit", "keep", "merge", "QueryArgs", "search flags"])]
     rerun: Option<PathBuf>,
 
     /// Search nothing: join the saved results of all the shards of one search
-    #[arg(long, value_name = "SAVED", num_args = 1.., conflicts_with_all = ["file", "QueryArgs"])]
+    #[arg(long, value_name = "SAVED", num_args = 1.., conflicts_with_all = ["file", "QueryArgs", "search flags"])]
     merge: Vec<PathBuf>,
 
     #[command(flatten)]
@@ -72,7 +75,7 @@ pub(crate) struct Args {
 }
 
 #[derive(Serialize)]
-struct Json<'a> {
+pub(super) struct Json<'a> {
     model: Kind,
     #[serde(flatten)]
     exploration: &'a Exploration,
@@ -82,40 +85,65 @@ struct Json<'a> {
     kept: Vec<String>,
 }
 
+impl<'a> Json<'a> {
+    pub(super) fn new(
+        subject: &dyn Subject,
+        exploration: &'a Exploration,
+        kept: &[PathBuf],
+    ) -> Self {
+        let kept = kept.iter().map(|path| path.display().to_string()).collect();
+        Self { model: subject.kind(), exploration, unmet: exploration.unmet().collect(), kept }
+    }
+}
+
 impl Args {
-    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+    pub(crate) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
         self.input
             .protect(self.file.iter().chain(&self.merge), self.out.iter().chain(&self.junit))?;
-        crewlab::Output::Exploration.check(&self.out)?;
-        crewlab::Output::Junit.check(&self.junit)?;
+        Output::Exploration.check(&self.out)?;
+        Output::Junit.check(&self.junit)?;
         let Some(file) = &self.file else {
-            let shards = self.merge.iter().map(SavedExploration::read).collect::<Result<_>>()?;
+            let read = |path: &PathBuf| {
+                lab.read(path, FileKind::Exploration, |it| {
+                    SavedExploration::parse(it, lab.registry())
+                })
+            };
+            let shards = self.merge.iter().map(read).collect::<Result<_>>()?;
             let whole = SavedExploration::merge(shards)?;
-            let subject = whole.open(&self.input.options())?.subject;
-            return self.deliver(ui, &subject, &whole.exploration, || Ok(whole.to_json()));
+            let subject = lab.registry().replay(&whole.receipt, &self.input.options(lab))?.subject;
+            return self.deliver(ui, &*subject, &whole.exploration, || Ok(whole.to_json().into()));
         };
-        let subject = crewlab::open(file, &self.input.options())?;
+        let subject = lab.open(file, &self.input.options(lab))?;
         if let Some(directory) = &self.rerun {
-            return rerun::execute(ui, &subject, directory, self.input.words("inspect", file));
+            return rerun::execute(
+                lab,
+                ui,
+                &*subject,
+                directory,
+                self.input.words("inspect", file),
+            );
         }
-        let query = self.query.query();
+        let query = self.query.query(&self.input.given);
         let found = self.budget.watch(|limits| subject.explore(&query, limits))?;
-        let saved = || Ok(SavedExploration::new(&subject, query, found.clone())?.to_json());
-        self.deliver(ui, &subject, &found, saved)
+        let saved = || match subject.proof(&query, &found)? {
+            Some(proof) => Ok(proof),
+            None => Ok(SavedExploration::new(&*subject, query, found.clone())?.to_json().into()),
+        };
+        self.deliver(ui, &*subject, &found, saved)
     }
 
     /// Prints the result even if a file cannot be written, since it may have taken hours.
     fn deliver(
         &self,
         ui: &Ui,
-        subject: &Subject,
+        subject: &dyn Subject,
         found: &Exploration,
-        saved: impl FnOnce() -> Result<String>,
+        saved: impl FnOnce() -> Result<Vec<u8>>,
     ) -> Result<Exit> {
-        let save = |out| crewlab::write_file(out, saved()?.as_bytes());
+        let save = |out| write_file(out, &saved()?);
         let written = self.out.as_ref().map_or(Ok(()), save);
         let name = self.file.as_deref().map_or("explore".to_owned(), word);
-        let report = |out| crewlab::write_file(out, junit_of_exploration(&name, found).as_bytes());
+        let report = |out| write_file(out, junit_of_exploration(&name, found).as_bytes());
         let written = written.and(self.junit.as_ref().map_or(Ok(()), report));
         let kept = match &self.keep {
             Some(directory) if found.result == Conclusion::Broken => {
@@ -124,41 +152,22 @@ impl Args {
             _ => Ok(Vec::new()),
         };
         let files = kept.as_deref().unwrap_or_default();
-        let json = Json {
-            model: subject.kind(),
-            exploration: found,
-            unmet: found.unmet().collect(),
-            kept: files.iter().map(|path| path.display().to_string()).collect(),
-        };
+        let json = Json::new(subject, found, files);
         ui.show("crewlab-explore-v1", &json, |page| self.tell(page, subject, found, files))?;
         written.and(kept)?;
         Ok(found.outcome().into())
     }
 
-    fn tell(&self, page: &mut Page<'_>, subject: &Subject, found: &Exploration, kept: &[PathBuf]) {
+    fn tell(
+        &self,
+        page: &mut Page<'_>,
+        subject: &dyn Subject,
+        found: &Exploration,
+        kept: &[PathBuf],
+    ) {
         let shards = || format!("{} shards", self.merge.len());
         let name = self.file.as_ref().map_or_else(shards, |file| word(file));
-        report::headline(page, &name, subject, found);
-        let narrator = Narrator::new(subject);
-        for (index, counterexample) in found.counterexamples.iter().enumerate() {
-            if index <= STORIES_MAX {
-                page.blank();
-            }
-            report::counterexample(page, index + 1, counterexample, index < STORIES_MAX);
-            if index < STORIES_MAX {
-                narrator.tell(page, &counterexample.schedule);
-            }
-            if let Some(replay) = kept.get(index).map(|schedule| self.replay(schedule)) {
-                page.line(format_args!("   {replay}"));
-            }
-        }
-        if found.result != Conclusion::Broken {
-            for (index, open) in found.unsettled.iter().enumerate() {
-                page.blank();
-                report::unsettled(page, index + 1, open);
-            }
-        }
-        report::coverage(page, found);
+        tell(page, &name, subject, found, |index| kept.get(index).map(|file| self.replay(file)));
         self.suggest(page, found);
     }
 
@@ -195,4 +204,35 @@ impl Args {
             _ => {}
         }
     }
+}
+
+/// What a search of `name` found. `replay` says how to run the counterexample at an index again.
+pub(super) fn tell(
+    page: &mut Page<'_>,
+    name: &str,
+    subject: &dyn Subject,
+    found: &Exploration,
+    replay: impl Fn(usize) -> Option<String>,
+) {
+    report::headline(page, name, subject, found);
+    let narrator = Narrator::new(subject);
+    for (index, counterexample) in found.counterexamples.iter().enumerate() {
+        if index <= STORIES_MAX {
+            page.blank();
+        }
+        report::counterexample(page, index + 1, counterexample, index < STORIES_MAX);
+        if index < STORIES_MAX {
+            narrator.tell(page, &counterexample.schedule);
+        }
+        if let Some(replay) = replay(index) {
+            page.line(format_args!("   {replay}"));
+        }
+    }
+    if found.result != Conclusion::Broken {
+        for (index, open) in found.unsettled.iter().enumerate() {
+            page.blank();
+            report::unsettled(page, index + 1, open);
+        }
+    }
+    report::coverage(page, found);
 }

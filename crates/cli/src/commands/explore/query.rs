@@ -1,8 +1,11 @@
 //! The flags that say what to search.
 
-use std::num::{NonZeroU32, NonZeroUsize};
+use std::num::NonZeroUsize;
 
-use crewlab::explore::{MaxFaults, Query, Shard, Strategy};
+use crewlab::{Query, Strategy};
+use crewlab_explore::{MaxFaults, Shard};
+
+use crate::flags::Given;
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Search")]
@@ -23,27 +26,6 @@ pub(super) struct QueryArgs {
     /// No fault strikes after this tick
     #[arg(long, value_name = "TICK")]
     reliable_after: Option<u32>,
-
-    /// Habitats: only these links fail, by id or name
-    #[arg(long, value_name = "L,…", value_delimiter = ',')]
-    links: Vec<String>,
-
-    /// Habitats: only these cells crash or are blocked, by id or name
-    #[arg(long, value_name = "C,…", value_delimiter = ',')]
-    cells: Vec<String>,
-
-    /// Habitats: the most times that one message is delayed, or duplicated [default: --max-faults,
-    /// or 1 if that is any]
-    #[arg(long, value_name = "N")]
-    per_message: Option<NonZeroU32>,
-
-    /// Scenarios: only events of these kinds are hit
-    #[arg(long, value_name = "KIND,…", value_delimiter = ',')]
-    events: Vec<String>,
-
-    /// Scenarios: only deliveries to these roles are hit
-    #[arg(long, value_name = "R,…", value_delimiter = ',')]
-    roles: Vec<String>,
 
     /// Break or prove only these verdicts
     #[arg(long, visible_alias = "verdict", value_name = "ID,…", value_delimiter = ',')]
@@ -73,27 +55,19 @@ pub(super) struct QueryArgs {
     #[arg(long, value_name = "N")]
     budget: Option<u64>,
 
-    /// Scenarios: the number of faults in each drawn schedule
-    #[arg(long, value_name = "N")]
-    schedule_size: Option<NonZeroU32>,
-
     /// Search part I of N only; save each part with -o, and join them with --merge
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
 }
 
 impl QueryArgs {
-    pub(super) fn query(&self) -> Query {
+    pub(super) fn query(&self, given: &Given) -> Query {
         let mut query = Query::default();
         query.kinds.clone_from(&self.kinds);
         query.max_faults = self.max_faults;
         query.max_delay.clone_from(&self.max_delay);
         query.reliable_after = self.reliable_after;
-        query.links.clone_from(&self.links);
-        query.cells.clone_from(&self.cells);
-        query.per_message = self.per_message.map(NonZeroU32::get);
-        query.events.clone_from(&self.events);
-        query.roles.clone_from(&self.roles);
+        query.bounds.clone_from(&given.bounds);
         query.verdicts.clone_from(&self.verdicts);
         query.all = self.all;
         query.tolerance = self.tolerance;
@@ -101,7 +75,6 @@ impl QueryArgs {
         query.strategy = self.strategy.unwrap_or_default();
         query.seed = self.seed;
         query.budget = self.budget;
-        query.schedule_size = self.schedule_size.map(NonZeroU32::get);
         query.shard = self.shard;
         query
     }

@@ -1,8 +1,7 @@
 //! An exploration in words.
 
-use crewlab::explore::Unsettled;
-use crewlab::explore::{Conclusion, Count, Counterexample, Exploration, MaxFaults, Method, Stop};
-use crewlab::{Outcome, Subject};
+use crewlab::{Counterexample, Exploration, Outcome, Subject};
+use crewlab_explore::{Conclusion, Count, MaxFaults, Method, Stop, Unsettled};
 use serde_json::Value;
 
 use crate::page::Page;
@@ -13,20 +12,23 @@ const UNUSED_MAX: usize = 12;
 /// A count with more digits than this is shown by its size.
 const DIGITS_MAX: usize = 24;
 
-pub(super) fn headline(page: &mut Page<'_>, name: &str, subject: &Subject, found: &Exploration) {
+pub(super) fn headline(
+    page: &mut Page<'_>,
+    name: &str,
+    subject: &dyn Subject,
+    found: &Exploration,
+) {
     match (found.result, found.counterexamples.first()) {
-        (_, Some(least)) if least.schedule.is_empty() => {
+        (_, Some(least)) if least.faults() == 0 => {
             page.headline(Outcome::Fail, "BROKEN", format_args!("{name}: it fails with no fault"));
         }
         (_, Some(least)) => {
-            let gist = format!("{name}: {} can break it", faults(least.schedule.len()));
+            let gist = format!("{name}: {} can break it", faults(least.faults()));
             page.headline(Outcome::Fail, "BROKEN", gist);
         }
         (Conclusion::Proved, _) => {
             let bound = within(found.space.max_faults);
-            let order = subject.trial().map_or(String::new(), |trial| {
-                format!(", in the turn order of seed {}", trial.experiment().seed)
-            });
+            let order = subject.proviso().map_or(String::new(), |proviso| format!(", {proviso}"));
             let gist = format!("{name}: no verdict fails under {bound}{order}");
             page.headline(found.outcome(), "PROVED", gist);
         }
@@ -92,7 +94,7 @@ pub(super) fn counterexample(
 }
 
 /// A schedule that leaves a verdict unknown, and the text of a file that repeats it.
-pub(super) fn unsettled(page: &mut Page<'_>, number: usize, open: &Unsettled) {
+pub(super) fn unsettled(page: &mut Page<'_>, number: usize, open: &Unsettled<Value>) {
     let Some(schedule) = &open.schedule else {
         return page.line(format_args!("{number}. {}", open.explanation));
     };

@@ -2,22 +2,33 @@
 
 use std::path::Path;
 
-use crewlab::explore::Rerun;
-use crewlab::{Outcome, Result, Subject, Verdict};
+use crewlab::{Crewlab, Diagnostic, Outcome, Result, Subject, Verdict};
+use serde::Serialize;
 use serde_json::json;
 
 use crate::Exit;
+use crate::inputs::read_schedule;
 use crate::page::word;
 use crate::ui::Ui;
 
+/// How one kept schedule fared.
+#[derive(Serialize)]
+struct Rerun {
+    file: String,
+    /// The worst of its verdicts.
+    result: Outcome,
+    verdicts: Vec<Verdict>,
+}
+
 /// `inspect` is the start of the command that shows a run of the subject.
 pub(super) fn execute(
+    lab: &Crewlab,
     ui: &Ui,
-    subject: &Subject,
+    subject: &dyn Subject,
     directory: &Path,
     inspect: Vec<String>,
 ) -> Result<Exit> {
-    let reruns = subject.rerun(directory)?;
+    let reruns = rerun(lab, subject, directory)?;
     let outcome = Outcome::worst(reruns.iter().map(|rerun| rerun.result));
     let json = json!({ "passed": outcome == Outcome::Pass, "schedules": reruns });
     ui.show("crewlab-rerun-v1", &json, |page| {
@@ -34,6 +45,30 @@ pub(super) fn execute(
         }
     })?;
     Ok(outcome.into())
+}
+
+/// Runs every `.json` schedule in `directory`. An empty suite is refused, since it would pass.
+fn rerun(lab: &Crewlab, subject: &dyn Subject, directory: &Path) -> Result<Vec<Rerun>> {
+    let refuse = |code, message| {
+        let hint = "name a directory that `crewlab explore --keep` wrote";
+        Diagnostic::error(code, message).with_hint(hint).in_file(directory.display().to_string())
+    };
+    let listed = lab.options().host.list(directory);
+    let mut paths =
+        listed.unwrap_or_else(|| Err(refuse("input_io", "there is no such directory")))?;
+    paths.retain(|path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("json")));
+    if paths.is_empty() {
+        return Err(refuse("invalid_input", "it holds no .json schedules").into());
+    }
+    let rerun = |path: &Path| {
+        let report = subject.run(&read_schedule(lab, path)?)?.report;
+        Ok(Rerun {
+            file: path.display().to_string(),
+            result: report.outcome(),
+            verdicts: report.verdicts,
+        })
+    };
+    paths.iter().map(|path| rerun(path)).collect()
 }
 
 fn as_verdict(rerun: &Rerun) -> Verdict {

@@ -2,36 +2,36 @@
 
 use std::cell::OnceCell;
 
-use crewlab::explore::Story;
-use crewlab::{Run, Schedule, Subject};
+use crewlab::{Comparison, Run, Schedule, Subject, compare};
 use serde_json::Value;
 
 use crate::page::Page;
 
 /// How many differences are shown.
-const BEATS_MAX: usize = 8;
+const SHIFTS_MAX: usize = 8;
 
 pub(in crate::commands) struct Narrator<'a> {
-    subject: &'a Subject,
+    subject: &'a dyn Subject,
     fault_free: OnceCell<Option<Run>>,
 }
 
 impl<'a> Narrator<'a> {
-    pub(in crate::commands) fn new(subject: &'a Subject) -> Self {
+    pub(in crate::commands) fn new(subject: &'a dyn Subject) -> Self {
         Self { subject, fault_free: OnceCell::new() }
     }
 
     /// A story only illustrates a confirmed result, so one that cannot be run again is left out.
     pub(in crate::commands) fn tell(&self, page: &mut Page<'_>, faults: &[Value]) {
-        let Some(story) = self.story(faults).filter(|story| !story.beats.is_empty()) else {
+        let Some(story) = self.story(faults).filter(|story| !story.shifts.is_empty()) else {
             return;
         };
         let absent = if story.is_of_highlights { "never" } else { "-" };
-        let when =
-            |at: Option<u64>| at.map_or(absent.to_owned(), |at| self.subject.kind().instant(at));
+        let when = |at: Option<u64>| {
+            at.map_or(absent.to_owned(), |at| self.subject.kind().unit.instant(at))
+        };
         let heading = ["   no fault", "faulty", ""].map(String::from);
-        let rows = story.beats.iter().map(|beat| {
-            [format!("   {}", when(beat.fault_free)), when(beat.faulty), beat.what.clone()]
+        let rows = story.shifts.iter().map(|shift| {
+            [format!("   {}", when(shift.fault_free)), when(shift.faulty), shift.what.clone()]
         });
         page.table(std::iter::once(heading).chain(rows));
         if story.has_more {
@@ -39,9 +39,11 @@ impl<'a> Narrator<'a> {
         }
     }
 
-    fn story(&self, faults: &[Value]) -> Option<Story> {
-        let faults = Schedule::of(faults).ok().filter(|faults| !faults.is_empty())?;
+    fn story(&self, faults: &[Value]) -> Option<Comparison> {
+        let faults = Schedule::of(faults)
+            .ok()
+            .filter(|it| !it.is_empty() && !self.subject.kind().lists_steps)?;
         let fault_free = self.fault_free.get_or_init(|| self.subject.run(&Schedule::none()).ok());
-        self.subject.story(&faults, fault_free.as_ref()?, BEATS_MAX).ok()
+        compare(self.subject, &faults, fault_free.as_ref()?, SHIFTS_MAX).ok()
     }
 }

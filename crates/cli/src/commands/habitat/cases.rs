@@ -1,7 +1,7 @@
 //! The built-in habitats, as Platonik experiments.
 
-use crewlab::Result;
-use crewlab::habitat::platonik;
+use crewlab::{Crewlab, Result};
+use crewlab_habitat::family::{case, platonik};
 use serde_json::json;
 
 use crate::Exit;
@@ -13,15 +13,17 @@ use crate::ui::{Format, Ui};
 pub(super) struct List {}
 
 impl List {
-    pub(super) fn execute(self, ui: &Ui) -> Result<Exit> {
-        let names = platonik::examples();
+    pub(super) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
+        let cases = crate::platonik::examples(lab);
+        let names = Vec::from_iter(cases.iter().map(|case| case.name));
         let schema = match ui.format() {
             Format::Platonik => "platonik-habitat-cases-v1",
             _ => "crewlab-habitat-cases-v1",
         };
         ui.show(schema, &json!({ "examples": names }), |page| {
-            let cases = crewlab::examples().into_iter().filter(|it| names.contains(&it.name));
-            page.table(cases.map(|case| [case.name.to_owned(), case.description.to_owned()]));
+            page.table(
+                cases.iter().map(|case| [case.name.to_owned(), case.description.to_owned()]),
+            );
             if let Some(first) = names.first() {
                 page.next(["habitat", "init", "NEW", &format!("example:{first}")]);
             }
@@ -44,10 +46,10 @@ pub(super) struct Print {
 }
 
 impl Print {
-    pub(super) fn execute(self, ui: &Ui) -> Result<Exit> {
+    pub(super) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
         match ui.format() {
-            Format::Platonik => ui.json(&platonik::example(&self.name)?)?,
-            _ => ui.json(&crewlab::habitat::case(&self.name)?)?,
+            Format::Platonik => ui.json(&platonik::example(&self.name, &lab.options())?)?,
+            _ => ui.json(&case(&self.name, &lab.options())?)?,
         }
         Ok(Exit::Worked)
     }

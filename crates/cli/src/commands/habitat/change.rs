@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use crewlab::habitat::saves::{self, Saves};
-use crewlab::{Options, Result, Schedule};
+use crewlab::{Crewlab, FileKind, Result};
+use crewlab_habitat::family::{KIND, saves};
+use crewlab_habitat::save::Saves;
 
-use super::show;
 use crate::Exit;
-use crate::inputs::{ScheduleArgs, TrustArgs};
-use crate::saves::GuardArgs;
+use crate::inputs::{ScheduleArgs, TrustArgs, read_schedule};
+use crate::saves::{GuardArgs, habitat as show};
 use crate::ui::Ui;
 
 /// Start a save at tick 0
@@ -37,10 +37,11 @@ pub(super) struct Init {
 }
 
 impl Init {
-    pub(super) fn execute(self, saves: Saves, ui: &Ui) -> Result<Exit> {
-        let mut options = Options::default();
-        (options.contract, options.programs) = (self.contract, self.programs);
-        let standing = saves::init(saves, &self.save, &self.file, &options, &self.faults.read()?)?;
+    pub(super) fn execute(self, lab: &Crewlab, saves: Saves, ui: &Ui) -> Result<Exit> {
+        let options = lab.options().with("contract", self.contract).with("programs", self.programs);
+        let (schedule, open) =
+            (self.faults.read(lab)?, |file: &_, options: &_| lab.habitat(file, options));
+        let standing = saves::init(saves, &self.save, (&self.file, &options), &schedule, open)?;
         show::brief(ui, &self.save, &standing)?;
         Ok(show::exit_of_run(saves, &standing))
     }
@@ -116,8 +117,8 @@ pub(super) struct Branch {
 }
 
 impl Branch {
-    pub(super) fn execute(self, saves: Saves, ui: &Ui) -> Result<Exit> {
-        let later = self.schedule.map(Schedule::read).transpose()?;
+    pub(super) fn execute(self, lab: &Crewlab, saves: Saves, ui: &Ui) -> Result<Exit> {
+        let later = self.schedule.map(|path| read_schedule(lab, &path)).transpose()?;
         let standing = saves::branch(saves, &self.save, self.tick, later.as_ref(), &self.branch)?;
         show::brief(ui, &self.branch, &standing)?;
         Ok(Exit::Worked)
@@ -146,10 +147,15 @@ pub(super) struct Import {
 }
 
 impl Import {
-    pub(super) fn execute(self, mut saves: Saves, ui: &Ui) -> Result<Exit> {
-        let mut options = Options::default();
-        (options.contract, saves.allow_long_run) = (self.contract, self.trust.allow_long_run);
-        let standing = saves::import(saves, &self.bundle, &self.save, &options)?;
+    pub(super) fn execute(self, lab: &Crewlab, mut saves: Saves, ui: &Ui) -> Result<Exit> {
+        saves.allow_long_run = self.trust.allow_long_run;
+        let options = lab.options().with("contract", self.contract);
+        // Platonik's codes stay as they are.
+        let takes = |kind| {
+            saves.platonik || [FileKind::Bundle(KIND), FileKind::PlatonikBundle].contains(&kind)
+        };
+        let standing = saves::import(saves, &self.bundle, &self.save, &options)
+            .map_err(|error| lab.explain(error, &self.bundle, "a habitat's bundle", takes))?;
         show::brief(ui, &self.save, &standing)?;
         Ok(Exit::Worked)
     }

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use crewlab::Result;
-use crewlab::habitat::platonik;
+use crewlab::{Crewlab, Result};
+use crewlab_habitat::family::platonik;
 
 use crate::Exit;
 use crate::commands::verify;
@@ -30,19 +30,18 @@ pub(super) struct Args {
 }
 
 impl Command {
-    pub(super) fn execute(self, ui: &Ui) -> Result<Exit> {
+    pub(super) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
         let (args, contract) = match self {
             Self::PortsCheck(args) => (args, "ports"),
             Self::Answer(args) => (args, "first-answer"),
         };
-        let mut options = args.trust.options();
-        options.contract = Some(contract.to_owned());
+        let options = args.trust.options(lab).with("contract", Some(contract));
         if ui.format() == Format::Platonik {
             ui.json(&platonik::verify(&args.receipt, &options)?.grade()?)?;
             return Ok(Exit::Worked);
         }
         let next = ["inspect", &crate::page::word(&args.receipt), "--contract", contract]
             .map(str::to_owned);
-        verify::show(ui, &args.receipt, &options, next.into())
+        verify::show(lab, ui, &args.receipt, &options, next.into())
     }
 }

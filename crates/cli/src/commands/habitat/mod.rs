@@ -4,18 +4,17 @@ mod cases;
 mod change;
 mod grade;
 mod read;
-pub(super) mod show;
 
 use std::path::PathBuf;
 
-use clap::CommandFactory;
-use crewlab::habitat::saves::{self, Saves};
-use crewlab::{Kind, Result};
+use crewlab::{Crewlab, Result};
+use crewlab_habitat::family::KIND;
+use crewlab_habitat::save::Saves;
 
 use crate::errors::usage;
-use crate::saves::{ExportArgs, ReceiptArgs};
+use crate::saves::{ExportArgs, ReceiptArgs, redirect};
 use crate::ui::{Format, Ui};
-use crate::{Cli, Exit};
+use crate::{Exit, definition};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -67,13 +66,13 @@ Examples:
 }
 
 impl Args {
-    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
-        let Some(command) = self.command else { return help(ui) };
+    pub(crate) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
+        let Some(command) = self.command else { return help(lab, ui) };
         let mut saves = Saves::default();
         saves.platonik = ui.format() == Format::Platonik;
         let save = command.save().cloned();
-        command.execute(saves, ui).map_err(|error| match &save {
-            Some(save) => saves::redirect(error, save),
+        command.execute(lab, saves, ui).map_err(|error| match &save {
+            Some(save) => redirect(lab, KIND, save, error),
             None => error,
         })
     }
@@ -99,36 +98,36 @@ impl Command {
         }
     }
 
-    fn execute(self, saves: Saves, ui: &Ui) -> Result<Exit> {
+    fn execute(self, lab: &Crewlab, saves: Saves, ui: &Ui) -> Result<Exit> {
         match self {
             Self::Log(_) | Self::Branch(_) | Self::Receipt(_) if saves.platonik => {
                 let message = "Platonik has no such command, so it has no `platonik` format";
                 Err(usage(message, "use --format text or --format json"))
             }
-            Self::Init(args) => args.execute(saves, ui),
+            Self::Init(args) => args.execute(lab, saves, ui),
             Self::Advance(args) => args.execute(saves, ui),
             Self::Recover(args) => args.execute(saves, ui),
-            Self::Status(args) => args.execute(saves, ui),
+            Self::Status(args) => args.execute(lab, saves, ui),
             Self::Verify(args) => args.execute(saves, ui),
-            Self::Ports(args) => args.execute(&read::PORTS, saves, ui),
-            Self::Journey(args) => args.execute(&read::JOURNEY, saves, ui),
+            Self::Ports(args) => args.execute(lab, &read::PORTS, saves, ui),
+            Self::Journey(args) => args.execute(lab, &read::JOURNEY, saves, ui),
             Self::Log(args) => args.execute(saves, ui),
-            Self::Branch(args) => args.execute(saves, ui),
+            Self::Branch(args) => args.execute(lab, saves, ui),
             Self::Export(args) => {
                 let export = if saves.platonik { Saves::export_platonik } else { Saves::export };
-                args.execute(ui, Kind::Habitat, |save| Ok(export(saves, save)?))
+                args.execute(ui, KIND, |save| Ok(export(saves, save)?))
             }
-            Self::Import(args) => args.execute(saves, ui),
+            Self::Import(args) => args.execute(lab, saves, ui),
             Self::Receipt(args) => args.execute(ui, &saves.receipt(&args.save)?),
-            Self::Cases(args) => args.execute(ui),
-            Self::Case(args) => args.execute(ui),
-            Self::Grade(command) => command.execute(ui),
+            Self::Cases(args) => args.execute(lab, ui),
+            Self::Case(args) => args.execute(lab, ui),
+            Self::Grade(command) => command.execute(lab, ui),
         }
     }
 }
 
-fn help(ui: &Ui) -> Result<Exit> {
-    let mut cli = Cli::command();
+fn help(lab: &Crewlab, ui: &Ui) -> Result<Exit> {
+    let mut cli = definition(lab);
     cli.build();
     let habitat = cli.find_subcommand_mut("habitat").expect("this is that command");
     ui.raw(|out| habitat.write_help(&mut &mut *out))?;

@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
-use crewlab::Result;
-use crewlab::habitat::saves::{self, LogEntry, Saves};
+use crewlab::{Crewlab, Result};
+use crewlab_habitat::family::saves;
+use crewlab_habitat::save::{LogEntry, Saves};
 use serde_json::json;
 
-use super::show;
 use crate::Exit;
 use crate::inputs::TrustArgs;
 use crate::page::word;
+use crate::saves::habitat as show;
 use crate::ui::Ui;
 
 /// Show a save as it stands, or as it stood
@@ -33,10 +34,12 @@ pub(super) struct Status {
 }
 
 impl Status {
-    pub(super) fn execute(self, saves: Saves, ui: &Ui) -> Result<Exit> {
+    pub(super) fn execute(self, lab: &Crewlab, saves: Saves, ui: &Ui) -> Result<Exit> {
         let standing = match (self.tick, &self.contract) {
             (Some(tick), _) => saves.status_at(&self.save, tick)?,
-            (None, Some(contract)) => saves::grade(saves, &self.save, contract)?.0,
+            (None, Some(contract)) => {
+                saves::grade(saves, &self.save, &lab.options().with("contract", Some(contract)))?.0
+            }
             (None, None) => saves.status(&self.save)?,
         };
         show::standing(ui, &self.save, &standing, |page| {
@@ -91,9 +94,16 @@ pub(super) struct Grade {
 }
 
 impl Grade {
-    pub(super) fn execute(self, grading: &Grading, saves: Saves, ui: &Ui) -> Result<Exit> {
+    pub(super) fn execute(
+        self,
+        lab: &Crewlab,
+        grading: &Grading,
+        saves: Saves,
+        ui: &Ui,
+    ) -> Result<Exit> {
         let Grading { contract, schema, key } = *grading;
-        let (standing, grade) = saves::grade(saves, &self.save, contract)?;
+        let (standing, grade) =
+            saves::grade(saves, &self.save, &lab.options().with("contract", Some(contract)))?;
         match standing.platonik_report() {
             Some(report) => ui.json(&json!({ "schema": schema, "habitat": report, key: grade }))?,
             None => show::brief(ui, &self.save, &standing)?,

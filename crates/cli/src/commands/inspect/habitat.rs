@@ -1,7 +1,7 @@
 //! The views that only a habitat has.
 
 use crewlab::Result;
-use crewlab::habitat::{Picture, Spending, Story, Stretch, Turn, Why, Work};
+use crewlab_story::{Picture, Spending, Story, Stretch, Turn, Why, Work};
 use serde::Serialize;
 use serde_json::json;
 

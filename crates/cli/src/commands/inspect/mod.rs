@@ -6,13 +6,15 @@ mod rows;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use crewlab::{Case, Result};
+use crewlab::{Case, Crewlab, Result};
+use crewlab_habitat::family::{Opened, platonik};
 use crewlab_source::nearest;
 use serde_json::json;
 
 use self::habitat::HabitatArgs;
 use self::rows::RowArgs;
 use crate::Exit;
+use crate::errors::usage;
 use crate::inputs::{InputArgs, ScheduleArgs};
 use crate::ui::{Format, Ui};
 
@@ -53,15 +55,19 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+    pub(crate) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
         if ui.format() == Format::Platonik {
-            let verified = crewlab::habitat::platonik::verify(&self.file, &self.input.options())?;
+            let verified = platonik::verify(&self.file, &self.input.habitat_options(lab)?)?;
             ui.text(|page| verified.maps().for_each(|line| page.line(line)))?;
             return Ok(Exit::Worked);
         }
-        let case = crewlab::play(&self.file, &self.input.options(), self.faults.read()?)?;
+        let case = lab.play(&self.file, &self.input.options(lab), self.faults.read(lab)?)?;
         if self.habitat.is_asked() {
-            self.habitat.show(ui, &case.story()?, self.rows)?;
+            let habitat = case.subject.downcast::<Opened>().ok_or_else(|| {
+                let hint = "leave out --tick, --cell, --work and --turns; --who picks one actor";
+                usage("only a habitat has a map of cells with rules", hint)
+            })?;
+            self.habitat.show(ui, &habitat.story(&case.schedule)?, self.rows)?;
         } else {
             self.events(ui, &case)?;
         }

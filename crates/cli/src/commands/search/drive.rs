@@ -4,10 +4,11 @@ use std::path::Path;
 use std::time::Duration;
 
 use crewlab::Result;
-use crewlab::search::{Budget, Search};
+use crewlab_search::{Budget, Search};
 use crewlab_source::grouped;
 
 use crate::budget::{ThreadArgs, bar, limits, seconds};
+use crate::outputs::write_file;
 
 const TIME_DEFAULT: Duration = Duration::from_secs(60);
 
@@ -43,7 +44,7 @@ impl BudgetArgs {
             bar.set_position((by_time.max(by_count) * 1000.0) as u64);
             if let Some(path) = checkpoint.filter(|_| elapsed >= saved_at + CHECKPOINT_EVERY) {
                 // A full disk should not end the search. The last write reports it.
-                let _ = crewlab::write_file(path, search.checkpoint().to_json().as_bytes());
+                let _ = write_file(path, search.checkpoint().to_json().as_bytes());
                 saved_at = elapsed;
             }
         });

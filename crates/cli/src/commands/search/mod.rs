@@ -1,20 +1,22 @@
 //! `crewlab search`.
 
+mod assignment;
 mod drive;
 mod plan;
 mod report;
 
 use std::path::{Path, PathBuf};
 
-use crewlab::explore::Shard;
-use crewlab::search::{Assignment, Checkpoint, Findings};
-use crewlab::{Options, Result};
+use crewlab::{Crewlab, Result};
+use crewlab_explore::Shard;
+use crewlab_search::{Checkpoint, Findings};
 
+use self::assignment::Assignment;
 use self::drive::BudgetArgs;
 use self::plan::PlanArgs;
 use crate::Exit;
 use crate::errors::usage;
-use crate::outputs::protect;
+use crate::outputs::{Output, protect, write_file};
 use crate::page::{Page, word};
 use crate::ui::Ui;
 
@@ -74,9 +76,9 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
+    pub(crate) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
         self.check_outputs()?;
-        let assignment = self.assignment()?;
+        let assignment = self.assignment(lab)?;
         let shards = self.shard.map_or(self.merge.len().max(1) as u32, Shard::of);
         let plan = self.plan.plan(&assignment, shards)?;
         let search = if self.merge.is_empty() {
@@ -89,11 +91,12 @@ impl Args {
         self.deliver(ui, &assignment, &search.checkpoint())
     }
 
-    fn assignment(&self) -> Result<Assignment> {
+    fn assignment(&self, lab: &Crewlab) -> Result<Assignment> {
         let usage = |message, hint| Err(usage(message, hint).in_file(&word(&self.input)));
-        let mut options = Options::default();
-        options.contract.clone_from(&self.contract);
-        options.programs.clone_from(&self.programs);
+        let options = lab
+            .options()
+            .with("contract", self.contract.as_ref())
+            .with("programs", self.programs.as_ref());
         let is_study = self.input.is_dir() || self.input.ends_with("study.toml");
         match (is_study, self.edit.is_empty()) {
             (true, true) => Assignment::of_study(&self.input, self.arm.as_deref()),
@@ -102,7 +105,7 @@ impl Args {
                 "this is not a study's directory, and no cell is named with --edit",
                 "`search` finds the programs of cells: give a study, or a world with --edit",
             ),
-            (false, false) => Assignment::of_world(&self.input, &options, &self.edit),
+            (false, false) => Assignment::of_world(lab, &self.input, &options, &self.edit),
         }
     }
 
@@ -112,11 +115,10 @@ impl Args {
         let inputs = Vec::from_iter(inputs.cloned().chain(self.contract.iter().map(PathBuf::from)));
         protect(&inputs, self.out.iter().chain(&self.checkpoint))?;
         // A search that goes on from its checkpoint finds out by reading it.
-        crewlab::Output::Checkpoint
-            .check(self.checkpoint.iter().filter(|_| !self.merge.is_empty()))?;
+        Output::Checkpoint.check(self.checkpoint.iter().filter(|_| !self.merge.is_empty()))?;
         let is_json =
             |out: &&PathBuf| out.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
-        crewlab::Output::Submission.check(self.out.iter().filter(is_json))?;
+        Output::Submission.check(self.out.iter().filter(is_json))?;
         self.out.as_deref().map_or(Ok(()), Assignment::check_output)
     }
 
@@ -124,7 +126,7 @@ impl Args {
     fn deliver(&self, ui: &Ui, assignment: &Assignment, checkpoint: &Checkpoint) -> Result<Exit> {
         let found = checkpoint.findings();
         let best = found.demanded();
-        let save = |path| crewlab::write_file(path, checkpoint.to_json().as_bytes());
+        let save = |path| write_file(path, checkpoint.to_json().as_bytes());
         let saved = self.checkpoint.as_ref().map_or(Ok(()), save);
         let out = self.out.as_deref().filter(|_| best.work.is_some());
         let written = out.map(|out| assignment.write(best, out).map(|()| out));

@@ -1,8 +1,11 @@
 //! The flags that decide a search's course.
 
-use crewlab::Result;
-use crewlab::explore::{MaxFaults, Query};
-use crewlab::search::{Assignment, Plan, Variation};
+use crewlab::{Query, Result};
+use crewlab_explore::MaxFaults;
+use crewlab_search::{Plan, Variation};
+use serde_json::json;
+
+use super::assignment::Assignment;
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Search")]
@@ -82,8 +85,8 @@ impl PlanArgs {
         let mut query = Query::default();
         query.max_faults = self.tolerate;
         query.kinds.clone_from(&self.kinds);
-        query.links.clone_from(&self.links);
-        query.cells.clone_from(&self.cells);
+        query.bounds.insert("links".to_owned(), json!(self.links));
+        query.bounds.insert("cells".to_owned(), json!(self.cells));
         query.max_delay.clone_from(&self.max_delay);
         query.reliable_after = self.reliable_after;
         query

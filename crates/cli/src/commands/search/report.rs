@@ -1,7 +1,7 @@
 //! What a search found, for people.
 
 use crewlab::Outcome;
-use crewlab::search::{Findings, Row};
+use crewlab_search::{Findings, Row};
 use crewlab_source::grouped;
 
 use crate::page::Page;

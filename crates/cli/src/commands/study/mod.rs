@@ -4,8 +4,8 @@ mod tell;
 
 use std::path::{Path, PathBuf};
 
-use crewlab::study::{self, Phase, Study, Submission, Summary};
-use crewlab::{Outcome, Result};
+use crewlab::{Outcome, Result, study};
+use crewlab_study::{Phase, Study, Submission, Summary};
 use indicatif::ProgressBar;
 use serde_json::json;
 

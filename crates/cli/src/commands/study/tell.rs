@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crewlab::Outcome;
-use crewlab::study::{Admission, ArmResult, CaseResult, Phase, Practice, Slot, SlotState, Summary};
+use crewlab_study::{Admission, ArmResult, CaseResult, Phase, Practice, Slot, SlotState, Summary};
 
 use crate::page::{Page, word};
 

@@ -74,10 +74,7 @@ impl ReplayData for ColonyReplay {
 }
 
 /// Runs `colony` under `faults`, as far as the end of `span`.
-///
-/// # Errors
-/// When the faults do not fit, the run has none of those ticks, or a page cannot hold them.
-pub fn replay(colony: &Colony, faults: &[Fault], span: Span) -> Result<Replay, Diagnostic> {
+pub(super) fn replay(colony: &Colony, faults: &[Fault], span: Span) -> Result<Replay, Diagnostic> {
     let mut simulation = Simulation::new(colony, faults)
         .map_err(|rejected| Diagnostic::error("invalid_schedule", rejected.reason))?;
     let each = SAMPLES_PER_PAWN * colony.pawns().len() + simulation.scene().piles.len();

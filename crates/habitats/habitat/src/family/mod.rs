@@ -1,7 +1,113 @@
-//! Habitats behind the commands that serve every model.
+//! Habitats behind the commands that serve every model, and the commands that only they have.
 
+mod convert;
+mod experiments;
+mod faults;
+mod gate;
+pub mod platonik;
+mod receipts;
 mod replay;
+pub mod saves;
+mod search;
 mod still;
+mod subject;
+mod worlds;
 
-pub use self::replay::{check_size, replay};
+use std::sync::Arc;
+
+use crewlab_experiment::Limits;
+use crewlab_family::{
+    Case, Diagnostic, Error, Exploration, Family, Flag, Input, Kind, Options, Receipt, Result,
+    Save, Subject, Takes,
+};
+
+pub use self::convert::{Converted, case, convert};
+pub use self::faults::faults_of;
+pub use self::search::bounds;
 pub use self::still::still;
+pub use self::subject::Opened;
+use crate::Trial;
+use crate::save::Saves;
+
+/// The kind of a habitat.
+pub const KIND: Kind = Kind {
+    flags: &[
+        Flag::input("contract", Takes::Path("C")).help(
+            "Habitats: a contract file, or ports, strict-ports, first-answer or construction",
+        ),
+        Flag::input("programs", Takes::Path("FILE"))
+            .help("Habitats: a submission whose programs replace the world's"),
+        Flag::search("links", Takes::List("L,…"))
+            .help("Habitats: only these links fail, by id or name"),
+        Flag::search("cells", Takes::List("C,…"))
+            .help("Habitats: only these cells crash or are blocked, by id or name"),
+        Flag::search("per-message", Takes::Number("N", 1)).help(
+            "Habitats: the most times that one message is delayed, or duplicated \
+             [default: --max-faults, or 1 if that is any]",
+        ),
+    ],
+    bounds: &["kinds", "max-delay", "reliable-after", "tolerance"],
+    save: Some(crate::save::KIND),
+    ..Kind::new(Trial::MODEL)
+};
+
+/// The family of habitats: world files and Platonik's experiments. It claims every TOML and JSON
+/// file, so register it first.
+#[derive(Clone, Copy, Debug)]
+pub struct Habitats;
+
+impl Family for Habitats {
+    fn kind(&self) -> Kind {
+        KIND
+    }
+
+    fn claims(&self, input: &Input) -> bool {
+        matches!(input.extension().as_str(), "toml" | "json" | "rules")
+    }
+
+    fn open(&self, input: &Input, options: &Options) -> Result<Arc<dyn Subject>> {
+        if receipts::is_platonik_receipt(&input.source) {
+            return Err(Diagnostic::error("invalid_input", "this is a receipt, not a file to run")
+                .with_hint("`crewlab verify`, `inspect` and `view` read it")
+                .into());
+        }
+        Ok(Arc::new(Opened::new(worlds::open(input, options, Limits::CREWLAB)?)?))
+    }
+
+    fn replay(&self, receipt: &Receipt, options: &Options) -> Result<Case> {
+        if options.has("programs") {
+            return Err(Error::fixed_by_record("--programs"));
+        }
+        let mut case =
+            receipts::case(&receipts::ours(receipt, options, &mut ())?, receipt.clone())?;
+        if !options.has("contract") {
+            receipts::note_corrections(&mut case.run);
+        }
+        Ok(case)
+    }
+
+    fn replay_foreign(&self, input: &Input, options: &Options) -> Option<Result<Case>> {
+        receipts::is_platonik_receipt(&input.source).then(|| {
+            let receipt = crewlab_platonik::Receipt::from_json(&input.source)?;
+            let run = receipts::theirs(&receipt, options, Limits::CREWLAB)?;
+            receipts::case(&run, subject::receipt_of(&run))
+        })
+    }
+
+    fn replay_save(&self, bundle: &[u8], options: &Options) -> Result<Box<dyn Save>> {
+        let saves = Saves { allow_long_run: options.allow_long_run, ..Saves::default() };
+        Ok(Box::new(saves.verify_bundle(bundle)?))
+    }
+
+    fn reconsider(&self, receipt: &Receipt, stored: Exploration) -> Exploration {
+        match Trial::of_receipt(receipt) {
+            // One that is too long to run is refused when it is opened.
+            Ok(trial) if trial.check_length().is_ok() => trial.reconsider(stored),
+            _ => stored.reconsider(),
+        }
+    }
+
+    fn standalone(&self, input: &Input, options: &Options) -> Result<String> {
+        worlds::standalone(input, options)
+    }
+}

@@ -80,7 +80,7 @@ impl Standing {
         self.trial.experiment().fuel - self.costs.work()
     }
 
-    pub(super) fn phase(&self) -> &'static str {
+    pub(crate) fn phase(&self) -> &'static str {
         if self.is_finished() { "finished" } else { "paused" }
     }
 

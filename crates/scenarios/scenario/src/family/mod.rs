@@ -1,5 +1,98 @@
-//! Scenarios behind the commands that serve every model.
+//! Scenarios behind the commands that serve every model, with genomes and real services as deciders.
 
+mod challenge;
+mod gate;
+mod genome;
 mod replay;
+mod report;
+mod search;
+mod service;
+mod stored;
+mod subject;
 
-pub use self::replay::replay;
+use std::sync::Arc;
+
+use crewlab_family::{
+    Case, Family, Flag, Input, Kind, Options, Receipt, Result, Schedule, Subject, Takes, TimeUnit,
+};
+use crewlab_source::Source;
+use serde::Deserialize;
+
+pub use self::challenge::check_genome;
+pub use self::genome::{Challenges, challenge, extract};
+use self::stored::Stored;
+pub use self::subject::Opened;
+use crate::{Drill, Invariants, Scenario};
+
+/// The kind of a scenario.
+pub const KIND: Kind = Kind {
+    unit: TimeUnit::Nanosecond,
+    flags: &[
+        Flag::input("invariants", Takes::Path("PATH"))
+            .help("Scenarios: a file or directory of invariants"),
+        Flag::input("service", Takes::Path("MAP"))
+            .help("Scenarios: let a real service decide, through the requests in this map"),
+        Flag::input("service-url", Takes::Text("URL"))
+            .help("Scenarios: where that service listens; it is reset before every run"),
+        Flag::search("events", Takes::List("KIND,…"))
+            .help("Scenarios: only events of these kinds are hit"),
+        Flag::search("roles", Takes::List("R,…"))
+            .help("Scenarios: only deliveries to these roles are hit"),
+        Flag::search("schedule-size", Takes::Number("N", 1))
+            .help("Scenarios: the number of faults in each drawn schedule"),
+    ],
+    bounds: &["kinds", "max-delay"],
+    ..Kind::new("scenario")
+};
+
+/// The family of scenarios. It claims every YAML file.
+#[derive(Clone, Copy, Debug)]
+pub struct Scenarios;
+
+impl Family for Scenarios {
+    fn kind(&self) -> Kind {
+        KIND
+    }
+
+    fn claims(&self, input: &Input) -> bool {
+        #[derive(Deserialize)]
+        struct Marks {
+            #[serde(rename = "clock")]
+            _clock: serde::de::IgnoredAny,
+        }
+        match input.extension().as_str() {
+            "yaml" | "yml" => true,
+            "json" => {
+                input.source.text().contains("\"horizon_ns\"")
+                    && input.source.json::<Marks>().is_ok()
+            }
+            _ => false,
+        }
+    }
+
+    fn open(&self, input: &Input, options: &Options) -> Result<Arc<dyn Subject>> {
+        Ok(Arc::new(Opened::read(input, options)?))
+    }
+
+    fn replay(&self, receipt: &Receipt, options: &Options) -> Result<Case> {
+        let stored = Stored::read(receipt.input())?;
+        let scenario =
+            Scenario::read(&Source::new("the receipt's scenario", stored.scenario.get()))?;
+        let drill = |scenario, declared| -> Result<Drill> {
+            let replies = stored.service.clone().map(Arc::new);
+            Ok(replies
+                .into_iter()
+                .fold(Drill::new(scenario, declared)?, |drill, replies| drill.decided_by(replies)))
+        };
+        let declared =
+            Invariants::read(&[Source::new("the receipt's invariants", stored.invariants.get())])?;
+        let mut drill_now = drill(scenario, declared)?;
+        receipt.replay(&drill_now)?;
+        // The claim stands. What is shown is the same run, graded and decided as now asked.
+        if let Some(path) = options.path("invariants") {
+            drill_now = drill(drill_now.scenario().clone(), subject::invariants(path, options)?)?;
+        }
+        let opened = Opened { drill: service::attach(drill_now, options)?, source: None };
+        Case::new(Arc::new(opened), Schedule::of_receipt(receipt)?)
+    }
+}

@@ -87,10 +87,11 @@ impl ReplayData for ScenarioReplay {
 }
 
 /// Plays `drill` under `faults`, and keeps the seconds of `span`.
-///
-/// # Errors
-/// When the faults do not fit, the run has none of those seconds, or a page cannot hold them.
-pub fn replay(drill: &Drill, faults: &[Intervention], span: Span) -> Result<Replay, Diagnostic> {
+pub(super) fn replay(
+    drill: &Drill,
+    faults: &[Intervention],
+    span: Span,
+) -> Result<Replay, Diagnostic> {
     let play =
         |faults| drill.play(faults).map_err(|it| Diagnostic::error("invalid_schedule", it.reason));
     let (run, fault_free, scenario) = (play(faults)?, play(&[])?, drill.scenario());

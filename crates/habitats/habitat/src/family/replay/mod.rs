@@ -43,10 +43,7 @@ pub(crate) struct HabitatReplay {
 }
 
 /// Runs `trial` under `faults`, as far as the end of `span`.
-///
-/// # Errors
-/// When the faults do not fit, the run has none of those ticks, or a page cannot hold them.
-pub fn replay(trial: &Trial, faults: &[Fault], span: Span) -> Result<Replay, Diagnostics> {
+pub(super) fn replay(trial: &Trial, faults: &[Fault], span: Span) -> Result<Replay, Diagnostics> {
     let (engine, world) = (trial.engine(), trial.experiment());
     let samples = samples(world, span)?;
     let span = span.until(world.ticks.into())?;
@@ -65,16 +62,8 @@ pub fn replay(trial: &Trial, faults: &[Fault], span: Span) -> Result<Replay, Dia
     Ok(Replay::new(data, TimeUnit::Tick, faults, samples))
 }
 
-/// Refuses, without running anything, what [`replay`] would refuse for its size.
-///
-/// # Errors
-/// `page_too_large` or `out_of_range`.
-pub fn check_size(trial: &Trial, span: Span) -> Result<(), Diagnostic> {
-    samples(trial.experiment(), span).map(drop)
-}
-
 /// Two for each cell and one for each link and station, at each tick.
-fn samples(world: &ValidExperiment, span: Span) -> Result<u64, Diagnostic> {
+pub(super) fn samples(world: &ValidExperiment, span: Span) -> Result<u64, Diagnostic> {
     let each = 2 * world.all_cells().count() + world.all_links().count() + stations::count(world);
     span.until(world.ticks.into())?.samples(each as u64)
 }

@@ -1,0 +1,148 @@
+//! Saved habitats: the commands of [`Saves`] that start from a user's files.
+
+use std::path::Path;
+
+use crewlab_experiment::Tick;
+use crewlab_family::{
+    Case, Error, Family, Options, Page, Result, Save, Schedule, Span, example_name,
+};
+use crewlab_platonik::{Bundle, Grade, GradeHeader};
+use crewlab_save::SaveError;
+use crewlab_source::{Diagnostic, Source, display_name};
+use crewlab_view::RunView;
+
+use super::worlds::{self, contract_for};
+use super::{Habitats, Opened, faults_of, platonik, replay};
+use crate::Trial;
+use crate::save::{Saves, Standing};
+
+impl Save for Standing {
+    fn case(&self, options: &Options) -> Result<Case> {
+        let (tick, horizon) = (self.tick(), self.horizon());
+        let receipt = self.receipt.as_ref().ok_or_else(|| {
+            let message = format!("this is no whole run: it is paused at tick {tick} of {horizon}");
+            Diagnostic::error("save_not_finished", message).with_hint(
+                "`crewlab view` plays it so far, and `crewlab habitat status` shows any tick",
+            )
+        })?;
+        Habitats.replay(receipt, options)
+    }
+
+    fn page(&self, title: &str, span: Span, _: &Options) -> Result<Page> {
+        let (tick, horizon) = (self.tick(), self.horizon());
+        let replay = replay::replay(&self.trial, &self.faults, span.until(tick.into())?)?;
+        let summary = format!("a save, {} at tick {tick} of {horizon}", self.phase());
+        let mut run = RunView::new(replay, summary, &self.report).with_highlights(&self.highlights);
+        if let Some(receipt) = &self.receipt {
+            run = run.with_receipt(&receipt.to_bytes());
+        }
+        Ok(Page::run(title, run, None))
+    }
+}
+
+/// Makes a save of the habitat that `open` finds in `file`. If `saves` speaks Platonik, an
+/// experiment is read as Platonik reads it.
+///
+/// # Errors
+/// Those of reading the file, and of [`Saves::init`].
+pub fn init(
+    saves: Saves,
+    directory: &Path,
+    (file, options): (&Path, &Options),
+    schedule: &Schedule,
+    open: impl FnOnce(&Path, &Options) -> Result<Trial>,
+) -> Result<Standing> {
+    let is_world = file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
+    let trial = if saves.platonik && !is_world && example_name(file).is_none() {
+        Opened::new(platonik::world(file, options)?)?.trial
+    } else {
+        open(file, options)?
+    };
+    Ok(saves.init(directory, &trial, &faults_of(schedule, &trial)?)?)
+}
+
+/// The save under the contract of `options`. If `saves` speaks Platonik,
+/// also Platonik's grade.
+///
+/// # Errors
+/// Those of [`Saves::grade`]; or the contract cannot be read.
+pub fn grade(
+    saves: Saves,
+    directory: &Path,
+    options: &Options,
+) -> Result<(Standing, Option<Grade>)> {
+    let (standing, run) =
+        saves.grade(directory, |own| worlds::contract(&worlds::of_trial(own), options))?;
+    let grade = standing.evidence.as_ref().map(|evidence| {
+        let header = GradeHeader::of_evidence(run.trial().experiment(), evidence);
+        Grade::new(
+            header,
+            &run.trial().contract().mission,
+            run.record(),
+            &run.outcomes(),
+            run.view(),
+        )
+    });
+    let grade = grade.transpose()?;
+    Ok((standing, grade))
+}
+
+/// As [`Saves::branch`], with the later faults in a file.
+///
+/// # Errors
+/// As that.
+pub fn branch(
+    saves: Saves,
+    from: &Path,
+    tick: Tick,
+    later: Option<&Schedule>,
+    to: &Path,
+) -> Result<Standing> {
+    let faults = match later {
+        Some(later) => Some(faults_of(later, &saves.trial(from)?)?),
+        None => None,
+    };
+    Ok(saves.branch(from, tick, faults.as_deref(), to)?)
+}
+
+/// Imports `file`: our bundle, bare or in an [`Envelope`](crewlab_save::Envelope), or Platonik's. That one holds no
+/// contract, and takes the one of `options`.
+///
+/// # Errors
+/// Those of [`Saves::import`]; or the file cannot be read, or is none of these.
+pub fn import(saves: Saves, file: &Path, directory: &Path, options: &Options) -> Result<Standing> {
+    let imported = || match read_export(file, saves)? {
+        Export::Ours(_) if options.has("contract") => {
+            let hint = "import it as it is; `habitat status --contract` grades it by another";
+            Err(Error::usage("this bundle has a contract of its own", hint))
+        }
+        Export::Ours(bundle) => Ok(saves.import(&bundle, directory)?),
+        Export::Platonik(bundle) => {
+            let experiment = bundle.experiment.clone().validate(Default::default())?;
+            Ok(saves.import_platonik(&bundle, contract_for(experiment, options)?, directory)?)
+        }
+    };
+    imported().map_err(|error| error.in_file(&display_name(file)))
+}
+
+enum Export {
+    Ours(Vec<u8>),
+    Platonik(Box<Bundle>),
+}
+
+fn read_export(file: &Path, saves: Saves) -> Result<Export> {
+    let bytes = crewlab_source::read(file)?;
+    if let Some(bundle) = crewlab_save::bundle_in(&bytes) {
+        return Ok(Export::Ours(bundle?.into_owned()));
+    }
+    // Platonik reads nothing but its own bundle, and has its own words for what is not one.
+    let unknown =
+        |problem| if saves.platonik { problem } else { Error::from(SaveError::NotABundle) };
+    let source = Source::decode(display_name(file), &bytes).map_err(|it| unknown(it.into()))?;
+    drop(bytes);
+    match Bundle::from_json(&source) {
+        Ok(bundle) => Ok(Export::Platonik(Box::new(bundle))),
+        Err(problem) if source.text().contains("-bundle-v") => Err(problem.into()),
+        Err(problem) => Err(unknown(problem.into())),
+    }
+}

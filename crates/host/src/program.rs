@@ -1,0 +1,52 @@
+//! Starting a program for a model's family.
+
+use std::process::{Command, ExitStatus, Stdio};
+use std::time::Duration;
+
+use crewlab_family::{Process, Program};
+use tempfile::TempDir;
+
+use crate::{Child, Confinement, StartError};
+
+/// Starts `words` as the user would, with no shell and with all three streams piped.
+///
+/// # Errors
+/// When it is missing, or may not be run.
+pub fn start_program(words: &[String]) -> Result<Program, StartError> {
+    piped(command(words), None, None)
+}
+
+pub(crate) fn command(words: &[String]) -> Command {
+    let mut command = Command::new(words.first().map_or("", String::as_str));
+    command.args(words.iter().skip(1));
+    command
+}
+
+/// The `temporary` directory lasts as long as the program.
+pub(crate) fn piped(
+    mut command: Command,
+    confinement: Option<&Confinement>,
+    temporary: Option<TempDir>,
+) -> Result<Program, StartError> {
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = Child::spawn(command, confinement)?;
+    let ((input, output), errors) = child.pipes().zip(child.errors()).expect("all are piped");
+    let process = Box::new(Life { child, _temporary: temporary });
+    Ok(Program {
+        input: Box::new(input),
+        output: Box::new(output),
+        errors: Box::new(errors),
+        process,
+    })
+}
+
+struct Life {
+    child: Child,
+    _temporary: Option<TempDir>,
+}
+
+impl Process for Life {
+    fn wait(&mut self, limit: Duration) -> Option<ExitStatus> {
+        self.child.wait(limit)
+    }
+}

@@ -1,0 +1,135 @@
+//! An opened scenario.
+
+use std::path::Path;
+
+use crewlab_family::gate::{Claim, Demands, Job};
+use crewlab_family::{
+    Exploration, Input, Kind, Limits, Options, Query, Receipt, Replay, Result, Run, Schedule,
+    Shrunk, Span, Subject, Timeline,
+};
+use crewlab_source::{Diagnostic, Source};
+use serde_json::{Value, json};
+
+use super::stored::Stored;
+use super::{KIND, gate, replay, report, search, service};
+use crate::{Drill, Intervention, Invariants, Scenario};
+
+/// An opened scenario.
+#[derive(Debug)]
+pub struct Opened {
+    /// The scenario, with its invariants and its decider.
+    pub drill: Drill,
+    /// The file, unless it came from a receipt.
+    pub(super) source: Option<Source>,
+}
+
+impl Opened {
+    pub(super) fn read(input: &Input, options: &Options) -> Result<Self> {
+        let scenario = Scenario::read(&input.source)?;
+        let declared = options.path("invariants").map(|it| invariants(it, options)).transpose()?;
+        let drill = service::attach(Drill::new(scenario, declared.unwrap_or_default())?, options)?;
+        Ok(Self { drill, source: Some(input.source.clone()) })
+    }
+
+    /// Plays it under `schedule`, and gives what `look` makes of that run.
+    ///
+    /// # Errors
+    /// When the schedule does not fit.
+    pub fn with_run<T>(
+        &self,
+        schedule: &Schedule,
+        look: impl FnOnce(&crate::Run<'_>) -> T,
+    ) -> Result<T> {
+        let faults = schedule.parse()?;
+        Ok(look(&self.drill.play(&faults).map_err(|rejected| schedule.refusal(rejected))?))
+    }
+}
+
+/// One file, or every YAML file in a directory.
+pub(super) fn invariants(path: &Path, options: &Options) -> Result<Invariants, Diagnostic> {
+    let is_yaml = |file: &Path| {
+        file.extension()
+            .is_some_and(|end| ["yaml", "yml"].iter().any(|it| end.eq_ignore_ascii_case(it)))
+    };
+    let files = match options.host.list(path) {
+        Some(listed) => listed?.into_iter().filter(|file| is_yaml(file)).collect(),
+        None => vec![path.to_owned()],
+    };
+    let sources = files.iter().map(|file| options.host.read(file).map(|input| input.source));
+    let sources: Vec<Source> = sources.collect::<Result<_, _>>()?;
+    let declared = Invariants::read(&sources)?;
+    if declared.is_empty() {
+        return Err(Diagnostic::error("invalid_input", "this declares no invariants")
+            .in_file(path.display().to_string())
+            .with_hint("declare one, or leave out --invariants"));
+    }
+    Ok(declared)
+}
+
+impl Subject for Opened {
+    fn kind(&self) -> Kind {
+        KIND
+    }
+
+    fn summary(&self) -> String {
+        report::contents(self.drill.scenario())
+    }
+
+    fn warnings(&self) -> Vec<Diagnostic> {
+        self.source
+            .iter()
+            .flat_map(|source| Scenario::check(source, self.drill.declared()))
+            .collect()
+    }
+
+    fn run(&self, schedule: &Schedule) -> Result<Run> {
+        let faults: Vec<Intervention> = schedule.parse()?;
+        let (input, name) = (Stored::write(&self.drill, &faults), KIND.name);
+        let issued = Receipt::issue(name, input, &self.drill, &faults);
+        let (receipt, report) = issued.map_err(|rejected| schedule.refusal(rejected))?;
+        self.with_run(schedule, |run| Run {
+            report,
+            receipt,
+            summary: report::summary(run, &faults),
+            highlights: report::highlights(run),
+            facts: report::facts(run, &faults),
+        })
+    }
+
+    fn timeline(&self, schedule: &Schedule) -> Result<Timeline<'_>> {
+        Ok(Box::new(self.with_run(schedule, report::timeline)?.into_iter()))
+    }
+
+    fn contrast(
+        &self,
+        own: &Schedule,
+        (other, theirs): (&dyn Subject, &Schedule),
+    ) -> Result<Option<Value>> {
+        let Some(other) = other.downcast::<Self>() else { return Ok(None) };
+        self.with_run(own, |one| other.with_run(theirs, |other| Some(one.diff(other))))?
+    }
+
+    fn replay(&self, schedule: &Schedule, span: Span) -> Result<Replay> {
+        Ok(replay::replay(&self.drill, &schedule.parse()?, span)?)
+    }
+
+    fn admit(&self, job: &Job, claim: &mut Claim) -> Result<Demands> {
+        gate::demands(job, &self.drill, claim)
+    }
+
+    fn search(&self, query: &Query, limits: &Limits) -> Result<Exploration> {
+        search::explore(&self.drill, query, limits)
+    }
+
+    fn shrink(
+        &self,
+        schedule: &Schedule,
+        verdict: Option<&str>,
+        limits: &Limits,
+    ) -> Result<Shrunk> {
+        let shrunk = self.drill.shrink(&schedule.parse()?, verdict, limits.clone());
+        Ok(shrunk
+            .map_err(|problem| problem.in_file(schedule.source.name()))?
+            .map_faults(|fault| json!(fault)))
+    }
+}
