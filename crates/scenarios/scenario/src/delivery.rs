@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crewlab_model::Rejected;
 
 use crate::duration::show_duration;
-use crate::event::{COPY_MARK, Event, Received, typed};
+use crate::event::{Event, Received, typed};
 use crate::fault::{Intervention, Op, Target};
 use crate::scenario::Scenario;
 
@@ -79,13 +79,21 @@ impl<'a> Views<'a> {
         self.known(role, self.scenario.horizon_ns)
     }
 
-    /// When each true event is due to reach `role`, however late.
-    pub(crate) fn due_times(&self, role: usize) -> Vec<Option<i64>> {
-        let mut times = vec![None; self.scenario.truth.len()];
-        for delivery in self.roles[role].iter().rev() {
-            times[delivery.origin] = Some(delivery.at_ns);
-        }
-        times
+    /// The deliveries to `role` that `fault` would hit, however late they are due.
+    pub(crate) fn hit_by<'v>(
+        &'v self,
+        fault: &'v Intervention,
+        role: usize,
+    ) -> impl Iterator<Item = Received<'v>> {
+        let aim = Aim::of(fault, self.scenario);
+        let all = self.roles[role].iter().zip(self.known(role, i64::MAX));
+        all.filter(move |(delivery, got)| aim.hits(delivery, got.event)).map(|(_, got)| got)
+    }
+
+    /// How many more times the schedule may copy all of `events`.
+    pub(crate) fn room_for(&self, events: &[Event]) -> i64 {
+        let times = self.copies_left / events.iter().map(weight).sum::<usize>().max(1);
+        u32::try_from(times).unwrap_or(u32::MAX).into()
     }
 
     pub(crate) fn is_touched(&self, role: usize) -> bool {
@@ -143,21 +151,24 @@ impl<'a> Views<'a> {
             Op::Duplicate => {
                 out.push(delivery);
                 for number in 1..=params.count.unwrap_or(1) {
-                    let mut copy = self.event(&delivery).derived();
-                    copy.id = format!("{}{COPY_MARK}{number}", copy.original_id());
+                    let copy = self.event(&delivery).duplicate(number);
                     let after_ns = params.spacing_ns.unwrap_or(0).saturating_mul(number.into());
                     out.push(Delivery { copy: self.keep(copy)?, ..delivery.later(after_ns)? });
                 }
             }
             Op::Corrupt => {
                 let field = params.field.as_deref().ok_or("name the field in `params.field`")?;
-                let mut copy = self.event(&delivery).derived();
-                match (field, params.value.clone().unwrap_or_default()) {
-                    ("scenario_id", value) if value == self.scenario.id => {}
-                    ("received_time_ns", value) => delivery.at_ns = typed(value)?,
-                    (_, value) => copy.set(field, value)?,
-                }
-                copy.quality = params.quality.clone().unwrap_or(0.0.into());
+                let value = params.value.clone().unwrap_or_default();
+                // Two fields are not the event's own, so it only gets the mark.
+                let field = match field {
+                    "scenario_id" if value == self.scenario.id => "quality",
+                    "received_time_ns" => {
+                        delivery.at_ns = typed(value.clone())?;
+                        "quality"
+                    }
+                    field => field,
+                };
+                let copy = self.event(&delivery).corrupted(field, value, params.quality.clone())?;
                 out.push(Delivery { copy: self.keep(copy)?, ..delivery });
             }
         }
@@ -252,6 +263,18 @@ impl Scenario {
         let event = &self.truth[origin];
         let next = self.truth[origin + 1..].iter().find(|next| next.kind == event.kind)?;
         Some(next.event_time_ns.saturating_sub(event.event_time_ns))
+    }
+
+    /// The same for every true event.
+    pub(crate) fn gaps_ns(&self) -> Vec<Option<i64>> {
+        let mut next_ns = std::collections::BTreeMap::new();
+        let gaps = self.truth.iter().rev().map(|event| {
+            let next_ns = next_ns.insert(&event.kind, event.event_time_ns);
+            Some(next_ns?.saturating_sub(event.event_time_ns))
+        });
+        let mut gaps: Vec<_> = gaps.collect();
+        gaps.reverse();
+        gaps
     }
 
     /// The positions of the true events that an abstract target picks.

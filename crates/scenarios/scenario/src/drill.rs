@@ -13,7 +13,7 @@ use crate::invariant::{Invariant, Invariants};
 use crate::rule::Rule;
 use crate::run::Run;
 use crate::scenario::Scenario;
-use crate::search::bounds::{Bounds, COPIES_MAX};
+use crate::search::bounds::Bounds;
 use crate::search::reduced::Reduced;
 
 /// Whether a rule's condition held, or why its decider did not say.
@@ -177,7 +177,9 @@ impl Model for Drill {
     fn milder(&self, fault: &Intervention) -> Vec<Intervention> {
         let count = fault.params.count.filter(|_| fault.op == Op::Duplicate).unwrap_or(0);
         let fewer = |count| Params { count: Some(count), ..fault.params.clone() };
-        let counts = 1..count.min(COPIES_MAX + 1);
+        // Shrinking repeats, so steps that halve the way to `count` reach any number below it.
+        let counts = (1..4).chain((1..u32::BITS).map(|halvings| count - (count >> halvings)));
+        let counts = itertools::Itertools::unique(counts.filter(|&fewer| fewer < count));
         counts.map(|count| Intervention { params: fewer(count), ..fault.clone() }).collect()
     }
 

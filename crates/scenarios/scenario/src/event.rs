@@ -56,6 +56,17 @@ pub struct Received<'a> {
     pub origin: usize,
 }
 
+impl Received<'_> {
+    /// How much earlier it could come, and not before it says that it happened.
+    pub(crate) fn headroom_ns(self) -> i64 {
+        self.at_ns.saturating_sub(self.event.event_time_ns)
+    }
+
+    pub(crate) fn later(self, by_ns: i64) -> Self {
+        Self { at_ns: self.at_ns.saturating_add(by_ns), ..self }
+    }
+}
+
 impl Event {
     pub(crate) fn new(id: String, kind: String, source_id: String, event_time_ns: i64) -> Self {
         Self {
@@ -160,15 +171,32 @@ impl Event {
         wanted.iter().all(|(path, value)| Scalar::from(self.value_at(path)).equals(value.into()))
     }
 
+    /// The copy with this `number` that a duplicate makes.
+    pub(crate) fn duplicate(&self, number: u32) -> Self {
+        Self { id: format!("{}{COPY_MARK}{number}", self.original_id()), ..self.derived() }
+    }
+
+    /// The copy that a corruption makes. Its quality is 0 unless another is given.
+    pub(crate) fn corrupted(
+        &self,
+        field: &str,
+        value: Value,
+        quality: Option<Value>,
+    ) -> Result<Self, String> {
+        let mut copy = self.derived();
+        copy.set(field, value)?;
+        Ok(Self { quality: quality.unwrap_or(0.0.into()), ..copy })
+    }
+
     /// A copy that names its original first in its provenance.
-    pub(crate) fn derived(&self) -> Self {
+    fn derived(&self) -> Self {
         let mut copy = self.clone();
         copy.provenance_ids.retain(|id| id != self.original_id());
         copy.provenance_ids.insert(0, self.original_id().to_owned());
         copy
     }
 
-    pub(crate) fn set(&mut self, field: &str, value: Value) -> Result<(), String> {
+    fn set(&mut self, field: &str, value: Value) -> Result<(), String> {
         match field {
             "id" => self.id = typed(value)?,
             "kind" => self.kind = typed(value)?,

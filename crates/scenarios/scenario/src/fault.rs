@@ -166,13 +166,27 @@ impl Intervention {
         Self::new(Op::Drop, Some(event_id), Params::default())
     }
 
-    pub(crate) fn duplicate(event_id: &str, count: u32) -> Self {
-        Self::new(Op::Duplicate, Some(event_id), Params { count: Some(count), ..Params::default() })
+    pub(crate) fn duplicate(event_id: &str, count: u32, spacing_ns: i64) -> Self {
+        let (count, spacing_ns) = (Some(count), (spacing_ns != 0).then_some(spacing_ns));
+        Self::new(Op::Duplicate, Some(event_id), Params { count, spacing_ns, ..Params::default() })
     }
 
     pub(crate) fn corrupt(event_id: &str, path: &str, value: Value) -> Self {
-        let (field, value) = (Some(format!("payload.{path}")), Some(value));
-        Self::new(Op::Corrupt, Some(event_id), Params { field, value, ..Params::default() })
+        Self::corrupt_field(event_id, &format!("payload.{path}"), value, None)
+    }
+
+    pub(crate) fn corrupt_field(
+        event_id: &str,
+        field: &str,
+        value: Value,
+        quality: Option<Value>,
+    ) -> Self {
+        let (field, value) = (Some(field.to_owned()), Some(value));
+        Self::new(
+            Op::Corrupt,
+            Some(event_id),
+            Params { field, value, quality, ..Params::default() },
+        )
     }
 
     pub(crate) fn revoke(role: &str, from_ns: i64) -> Self {
@@ -235,11 +249,19 @@ impl fmt::Display for Intervention {
                 write!(f, "{name} {event}{role} by {}", time(params.by_ns))
             }
             Op::Delay | Op::Reorder | Op::Drop => write!(f, "{name} {event}{role}"),
-            Op::Duplicate => write!(f, "{name} {event}{role} ×{}", params.count.unwrap_or(1)),
+            Op::Duplicate => {
+                write!(f, "{name} {event}{role} ×{}", params.count.unwrap_or(1))?;
+                let spacing_ns = params.spacing_ns.filter(|&spacing_ns| spacing_ns != 0);
+                spacing_ns.map_or(Ok(()), |_| write!(f, ", {} apart", time(spacing_ns)))
+            }
             Op::Corrupt => {
                 let field = params.field.as_deref().unwrap_or("nothing");
                 let value = params.value.as_ref().unwrap_or(&Value::Null);
-                write!(f, "{name} {event}{role}: {field} = {value}")
+                write!(f, "{name} {event}{role}: {field} = {value}")?;
+                params
+                    .quality
+                    .as_ref()
+                    .map_or(Ok(()), |quality| write!(f, ", with quality {quality}"))
             }
             Op::Revoke => write!(f, "{name} delivery{role} from {}", time(params.from_ns)),
             Op::ClockSkew => {
@@ -247,5 +269,25 @@ impl fmt::Display for Intervention {
                 write!(f, "skew {source} by {}", time(params.offset_ns))
             }
         }
+    }
+}
+
+/// The usual ways to corrupt `value`. The list and its order are WORLDLINE's.
+pub(crate) fn corruptions(value: &Value) -> Vec<Value> {
+    let integers = |n: i128| [0, -n, 10 * n, n + 1].map(serde_json::Number::from_i128);
+    match value {
+        Value::Bool(flag) => vec![(!flag).into()],
+        Value::String(text) => {
+            vec!["".into(), "CORRUPT".into(), text.chars().rev().collect::<String>().into()]
+        }
+        Value::Number(number) => match (number.as_i128(), number.as_f64()) {
+            (Some(n), _) => integers(n).into_iter().flatten().map(Value::Number).collect(),
+            (_, Some(x @ 0.0..=1.0)) => {
+                [0.0, -x, (2.0 * x).min(1.0), 1.0 - x].map(Value::from).into()
+            }
+            (_, Some(x)) => [0.0, -x, 10.0 * x, x / 2.0].map(Value::from).into(),
+            _ => Vec::new(),
+        },
+        _ => Vec::new(),
     }
 }

@@ -103,11 +103,6 @@ impl Scenario {
         self.positions.get(id).copied()
     }
 
-    /// The true event that a link with this value names.
-    pub(crate) fn named_by(&self, value: &Value) -> Option<usize> {
-        self.position(&crate::event::as_id(value)?)
-    }
-
     pub(crate) fn view_of(&self, role: &str) -> Option<usize> {
         self.views.get(role).copied()
     }
@@ -156,8 +151,11 @@ impl Scenario {
 impl Role {
     /// Whether the role holds every label of `event`.
     pub fn may_see(&self, event: &Event) -> bool {
+        self.sees_all() || event.policy_labels.iter().all(|label| self.visibility.contains(label))
+    }
+
+    pub(crate) fn sees_all(&self) -> bool {
         self.visibility.iter().any(|label| label == "*")
-            || event.policy_labels.iter().all(|label| self.visibility.contains(label))
     }
 }
 

@@ -6,11 +6,11 @@ use serde_json::Value;
 
 use crate::duration::SECOND;
 use crate::event::Event;
-use crate::fault::{Intervention, Op, schedule_hash};
+use crate::fault::{Intervention, Op, corruptions, schedule_hash};
 use crate::random::Stream;
 use crate::scenario::Scenario;
-use crate::search::bounds::{COPIES_MAX, corruptions};
 
+const COPIES_MAX: usize = 3;
 const DELAYS_S: [i64; 5] = [1, 5, 30, 60, 300];
 const SKEWS_S: [i64; 4] = [-60, -5, 5, 60];
 
@@ -93,8 +93,8 @@ impl<'a> Groups<'a> {
             }
             Op::Drop => faults = self.in_a_role(Intervention::lose(id), choose),
             Op::Duplicate => {
-                let counts = choose(COPIES_MAX as usize).into_iter();
-                faults.extend(counts.map(|at| Intervention::duplicate(id, at as u32 + 1)));
+                let counts = choose(COPIES_MAX).into_iter();
+                faults.extend(counts.map(|at| Intervention::duplicate(id, at as u32 + 1, 0)));
             }
             Op::Reorder => {
                 let gap_ns = self.scenario.gap_ns(origin);

@@ -38,6 +38,8 @@ pub const KIND: Kind = Kind {
             .help("Scenarios: only events of these kinds are hit"),
         Flag::search("roles", Takes::List("R,…"))
             .help("Scenarios: only deliveries to these roles are hit"),
+        Flag::search("fields", Takes::List("F,…"))
+            .help("Scenarios: only these fields are corrupted, such as payload.level or kind"),
         Flag::search("schedule-size", Takes::Number("N", 1))
             .help("Scenarios: the number of faults in each drawn schedule"),
     ],

@@ -13,7 +13,7 @@ pub(super) fn explore(drill: &Drill, query: &Query, limits: &Limits) -> Result<E
         Strategy::Random => baseline::Strategy::Random,
         Strategy::Exhaustive => {
             let (bounds, drill) = (bounds(query)?, narrowed(drill, query));
-            let search = drill.within(&bounds)?;
+            let search = drill.within(&bounds)?.alike(query.counterexamples);
             let found = search.run_with(
                 query.apply(Explorer::new(&search), limits).counterexamples(kept(query)),
             )?;
@@ -48,6 +48,7 @@ fn bounds(query: &Query) -> Result<Bounds> {
     bounds.ops = query.kinds_among(&ops)?.unwrap_or_default();
     bounds.event_kinds = query.bound("events")?;
     bounds.roles = query.bound("roles")?;
+    bounds.fields = query.bound("fields")?;
     bounds.max_faults = match query.max_faults {
         Some(MaxFaults::UpTo(most)) => most,
         Some(MaxFaults::Any) => u32::MAX,
@@ -69,7 +70,12 @@ fn bounds(query: &Query) -> Result<Bounds> {
 }
 
 fn plan(query: &Query, strategy: baseline::Strategy) -> Result<Plan> {
-    let names = [query.kinds.clone(), query.bound("events")?, query.bound("roles")?];
+    let names = [
+        query.kinds.clone(),
+        query.bound("events")?,
+        query.bound("roles")?,
+        query.bound("fields")?,
+    ];
     if query.max_delay.is_some()
         || query.max_faults.is_some()
         || names.iter().any(|names| !names.is_empty())

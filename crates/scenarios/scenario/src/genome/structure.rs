@@ -7,11 +7,11 @@ use super::challenge::past_decision_ns;
 use super::{Genome, Relation, Step};
 use crate::delivery::Views;
 use crate::event::{ACKNOWLEDGES, CORRECTS, Event, Received};
+use crate::fault::corruptions;
 use crate::fault::{Intervention, Op, Params};
 use crate::field::Field;
 use crate::rule::Rule;
 use crate::scenario::Scenario;
-use crate::search::bounds::corruptions;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -161,12 +161,7 @@ impl<'a> Examiner<'a> {
     }
 
     pub(super) fn no_duplicates(&self, params: &Duplicate) -> Result<(), Stop> {
-        let origin = |got: &Received<'a>| match got.event.provenance_ids.first() {
-            Some(id) if params.use_provenance != Some(false) && !got.event.id.contains('#') => {
-                &**id
-            }
-            _ => got.event.original_id(),
-        };
+        let origin = |got: &Received<'a>| params.origin(got.event);
         self.each_decision(params.rule_id.as_deref(), |decision| {
             let matching = decision.known().filter(|got| params.pattern.matches(got.event));
             let mut origins: Vec<(&str, usize)> =
@@ -187,7 +182,7 @@ impl<'a> Examiner<'a> {
             if rule.option(self.answered(decision, decision.answer())?) != quorum.option {
                 return Ok(());
             }
-            let start_ns = quorum.window_ns.map_or(i64::MIN, |ns| rule.at_ns.saturating_sub(ns));
+            let start_ns = quorum.start_ns(rule);
             let recent = decision.known().filter(|got| got.at_ns >= start_ns);
             let withdrawn = corrected(recent.clone().filter(|_| quorum.exclude_corrected));
             let support = recent.filter(|got| {

@@ -9,7 +9,7 @@ use crate::duration;
 use crate::event::Event;
 use crate::fault::present;
 use crate::field::{Field, Scalar};
-use crate::rule::{Comparator, Filter};
+use crate::rule::{Comparator, Filter, Rule};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Check {
@@ -145,7 +145,7 @@ pub(crate) struct Quorum {
 pub(crate) struct Pattern {
     kind: Option<String>,
     source_id: Option<String>,
-    label: Option<String>,
+    pub(crate) label: Option<String>,
     quality: Option<Value>,
     corrupted: Option<bool>,
     payload: Map<String, Value>,
@@ -222,6 +222,23 @@ impl Always {
     }
 }
 
+impl Duplicate {
+    /// The id of the event that `event` counts as a copy of.
+    pub(crate) fn origin<'e>(&self, event: &'e Event) -> &'e str {
+        match event.provenance_ids.first() {
+            Some(id) if self.use_provenance != Some(false) && !event.id.contains('#') => id,
+            _ => event.original_id(),
+        }
+    }
+}
+
+impl Quorum {
+    /// The first receipt time that can support a decision of `rule`.
+    pub(crate) fn start_ns(&self, rule: &Rule) -> i64 {
+        self.window_ns.map_or(i64::MIN, |window_ns| rule.at_ns.saturating_sub(window_ns))
+    }
+}
+
 impl Epistemic {
     fn into_check(self, path: &str) -> Result<Check, Diagnostic> {
         let Self { rule, role, label, rule_id } = self;
@@ -254,7 +271,7 @@ impl Pattern {
             && within(&self.payload_max, Comparator::AtMost)
     }
 
-    /// Its tests of the payload.
+    /// Its tests of all but the labels.
     pub(crate) fn filters(&self) -> Vec<Filter> {
         let tests = [
             (&self.payload, Comparator::Equal),
@@ -268,14 +285,16 @@ impl Pattern {
                 literal,
             })
         });
-        filters.collect()
+        let others = [
+            self.kind.as_deref().map(|kind| Filter::is(Field::Kind, kind)),
+            self.source_id.as_deref().map(|source| Filter::is(Field::Source, source)),
+            self.quality.clone().map(|quality| Filter::is(Field::Quality, quality)),
+            self.corrupted.map(|_| Filter::is(Field::Quality, 0.0)),
+        ];
+        filters.chain(others.into_iter().flatten()).collect()
     }
 
-    pub(crate) fn sees_quality(&self) -> bool {
-        self.corrupted.is_some() || self.quality.is_some()
-    }
-
-    /// Whether `event` has the keys right that no explored fault can change.
+    /// Whether `event` has the right kind, source and label.
     pub(crate) fn may_match(&self, event: &Event) -> bool {
         self.kind.as_ref().is_none_or(|kind| *kind == event.kind)
             && self.source_id.as_ref().is_none_or(|source| *source == event.source_id)

@@ -1,6 +1,7 @@
 //! Decision rules: the `when` language, and what it says of the events that a role knows.
 
 mod parse;
+pub(crate) mod tally;
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
@@ -234,7 +235,7 @@ impl Call {
             .filter_map(|filter| filter.literal.as_str())
     }
 
-    /// Whether `event` passes the filters that no explored fault can turn.
+    /// Whether `event` passes the filters on what it is, as against its id, payload and arrival.
     pub(crate) fn may_count(&self, event: &Event) -> bool {
         let fixed = [Field::Kind, Field::Source, Field::EventTime, Field::Priority, Field::Unit];
         let received = Received { event, at_ns: event.event_time_ns, origin: 0 };
@@ -261,6 +262,10 @@ pub(crate) fn names(ids: &[Cow<'_, str>], id: &str) -> bool {
 }
 
 impl Filter {
+    pub(crate) fn is(field: Field, literal: impl Into<Value>) -> Self {
+        Self { field, comparator: Comparator::Equal, literal: literal.into() }
+    }
+
     pub(crate) fn passes(&self, received: Received<'_>) -> bool {
         self.comparator.holds(self.field.of(received), (&self.literal).into())
     }

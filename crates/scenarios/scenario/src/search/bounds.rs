@@ -3,20 +3,17 @@
 use std::collections::BTreeSet;
 
 use crewlab_source::{Diagnostic, suggest};
-use serde_json::Value;
 
 use crate::duration::show_duration;
 use crate::fault::Op;
+use crate::field::Field;
 use crate::scenario::Scenario;
-
-/// The most copies that one explored duplicate makes.
-pub(crate) const COPIES_MAX: u32 = 3;
 
 /// Which faults a search covers. The default is every single fault.
 ///
-/// Within a schedule, a delivery is delayed once and duplicated once at most, a field is corrupted
-/// once, a source is skewed once and a role is revoked once. A revocation or a skew is not aimed at
-/// one event, so it is in the space only if all that it could touch is.
+/// A fault may have any parameters that a run accepts of it alone. It is aimed at one event and its
+/// copies, unless it is a revocation or a skew. Those are in the space only if all that they could
+/// touch is.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Bounds {
@@ -28,14 +25,17 @@ pub struct Bounds {
     pub event_kinds: Vec<String>,
     /// The roles whose deliveries faults may touch; all of them if empty.
     pub roles: Vec<String>,
-    /// The longest delay, reordering or skew; any length if `None`.
+    /// The fields that may be corrupted, each with all that is inside it, such as `payload` or
+    /// `kind`; all of them if empty.
+    pub fields: Vec<String>,
+    /// The furthest that one fault moves an arrival or sends a copy, either way; any if `None`.
     pub max_delay_ns: Option<i64>,
 }
 
 impl Default for Bounds {
     fn default() -> Self {
-        let (ops, event_kinds, roles) = Default::default();
-        Self { max_faults: 1, ops, event_kinds, roles, max_delay_ns: None }
+        let (ops, event_kinds, roles, fields) = Default::default();
+        Self { max_faults: 1, ops, event_kinds, roles, fields, max_delay_ns: None }
     }
 }
 
@@ -50,6 +50,13 @@ impl Bounds {
     pub(crate) fn reaches(&self, role: &String, kind: &String) -> bool {
         (self.roles.is_empty() || self.roles.contains(role))
             && (self.event_kinds.is_empty() || self.event_kinds.contains(kind))
+    }
+
+    pub(crate) fn may_corrupt(&self, field: &str) -> bool {
+        let holds = |outer: &String| {
+            field.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        self.fields.is_empty() || self.fields.iter().any(holds)
     }
 
     /// A misspelt name would shrink the space to nothing, and so prove anything.
@@ -67,9 +74,20 @@ impl Bounds {
         }
         let roles: BTreeSet<&str> = scenario.roles.iter().map(|role| &*role.id).collect();
         let kinds: BTreeSet<&str> = scenario.truth.iter().map(|event| &*event.kind).collect();
-        for (noun, asked, known) in
-            [("role", &self.roles, roles), ("event kind", &self.event_kinds, kinds)]
-        {
+        let mut paths = BTreeSet::new();
+        for event in scenario.truth.iter().take_while(|_| !self.fields.is_empty()) {
+            for path in event.leaves().into_iter().map(|(path, _)| format!("payload.{path}")) {
+                paths.extend(path.match_indices('.').map(|(dot, _)| path[..dot].to_owned()));
+                paths.insert(path);
+            }
+        }
+        let named = Field::NAMED.iter().map(|(name, _)| *name).chain(["payload", "policy_labels"]);
+        let fields = named.chain(paths.iter().map(String::as_str)).collect();
+        for (noun, asked, known) in [
+            ("role", &self.roles, roles),
+            ("event kind", &self.event_kinds, kinds),
+            ("field", &self.fields, fields),
+        ] {
             if let Some(name) = asked.iter().find(|name| !known.contains(name.as_str())) {
                 return Err(
                     refuse(format!("there is no {noun} `{name}`")).with_hint(suggest(name, known))
@@ -90,33 +108,23 @@ impl Bounds {
             ("roles", or_all(&self.roles)),
             ("max_delay", self.max_delay_ns.map_or("any".into(), show_duration)),
         ];
-        // A schedule file can ask for more of these two than a search covers.
         if self.allows(Op::Duplicate) {
-            stated.push(("copies", format!("1 to {COPIES_MAX}, arriving with the original")));
+            let last =
+                self.max_delay_ns.map(|most| format!(", the last within {}", show_duration(most)));
+            stated
+                .push(("copies", format!("any number at any spacing{}", last.unwrap_or_default())));
         }
         if self.allows(Op::Corrupt) {
-            stated.push(("corruptions", "of payloads, to up to 4 standard values a field".into()));
+            let fields =
+                if self.fields.is_empty() { "any field".into() } else { self.fields.join(", ") };
+            stated.push(("corruptions", format!("of {fields} to any value")));
+        }
+        if Op::ALL.iter().any(|&op| self.allows(op) && !matches!(op, Op::Revoke | Op::ClockSkew)) {
+            stated.push(("targets", "one event a fault".into()));
+        }
+        if self.max_faults > 1 {
+            stated.push(("combinations", "of faults that `run` accepts one by one".into()));
         }
         stated
-    }
-}
-
-/// What an explored corruption can turn `value` into. The list and its order are WORLDLINE's.
-pub(crate) fn corruptions(value: &Value) -> Vec<Value> {
-    let integers = |n: i128| [0, -n, 10 * n, n + 1].map(serde_json::Number::from_i128);
-    match value {
-        Value::Bool(flag) => vec![(!flag).into()],
-        Value::String(text) => {
-            vec!["".into(), "CORRUPT".into(), text.chars().rev().collect::<String>().into()]
-        }
-        Value::Number(number) => match (number.as_i128(), number.as_f64()) {
-            (Some(n), _) => integers(n).into_iter().flatten().map(Value::Number).collect(),
-            (_, Some(x @ 0.0..=1.0)) => {
-                [0.0, -x, (2.0 * x).min(1.0), 1.0 - x].map(Value::from).into()
-            }
-            (_, Some(x)) => [0.0, -x, 10.0 * x, x / 2.0].map(Value::from).into(),
-            _ => Vec::new(),
-        },
-        _ => Vec::new(),
     }
 }

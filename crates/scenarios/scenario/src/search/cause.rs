@@ -34,6 +34,13 @@ impl Scenario {
                 let way = if fault.size_ns() < Some(0) { "early" } else { "late" };
                 fault.params.source_id.as_ref().map(|source| format!("{source} {way}"))
             }
+            // Almost any event can be forged into another, so one example for each field will do.
+            Op::Corrupt if fault.field().is_some_and(|field| !field.starts_with("payload.")) => {
+                None
+            }
+            _ if fault.size_ns().is_some_and(i64::is_negative) => {
+                fault.subject().map(|id| format!("{id} early"))
+            }
             _ => fault.target.event_id.clone(),
         };
         let role = role.map(|role| format!("to {role}"));

@@ -1,229 +1,228 @@
-//! Splits each invariant into the small sets of deliveries through which it can fail.
+//! Splits the invariants into questions about what one role receives.
 //!
 //! A fault acts on each delivery apart from the others. So if a schedule breaks an invariant
 //! through one concern, the faults that touch that concern break it by themselves, and a search
 //! never needs to combine faults that share none.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::borrow::Cow;
 
-use serde_json::Value;
-
-use super::bounds::corruptions;
 use crate::drill::Drill;
 use crate::event::{ACKNOWLEDGES, CORRECTION, CORRECTS, Event};
-use crate::fault::Op;
 use crate::field::Field;
-use crate::invariant::kinds::{Check, Ordering, Pattern, Quorum, Response, Scope};
+use crate::invariant::kinds::{
+    Check, Duplicate, Latency, Ordering, Pattern, Quorum, Response, Scope,
+};
 use crate::rule::{Filter, Rule};
+use crate::scenario::Role;
 
-/// Some events as one role receives them, and all that one check can tell about them.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Concern {
+/// One check of one role's deliveries, and all that it can tell about them.
+pub(super) struct Concern<'a> {
+    pub(super) drill: &'a Drill,
     pub(super) view: usize,
-    /// Positions in the truth, ascending.
-    pub(super) events: Vec<usize>,
-    /// The operations that can help to break the check.
-    pub(super) ops: &'static [Op],
+    pub(super) question: Question<'a>,
+    /// The first receipt time at which a second copy of an event can count.
+    pub(super) from_ns: i64,
     /// The first receipt time that is as good as never.
     pub(super) deadline_ns: i64,
-    /// The earlier receipt times from which a delivery counts differently.
+    /// The receipt times from which any delivery counts differently, the deadline included.
     pub(super) cuts: Vec<i64>,
-    /// The check compares receipt times with each other, give or take this much.
-    pub(super) slack_ns: Option<i64>,
-    /// The tests that it makes of payloads.
-    pub(super) filters: Vec<Filter>,
+    /// The tests that it makes of fields.
+    pub(super) tests: Vec<Filter>,
     /// The payload keys that it follows to other events.
-    pub(super) links: Vec<String>,
-    /// Whether it can tell that a copy was corrupted, whatever the field.
-    pub(super) sees_quality: bool,
-    /// Whether it might tell any two values apart.
-    pub(super) is_opaque: bool,
+    pub(super) links: Vec<&'a str>,
+    /// The sets of labels that it can tell apart.
+    pub(super) labels: Vec<Vec<String>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Question<'a> {
+    /// Does the rule choose this option, which is the true one?
+    Right(&'a Rule, &'a str),
+    /// Does the rule choose the same without what the role may not see?
+    Uninfluenced(&'a Rule, &'a Role),
+    Supported(&'a Rule, &'a Quorum),
+    /// Only a run can tell what a decider outside the process makes of its deliveries.
+    Outside(&'a Rule),
+    Absent(&'a Pattern),
+    Isolated(&'a String),
+    Permitted(&'a Role),
+    Prompt(&'a Latency),
+    Once(&'a Duplicate),
+    Answered(&'a Response),
+    Ordered(&'a Ordering),
+    /// Does nothing come before it truly happens?
+    Timely,
 }
 
 /// The concerns of decisions come first, since they are what people look for.
-pub(super) fn of(drill: &Drill) -> Vec<Concern> {
-    let finder = Finder { drill };
-    let checks = || drill.invariants.iter().map(|invariant| &invariant.check);
-    let is_judged = |rule: &&Rule| {
-        checks().any(|check| match check {
-            Check::Decision(decision) => picks(&decision.rule_id, rule),
-            Check::NonInterference { rule_id, .. } => picks(rule_id, rule),
-            _ => false,
-        })
+pub(super) fn of(drill: &Drill) -> Vec<Concern<'_>> {
+    let checks = drill.invariants.iter().map(|invariant| &invariant.check);
+    let mut concerns: Vec<_> = checks.flat_map(|check| of_check(drill, check)).collect();
+    concerns.sort_by_key(|one| !matches!(one.question, Question::Right(..) | Question::Outside(_)));
+    concerns
+}
+
+fn of_check<'a>(drill: &'a Drill, check: &'a Check) -> Vec<Concern<'a>> {
+    let scenario = &*drill.scenario;
+    let by_rule = |id: &Option<String>, ask: &dyn Fn(usize, &'a Rule) -> Option<Question<'a>>| {
+        let rules = scenario.rules.iter().enumerate();
+        let picked = rules.filter(|(_, rule)| id.as_ref().is_none_or(|id| *id == rule.id));
+        let concern = |(index, rule): (usize, &'a Rule)| {
+            Some(Concern::new(drill, rule.view, rule.at_ns, ask(index, rule)?))
+        };
+        picked.filter_map(concern).collect()
     };
-    let decisions = drill.scenario.rules.iter().filter(is_judged).map(|rule| finder.rule(rule));
-    decisions.chain(checks().flat_map(|check| finder.check(check))).collect()
-}
-
-fn picks(rule_id: &Option<String>, rule: &Rule) -> bool {
-    rule_id.as_ref().is_none_or(|id| *id == rule.id)
-}
-
-struct Finder<'a> {
-    drill: &'a Drill,
-}
-
-impl Finder<'_> {
-    fn check(&self, check: &Check) -> Vec<Concern> {
-        const MARKS: &[Op] = &[Op::Corrupt, Op::ClockSkew];
-        const REPEATS: &[Op] = &[Op::Duplicate, Op::Corrupt, Op::ClockSkew];
-        let scenario = &self.drill.scenario;
-        match check {
-            Check::Absence(absence) if absence.scope == Scope::Views => (self
-                .views(absence.role.as_ref()))
-            .flat_map(|base| self.each_match(base, &absence.pattern, MARKS))
-            .collect(),
-            Check::Absence(absence) => (self.rules(&absence.rule_id))
-                .flat_map(|rule| self.each_match(known_to(rule), &absence.pattern, MARKS))
-                .collect(),
-            Check::Duplicate(duplicate) => (self.rules(&duplicate.rule_id))
-                .flat_map(|rule| self.each_match(known_to(rule), &duplicate.pattern, REPEATS))
-                .collect(),
-            Check::LabelIsolation { role, label } => (self.views(Some(role)))
-                .map(|base| Concern { ops: &[Op::ClockSkew], ..base })
-                .flat_map(|base| self.each(base, |event| event.policy_labels.contains(label)))
-                .collect(),
-            Check::Latency(latency) => (self.views(Some(&latency.role)))
-                .map(|base| Concern { ops: &[Op::Delay, Op::Reorder, Op::ClockSkew], ..base })
-                .flat_map(|base| self.each(base, |event| event.kind == latency.kind))
-                .map(|one| {
-                    let due_ns = scenario.truth[one.events[0]]
-                        .event_time_ns
-                        .saturating_add(latency.bound_ns);
-                    Concern { cuts: vec![due_ns.saturating_add(1)], ..one }
-                })
-                .collect(),
-            Check::Response(response) => self.response(response),
-            Check::Ordering(ordering) => self.ordering(ordering),
-            Check::Quorum(quorum) => {
-                self.rules(&quorum.rule_id).map(|rule| self.quorum(rule, quorum)).collect()
-            }
-            // The first two are taken care of by rule. No explored fault changes the truth, a label
-            // or an event's time, and a run that knows the future is rejected.
-            Check::Decision(_)
-            | Check::NonInterference { .. }
-            | Check::Always(_)
-            | Check::PermittedOnly { .. }
-            | Check::NoFutureKnowledge
-            | Check::Undeclared => Vec::new(),
-        }
-    }
-
-    fn rules(&self, rule_id: &Option<String>) -> impl Iterator<Item = &Rule> {
-        self.drill.scenario.rules.iter().filter(move |rule| picks(rule_id, rule))
-    }
-
-    /// A concern with no events yet for the whole view of `role`, or of each role.
-    fn views(&self, role: Option<&String>) -> impl Iterator<Item = Concern> {
-        let scenario = &self.drill.scenario;
-        let deadline_ns = scenario.horizon_ns.saturating_add(1);
+    let by_view = |role: Option<&String>, question| {
         (0..scenario.roles.len())
-            .filter(move |&view| role.is_none_or(|role| *role == scenario.roles[view].id))
-            .map(move |view| Concern { view, deadline_ns, ops: Op::ALL, ..Concern::default() })
+            .filter(|&view| role.is_none_or(|role| *role == scenario.roles[view].id))
+            .map(|view| Concern::new(drill, view, scenario.horizon_ns, question))
+            .collect()
+    };
+    let guarded = |view: usize| Some(&scenario.roles[view]).filter(|role| !role.sees_all());
+    match check {
+        Check::Decision(decision) => by_rule(&decision.rule_id, &|index, rule| {
+            Some(Question::Right(rule, rule.option(*drill.true_answer(index).as_ref().ok()?)))
+        }),
+        Check::NonInterference { rule_id, role } => by_rule(rule_id, &|_, rule| {
+            let view = role.as_ref().map_or(Some(rule.view), |role| scenario.view_of(role))?;
+            Some(Question::Uninfluenced(rule, guarded(view)?))
+        }),
+        Check::Quorum(quorum) => {
+            by_rule(&quorum.rule_id, &|_, rule| Some(Question::Supported(rule, quorum)))
+        }
+        Check::PermittedOnly { rule_id } => {
+            by_rule(rule_id, &|_, rule| guarded(rule.view).map(Question::Permitted))
+        }
+        Check::Duplicate(once) => by_rule(&once.rule_id, &|_, _| Some(Question::Once(once))),
+        Check::Absence(absence) => match absence.scope {
+            Scope::Views => by_view(absence.role.as_ref(), Question::Absent(&absence.pattern)),
+            Scope::Decisions => {
+                by_rule(&absence.rule_id, &|_, _| Some(Question::Absent(&absence.pattern)))
+            }
+        },
+        Check::LabelIsolation { role, label } => by_view(Some(role), Question::Isolated(label)),
+        Check::Latency(latency) => by_view(Some(&latency.role), Question::Prompt(latency)),
+        Check::Response(response) => by_view(Some(&response.role), Question::Answered(response)),
+        Check::Ordering(ordering) => by_view(ordering.role.as_ref(), Question::Ordered(ordering)),
+        Check::NoFutureKnowledge => by_view(None, Question::Timely),
+        // No fault changes the truth.
+        Check::Always(_) | Check::Undeclared => Vec::new(),
     }
+}
 
-    fn events(&self, wanted: impl Fn(&Event) -> bool) -> Vec<usize> {
-        let truth = &self.drill.scenario.truth;
-        (0..truth.len()).filter(|&origin| wanted(&truth[origin])).collect()
-    }
-
-    /// One concern for each event, for a check that looks at them one by one.
-    fn each(&self, base: Concern, wanted: impl Fn(&Event) -> bool) -> Vec<Concern> {
-        let alone = |origin| Concern { events: vec![origin], ..base.clone() };
-        self.events(wanted).into_iter().map(alone).collect()
-    }
-
-    fn each_match(&self, base: Concern, pattern: &Pattern, ops: &'static [Op]) -> Vec<Concern> {
-        let (filters, sees_quality) = (pattern.filters(), pattern.sees_quality());
-        self.each(Concern { ops, filters, sees_quality, ..base }, |event| pattern.may_match(event))
-    }
-
-    fn rule(&self, rule: &Rule) -> Concern {
-        let filters: Vec<Filter> =
-            rule.calls().iter().flat_map(|call| call.filters.clone()).collect();
-        let is_opaque = self.drill.outside_decider(rule).is_some();
-        Concern {
-            events: self
-                .events(|event| event.event_time_ns <= rule.at_ns && self.drill.reads(rule, event)),
-            cuts: rule.cuts(),
-            slack_ns: is_opaque.then_some(0),
-            links: vec![CORRECTS.into(), ACKNOWLEDGES.into()],
-            sees_quality: filters.iter().any(|filter| filter.field == Field::Quality),
-            filters,
-            is_opaque,
-            ..known_to(rule)
+impl<'a> Question<'a> {
+    /// The rule whose answer it depends on.
+    pub(super) fn rule(self) -> Option<&'a Rule> {
+        match self {
+            Self::Right(rule, _)
+            | Self::Uninfluenced(rule, _)
+            | Self::Supported(rule, _)
+            | Self::Outside(rule) => Some(rule),
+            _ => None,
         }
     }
+}
 
-    fn quorum(&self, rule: &Rule, quorum: &Quorum) -> Concern {
-        let mut concern = self.rule(rule);
-        concern.events = self.events(|event| {
-            self.drill.reads(rule, event)
-                || quorum.pattern.may_match(event)
-                || event.kind == CORRECTION
-        });
-        concern.cuts.extend(quorum.window_ns.map(|window_ns| rule.at_ns.saturating_sub(window_ns)));
-        concern.filters.extend(quorum.pattern.filters());
-        concern.sees_quality |= quorum.pattern.sees_quality();
-        concern
-    }
-
-    /// Each trigger, with the responses that could name it.
-    fn response(&self, response: &Response) -> Vec<Concern> {
-        let truth = &self.drill.scenario.truth;
-        let triggers = self.events(|event| event.kind == response.trigger_kind);
-        let mut groups: BTreeMap<usize, BTreeSet<usize>> =
-            triggers.into_iter().map(|trigger| (trigger, [trigger].into())).collect();
-        for reply in self.events(|event| event.kind == response.response_kind) {
-            for named in self.could_name(&truth[reply], &response.link_field) {
-                groups.entry(named).and_modify(|group| _ = group.insert(reply));
+impl<'a> Concern<'a> {
+    fn new(drill: &'a Drill, view: usize, until_ns: i64, question: Question<'a>) -> Self {
+        let deadline_ns = until_ns.saturating_add(1);
+        let (cuts, tests, links, labels) = Default::default();
+        let from_ns = i64::MIN;
+        let mut it =
+            Self { drill, view, question, from_ns, deadline_ns, cuts, tests, links, labels };
+        if let Some(rule) = question.rule() {
+            it.look_as(rule);
+        }
+        match question {
+            Question::Right(..) | Question::Outside(_) | Question::Timely => {}
+            Question::Uninfluenced(_, role) | Question::Permitted(role) => {
+                // No label that the role holds is as long as this one.
+                it.labels = vec![vec![format!("not {}", role.visibility.join(" "))], Vec::new()];
+            }
+            Question::Supported(rule, quorum) => {
+                it.look_for(&quorum.pattern);
+                let start_ns = quorum.start_ns(rule);
+                it.from_ns = it.from_ns.min(start_ns);
+                it.cuts.push(start_ns);
+                if quorum.exclude_corrected {
+                    it.follow(CORRECTION, CORRECTS);
+                }
+            }
+            Question::Absent(pattern) => it.look_for(pattern),
+            Question::Once(once) => it.look_for(&once.pattern),
+            Question::Isolated(label) => it.labels = vec![vec![label.clone()]],
+            Question::Prompt(latency) => it.tests.push(Filter::is(Field::Kind, &*latency.kind)),
+            Question::Answered(response) => {
+                it.tests.push(Filter::is(Field::Kind, &*response.trigger_kind));
+                it.follow(&response.response_kind, &response.link_field);
+            }
+            Question::Ordered(ordering) => {
+                it.links.extend(ordering.link_fields.iter().map(|f| &**f))
             }
         }
-        let (links, slack_ns) = (vec![response.link_field.clone()], Some(response.within_ns));
-        let bases = self.views(Some(&response.role)).map(|base| Concern {
-            links: links.clone(),
-            slack_ns,
-            ..base
-        });
-        bases.flat_map(|base| grouped(base, groups.values())).collect()
-    }
-
-    /// Each event, with each event that it could name.
-    fn ordering(&self, ordering: &Ordering) -> Vec<Concern> {
-        let mut pairs: Vec<BTreeSet<usize>> = Vec::new();
-        for (origin, event) in self.drill.scenario.truth.iter().enumerate() {
-            let named = ordering.link_fields.iter().flat_map(|field| self.could_name(event, field));
-            pairs.extend(named.map(|named| [named, origin].into()));
+        it.cuts.retain(|&cut| cut < deadline_ns && cut > i64::MIN);
+        it.cuts.push(deadline_ns);
+        if let Some(rule) = question.rule().filter(|rule| drill.outside_decider(rule).is_some()) {
+            it.question = Question::Outside(rule);
         }
-        let links = &ordering.link_fields;
-        let bases = self.views(ordering.role.as_ref());
-        bases
-            .flat_map(|base| {
-                grouped(Concern { links: links.clone(), slack_ns: Some(0), ..base }, &pairs)
-            })
-            .collect()
+        it
     }
 
-    /// The true events that the payload's `key` names, as it is or corrupted.
-    fn could_name(&self, event: &Event, key: &str) -> BTreeSet<usize> {
-        let values = event.payload.get(key).into_iter();
-        let values = values.flat_map(|value| corruptions(value).into_iter().chain([value.clone()]));
-        values.filter_map(|value: Value| self.drill.scenario.named_by(&value)).collect()
+    fn look_as(&mut self, rule: &'a Rule) {
+        (self.from_ns, self.cuts) = (rule.window_start_ns(), rule.cuts());
+        for call in rule.calls() {
+            self.tests.extend(call.filters.iter().cloned());
+            if !call.flags.is_empty() {
+                self.follow(CORRECTION, CORRECTS);
+            }
+            if let Some(kind) = call.ack_kind() {
+                self.follow(kind, ACKNOWLEDGES);
+            }
+        }
     }
-}
 
-fn known_to(rule: &Rule) -> Concern {
-    let deadline_ns = rule.at_ns.saturating_add(1);
-    Concern { view: rule.view, deadline_ns, ops: Op::ALL, ..Concern::default() }
-}
+    fn look_for(&mut self, pattern: &Pattern) {
+        self.tests.extend(pattern.filters());
+        self.labels.extend(pattern.label.iter().flat_map(|label| [vec![label.clone()], vec![]]));
+    }
 
-fn grouped<'a>(
-    base: Concern,
-    groups: impl IntoIterator<Item = &'a BTreeSet<usize>>,
-) -> Vec<Concern> {
-    let concern = |group: &BTreeSet<usize>| Concern {
-        events: group.iter().copied().collect(),
-        ..base.clone()
-    };
-    groups.into_iter().map(concern).collect()
+    fn follow(&mut self, kind: &str, link: &'a str) {
+        self.tests.push(Filter::is(Field::Kind, kind));
+        if !self.links.contains(&link) {
+            self.links.push(link);
+        }
+    }
+
+    /// Whether `event` can bear on the check, whenever it comes and whatever its payload and id.
+    pub(super) fn reads(&self, event: &Event) -> bool {
+        match self.question {
+            Question::Right(rule, _) | Question::Uninfluenced(rule, _) => rule.reads(event),
+            Question::Supported(rule, quorum) => {
+                rule.reads(event) || quorum.pattern.may_match(event) || event.kind == CORRECTION
+            }
+            Question::Outside(rule) => self.drill.reads(rule, event),
+            Question::Absent(pattern) => pattern.may_match(event),
+            Question::Once(once) => once.pattern.may_match(event),
+            Question::Isolated(label) => event.policy_labels.contains(label),
+            Question::Permitted(role) => !role.may_see(event),
+            Question::Prompt(latency) => event.kind == latency.kind,
+            Question::Answered(response) => {
+                event.kind == response.trigger_kind || event.kind == response.response_kind
+            }
+            Question::Ordered(_) => true,
+            // A run rejects any other early event.
+            Question::Timely => event.is_corrupted(),
+        }
+    }
+
+    /// The ids under which `event` meets other events. A rule weighs all that it reads together.
+    /// Any other check fails through the deliveries under one id.
+    pub(super) fn meets_under<'e>(&self, event: &'e Event) -> Vec<Cow<'e, str>> {
+        if self.question.rule().is_some() {
+            return self.reads(event).then_some("".into()).into_iter().collect();
+        }
+        let named = self.links.iter().filter_map(|key| event.link(key));
+        let origins = event.provenance_ids.iter().map(|id| id.as_str().into());
+        named.chain(origins).chain([event.original_id().into()]).collect()
+    }
 }

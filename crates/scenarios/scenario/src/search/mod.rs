@@ -3,11 +3,15 @@
 pub(crate) mod bounds;
 pub(crate) mod cause;
 mod concern;
+mod copies;
+mod corrupt;
 pub(crate) mod reduced;
+mod stem;
+mod tally;
 mod threshold;
 mod vacuity;
 
-use crewlab_explore::{Exploration, Explorer, Limits, Shrunk};
+use crewlab_explore::{Conclusion, Exploration, Explorer, Limits, Shrunk};
 use crewlab_model::{Chain, Model, Outcome, Rejected, Report, Verdict};
 use crewlab_source::Diagnostic;
 
@@ -77,6 +81,14 @@ impl Drill {
 }
 
 impl Search<'_> {
+    /// Runs, and so can report, up to this many failures that differ only in the event that is hit.
+    /// With `None` that is 10,000 divided by the number of events, and at least 10.
+    #[must_use]
+    pub fn alike(mut self, most: Option<usize>) -> Self {
+        self.reduced.room.alike_max = most.unwrap_or(self.reduced.room.alike_max).max(1);
+        self
+    }
+
     /// As [`Drill::explore`], with the limits, shard and verdicts that `explorer` was given.
     ///
     /// # Errors
@@ -92,6 +104,12 @@ impl Search<'_> {
         let is_mute = silence.is_some();
         let mut stated = self.bounds.stated();
         stated.extend(self.reduced.left_out().map(|faults| ("left_out", faults)));
+        if !self.is_self_contained() {
+            let tried = "only some times, up to 3 copies, and the usual corruptions of payloads";
+            stated.push(("tried_on_the_service", tried.into()));
+        }
+        let gap = self.reduced.gap();
+        stated.extend(gap.map(|(_, missed)| ("not_covered", missed.to_owned())));
         stated.extend(silence.map(|why| ("no_answer", why.clone())));
         let explorer = (stated.into_iter())
             .fold(explorer, |explorer, (name, value)| explorer.bound(name, value))
@@ -104,6 +122,15 @@ impl Search<'_> {
             .counterexamples
             .iter_mut()
             .for_each(|one| threshold::sharpen(self.drill, &self.reduced, one));
+        if let Some((covered, _)) = gap {
+            found.covered = found.covered.min(Some(covered.into()));
+            if found.result == Conclusion::Proved {
+                found.result = Conclusion::Undecided;
+            }
+            for tally in found.verdicts.iter_mut().filter(|tally| tally.result == Outcome::Pass) {
+                tally.result = Outcome::Unknown;
+            }
+        }
         cause::present(&mut found);
         Ok(found)
     }

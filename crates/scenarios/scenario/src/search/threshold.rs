@@ -7,7 +7,7 @@ use serde_json::json;
 use super::reduced::Reduced;
 use crate::drill::Drill;
 use crate::duration::show_duration;
-use crate::fault::{Intervention, Op};
+use crate::fault::Intervention;
 use crate::invariant::Invariant;
 use crate::invariant::kinds::Check;
 
@@ -40,9 +40,7 @@ impl Goal<'_> {
     /// Makes each delay and skew the least that meets the goal, given the others.
     pub(super) fn tighten(&self, reduced: &Reduced<'_>, schedule: &mut [Intervention]) {
         for index in 0..schedule.len() {
-            let Some(size_ns) =
-                schedule[index].size_ns().filter(|_| schedule[index].op != Op::Reorder)
-            else {
+            let Some(size_ns) = reduced.free_size_ns(&schedule[index]) else {
                 continue;
             };
             let rest = [&schedule[..index], &schedule[index + 1..]].concat();
@@ -82,7 +80,7 @@ pub(super) fn sharpen(
         found.explanation = explanation;
     }
     let [fault] = &found.schedule[..] else { return };
-    let Some(size_ns) = fault.size_ns().filter(|_| fault.op != Op::Reorder) else { return };
+    let Some(size_ns) = reduced.free_size_ns(fault) else { return };
     let ceiling_ns = goal.ceiling_ns(reduced, fault, size_ns);
     found.details.insert("threshold_ns".into(), json!(size_ns));
     found.details.insert("until_ns".into(), json!(ceiling_ns));

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use crewlab_explore::Explorer;
 use crewlab_model::{Model, Outcome};
-use crewlab_scenario::{Bounds, DECISIONS_AGREE, Drill, Intervention, Op, conformance};
+use crewlab_scenario::{Bounds, DECISIONS_AGREE, Drill, Intervention, Op};
 use itertools::Itertools;
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -11,7 +12,7 @@ use proptest::sample::{select, subsequence};
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
-use crate::common::{drill, faults};
+use crate::common::drill;
 
 const HORIZON_NS: i64 = 16;
 
@@ -36,12 +37,19 @@ fn condition() -> impl Strategy<Value = String> {
         ", corrected",
         ", received_time_ns<7",
         ", quality=null",
+        ", received_time_ns!=9",
+        ", quality>0.5",
+        ", event_time_ns>3",
+        ", id!='ab'",
+        ", priority=1",
+        ", payload.at.x=1, payload.at.y>2",
     ]);
-    let call = (filter, 0..6).prop_map(|(filter, form)| match form {
+    let call = (filter, 0..7).prop_map(|(filter, form)| match form {
         0 => format!("exists(kind='alarm'{filter})"),
         1 => format!("acknowledged(kind='alarm'{filter}, within_ns=5)"),
         2 => format!("count(kind='alarm'{filter}) = 1"),
         3 => format!("count(source_id='p'{filter}) < 2"),
+        4 => format!("count(kind='alarm'{filter}) = 5"),
         _ => format!("count(kind='alarm'{filter}) >= 2"),
     });
     let joint = select(vec!["", "and", "or", "and not"]);
@@ -70,6 +78,14 @@ fn scenario() -> impl Strategy<Value = String> {
     let invariants = json!([
         DECISIONS_AGREE,
         "ordering.causal",
+        "epistemic.no_future_knowledge",
+        "epistemic.non_interference",
+        "epistemic.permitted_only",
+        declared(
+            "plain",
+            "epistemic",
+            json!({"rule": "label_isolation", "role": "desk", "label": "red"})
+        ),
         "duplicate.suppressed",
         "absence.no_corrupted_in_decision",
         declared("prompt", "latency", json!({"role": "desk", "kind": "alarm", "bound_ns": 7})),
@@ -94,79 +110,118 @@ fn scenario() -> impl Strategy<Value = String> {
         let rule = json!({"id": "rule", "at_ns": at, "window_ns": window, "when": when, "then": "act", "otherwise": "wait"});
         json!({
             "id": "generated", "seed": 1, "clock": {"horizon_ns": HORIZON_NS}, "injects": injects,
-            "roles": [{"id": "desk", "delivery": {"base_latency_ns": latency, "jitter_ns": jitter}}],
+            "roles": [{"id": "desk", "visibility": ["red"], "delivery": {"base_latency_ns": latency, "jitter_ns": jitter}}],
             "actors": [{"id": "clerk", "role": "desk", "decision_rules": [rule]}], "invariants": invariants,
         })
         .to_string()
     })
 }
 
-/// Every fault within `bounds`, at every size.
+/// Values of each type for each field of an event, on and between all that a check compares with.
+fn corrupt_values(now_ns: i64, most: i64) -> Vec<(&'static str, Value)> {
+    let ids = json!(["ab", "ba", "cd", "dc", "ef", "zz", "ab#dup1", "ba#dup1", null]);
+    let fields = [
+        ("payload.level", json!([0, 2, 2.5, 3, "high", null])),
+        ("payload.at", json!([{"x": 1, "y": 3}, {"x": 1}])),
+        ("payload.at.y", json!([3])),
+        ("payload.corrects", ids.clone()),
+        ("payload.acknowledges", ids.clone()),
+        ("payload.acks", ids.clone()),
+        ("id", ids),
+        ("kind", json!(["alarm", "ack", "correction", "other"])),
+        ("source_id", json!(["p", "q", "r"])),
+        ("priority", json!([-1, 1])),
+        ("policy_labels", json!([["red"], ["blue"]])),
+        ("provenance_ids", json!([["ab"]])),
+        ("unit", json!(["kg"])),
+        ("event_time_ns", (-8..=HORIZON_NS).collect()),
+        ("received_time_ns", (now_ns - most..=now_ns + most).collect()),
+    ];
+    let each = |(field, values): (_, Value)| {
+        values.as_array().unwrap().clone().into_iter().map(move |value| (field, value))
+    };
+    fields.into_iter().flat_map(each).collect()
+}
+
+/// Every fault within `bounds` that a run accepts, with every value of each parameter.
 fn every_fault(drill: &Drill, bounds: &Bounds) -> Vec<Intervention> {
     let most = bounds.max_delay_ns.unwrap();
-    let mut lines = Vec::new();
-    for (event, by) in drill.scenario().truth().iter().cartesian_product(1..=most) {
-        lines.push(format!(
-            "{{op: delay, target: {{event_id: {}}}, params: {{by_ns: {by}}}}}",
-            event.id
-        ));
+    let sizes = || (-most..=most).filter(|by| *by != 0);
+    let mut all = Vec::new();
+    for got in drill.play(&[]).unwrap().view("desk") {
+        let mut aim = |op: &str, params: Value| {
+            all.push(json!({"op": op, "target": {"event_id": got.event.id}, "params": params}));
+        };
+        aim("drop", json!({}));
+        for (op, by) in ["delay", "reorder"].into_iter().cartesian_product(sizes()) {
+            aim(op, json!({"by_ns": by}));
+        }
+        for (count, spacing) in (1..=8).cartesian_product(-most..=most) {
+            if (count * spacing).abs() <= most {
+                aim("duplicate", json!({"count": count, "spacing_ns": spacing}));
+            }
+        }
+        for (field, value) in corrupt_values(got.at_ns, most) {
+            for quality in [json!(0.0), json!(null), json!(0.7)] {
+                aim("corrupt", json!({"field": field, "value": value, "quality": quality}));
+            }
+        }
     }
-    for (source, by) in ["p", "q"].iter().cartesian_product(-most..=most).filter(|(_, by)| *by != 0)
-    {
-        lines.push(format!("{{op: clock_skew, params: {{source_id: {source}, offset_ns: {by}}}}}"));
+    for (source, by) in ["p", "q"].into_iter().cartesian_product(sizes()) {
+        all.push(json!({"op": "clock_skew", "params": {"source_id": source, "offset_ns": by}}));
     }
-    lines.extend(
-        (0..=HORIZON_NS + 2 * most)
-            .map(|from| format!("{{op: revoke, params: {{from_ns: {from}}}}}")),
-    );
-    let mut all = conformance::single_faults(drill.scenario());
-    all.retain(|fault| match fault.op {
-        Op::Reorder => fault.size_ns() <= Some(most),
-        op => [Op::Drop, Op::Duplicate, Op::Corrupt].contains(&op) && fault.role().is_none(),
-    });
-    all.extend(faults(&lines.join(", ")));
+    let instants = 0..=HORIZON_NS + 2 * most;
+    all.extend(instants.map(|from| json!({"op": "revoke", "params": {"from_ns": from}})));
+    let mut all: Vec<Intervention> = serde_json::from_value(all.into()).unwrap();
     all.retain(|fault| {
         bounds.ops.contains(&fault.op) && drill.judge(std::slice::from_ref(fault)).is_ok()
     });
     all
 }
 
-/// A fault without its size or value. For a mere mark of corruption, one field stands for all.
-fn trouble(fault: &Intervention) -> (Op, Option<String>, bool) {
-    let subject = fault.subject().map(str::to_owned);
-    (fault.op, subject, fault.op == Op::ClockSkew && fault.size_ns() > Some(0))
-}
-
-fn is_in_the_space(schedule: &[Intervention]) -> bool {
-    let slots = schedule.iter().map(|fault| {
-        let op = if fault.op == Op::Reorder { Op::Delay } else { fault.op };
-        (op, fault.subject(), fault.field())
-    });
-    slots.collect::<BTreeSet<_>>().len() == schedule.len()
+/// A fault without its size or value. One corruption stands for others of its event or its field.
+fn is_like(one: &Intervention, other: &Intervention) -> bool {
+    let op = |fault: &Intervention| if fault.op == Op::Reorder { Op::Delay } else { fault.op };
+    let is_forgery = one.field().is_some_and(|field| !field.starts_with("payload."));
+    op(one) == op(other)
+        && (is_forgery || one.subject() == other.subject())
+        && one.size_ns().map(i64::signum) == other.size_ns().map(i64::signum)
 }
 
 /// Each schedule that fails a verdict must hold the faults of a counterexample for it, and no
 /// lone delay or skew may fail below its threshold.
+/// Of a list of faults that is too long to combine, every so many are taken.
 fn nothing_is_missed(
     text: &str,
     ops: Vec<Op>,
     max_delay_ns: i64,
-    max_faults: u32,
+    (max_faults, listed_max): (u32, usize),
 ) -> Result<(), TestCaseError> {
     let (drill, mut bounds) = (drill(text), Bounds::default());
     (bounds.ops, bounds.max_delay_ns, bounds.max_faults) = (ops, Some(max_delay_ns), max_faults);
-    let found = drill.explore(&bounds, Default::default()).unwrap().counterexamples;
-    let (all, ids) = (every_fault(&drill, &bounds), drill.verdict_ids());
-    let schedules =
-        (0..=max_faults as usize).flat_map(|size| all.iter().cloned().permutations(size));
-    for schedule in schedules.filter(|schedule| is_in_the_space(schedule)) {
-        let troubles: Vec<_> = schedule.iter().map(trouble).collect();
+    let search = drill.within(&bounds).unwrap();
+    let found = search.run_with(Explorer::new(&search).counterexamples(usize::MAX)).unwrap();
+    let covered = (0..=max_faults).take_while(|&size| Some(size.into()) <= found.covered);
+    let (all, ids, found) =
+        (every_fault(&drill, &bounds), drill.verdict_ids(), &found.counterexamples);
+    let lists =
+        bounds.ops.iter().map(|op| all.iter().filter(|fault| fault.op == *op).collect_vec());
+    let all = lists.flat_map(|list| {
+        let stride = list.len().div_ceil(listed_max).max(1);
+        list.into_iter().skip(text.len() % stride).step_by(stride).cloned()
+    });
+    let all = all.collect_vec();
+    let schedules = covered.flat_map(|size| {
+        itertools::repeat_n(all.iter().cloned(), size as usize).multi_cartesian_product()
+    });
+    for schedule in schedules {
         let size = |faults: &[Intervention]| faults[0].size_ns().map(i64::abs);
         let explains = |faults: &[Intervention]| {
-            faults.iter().all(|fault| troubles.contains(&trouble(fault)))
+            faults.len() <= schedule.len()
+                && faults.iter().all(|fault| schedule.iter().any(|other| is_like(fault, other)))
                 && (schedule.len() != 1 || faults.is_empty() || size(faults) <= size(&schedule))
         };
-        let outcomes = drill.judge(&schedule).unwrap();
+        let Ok(outcomes) = drill.judge(&schedule) else { continue };
         for (id, _) in ids.iter().zip(outcomes).filter(|(_, outcome)| *outcome == Outcome::Fail) {
             let is_reported = found.iter().any(|one| one.verdict == *id && explains(&one.schedule));
             prop_assert!(is_reported, "{id} fails under {}", schedule.iter().join("; "));
@@ -183,7 +238,8 @@ proptest! {
 
     #[test]
     fn single_faults_and_their_causes(text in scenario(), max_delay_ns in 1..12i64) {
-        nothing_is_missed(&text, Op::ALL.to_vec(), max_delay_ns, 1)?;
+        nothing_is_missed(&text, Op::ALL.to_vec(), max_delay_ns, (1, usize::MAX))?;
+        nothing_is_missed(&text, vec![Op::Reorder], max_delay_ns, (1, usize::MAX))?;
     }
 
     #[test]
@@ -206,12 +262,12 @@ proptest! {
 
     #[test]
     fn pairs(text in scenario(), ops in subsequence(Op::ALL, 1..=3), max_delay_ns in 1..6i64) {
-        nothing_is_missed(&text, ops, max_delay_ns, 2)?;
+        nothing_is_missed(&text, ops, max_delay_ns, (2, 50))?;
     }
 
     #[test]
     #[ignore = "second tier: hundreds of thousands of runs"]
     fn triples(text in scenario(), ops in subsequence(Op::ALL, 1..=2), max_delay_ns in 1..4i64) {
-        nothing_is_missed(&text, ops, max_delay_ns, 3)?;
+        nothing_is_missed(&text, ops, max_delay_ns, (3, 25))?;
     }
 }

@@ -73,12 +73,78 @@ fn two_small_faults_add_up_and_three_beat_a_triple_spare() {
     });
     assert_eq!(
         stories(&found),
-        ["delay retraction to pharmacy by 60s; skew technician by 31.929223002s"]
+        [
+            "delay retraction to pharmacy by 60s; skew technician by 31.929223002s",
+            "delay retraction to pharmacy by 60s; delay retraction to pharmacy by 31.929223002s",
+            "skew technician by 60s; skew technician by 31.929223002s"
+        ]
     );
 
     let spares = desk("exists(kind='ping')", &["a 10 ping", "b 20 ping", "c 30 ping"], "");
     let result = |most| explore(&spares, &[Op::Drop], |bounds| bounds.max_faults = most).result;
     assert_eq!([result(2), result(3)], [Conclusion::Proved, Conclusion::Broken]);
+}
+
+#[test]
+fn a_retry_can_carry_an_old_event_into_the_window() {
+    let handler = desk("exists(kind='paid')", &["old 1 paid"], "");
+    let within = |most| explore(&handler, &[Op::Duplicate], |bounds| bounds.max_delay_ns = most);
+    // The first counterexample is that the rule cannot choose both ways without a fault.
+    assert_eq!(stories(&within(None))[1..], ["duplicate old to desk ×1, 0.000000007s apart"]);
+    assert_eq!(stories(&within(Some(6))), [""]);
+}
+
+#[test]
+fn a_flood_of_copies_is_found_at_its_exact_count() {
+    let flooded = |event| {
+        let drill = desk(
+            "count(kind='ping') = 30 or exists(kind='other', received_time_ns=0)",
+            &[event],
+            "",
+        );
+        let found = explore(&drill, &[Op::Duplicate], |_| ());
+        stories(&found).pop().unwrap()
+    };
+    assert_eq!(flooded("new 20 ping"), "duplicate new to desk ×29");
+    assert_eq!(flooded("old 1 ping"), "duplicate old to desk ×36, 0.000000001s apart");
+}
+
+#[test]
+fn a_corruption_can_set_any_field_to_any_value() {
+    let events = ["a 20 ping payload: {code: 5}", "b 20 note payload: {code: 777}", "c 60 ping"];
+    let found = explore(
+        &desk(
+            "exists(kind='ping', payload.code=777)",
+            &events,
+            "invariants: [decision.consistent_with_truth]",
+        ),
+        &[Op::Corrupt],
+        |_| (),
+    );
+    assert_eq!(
+        stories(&found)[1..],
+        ["corrupt a to desk: payload.code = 777", "corrupt b to desk: kind = \"ping\""]
+    );
+}
+
+#[test]
+fn corruption_can_be_kept_to_some_fields() {
+    let drill = desk("exists(kind='ping')", &["a 20 ping payload: {code: 5}"], "");
+    let result = |field: &str| {
+        explore(&drill, &[Op::Corrupt], |bounds| bounds.fields = vec![field.into()]).result
+    };
+    assert_eq!([result("payload"), result("kind")], [Conclusion::Proved, Conclusion::Broken]);
+    let mut bounds = Bounds::default();
+    bounds.fields = vec!["payload.cod".into()];
+    assert_eq!(drill.explore(&bounds, Default::default()).unwrap_err().code, "invalid_bounds");
+}
+
+#[test]
+fn what_the_classes_may_miss_is_never_proved() {
+    let drill = desk("exists(kind='ping', received_time_ns>15)", &["a 20 ping"], "");
+    let within = |most| explore(&drill, &[Op::Duplicate], |bounds| bounds.max_faults = most);
+    assert_eq!([within(1).result, within(2).result], [Conclusion::Proved, Conclusion::Undecided]);
+    assert!(within(2).space.bounds["not_covered"].contains("received_time_ns"));
 }
 
 #[test]

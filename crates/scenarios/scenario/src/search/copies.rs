@@ -1,0 +1,214 @@
+//! The duplicates worth trying: of any count, at any spacing.
+//!
+//! A check can tell only how many copies land between each two of its cuts. That changes with the
+//! spacing only where some copy meets a cut, and with the count only until every `count` in the
+//! rule has passed the number that it is compared with.
+
+use std::collections::BTreeSet;
+
+use super::concern::Question;
+use super::stem::{Group, Stem};
+use crate::event::{Event, Received};
+use crate::fault::{Intervention, Op};
+
+/// The copies of one group, on their way in one direction.
+struct Train<'t> {
+    id: &'t str,
+    /// A copy of each delivery, due when that is.
+    copies: &'t [Received<'t>],
+    /// 1 or -1.
+    way: i64,
+    /// Where each stretch between cuts ends, as a distance from the original. The last is the bound.
+    ends_ns: Vec<i64>,
+    /// For each stretch, the number of copies beyond which more change nothing.
+    enough: Vec<i64>,
+    /// The most copies that a run accepts.
+    most: i64,
+    /// How many landed in each stretch, for each train offered as a stem.
+    seen: BTreeSet<Vec<i64>>,
+}
+
+impl<'a> Stem<'a> {
+    pub(super) fn duplicates(&mut self, (id, hit): &Group<'a>) {
+        let events: Vec<Event> = hit.iter().map(|got| got.event.duplicate(1)).collect();
+        let copies: Vec<_> =
+            hit.iter().zip(&events).map(|(got, event)| Received { event, ..*got }).collect();
+        let (most, enough) = (self.views.room_for(&events), self.enough());
+        let train = |way, ends_ns, enough| Train {
+            id,
+            copies: &copies,
+            way,
+            ends_ns,
+            enough,
+            most,
+            seen: BTreeSet::new(),
+        };
+        if most == 0 {
+            return;
+        }
+        self.try_counts(&mut train(1, vec![0], vec![enough]), 0);
+        for limit_ns in self.limits_ns(hit).into_iter().filter(|limit_ns| *limit_ns != 0) {
+            let mut sizes: Vec<i64> =
+                self.steps(&copies, limit_ns).iter().map(|step| step.0).collect();
+            sizes.dedup();
+            for spacing_ns in sizes {
+                let later = copies.iter().map(|got| got.later(spacing_ns));
+                let outcome = self.weigh(&[], &later.collect::<Vec<_>>());
+                self.offer((Op::Duplicate, 0), outcome, || {
+                    Intervention::duplicate(id, 1, spacing_ns)
+                });
+            }
+            // No other check can fail through two copies and not through one.
+            if !self.tally.rules.is_empty() || matches!(self.concern.question, Question::Once(_)) {
+                let (way, ends_ns) = (limit_ns.signum(), self.ends_ns(hit, limit_ns));
+                let counted = self.concern.from_ns..self.concern.deadline_ns;
+                let counts = |end_ns: &i64| {
+                    hit.iter().any(|got| counted.contains(&got.later(way * end_ns).at_ns))
+                };
+                let enough = ends_ns.iter().map(|end_ns| if counts(end_ns) { enough } else { 0 });
+                let enough = enough.collect();
+                self.try_spacings(&mut train(way, ends_ns, enough));
+            }
+        }
+    }
+
+    fn counts(&self) -> Vec<(i64, i64)> {
+        self.tally.rules.iter().flat_map(|rule| rule.counts()).collect()
+    }
+
+    /// The number of copies in one stretch beyond which more change nothing.
+    fn enough(&self) -> i64 {
+        let least = match self.concern.question {
+            Question::Outside(_) => 3,
+            Question::Once(_) => 2,
+            _ => 1,
+        };
+        // A later fault may take away one copy.
+        let past = |(_, number): (i64, i64)| number.saturating_add(1 + i64::from(!self.is_last));
+        self.counts().into_iter().map(past).fold(least, i64::max)
+    }
+
+    fn ends_ns(&self, hit: &[Received<'_>], limit_ns: i64) -> Vec<i64> {
+        let mut ends = BTreeSet::from([limit_ns.abs()]);
+        for (got, cut) in itertools::iproduct!(hit, &self.concern.cuts) {
+            let ahead_ns = cut.saturating_sub(got.at_ns);
+            ends.insert(if limit_ns > 0 {
+                ahead_ns.saturating_sub(1)
+            } else {
+                ahead_ns.saturating_neg()
+            });
+        }
+        ends.into_iter().filter(|end_ns| (1..=limit_ns.abs()).contains(end_ns)).collect()
+    }
+
+    /// Tries one spacing for each way to share copies among the stretches, widest first.
+    fn try_spacings(&mut self, train: &mut Train<'_>) {
+        let counted: Vec<usize> =
+            (0..train.ends_ns.len()).filter(|&at| train.enough[at] > 0).collect();
+        let Some(&last) = counted.last() else { return };
+        // Later stretches add nothing that a single copy sent there does not.
+        train.ends_ns.truncate(last + 1);
+        let length_ns = |at: usize| {
+            train.ends_ns[at] - at.checked_sub(1).map_or(0, |before| train.ends_ns[before])
+        };
+        let shortest_ns = counted.iter().map(|&at| length_ns(at)).min().unwrap_or(0);
+        let (enough, is_simple) =
+            (train.enough[last], counted.len() == 1 && train.copies.len() == 1);
+        let at_ns = train.copies[0].at_ns;
+        let is_inside = self
+            .concern
+            .cuts
+            .iter()
+            .all(|&cut| (cut <= at_ns) == (cut <= at_ns.saturating_add(train.way)));
+        if is_simple && last == 0 && is_inside {
+            return;
+        }
+        let (mut widest_ns, mut best, mut tried) = (train.ends_ns[last], 0, BTreeSet::new());
+        while widest_ns > 0 {
+            let meets = train.ends_ns.iter().filter(|&&end_ns| end_ns / widest_ns < train.most);
+            let next_ns = meets.map(|end_ns| end_ns / (end_ns / widest_ns + 1)).max().unwrap_or(0);
+            let spacing_ns = if next_ns == 0 { widest_ns } else { next_ns + 1 };
+            let shares = train.shares(train.most, spacing_ns);
+            best = best.max(shares[last]);
+            if tried.insert(shares) {
+                self.try_counts(train, spacing_ns);
+            }
+            if widest_ns <= shortest_ns / enough || (is_simple && best >= enough) {
+                return;
+            }
+            widest_ns = next_ns;
+            // With one stretch that counts, only a spacing that fits more copies into it is new.
+            if is_simple {
+                let is_known = self.is_last
+                    && at_ns < self.concern.deadline_ns
+                    && !self.tally.rules.is_empty();
+                let short =
+                    self.counts().into_iter().map(|(count, number)| number.saturating_sub(count));
+                let turns = short.flat_map(|short| [short, short.saturating_add(1)]).chain([1]);
+                let wanted =
+                    if is_known { turns.filter(|&n| n > best).min() } else { Some(best + 1) };
+                let Some(wanted) = wanted else { return };
+                widest_ns =
+                    widest_ns.min((shortest_ns - 1).checked_div(wanted - 1).unwrap_or(widest_ns));
+            }
+        }
+    }
+
+    /// Tries each count at which copies this far apart start to act differently.
+    fn try_counts(&mut self, train: &mut Train<'_>, spacing_ns: i64) {
+        let (id, mut made, mut added) = (train.id, 0, Vec::new());
+        for stretch in 0..train.ends_ns.len() {
+            let (start, end) = (made, train.fitting(stretch, train.most, spacing_ns));
+            let (offset_ns, mut step) = (train.way * spacing_ns.saturating_mul(start + 1), 1);
+            while made < end {
+                let (before, n) = (self.counts(), step.min(end - made));
+                for got in train.copies {
+                    self.tally.change(got.later(offset_ns), n);
+                    added.push((got.later(offset_ns), n));
+                }
+                made += n;
+                let outcome = self.tally.outcome();
+                // The last step through a stretch only leads to the next one.
+                let is_turn = n == step
+                    && (self.is_last && outcome.is_some()
+                        || train.seen.insert(train.shares(made, spacing_ns)));
+                if is_turn {
+                    self.offer((Op::Duplicate, 0), outcome, || {
+                        Intervention::duplicate(id, made as u32, train.way * spacing_ns)
+                    });
+                }
+                // The first copy may also correct or acknowledge. From the second on, each adds the same.
+                let rates = before
+                    .into_iter()
+                    .zip(self.counts())
+                    .filter(|(old, new)| new.0 > old.0 && new.0 <= new.1);
+                let turn = rates
+                    .map(|(old, new)| ((new.1 - new.0) / ((new.0 - old.0) / n).max(1)).max(1))
+                    .min();
+                step = match made - start {
+                    done if done >= train.enough[stretch] => i64::MAX,
+                    done if done < 2 || !self.is_last || outcome.is_none() => 1,
+                    _ => turn.unwrap_or(i64::MAX),
+                };
+            }
+        }
+        added.into_iter().for_each(|(got, n)| self.tally.change(got, -n));
+    }
+}
+
+impl Train<'_> {
+    /// How many of `count` copies land by the end of a stretch.
+    fn fitting(&self, stretch: usize, count: i64, spacing_ns: i64) -> i64 {
+        self.ends_ns[stretch].checked_div(spacing_ns).map_or(count, |fit| fit.min(count))
+    }
+
+    /// How many of them land in each stretch, as far as that matters.
+    fn shares(&self, count: i64, spacing_ns: i64) -> Vec<i64> {
+        let mut before = 0;
+        let share = |stretch| {
+            let by_now = self.fitting(stretch, count, spacing_ns);
+            (by_now - std::mem::replace(&mut before, by_now)).min(self.enough[stretch])
+        };
+        (0..self.ends_ns.len()).map(share).collect()
+    }
+}

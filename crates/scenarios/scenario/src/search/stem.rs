@@ -1,0 +1,320 @@
+//! The faults worth trying on one concern, after the faults so far.
+//!
+//! A check compares receipt times only with fixed instants and with each other. Those instants cut
+//! every delay and skew into intervals within which nothing can differ. The last fault of a
+//! schedule needs just the least value of each interval. An earlier one needs both ends, and the
+//! bound itself, because what a later fault can still reach depends on it. Faults are offered in
+//! every order, so whichever of them is pinned by a fixed instant gets to go first.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crewlab_model::Outcome;
+use indexmap::IndexMap;
+
+use super::bounds::Bounds;
+use super::concern::{Concern, Question};
+use super::tally::Tally;
+use crate::delivery::Views;
+use crate::event::{Event, Received};
+use crate::fault::{Intervention, Op};
+
+/// What the bounds leave open in one scenario.
+pub(super) struct Room<'a> {
+    pub(super) bounds: &'a Bounds,
+    /// The furthest that one fault moves a delivery.
+    pub(super) longest_ns: i64,
+    /// For each true event, the time to the next of its kind.
+    pub(super) gaps_ns: Vec<Option<i64>>,
+    /// Whether each role may be revoked.
+    pub(super) is_revocable: Vec<bool>,
+    pub(super) unskewable: BTreeSet<&'a str>,
+    /// How many faults are run of those that differ only in the event that they hit.
+    pub(super) alike_max: usize,
+}
+
+pub(super) struct Stem<'a> {
+    pub(super) room: &'a Room<'a>,
+    pub(super) concern: &'a Concern<'a>,
+    pub(super) views: &'a Views<'a>,
+    /// All that is on its way to the role, however late.
+    pub(super) due: Vec<Received<'a>>,
+    pub(super) tally: Tally<'a>,
+    pub(super) is_last: bool,
+    /// The ids under which the next fault must meet the earlier ones, if they narrow it.
+    focus: Option<BTreeSet<String>>,
+    offered: Vec<Intervention>,
+    /// For each sort of fault and its outcome: how many were offered, and the target of the last.
+    alike: BTreeMap<(Sort, u8), (usize, usize)>,
+    /// Counts the events, sources and instants that faults have been aimed at.
+    target: usize,
+}
+
+/// An operation, and a number that stands for its direction or its field.
+pub(super) type Sort = (Op, usize);
+
+/// The deliveries that a fault aimed at one id hits.
+pub(super) type Group<'a> = (&'a str, Vec<Received<'a>>);
+
+impl<'a> Stem<'a> {
+    pub(super) fn new(
+        room: &'a Room<'a>,
+        concern: &'a Concern<'a>,
+        views: &'a Views<'a>,
+        is_last: bool,
+    ) -> Self {
+        let due: Vec<_> = views.known(concern.view, i64::MAX).collect();
+        let mut tally = Tally::new(concern);
+        due.iter().for_each(|got| tally.change(*got, 1));
+        let (focus, offered, alike, target) = Default::default();
+        Self { room, concern, views, due, tally, is_last, focus, offered, alike, target }
+    }
+
+    /// Narrows the next fault to events that meet those which `schedule` hits. False if none can.
+    pub(super) fn focus_on(&mut self, schedule: &[Intervention]) -> bool {
+        let scenario = self.views.scenario;
+        for fault in schedule {
+            let Some(id) = &fault.target.event_id else { continue };
+            let origin = scenario.position(id);
+            let copies =
+                self.due.iter().filter(|got| Some(got.origin) == origin || got.event.id == *id);
+            let events = copies.map(|got| got.event).chain(origin.map(|at| &scenario.truth[at]));
+            let ids = events.flat_map(|event| self.concern.meets_under(event)).map(String::from);
+            let ids: BTreeSet<String> = ids.filter(|id| self.is_in_focus(id)).collect();
+            // A corruption may be the first of two that bring an event into play.
+            match (ids.is_empty(), fault.op) {
+                (true, Op::Corrupt) => {}
+                (true, _) => return false,
+                (false, _) => self.focus = Some(ids),
+            }
+        }
+        true
+    }
+
+    fn is_in_focus(&self, id: &str) -> bool {
+        self.focus.as_ref().is_none_or(|focus| focus.contains(id))
+    }
+
+    /// Whether `event` can fail the check together with the faults so far.
+    pub(super) fn is_near(&self, event: &Event) -> bool {
+        self.focus.is_none()
+            || self.concern.meets_under(event).iter().any(|id| self.is_in_focus(id))
+    }
+
+    /// The bluntest operations come first.
+    pub(super) fn faults(
+        mut self,
+        schedule: &[Intervention],
+        choices: &super::corrupt::Choices,
+        headroom_ns: &BTreeMap<&str, i64>,
+    ) -> Vec<Intervention> {
+        let (bounds, scenario) = (self.room.bounds, self.views.scenario);
+        let mut groups = IndexMap::<&str, Vec<_>>::new();
+        for got in self.due.iter().rev() {
+            if bounds.reaches(self.role(), &scenario.truth[got.origin].kind) {
+                let is_true = std::ptr::eq(got.event, &scenario.truth[got.origin]);
+                let id = if is_true { &got.event.id } else { got.event.original_id() };
+                groups.entry(id).or_default().insert(0, *got);
+            }
+        }
+        let groups: Vec<Group<'a>> = groups.into_iter().collect();
+        let is_live = |got: &Received<'_>| self.concern.reads(got.event) && self.is_near(got.event);
+        let live: Vec<_> = groups.iter().filter(|group| group.1.iter().any(is_live)).collect();
+        // A drop does the same wherever it stands, so drops come first and in order.
+        let may_drop = |id: &str| {
+            schedule.iter().all(|earlier| earlier.op == Op::Drop && earlier.subject() < Some(id))
+        };
+        let mut each = |op, try_on: &dyn Fn(&mut Self, &Group<'a>)| {
+            for group in live.iter().filter(|_| bounds.allows(op)) {
+                self.next_target();
+                try_on(&mut self, group);
+            }
+        };
+        each(Op::Drop, &|stem, (id, hit)| {
+            if may_drop(id) {
+                let outcome = stem.weigh(hit, &[]);
+                stem.offer((Op::Drop, 0), outcome, || Intervention::lose(id));
+            }
+        });
+        each(Op::Delay, &|stem, group| stem.delays(Op::Delay, group));
+        each(Op::Duplicate, &Self::duplicates);
+        each(Op::Reorder, &Self::reorderings);
+        if bounds.allows(Op::Corrupt) {
+            self.corruptions(&groups, choices);
+        }
+        if bounds.allows(Op::Revoke) && self.room.is_revocable[self.concern.view] {
+            self.revocations();
+        }
+        if bounds.allows(Op::ClockSkew) {
+            self.skews(headroom_ns);
+        }
+        self.offered
+    }
+
+    fn role(&self) -> &'a String {
+        &self.views.scenario.roles[self.concern.view].id
+    }
+
+    pub(super) fn next_target(&mut self) {
+        self.target += 1;
+    }
+
+    /// Takes a fault whose outcome is foreseen. It is run if a later fault may build on it, or if
+    /// too few like it have been.
+    pub(super) fn offer(
+        &mut self,
+        sort: Sort,
+        outcome: Option<Outcome>,
+        fault: impl FnOnce() -> Intervention,
+    ) {
+        if let Some(outcome) = outcome.filter(|&it| self.is_last || it == Outcome::Fail) {
+            let (count, target) = self.alike.entry((sort, outcome as u8)).or_default();
+            if *target == self.target || *count >= self.room.alike_max {
+                return;
+            }
+            (*count, *target) = (*count + 1, self.target);
+        }
+        let fault = fault();
+        let is_aimed = fault.target.event_id.is_some();
+        self.offered.push(if is_aimed { fault.in_role(self.role()) } else { fault });
+    }
+
+    /// The outcome if `new` came in place of `old`.
+    pub(super) fn weigh(&mut self, old: &[Received<'_>], new: &[Received<'_>]) -> Option<Outcome> {
+        let mut swap = |from: &[Received<'_>], to: &[Received<'_>]| {
+            from.iter().for_each(|got| self.tally.change(*got, -1));
+            to.iter().for_each(|got| self.tally.change(*got, 1));
+            self.tally.outcome()
+        };
+        let outcome = swap(old, new);
+        swap(new, old);
+        outcome
+    }
+
+    /// How far `hit` may be moved: later, and then earlier.
+    pub(super) fn limits_ns(&self, hit: &[Received<'_>]) -> [i64; 2] {
+        let room = hit.iter().map(|got| got.headroom_ns());
+        let earliest_ns = room.chain(self.room.bounds.max_delay_ns).min().unwrap_or(0);
+        [self.room.longest_ns, -earliest_ns.max(0)]
+    }
+
+    fn delays(&mut self, op: Op, (id, hit): &Group<'a>) {
+        for (way, limit_ns) in self.limits_ns(hit).into_iter().enumerate() {
+            for (by_ns, outcome) in self.sweep(hit, limit_ns) {
+                self.offer((op, way), outcome, || Intervention::delay(op, id, by_ns));
+            }
+        }
+    }
+
+    /// A reordering may be as long as any delay. Beside delays, only its usual length is news.
+    fn reorderings(&mut self, group: &Group<'a>) {
+        let (id, hit) = group;
+        if !self.room.bounds.allows(Op::Delay) {
+            return self.delays(Op::Reorder, group);
+        }
+        let usual_ns = self.room.gaps_ns[hit[0].origin].map(|gap_ns| gap_ns.saturating_add(1));
+        if let Some(by_ns) = usual_ns.filter(|&by_ns| by_ns <= self.room.longest_ns) {
+            let outcome =
+                self.weigh(hit, &hit.iter().map(|got| got.later(by_ns)).collect::<Vec<_>>());
+            self.offer((Op::Reorder, 0), outcome, || Intervention::delay(Op::Reorder, id, by_ns));
+        }
+    }
+
+    fn revocations(&mut self) {
+        let (due, role) = (self.due.clone(), self.role());
+        for instant in due.chunk_by(|one, other| one.at_ns == other.at_ns).rev() {
+            instant.iter().for_each(|got| self.tally.change(*got, -1));
+            let from_ns = instant[0].at_ns;
+            // What is too late already can matter only to a fault that is still to come.
+            if instant.iter().any(|got| self.concern.reads(got.event) && self.is_near(got.event))
+                && (!self.is_last || from_ns < self.concern.deadline_ns)
+            {
+                self.next_target();
+                self.offer((Op::Revoke, 0), self.tally.outcome(), || {
+                    Intervention::revoke(role, from_ns)
+                });
+            }
+        }
+        due.iter().for_each(|got| self.tally.change(*got, 1));
+    }
+
+    fn skews(&mut self, headroom_ns: &BTreeMap<&str, i64>) {
+        let mut by_source: BTreeMap<&str, Vec<Received<'a>>> = BTreeMap::new();
+        for got in self.due.iter().filter(|got| self.concern.reads(got.event)) {
+            by_source.entry(&got.event.source_id).or_default().push(*got);
+        }
+        by_source.retain(|source, hit| {
+            !self.room.unskewable.contains(source) && hit.iter().any(|got| self.is_near(got.event))
+        });
+        for (source, hit) in by_source {
+            self.next_target();
+            let [latest_ns, earliest_ns] = self.limits_ns(&hit);
+            let limits = [latest_ns, earliest_ns.max(-headroom_ns[source].max(0))];
+            for (way, limit_ns) in limits.into_iter().enumerate() {
+                for (offset_ns, outcome) in self.sweep(&hit, limit_ns) {
+                    self.offer((Op::ClockSkew, way), outcome, || {
+                        Intervention::skew(source, offset_ns)
+                    });
+                }
+            }
+        }
+    }
+
+    /// Moves `hit` together from where it is up to `limit_ns`, and gives the outcome at each size
+    /// worth trying, least first.
+    pub(super) fn sweep(
+        &mut self,
+        hit: &[Received<'_>],
+        limit_ns: i64,
+    ) -> Vec<(i64, Option<Outcome>)> {
+        hit.iter().for_each(|got| self.tally.change(*got, -1));
+        let steps = self.steps(hit, limit_ns);
+        let mut moved_ns = vec![0; hit.len()];
+        hit.iter().for_each(|got| self.tally.change_moving(*got, Some(0), 1));
+        let mut outcomes = Vec::new();
+        for step in steps.chunk_by(|one, other| one.0 == other.0) {
+            let size_ns = step[0].0;
+            self.tally.shift_ns = size_ns;
+            for &(_, at) in step {
+                let before_ns = std::mem::replace(&mut moved_ns[at], size_ns);
+                self.tally.change_moving(hit[at], Some(before_ns), -1);
+                self.tally.change_moving(hit[at], Some(size_ns), 1);
+            }
+            outcomes.push((size_ns, self.tally.outcome()));
+        }
+        self.tally.shift_ns = 0;
+        for (got, moved_ns) in hit.iter().zip(moved_ns) {
+            self.tally.change_moving(*got, Some(moved_ns), -1);
+            self.tally.change(*got, 1);
+        }
+        outcomes
+    }
+
+    /// The sizes up to `limit_ns` that are worth trying, least first, each with the place in `hit`
+    /// of the delivery that then meets a cut. The tally must not be counting `hit`.
+    pub(super) fn steps(&self, hit: &[Received<'_>], limit_ns: i64) -> Vec<(i64, usize)> {
+        // A later revocation takes whatever is last, so it too can tell the order of deliveries.
+        let may_be_revoked = hit.len() > 1 && !self.is_last && self.room.bounds.allows(Op::Revoke);
+        let sees_order = may_be_revoked || matches!(self.concern.question, Question::Outside(_));
+        let others = self.due.iter().take_while(|_| sees_order).filter(|other| {
+            self.concern.reads(other.event)
+                && !hit.iter().any(|got| std::ptr::eq(got.event, other.event))
+        });
+        let ties: Vec<i64> =
+            others.flat_map(|got| [got.at_ns, got.at_ns.saturating_add(1)]).collect();
+        let mut steps = Vec::new();
+        for (at, got) in hit.iter().enumerate() {
+            for cut in self.tally.cuts(*got).iter().chain(&ties) {
+                let on = cut.saturating_sub(got.at_ns);
+                let before = on.saturating_sub(1);
+                let (crossing, short) = if on > 0 { (on, before) } else { (before, on) };
+                steps.push((crossing, at));
+                steps.extend((!self.is_last).then_some((short, at)));
+            }
+            steps.extend((!self.is_last).then_some((limit_ns, at)));
+        }
+        steps.retain(|(size, _)| *size != 0 && (limit_ns.min(0)..=limit_ns.max(0)).contains(size));
+        steps.sort_unstable_by_key(|&(size, at)| (size.abs(), at));
+        steps.dedup();
+        steps
+    }
+}
