@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::Result;
 use crate::process::{cargo, checkout, output, program, run as run_program};
 
-const WHEEL_TEST: &str = "cluster::the_wheel";
+const WHEEL_TEST: &str = "python::the_wheel";
 
 /// Sets up what the second tier needs under `target/`, and runs it.
 ///
@@ -63,8 +63,9 @@ fn lint_javascript() -> Result<()> {
     let tool = |name| program(page.join("node_modules/.bin").join(name));
     let install = ["ci", "--no-audit", "--no-fund", "--loglevel=error"];
     run_program(program("npm").current_dir(&page).args(install))?;
-    let files = output(program("git").args(["ls-files", "*.js"]))?;
+    let files = output(program("git").args(["ls-files", "*.js", "*.mjs"]))?;
     let rules = page.join("eslint.config.js");
     run_program(tool("eslint").args(["--max-warnings=0", "-c"]).arg(rules).args(files.lines()))?;
-    run_program(tool("tsc").current_dir(&page))
+    run_program(tool("tsc").current_dir(&page))?;
+    run_program(tool("tsc").args(["-p", "fixtures/protocols"]))
 }

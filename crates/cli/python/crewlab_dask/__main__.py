@@ -70,7 +70,7 @@ def main() -> int:
         print(f"error: {error}", file=sys.stderr)
         return _REFUSED
     # Python's own exit code is 1, which would say that the crew is broken.
-    except (Exception, CancelledError) as error:
+    except (Exception, CancelledError) as error:  # noqa: BLE001
         print(f"error: Dask failed: {type(error).__name__}: {error}", file=sys.stderr)
         return _REFUSED
     except KeyboardInterrupt:

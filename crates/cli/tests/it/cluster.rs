@@ -1,20 +1,12 @@
-//! The wheel, and its driver for Dask.
+//! The driver for Dask.
 
 use std::fs;
-use std::process::Command;
 
-use crate::common::{CREWLAB, Lab, Ran, checkout};
+use crate::common::{CREWLAB, Lab, Ran, checkout, python};
 
 const SEARCH: &str = "search example:errand --edit caller,runner --evaluations 3000";
 const SWEEP: &str = "sweep example:errand --seeds 0..9 --set links.delay=1..8";
 const EXPLORE: &str = "explore example:errand --kinds drop --all";
-
-fn python(lab: &Lab) -> Command {
-    let python = std::env::var("CREWLAB_PYTHON").expect("`cargo xtask e2e` sets CREWLAB_PYTHON");
-    let mut python = lab.program(&python);
-    python.env("PYTHONDONTWRITEBYTECODE", "1");
-    python
-}
 
 #[test]
 #[ignore = "second tier: needs Dask"]
@@ -39,28 +31,15 @@ fn two_workers_give_the_bytes_of_one_process_though_one_is_killed() {
     }
 }
 
-#[test]
-#[ignore = "second tier: needs maturin and Dask"]
-fn the_wheel_installs_the_command_and_the_driver() {
-    let lab = Lab::new();
-    let mut maturin = python(&lab);
-    // Build scripts watch the variables that cargo gives a test, and would all run again.
-    for (name, _) in std::env::vars() {
-        if name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_") {
-            maturin.env_remove(name);
-        }
-    }
-    maturin.args(["-m", "maturin", "build", "--profile", "dev", "--compatibility", "linux"]);
-    maturin.args(["--compression-level", "1", "--out"]).arg(lab.path("wheels"));
-    Ran::from(maturin.current_dir(checkout().join("crates/cli")).output().unwrap()).exits(0);
-
-    let install = "-m pip install --no-index --no-deps --find-links wheels --target site crewlab";
-    Ran::from(python(&lab).args(install.split(' ')).output().unwrap()).exits(0);
+/// Installs the wheel that is in `lab`, and runs a job with its driver and its command.
+pub(crate) fn drive_from_the_wheel(lab: &Lab) {
+    let install = "-m pip install --no-index --no-deps --find-links . --target site crewlab";
+    Ran::from(python(lab).args(install.split(' ')).output().unwrap()).exits(0);
     let drive = |job: &str| {
         let flags = "--workers 1 --dashboard-port 0 --shards 2 --program site/bin/crewlab";
         let words = format!("-m crewlab_dask {flags} -o runs.csv {job}");
         Ran::from(
-            python(&lab)
+            python(lab)
                 .env("PYTHONPATH", lab.path("site"))
                 .args(words.split(' '))
                 .output()
@@ -84,7 +63,7 @@ fn a_cluster_that_fails_is_a_refusal_and_no_verdict() {
         "-m crewlab_dask --workers 1 --dashboard-port 0 --shards 1 --program ./fatal -o out";
     // With -S, Python finds no installed package.
     for (flag, cause) in [("-B", "KilledWorker"), ("-S", "No module named 'distributed'")] {
-        let mut driver = python(&lab);
+        let mut driver = python(lab);
         driver.env("PYTHONPATH", checkout().join("crates/cli/python"));
         driver.env("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0");
         driver.arg(flag).args(drive.split(' ')).args(SWEEP.split(' '));

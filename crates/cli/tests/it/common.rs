@@ -14,6 +14,14 @@ pub(crate) fn checkout() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
 
+/// The second tier's Python, set to run in `lab`.
+pub(crate) fn python(lab: &Lab) -> Command {
+    let python = std::env::var("CREWLAB_PYTHON").expect("`cargo xtask e2e` sets CREWLAB_PYTHON");
+    let mut python = lab.program(&python);
+    python.env("PYTHONDONTWRITEBYTECODE", "1");
+    python
+}
+
 pub(crate) struct Lab(TempDir);
 
 impl Lab {

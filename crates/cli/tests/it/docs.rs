@@ -8,14 +8,18 @@ use std::path::{Path, PathBuf};
 
 use crate::common::{Lab, checkout};
 
+/// The pages that need Python or Node.js, which the second tier follows.
+const SECOND_TIER: [&str; 2] = ["python.md", "wire.md"];
+
 #[test]
 fn every_command_in_the_docs_prints_what_they_show() {
     let mut pages = markdown_below(&checkout().join("docs"));
     pages.push(checkout().join("README.md"));
     let only = std::env::var("CREWLAB_DOCS_PAGE").unwrap_or_default();
     pages.retain(|page| page.to_string_lossy().contains(&only));
+    pages.retain(|page| !SECOND_TIER.iter().any(|name| page.ends_with(name)));
     let failures: Vec<String> = std::thread::scope(|scope| {
-        let readers: Vec<_> = pages.iter().map(|page| scope.spawn(|| follow(page))).collect();
+        let readers: Vec<_> = pages.iter().map(|page| scope.spawn(|| follow(page, &Lab::new(), ""))).collect();
         readers.into_iter().flat_map(|reader| reader.join().unwrap()).collect()
     });
     assert!(failures.is_empty(), "{}", failures.join("\n"));
@@ -35,9 +39,9 @@ fn markdown_below(directory: &Path) -> Vec<PathBuf> {
     paths.filter(|path| path.extension().is_some_and(|extension| extension == "md")).collect()
 }
 
-/// What went differently from the page.
-fn follow(page: &Path) -> Vec<String> {
-    let (lab, text) = (Lab::new(), fs::read_to_string(page).unwrap());
+/// What went differently from the page. The shell runs `setup` before each command.
+pub(crate) fn follow(page: &Path, lab: &Lab, setup: &str) -> Vec<String> {
+    let text = fs::read_to_string(page).unwrap();
     let mut failures = Vec::new();
     for block in text.split("\n```").skip(1).step_by(2) {
         let (tag, body) = block.split_once('\n').unwrap_or((block, ""));
@@ -46,7 +50,7 @@ fn follow(page: &Path) -> Vec<String> {
         } else if tag == "console" {
             for step in format!("\n{body}").split("\n$ ").skip(1) {
                 let (command, shown) = split_step(step);
-                let printed = lab.shell(&format!("exec 2>&1\n{command}")).stdout;
+                let printed = lab.shell(&format!("exec 2>&1\n{setup}\n{command}")).stdout;
                 if !fits(&lines(shown), &lines(&printed)) {
                     failures.push(format!(
                         "{}: $ {command}\n--- shown\n{shown}\n--- printed\n{printed}",

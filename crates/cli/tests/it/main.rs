@@ -12,6 +12,7 @@ mod habitats;
 mod mistakes;
 mod outputs;
 mod platonik;
+mod python;
 mod saves;
 mod scenario_services;
 mod scenarios;
