@@ -51,6 +51,8 @@ mod limits;
 mod salience;
 mod snapshot;
 mod terms;
+#[cfg(feature = "wire")]
+pub mod wire;
 mod world;
 
 pub use agreement::{Agreement, Stage};

@@ -87,6 +87,11 @@ impl<P: Id, S: Id, C: Id> Coordinator<P, S, C> {
         self.open.values()
     }
 
+    /// The open agreement with this id.
+    pub fn agreement(&self, id: AgreementId) -> Option<&Agreement<P, S, C>> {
+        self.open.get(&id)
+    }
+
     /// The open agreement of `pawn`.
     pub fn agreement_of(&self, pawn: &P) -> Option<&Agreement<P, S, C>> {
         self.open.get(self.by_pawn.get(pawn)?)

@@ -4,3 +4,5 @@ mod agreements;
 mod host;
 mod laws;
 mod snapshots;
+#[cfg(feature = "wire")]
+mod wire;
