@@ -1,6 +1,7 @@
 //! Timing two sides of one job, and printing their ratio.
 
 use std::hint::black_box;
+use std::sync::Once;
 use std::time::Instant;
 
 use crate::Result;
@@ -32,7 +33,7 @@ pub struct Race<'a> {
     pub rounds: usize,
 }
 
-pub fn print_head() {
+fn print_head() {
     println!("| Work | Peer | Ours | Theirs | Our speed / theirs (range) | Target |");
     println!("|---|---|---|---|---|---|");
 }
@@ -46,6 +47,8 @@ impl Race<'_> {
         mut theirs: impl FnMut() -> Result<Sample>,
     ) -> Result {
         let Self { work, peer, units: (units, unit), target, rounds } = *self;
+        static HEAD: Once = Once::new();
+        HEAD.call_once(print_head);
         let mut seconds = Vec::new();
         for _ in 0..=rounds {
             let (ours, theirs) = (ours()?, theirs()?);

@@ -13,6 +13,8 @@
 mod conclude;
 mod diagram;
 mod error;
+#[cfg(feature = "examples")]
+pub mod examples;
 mod explore;
 #[cfg(feature = "family")]
 pub mod family;

@@ -118,6 +118,11 @@ impl<N: Node> Context<N> {
     pub fn choose<T>(&mut self, options: impl IntoIterator<Item = T>) -> T {
         let mut options: Vec<T> = options.into_iter().take(CHOICES_MAX + 1).collect();
         assert!(!options.is_empty(), "there is nothing to choose from");
+        if self.chosen == CHOICES_MAX {
+            // Only a panic can end a handler that goes on choosing.
+            self.trouble = Some(too_many_choices());
+            panic!("it never stops choosing");
+        }
         if self.chosen == self.choices.len() {
             self.choices.push((0, options.len()));
         }
@@ -189,14 +194,16 @@ pub(super) fn answer<N: Node>(
                 });
             }
             Some(_) if replies.len() + 1 == CHOICES_MAX => {
-                return Err(format!(
-                    "one handler can choose in more than {CHOICES_MAX} ways; offer fewer options"
-                ));
+                return Err(too_many_choices());
             }
             Some((taken, _)) => *taken += 1,
         }
         replies.push(reply);
     }
+}
+
+fn too_many_choices() -> String {
+    format!("one handler can choose in more than {CHOICES_MAX} ways; offer fewer options")
 }
 
 fn handle<N: Node>(node: &N, me: &mut Context<N>, event: &Event) -> Result<(), String> {
