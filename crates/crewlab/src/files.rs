@@ -112,6 +112,12 @@ pub(crate) fn text_at(path: &Path) -> Result<&'static str, Diagnostic> {
     })
 }
 
+/// The built-in files at any depth in `directory`, each with its path below it.
+pub(crate) fn files_in(directory: &str) -> Vec<(&'static Path, &'static [u8])> {
+    let files = files_below(&FIXTURES).into_iter();
+    files.filter_map(|it| Some((it.path().strip_prefix(directory).ok()?, it.contents()))).collect()
+}
+
 /// The name, description and path of each fixture that is an example.
 pub(crate) fn marked() -> impl Iterator<Item = (&'static str, &'static str, &'static Path)> {
     files_below(&FIXTURES).into_iter().filter_map(|file| {

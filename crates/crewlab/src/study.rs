@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use crewlab_habitat::Trial;
-use crewlab_source::{Diagnostic, Diagnostics, suggest};
+use crewlab_source::{Diagnostic, Diagnostics, Source, suggest};
 use crewlab_study::Error::{NotAdmitted, Unfinished};
 use crewlab_study::{Brief, Study};
 use serde_json::json;
 
 use crate::file_kind::study_directory;
-use crate::files::{STUDIES, built_in};
+use crate::files::{STUDIES, built_in, files_in};
 use crate::gate::{Claim, Job};
 use crate::{Crewlab, EXAMPLE_PREFIX, Error, FileKind, Outcome, Result, example_name};
 
@@ -43,21 +43,35 @@ pub fn create(destination: impl AsRef<Path>) -> Result<()> {
 /// # Errors
 /// As [`open`] and [`create`].
 pub fn fork(study: impl AsRef<Path>, destination: impl AsRef<Path>) -> Result<()> {
-    let Some(name) = example_name(study.as_ref()) else {
-        return Ok(open(study)?.fork(destination)?);
-    };
+    Ok(match example_name(study.as_ref()) {
+        Some(name) => Study::create(destination, published(name)?, &case)?,
+        None => open(study)?.fork(destination)?,
+    })
+}
+
+/// As [`fork`], but the copy keeps every entry, so that the whole study can be run again.
+///
+/// # Errors
+/// As [`fork`].
+pub fn replicate(study: impl AsRef<Path>, destination: impl AsRef<Path>) -> Result<()> {
+    Ok(match example_name(study.as_ref()) {
+        Some(name) => {
+            let submissions = files_in(&format!("studies/{name}"));
+            Study::unpack(destination, &published(name)?, submissions)?
+        }
+        None => open(study)?.replicate(destination)?,
+    })
+}
+
+/// The protocol of a published study.
+fn published(name: &str) -> Result<Source, Diagnostic> {
     if !STUDIES.contains(&name) {
-        let unknown = Diagnostic::error(
-            "unknown_example",
-            format!("there is no built-in study called `{name}`"),
+        let message = format!("there is no built-in study called `{name}`");
+        return Err(
+            Diagnostic::error("unknown_example", message).with_hint(suggest(name, STUDIES))
         );
-        return Err(unknown.with_hint(suggest(name, STUDIES)).into());
     }
-    Ok(Study::create(
-        destination,
-        built_in(Path::new(&format!("studies/{name}.toml")))?.source,
-        &case,
-    )?)
+    Ok(built_in(Path::new(&format!("studies/{name}.toml")))?.source)
 }
 
 /// The claim that a study follows from its record, and passed. One that failed can be admitted too.

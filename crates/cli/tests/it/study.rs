@@ -31,14 +31,23 @@ fn an_author_enters_a_published_study_from_an_empty_directory() {
 }
 
 #[test]
+fn a_published_study_is_copied_for_a_rerun_with_all_its_entries() {
+    let lab = Lab::new();
+    for name in ["ports", "first-answer", "construction"] {
+        lab.run(&format!("study fork example:{name} {name} --rerun")).exits(0);
+        let published = checkout().join("studies").join(name);
+        let diff = ["-r", "-x", "record.json", "-x", "REPORT.md", name];
+        assert!(lab.program("diff").args(diff).arg(published).status().unwrap().success());
+        assert_eq!(lab.run(&format!("study status {name} --format json")).json()["phase"], "draft");
+    }
+}
+
+#[test]
 #[ignore = "second tier: runs a whole study, killing it as it goes"]
 fn a_study_that_is_killed_again_and_again_finishes_and_is_admitted() {
     let lab = Lab::new();
     let published = checkout().join("studies/construction");
-    lab.command("study fork --rerun").arg(&published).arg("again").status().unwrap();
-    let protocol = std::fs::read_to_string(lab.path("again/study.toml")).unwrap();
-    let (head, _) = protocol.split_once("[allowances]").unwrap();
-    lab.write("again/study.toml", head);
+    lab.run("study fork --rerun example:construction again").exits(0);
     for round in 1..=12 {
         let mut run = lab.command("study run again").stdout(Stdio::null()).spawn().unwrap();
         std::thread::sleep(std::time::Duration::from_millis(40 * round));
@@ -48,7 +57,9 @@ fn a_study_that_is_killed_again_and_again_finishes_and_is_admitted() {
     let resumed = lab.run("study run again --format json").exits(0).json();
     let record = std::fs::read(published.join("record.json")).unwrap();
     let whole: serde_json::Value = serde_json::from_slice(&record).unwrap();
-    assert_eq!(resumed["arms"], whole["summary"]["arms"]);
+    for key in ["arms", "executions"] {
+        assert_eq!(resumed[key], whole["summary"][key]);
+    }
     lab.run("study admit again").exits(0);
 }
 

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
+use crate::entry::{Entry, Stage, Step};
 use crate::protocol::Allowances;
-use crate::record::{Entry, Stage, Step};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Account<'a> {
@@ -39,6 +39,11 @@ impl<'a> Account<'a> {
             Account::charged_for(&entry.intent.step).any(|account| account == self)
         });
         charged.fold(0, |sum, entry| sum.saturating_add(entry.executions))
+    }
+
+    /// Its key under `[allowances]`.
+    pub(crate) fn key(self) -> String {
+        if matches!(self, Self::Arm(_)) { "arm".to_owned() } else { self.to_string() }
     }
 
     pub(crate) fn allowed(self, allowances: &Allowances) -> u64 {

@@ -4,10 +4,10 @@ use crewlab_habitat::Trial;
 use crewlab_habitat::save::{Guard, Saves};
 use serde::{Deserialize, Serialize};
 
+use crate::entry::{Load, Measured};
 use crate::ledger::Stopwatch;
 use crate::plan::Plan;
 use crate::protocol::{Capacity, Workload};
-use crate::record::{Load, Measured};
 use crate::trajectory::scratch;
 use crate::{Error, cold};
 

@@ -9,7 +9,7 @@ use crewlab_rules::Stage;
 use crewlab_trace::Status;
 
 use crate::Error;
-use crate::record::{Bytes, Graded};
+use crate::entry::{Bytes, Graded};
 
 pub(crate) const EXECUTIONS: u64 = 2;
 

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use crewlab_habitat::Trial;
 use crewlab_source::{Diagnostic, Diagnostics, Source};
 
+use crate::Error;
 use crate::protocol::Protocol;
 use crate::submission::listing;
-use crate::{Error, Submission};
 
 /// Opens a case: a file, or `example:NAME`, with the contract that the protocol names, if any.
 pub type OpenCase<'a> = &'a dyn Fn(&Path, Option<&str>) -> Result<Trial, Diagnostics>;
@@ -115,12 +115,4 @@ impl Directory {
             Err(TryLockError::Error(error)) => Err(Error::io(&path)(error)),
         }
     }
-}
-
-/// `2-paced.rules` is the submission `paced`.
-pub(crate) fn read_declared(path: &Path) -> Result<Submission, Error> {
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let id = stem.trim_start_matches(|c: char| c.is_ascii_digit() || c == '-');
-    let submission = Submission::read(&[path.to_owned()])?;
-    Ok(if id.is_empty() { submission } else { submission.called(id) })
 }

@@ -39,6 +39,9 @@ pub enum Error {
     /// Qualification or calibration failed. The attempt stays in the ledger.
     #[error("the study cannot be frozen: {0}")]
     Unqualified(String),
+    /// The protocol calls for more than it allows. Nothing was run.
+    #[error("the study cannot be frozen: {0}")]
+    OverBudget(String),
     /// A reservation does not fit its allowance, or a step took more than it reserved.
     #[error("{0}")]
     Allowance(String),
@@ -101,9 +104,13 @@ impl Diagnose for Error {
             Self::Unqualified(_) => {
                 ("unqualified", "repair the case or the protocol, and run the study again")
             }
-            Self::Allowance(_) => {
-                ("allowance_exhausted", "fork the study and declare a larger allowance")
+            Self::OverBudget(_) => {
+                ("allowance_exhausted", "raise it in study.toml, or declare fewer slots or cases")
             }
+            Self::Allowance(_) => (
+                "allowance_exhausted",
+                "`crewlab study fork --rerun` keeps the entries; raise the allowance in that copy",
+            ),
             Self::Step(_) => ("step_failed", "repair the protocol in a `crewlab study fork`"),
             Self::SlotsSpent(_) => {
                 ("slots_spent", "`crewlab study fork` gives a copy with empty slots")

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crewlab_model::Digest;
 
-use crate::record::{
+use crate::entry::{
     Entry, Filed, Finding, Graded, Journey, Load, Probed, Proof, Stage, Step, Winner,
 };
 
@@ -31,6 +31,10 @@ impl<'a> Findings<'a> {
 
     pub(crate) fn get(&self, step: &Step) -> Option<&'a Finding> {
         self.0.get(step).copied()
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.0.len()
     }
 
     lookups! {

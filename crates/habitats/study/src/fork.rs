@@ -6,8 +6,9 @@ use crewlab_source::Source;
 use crewlab_worldfile::{World, beside, standalone};
 
 use crate::directory::{Directory, OpenCase, PROTOCOL};
+use crate::entry::Finding;
 use crate::roles::Cast;
-use crate::{Error, Study};
+use crate::{Error, Study, declared};
 
 impl Study {
     /// Starts a study at `destination` from a protocol whose cases are built-in examples.
@@ -42,17 +43,50 @@ impl Study {
         self.copy_inputs(&copy, |_| true)
     }
 
-    /// Copies the inputs and the files in `submissions/`, so that the whole study can be run again.
+    /// Starts a study at `destination` from its protocol and the files of its `submissions/`, each
+    /// with its path below that directory.
     ///
     /// # Errors
     /// As [`fork`](Self::fork).
-    pub fn replicate(&self, destination: impl AsRef<Path>) -> Result<(), Error> {
+    pub fn unpack<'a>(
+        destination: impl AsRef<Path>,
+        protocol: &Source,
+        submissions: impl IntoIterator<Item = (&'a Path, &'a [u8])>,
+    ) -> Result<(), Error> {
         let copy = vacant(destination.as_ref())?;
+        for (path, bytes) in submissions {
+            copy.write(Path::new("submissions").join(path), bytes)?;
+        }
+        copy.write(PROTOCOL, protocol.text().as_bytes())
+    }
+
+    /// Copies the inputs, every entry that was submitted, and those still waiting in `submissions/`,
+    /// so that the whole study can be run again.
+    ///
+    /// # Errors
+    /// As [`fork`](Self::fork), or when the ledger or the record is damaged.
+    pub fn replicate(&self, destination: impl AsRef<Path>) -> Result<(), Error> {
+        let (copy, entries) = (vacant(destination.as_ref())?, self.entries()?);
         for arm in &self.plan.protocol.arms {
-            self.directory
-                .declared(&arm.name)?
-                .iter()
-                .try_for_each(|path| copy.copy(&self.directory, path))?;
+            // Not by plan, since a protocol that was changed after its freeze is a reason to fork.
+            let in_arm =
+                entries.iter().filter(|it| it.intent.step.name.as_ref() == Some(&arm.name));
+            let mut slots = Vec::from_iter(in_arm.filter_map(|entry| match &entry.finding {
+                Finding::Submission(filed) => Some(filed.submission.clone()),
+                _ => None,
+            }));
+            let paths = self.directory.declared(&arm.name)?;
+            let mut waiting: Vec<_> =
+                paths.iter().map(|it| declared::read(it)).collect::<Result<_, _>>()?;
+            if waiting.starts_with(&slots) {
+                paths.iter().try_for_each(|path| copy.copy(&self.directory, path))?;
+                continue;
+            }
+            for filed in &slots {
+                waiting.iter().position(|it| it == filed).map(|at| waiting.remove(at));
+            }
+            slots.append(&mut waiting);
+            declared::write(&copy, &arm.name, &slots)?;
         }
         self.copy_inputs(&copy, |case| self.directory.case_file(case).is_some())
     }

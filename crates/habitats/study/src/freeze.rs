@@ -3,10 +3,11 @@
 use crewlab_model::Digest;
 
 use crate::Error;
+use crate::entry::{Entry, Finding, Freeze, Stage};
 use crate::findings::Findings;
 use crate::plan::Plan;
 use crate::protocol::Variant;
-use crate::record::{self, Entry, Finding, Freeze, Stage};
+use crate::record;
 
 impl Plan {
     /// Inputs and formats are frozen, not sources or the executable: a later release can carry on.

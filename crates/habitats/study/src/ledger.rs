@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use crewlab_model::Digest;
 use crewlab_save::{History, Journal};
 
 use crate::Error;
 use crate::account::Account;
+use crate::entry::{Entry, Finding, Intent, Stage, Step, compact};
 use crate::protocol::Allowances;
-use crate::record::{Entry, Finding, Intent, compact};
 
 /// The kind of journal, whose commands are [`Intent`]s and whose outcomes are [`Entry`]s, as JSON.
 const KIND: &str = "study/1";
@@ -18,11 +19,12 @@ pub(crate) struct Ledger {
     /// Made at the first reservation, so that looking at a study leaves no trace.
     journal: Option<Journal>,
     entries: Vec<Entry>,
+    plan: Digest,
 }
 
 impl Ledger {
-    /// A step that a killed process left pending reads as interrupted.
-    pub(crate) fn open(directory: &Path) -> Result<Self, Error> {
+    /// A step that a killed process left pending reads as interrupted. `plan` is the present one.
+    pub(crate) fn open(directory: &Path, plan: Digest) -> Result<Self, Error> {
         let journal = match Journal::open(directory, KIND) {
             Ok(journal) => Some(journal),
             Err(error) if error.code() == "not_a_save" => None,
@@ -31,28 +33,50 @@ impl Ledger {
         let requests = journal.iter().flat_map(|journal| journal.history().requests());
         let entries = requests.map(|request| match request.outcome() {
             Some(entry) => serde_json::from_slice(entry),
-            None => serde_json::from_slice(request.command()).map(interrupted),
+            None => serde_json::from_slice(request.command()).map(|it| interrupted(it, plan)),
         });
         let entries = entries.collect::<Result<_, _>>().map_err(|_| Error::CorruptRecord)?;
-        Ok(Self { directory: directory.to_owned(), journal, entries })
+        Ok(Self { directory: directory.to_owned(), journal, entries, plan })
     }
 
     pub(crate) fn entries(&self) -> &[Entry] {
         &self.entries
     }
 
+    /// The entries that will come before that of `step`, if it is taken next.
+    pub(crate) fn before(&self, step: &Step) -> &[Entry] {
+        let is_resumed = self.cut_off().is_some_and(|it| it.step == *step && it.plan == self.plan);
+        &self.entries[..self.entries.len() - usize::from(is_resumed)]
+    }
+
+    /// The step that a killed process left pending, if it may be finished under its own reservation.
+    /// A measurement may come out otherwise each time, so the record shows every attempt at one.
+    fn cut_off(&self) -> Option<&Intent> {
+        self.journal.as_ref()?.history().pending()?;
+        let intent = &self.entries.last()?.intent;
+        (!matches!(intent.step.stage, Stage::Try | Stage::Capacity)).then_some(intent)
+    }
+
     /// Commits a reservation for `step`, does `work`, and charges the executions that it really took.
+    /// A step is paid for once, however often it is cut off.
     pub(crate) fn spend(
         &mut self,
         intent: Intent,
         allowances: &Allowances,
         work: impl FnOnce() -> Result<Finding, Error>,
     ) -> Result<&Finding, Error> {
-        self.check_room(&intent, allowances)?;
-        self.begin(&intent)?;
+        if self.cut_off() == Some(&intent) {
+            self.entries.pop();
+        } else {
+            self.check_room(&intent, allowances)?;
+            self.begin(&intent)?;
+        }
         let (before, clock) = (crewlab_engine::runs_started(), Stopwatch::start());
         let outcome = work();
         let (executions, micros) = (crewlab_engine::runs_started() - before, clock.micros());
+        // A step that a full disk stopped is taken again, and is paid for then.
+        let executions =
+            if outcome.is_err() && intent.step.stage != Stage::Try { 0 } else { executions };
         let outcome = outcome.and_then(|finding| match executions > intent.reserved {
             true => Err(Error::Allowance(format!(
                 "{} took {executions} executions, more than it reserved",
@@ -103,8 +127,12 @@ impl Ledger {
     }
 }
 
-fn interrupted(intent: Intent) -> Entry {
-    Entry { executions: intent.reserved, intent, micros: 0, finding: Finding::Interrupted }
+/// The intent fixes the step's input, so taking it again can show nothing that it would not have
+/// shown. Practice, and a step of a draft that has since changed, are never taken again.
+fn interrupted(intent: Intent, plan: Digest) -> Entry {
+    let is_taken_again = intent.plan == plan && intent.step.stage != Stage::Try;
+    let executions = if is_taken_again { 0 } else { intent.reserved };
+    Entry { executions, intent, micros: 0, finding: Finding::Interrupted }
 }
 
 /// Timings are reported, and decide nothing.

@@ -43,11 +43,14 @@
 mod account;
 mod admit;
 mod brief;
+mod budget;
 mod capacity;
 mod check;
 mod cold;
+mod declared;
 mod directory;
 mod edit;
+mod entry;
 mod error;
 mod findings;
 mod forgery;
@@ -73,10 +76,10 @@ pub use admit::Admission;
 pub use brief::Brief;
 pub use capacity::CapacityResult;
 pub use directory::OpenCase;
+pub use entry::Submission;
 pub use error::Error;
 pub use practice::{Practice, PracticeCase};
 pub use study::Study;
-pub use submission::Submission;
 pub use summary::{
     ArmResult, CaseResult, Phase, Reference, Slot, SlotState, Summary, VariantResult,
 };

@@ -1,16 +1,15 @@
-//! A protocol together with its cases, known to fit each other.
+//! A protocol together with its cases.
 
 use crewlab_experiment::Limits;
-use crewlab_habitat::Trial;
+use crewlab_habitat::{Submission as ByRole, Trial};
 use crewlab_model::Digest;
 use crewlab_source::{Diagnostic, Diagnostics, Source, suggest};
+use crewlab_worldfile::World;
 use indexmap::IndexMap;
 
-use crate::findings::Findings;
+use crate::entry::{Graded, Stage, Step, compact};
 use crate::protocol::{Arm, Protocol, Variant};
-use crate::record::{Graded, Ruling, Stage, Step, compact};
-use crate::submission::Programs;
-use crate::{Error, check, edit};
+use crate::{Error, edit, error};
 
 pub(crate) struct Plan {
     pub(crate) protocol: Protocol,
@@ -24,9 +23,9 @@ pub(crate) struct Plan {
 impl Plan {
     pub(crate) fn new(
         source: Source,
+        protocol: Protocol,
         open: impl Fn(&Protocol, &str) -> Result<Trial, Diagnostics>,
     ) -> Result<Self, Error> {
-        let protocol = check::protocol(&source)?;
         let workloads = protocol.workloads().iter().map(|workload| &workload.case);
         let mut cases = IndexMap::new();
         for name in protocol.cases().chain(workloads) {
@@ -37,9 +36,7 @@ impl Plan {
         let case_digests: IndexMap<_, _> =
             cases.iter().map(|(name, case)| (name.clone(), Digest::of(&case.to_bytes()))).collect();
         let digest = Digest::of(source.text().as_bytes()).then(&compact(&case_digests));
-        let plan = Self { protocol, source, cases, case_digests, digest };
-        check::against_cases(&plan)?;
-        Ok(plan)
+        Ok(Self { protocol, source, cases, case_digests, digest })
     }
 
     pub(crate) fn protocol_digest(&self) -> Digest {
@@ -70,43 +67,36 @@ impl Plan {
             .map_err(|error| error.to_string())
     }
 
-    /// As [`trial`](Self::trial), with the programs that `arm` selected.
-    pub(crate) fn selected_trial(
-        &self,
-        findings: &Findings<'_>,
-        arm: Option<&str>,
-        case: &str,
-        variant: Option<&Variant>,
-    ) -> Result<Trial, String> {
-        let Some(arm) = arm else { return self.trial(case, None, variant) };
-        let winner = findings.winner(arm).ok_or_else(|| format!("arm `{arm}` selected nothing"))?;
-        self.trial(case, Some(&self.programs(findings, arm, winner.sequence)?), variant)
-    }
-
-    /// The programs in a slot that was accepted.
-    pub(crate) fn programs(
-        &self,
-        findings: &Findings<'_>,
-        arm: &str,
-        slot: u32,
-    ) -> Result<Programs, String> {
-        let filed =
-            findings.filed(&Stage::Submission.of(arm).slot(slot)).ok_or("the slot is empty")?;
-        if let Ruling::Rejected(reason) = &filed.ruling {
-            return Err(reason.clone());
-        }
-        let arm = self.protocol.arm(Some(arm)).map_err(|problem| problem.to_string())?;
-        let (_, programs) =
-            filed.submission.vet(self, arm, slot).map_err(|problems| problems.to_string())?;
-        Ok(programs)
-    }
-
     /// The step whose trial stands as the reference for `case`.
     pub(crate) fn reference_step(&self, case: &str) -> Step {
         if self.protocol.qualification.reuse {
             Stage::Qualification.on(case)
         } else {
             Stage::Reference.on(case)
+        }
+    }
+}
+
+/// The programs of a submission, ready to be put into any case.
+pub(crate) enum Programs {
+    Json(ByRole),
+    /// Text is linked against each case, whose ids may differ.
+    Rules(Vec<Source>),
+}
+
+impl Programs {
+    pub(crate) fn put_in(&self, case: &Trial) -> Result<Trial, Diagnostics> {
+        match self {
+            Self::Rules(sources) => {
+                let world = World::new(
+                    case.experiment().clone(),
+                    case.names().clone(),
+                    case.contract().clone(),
+                );
+                let world = sources.iter().try_fold(world, World::with_programs)?;
+                Trial::new(world.experiment, world.contract, world.names).map_err(error::problems)
+            }
+            Self::Json(programs) => case.with_submission(programs).map_err(error::problems),
         }
     }
 }

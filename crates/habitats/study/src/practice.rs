@@ -3,8 +3,8 @@
 use crewlab_model::{Outcome, Verdict};
 use serde::Serialize;
 
-use crate::record::{Finding, Intent, Stage};
-use crate::submission::Programs;
+use crate::entry::{Finding, Intent, Stage};
+use crate::plan::Programs;
 use crate::{Error, Study, Submission, proof};
 
 /// What [`Study::practice`] found.

@@ -10,8 +10,8 @@ use crewlab_platonik::{Bundle, Checkpoint, Evidence, Leg, Receipt, Recording};
 use crewlab_source::Source;
 
 use crate::Error;
+use crate::entry::{Finding, Probed};
 use crate::forgery::Forgery;
-use crate::record::{Finding, Probed};
 use crate::roles::Cast;
 use crate::trajectory::{Route, scratch};
 

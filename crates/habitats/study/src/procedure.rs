@@ -3,15 +3,16 @@
 use crewlab_habitat::Trial;
 use crewlab_model::Digest;
 
+use crate::entry::{Filed, Finding, Intent, Ruling, Stage, Step, Winner, compact};
 use crate::findings::Findings;
 use crate::ledger::Ledger;
 use crate::plan::Plan;
 use crate::probe::Originals;
 use crate::protocol::{Arm, Variant};
-use crate::record::{self, Filed, Finding, Intent, Ruling, Stage, Step, Winner, compact};
+use crate::record;
 use crate::summary::{Slot, SlotState};
 use crate::trajectory::Route;
-use crate::{Error, Submission, admit, capacity, cold, proof};
+use crate::{Error, Submission, budget, capacity, cold, proof};
 
 pub(crate) struct Procedure<'a> {
     pub(crate) plan: &'a Plan,
@@ -24,8 +25,9 @@ impl Procedure<'_> {
     pub(crate) fn prepare(&mut self) -> Result<(), Error> {
         self.qualify()?;
         self.calibrate()?;
-        let freeze = self.plan.freeze(record::untimed_digest(self.ledger.entries()));
-        self.once(Stage::Freeze.step(), 0, || Ok(Finding::Freeze(freeze)))?;
+        let step = Stage::Freeze.step();
+        let freeze = self.plan.freeze(record::untimed_digest(self.ledger.before(&step)));
+        self.once(step, 0, || Ok(Finding::Freeze(freeze)))?;
         let protocol = &self.plan.protocol;
         for case in protocol.cases() {
             self.trial(self.plan.reference_step(case), self.plan.trial(case, None, None))?;
@@ -38,6 +40,7 @@ impl Procedure<'_> {
     }
 
     pub(crate) fn qualify(&mut self) -> Result<(), Error> {
+        budget::check(self.plan, self.ledger.entries())?;
         let protocol = &self.plan.protocol;
         for case in protocol.cases() {
             self.trial(Stage::Qualification.on(case), self.plan.trial(case, None, None))?;
@@ -61,13 +64,6 @@ impl Procedure<'_> {
         if findings.get(&Stage::Freeze.step()).is_some() {
             return None;
         }
-        let needed = admit::executions_max(self.plan, self.ledger.entries());
-        let allowed = protocol.allowances.admission;
-        if needed > allowed {
-            return Some(format!(
-                "admission may take {needed} executions, and `allowances.admission` is {allowed}"
-            ));
-        }
         protocol.trajectories.iter().find_map(|trajectory| Route::cuts(&findings, trajectory).err())
     }
 
@@ -79,6 +75,17 @@ impl Procedure<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Finishes the arm's latest slot if it holds `submission` and was cut off, and says whether it did.
+    pub(crate) fn resume(&mut self, arm: &Arm, submission: &Submission) -> Result<bool, Error> {
+        let slots = self.findings().slots(&arm.name);
+        if slots.last().is_none_or(|filed| filed.submission != *submission) {
+            return Ok(false);
+        }
+        let (slot, done) = (slots.len() as u32, self.findings().count());
+        self.train(arm, slot)?;
+        Ok(self.findings().count() > done)
     }
 
     /// Spends the arm's next slot, whatever follows.

@@ -6,8 +6,8 @@ use crewlab_habitat::{Bounds, Trial};
 use crewlab_model::{Chain, Model, Outcome, Verdict};
 
 use crate::Error;
+use crate::entry::Proof;
 use crate::protocol::Tolerance;
-use crate::record::Proof;
 use crate::roles::Cast;
 
 /// A search starts the engine a few times, and once more for each schedule that it shrinks or confirms.

@@ -182,7 +182,7 @@ pub(crate) struct Allowances {
     pub(crate) study: u64,
     /// The share of `study` that one arm may use.
     pub(crate) arm: u64,
-    /// Admission repeats them within this too, and not within its own.
+    /// By default, whatever the slots take. Admission repeats them within this too, and not within its own.
     pub(crate) proofs: u64,
     pub(crate) capacity: u64,
     pub(crate) admission: u64,
@@ -195,7 +195,7 @@ impl Default for Allowances {
             calibration: 64,
             study: 1024,
             arm: 64,
-            proofs: 4096,
+            proofs: u64::MAX,
             capacity: 256,
             admission: 1024,
         }

@@ -5,12 +5,16 @@ use std::path::Path;
 
 use crewlab_source::Source;
 
-use crate::directory::{self, Directory, LEDGER, OpenCase, RECORD, REPORT};
+use crate::directory::{Directory, LEDGER, OpenCase, RECORD, REPORT};
+use crate::entry::Entry;
 use crate::ledger::Ledger;
 use crate::plan::Plan;
 use crate::procedure::Procedure;
 use crate::record::Record;
-use crate::{Admission, CapacityResult, Error, Slot, Submission, Summary, admit, capacity, report};
+use crate::{
+    Admission, CapacityResult, Error, Slot, Submission, Summary, admit, budget, capacity, check,
+    declared, report,
+};
 
 /// A study: its protocol, its cases, and whatever it has recorded so far.
 pub struct Study {
@@ -30,11 +34,14 @@ impl Study {
     }
 
     pub(crate) fn with_protocol(
-        protocol: Source,
+        source: Source,
         directory: Directory,
         open: OpenCase<'_>,
     ) -> Result<Self, Error> {
-        let plan = Plan::new(protocol, |protocol, name| directory.case(protocol, name, open))?;
+        let protocol = check::protocol(&source)?;
+        let plan =
+            Plan::new(source, protocol, |protocol, name| directory.case(protocol, name, open))?;
+        check::against_cases(&plan)?;
         Ok(Self { directory, plan, progress: Box::new(|_| ()) })
     }
 
@@ -48,14 +55,16 @@ impl Study {
     /// [`admit`](Self::admit).
     ///
     /// # Errors
-    /// When the ledger or record is damaged, or a frozen input has changed.
+    /// When the ledger or record is damaged, a frozen input has changed, or a draft might not fit its
+    /// allowances.
     pub fn status(&self) -> Result<Summary, Error> {
         if self.is_finished() {
             let record = self.record()?;
             return self.plan.check_frozen(&record.ledger).map(|()| record.summary);
         }
-        let ledger = Ledger::open(&self.directory.path(LEDGER))?;
+        let ledger = self.ledger()?;
         self.plan.check_frozen(ledger.entries())?;
+        budget::check(&self.plan, ledger.entries())?;
         Ok(Summary::of(&self.plan, ledger.entries(), false))
     }
 
@@ -94,13 +103,20 @@ impl Study {
                 procedure.findings().slots(arm).len() >= protocol.slots as usize
             };
             for arm in &protocol.arms {
+                let mut seen = Vec::new();
                 for path in self.directory.declared(&arm.name)? {
-                    let submission = directory::read_declared(&path)?;
+                    let submission = declared::read(&path)?;
+                    seen.push(submission.clone());
                     let findings = procedure.findings();
                     let earlier = findings.slots(&arm.name);
-                    let is_new = earlier.iter().all(|filed| filed.submission != submission);
+                    // Two files with the same contents take a slot each.
+                    let times_filed =
+                        earlier.iter().filter(|it| it.submission == submission).count();
+                    let is_new = times_filed < seen.iter().filter(|it| **it == submission).count();
                     if is_new && !is_full(procedure, &arm.name) {
-                        submission.check_declared(&path, &self.plan, arm, &earlier)?;
+                        if !declared::is_verbatim(&path) {
+                            submission.check_declared(&path, &self.plan, arm, &earlier)?;
+                        }
                         procedure.submit(arm, submission)?;
                     }
                 }
@@ -126,7 +142,8 @@ impl Study {
     }
 
     /// Spends the next slot of `arm`, which may be left out if there is only one. The first submission
-    /// freezes the study. A malformed one is no error: it is a slot that was rejected.
+    /// freezes the study. A malformed one is no error: it is a slot that was rejected. Repeating a
+    /// submission that was cut off finishes its slot, and spends no other.
     ///
     /// # Errors
     /// [`Error::SlotsSpent`], or those of [`run`](Self::run). A submission with no files, or that is
@@ -134,9 +151,11 @@ impl Study {
     pub fn submit(&self, arm: Option<&str>, submission: Submission) -> Result<Slot, Error> {
         let arm = self.plan.protocol.arm(arm)?;
         let slot = self.conduct(|procedure| {
-            submission.check_handover(&procedure.findings().slots(&arm.name))?;
-            procedure.prepare()?;
-            procedure.submit(arm, submission)?;
+            if !procedure.resume(arm, &submission)? {
+                submission.check_handover(&procedure.findings().slots(&arm.name))?;
+                procedure.prepare()?;
+                procedure.submit(arm, submission)?;
+            }
             Ok(Slot::all(&self.plan, &procedure.findings(), &arm.name).pop())
         })?;
         slot.flatten().ok_or_else(|| Error::SlotsSpent(arm.name.clone()))
@@ -188,6 +207,15 @@ impl Study {
         self.directory.path(RECORD).exists()
     }
 
+    fn ledger(&self) -> Result<Ledger, Error> {
+        Ledger::open(&self.directory.path(LEDGER), self.plan.digest)
+    }
+
+    /// All that has been recorded, whether or not the study is finished.
+    pub(crate) fn entries(&self) -> Result<Vec<Entry>, Error> {
+        Ok(if self.is_finished() { self.record()?.ledger } else { self.ledger()?.entries().into() })
+    }
+
     fn record(&self) -> Result<Record, Error> {
         Record::parse(&Source::read(&self.directory.path(RECORD))?)
     }
@@ -202,7 +230,7 @@ impl Study {
         if self.is_finished() {
             return Ok(None);
         }
-        let ledger = &mut Ledger::open(&self.directory.path(LEDGER))?;
+        let ledger = &mut self.ledger()?;
         self.plan.check_frozen(ledger.entries())?;
         work(&mut Procedure { plan: &self.plan, ledger, progress: &self.progress }).map(Some)
     }

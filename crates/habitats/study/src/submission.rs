@@ -8,36 +8,19 @@ use crewlab_experiment::Program;
 use crewlab_habitat::{Submission as ByRole, Trial};
 use crewlab_rules::Script;
 use crewlab_source::{Diagnostic, Diagnostics, Source, suggest};
-use crewlab_worldfile::World;
 use serde::de::IgnoredAny;
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::Error;
 use crate::check::is_id;
-use crate::plan::Plan;
-use crate::protocol::{Arm, Protocol};
-use crate::record::{Bytes, Entrant, Filed, Ruling};
+use crate::entry::{Bytes, Entrant, File, Filed, Ruling, Stage, Submission};
+use crate::findings::Findings;
+use crate::plan::{Plan, Programs};
+use crate::protocol::{Arm, Protocol, Variant};
 use crate::roles::Cast;
-use crate::{Error, error};
 
 const BYTES_MAX: usize = 65_536;
 const FILES_MAX: usize = 64;
-
-/// One JSON file, or any number of `.rules` files, exactly as they were handed in.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Submission {
-    /// What to call it if it does not say itself.
-    label: Option<String>,
-    files: Vec<File>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct File {
-    name: String,
-    bytes: Bytes,
-}
 
 impl Submission {
     /// A submission of files that are in memory, each with its name.
@@ -177,27 +160,36 @@ impl Submission {
     }
 }
 
-/// The programs of a submission, ready to be put into any case.
-pub(crate) enum Programs {
-    Json(ByRole),
-    /// Text is linked against each case, whose ids may differ.
-    Rules(Vec<Source>),
-}
+impl Plan {
+    /// As [`trial`](Self::trial), with the programs that `arm` selected.
+    pub(crate) fn selected_trial(
+        &self,
+        findings: &Findings<'_>,
+        arm: Option<&str>,
+        case: &str,
+        variant: Option<&Variant>,
+    ) -> Result<Trial, String> {
+        let Some(arm) = arm else { return self.trial(case, None, variant) };
+        let winner = findings.winner(arm).ok_or_else(|| format!("arm `{arm}` selected nothing"))?;
+        self.trial(case, Some(&self.programs(findings, arm, winner.sequence)?), variant)
+    }
 
-impl Programs {
-    pub(crate) fn put_in(&self, case: &Trial) -> Result<Trial, Diagnostics> {
-        match self {
-            Self::Rules(sources) => {
-                let world = World::new(
-                    case.experiment().clone(),
-                    case.names().clone(),
-                    case.contract().clone(),
-                );
-                let world = sources.iter().try_fold(world, World::with_programs)?;
-                Trial::new(world.experiment, world.contract, world.names).map_err(error::problems)
-            }
-            Self::Json(programs) => case.with_submission(programs).map_err(error::problems),
+    /// The programs in a slot that was accepted.
+    pub(crate) fn programs(
+        &self,
+        findings: &Findings<'_>,
+        arm: &str,
+        slot: u32,
+    ) -> Result<Programs, String> {
+        let filed =
+            findings.filed(&Stage::Submission.of(arm).slot(slot)).ok_or("the slot is empty")?;
+        if let Ruling::Rejected(reason) = &filed.ruling {
+            return Err(reason.clone());
         }
+        let arm = self.protocol.arm(Some(arm)).map_err(|problem| problem.to_string())?;
+        let (_, programs) =
+            filed.submission.vet(self, arm, slot).map_err(|problems| problems.to_string())?;
+        Ok(programs)
     }
 }
 
@@ -297,7 +289,7 @@ fn malformed(message: impl Into<String>) -> Diagnostic {
     Diagnostic::error("invalid_submission", message)
 }
 
-fn has_extension(path: impl AsRef<Path>, extension: &str) -> bool {
+pub(crate) fn has_extension(path: impl AsRef<Path>, extension: &str) -> bool {
     path.as_ref().extension().is_some_and(|given| given.eq_ignore_ascii_case(extension))
 }
 

@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::account::Account;
 use crate::capacity::CapacityResult;
+use crate::entry::{Entry, Finding, Ruling, Stage, Step};
 use crate::findings::Findings;
 use crate::plan::Plan;
 use crate::protocol::Variant;
-use crate::record::{Entry, Finding, Ruling, Stage, Step};
 
 /// Where a study stands. Until every arm is selected it holds nothing about a transfer case.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -11,10 +11,10 @@ use crewlab_trace::{Costs, Snapshot};
 use tempfile::TempDir;
 
 use crate::Error;
+use crate::entry::{Bytes, Journey, Stage, Step};
 use crate::findings::Findings;
 use crate::plan::Plan;
 use crate::protocol::{Cut, Trajectory};
-use crate::record::{Bytes, Journey, Stage, Step};
 
 const WALKTHROUGH: &str = "walkthrough";
 
@@ -118,6 +118,15 @@ impl Route {
     /// For a run that reaches its horizon.
     pub(crate) fn executions(&self) -> u64 {
         executions(self.cuts.len(), self.restores.len() + 1)
+    }
+
+    /// Before any run has shown at which ticks the milestones fall.
+    pub(crate) fn executions_max(plan: &Plan, declared: &Trajectory) -> u64 {
+        let tick = |cut: &Cut| if let Cut::Tick(tick) = cut { Some(*tick) } else { None };
+        let ticks = declared.cuts.iter().filter_map(tick).collect();
+        let milestones = declared.cuts.iter().filter(|cut| tick(cut).is_none()).count();
+        let route = Self::new(plan.cases[&declared.case].clone(), ticks, &declared.restores);
+        route.executions() + milestones as u64
     }
 
     pub(crate) fn travel(&self) -> Result<Journey, Error> {

@@ -31,7 +31,7 @@ pub(crate) struct Args {
 
 #[derive(Debug, clap::Subcommand)]
 enum Command {
-    /// Copy a study with empty slots
+    /// Copy a study, with empty slots or with its entries
     #[command(
         after_help = "Examples:\n  crewlab study fork example:ports mine\n  crewlab study fork theirs again --rerun"
     )]
@@ -40,7 +40,7 @@ enum Command {
         study: PathBuf,
         /// A new directory
         destination: PathBuf,
-        /// Keep the files in submissions/, so that the whole study can be run again
+        /// Keep every entry, so that the whole study can be run again
         #[arg(long)]
         rerun: bool,
     },
@@ -97,7 +97,7 @@ impl Args {
         match self.command {
             Command::Fork { study, destination, rerun } => {
                 if rerun {
-                    study::open(study)?.replicate(&destination)?
+                    study::replicate(study, &destination)?
                 } else {
                     study::fork(study, &destination)?
                 }

@@ -7,12 +7,10 @@ use crewlab_model::Digest;
 use crewlab_receipt::Receipt;
 
 use super::{Objection, require};
+use crate::entry::{Bytes, Entry, Filed, Finding, Graded, Proof, Ruling, Stage, Step, Winner, compact};
 use crate::findings::Findings;
 use crate::plan::Plan;
 use crate::probe::Originals;
-use crate::record::{
-    Bytes, Entry, Filed, Finding, Graded, Proof, Ruling, Stage, Step, Winner, compact,
-};
 use crate::trajectory::Route;
 use crate::{Error, capacity, cold, proof};
 
@@ -39,6 +37,8 @@ impl<'a> Examiner<'a> {
     pub(super) fn examine(&mut self, entry: &Entry) -> Result<(), Objection> {
         let (step, is_current) = (&entry.intent.step, entry.intent.plan == self.plan.digest);
         let needed = match &entry.finding {
+            // It was paid for when it was taken again.
+            Finding::Interrupted if entry.executions == 0 => 0,
             Finding::Interrupted => entry.intent.reserved,
             Finding::Stopped(_) => entry.executions,
             Finding::Tried if step.stage == Stage::Try => entry.executions,

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use crate::capacity::SAVE_EXECUTIONS;
+use crate::entry::{Entry, Finding};
 use crate::plan::Plan;
 use crate::probe::Originals;
 use crate::protocol::Trajectory;
-use crate::record::{Entry, Finding};
 
 /// The most executions that admission can charge to its own allowance, whatever is submitted.
 pub(crate) fn executions_max(plan: &Plan, ledger: &[Entry]) -> u64 {

@@ -10,9 +10,10 @@ mod order;
 use serde::Serialize;
 
 pub(crate) use self::forecast::executions_max;
+use crate::entry::{Finding, Stage};
 use crate::findings::Findings;
 use crate::plan::Plan;
-use crate::record::{self, Finding, Record, Stage};
+use crate::record::{self, Record};
 use crate::{Error, Summary, report};
 
 /// A study that follows from its record.

@@ -6,9 +6,9 @@ use indexmap::IndexSet;
 
 use super::{Objection, require};
 use crate::account::Account;
+use crate::entry::{Entry, Finding, Ruling, Stage, Step};
 use crate::findings::Findings;
 use crate::plan::Plan;
-use crate::record::{Entry, Finding, Ruling, Stage, Step};
 use crate::trajectory::Route;
 
 pub(super) fn check(

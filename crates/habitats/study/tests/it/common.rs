@@ -36,6 +36,16 @@ receipt_bytes_max = 4096
 export_bytes_max = 4096
 "#;
 
+/// The least allowances with which [`PROTOCOL`] may be frozen.
+pub(crate) const NEEDS: [(&str, u64); 6] = [
+    ("qualification", 8),
+    ("calibration", 15),
+    ("study", 48),
+    ("arm", 10),
+    ("proofs", 2048),
+    ("capacity", 9),
+];
+
 /// Survives one lost message, and is cheaper than the reference.
 pub(crate) const TWICE: &str = "when m0 is 2 do wait\nwhen m0 is 0 do send 1 to 0 then set m0 to 1\ndo send 1 to 0 then set m0 to 2";
 /// Cheaper still, but not proof against a loss.
@@ -65,6 +75,14 @@ impl Bench {
         for (name, delay) in [("near", 1), ("far", 3), ("farther", 6)] {
             bench.write(&format!("cases/{name}.toml"), &case(delay));
         }
+        bench
+    }
+
+    /// With not one execution to spare.
+    pub(crate) fn tight() -> Self {
+        let bench = Self::new();
+        let allowances = NEEDS.map(|(key, need)| format!("allowances.{key} = {need}\n")).concat();
+        bench.edit("study.toml", "slots = 2", &format!("{allowances}slots = 2"));
         bench
     }
 

@@ -2,5 +2,6 @@
 
 mod admission;
 mod common;
+mod kills;
 mod procedure;
 mod protocol;

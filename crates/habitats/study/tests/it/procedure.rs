@@ -3,10 +3,9 @@
 use std::cell::Cell;
 
 use crewlab_engine::runs_started;
-use crewlab_save::Journal;
 use crewlab_study::{Brief, Phase, SlotState, Study, Submission};
 
-use crate::common::{Bench, ONCE, REFERENCE, TWICE, case, code, file, open_case};
+use crate::common::{Bench, NEEDS, ONCE, REFERENCE, TWICE, case, code, file, open_case};
 
 #[test]
 fn the_cheapest_proved_slot_wins_and_every_execution_is_charged() {
@@ -114,9 +113,8 @@ fn a_study_freezes_only_with_an_admission_allowance_that_is_sure_to_do() {
     let short = allowing(35);
     assert_eq!(
         short.study().run().unwrap_err().to_string(),
-        "the study cannot be frozen: admission may take 36 executions, and `allowances.admission` is 35"
+        "the study cannot be frozen: `allowances.admission` is 35, and it may take 36 executions"
     );
-    assert_eq!(short.study().status().unwrap().phase, Phase::Draft);
 
     let enough = allowing(36);
     let proofs = enough.study().run().unwrap().executions["proofs"];
@@ -241,30 +239,30 @@ fn nothing_may_change_after_the_freeze() {
 }
 
 #[test]
-fn a_reservation_that_does_not_fit_is_refused_before_it_runs() {
-    let bench = Bench::new().with_submissions();
-    bench.edit("study.toml", "slots = 2", "slots = 2\nallowances.arm = 7");
-    assert_eq!(code(bench.study().run()), "allowance_exhausted");
-    assert_eq!(bench.study().status().unwrap().executions["arm keep"], 6);
+fn a_study_that_could_run_out_is_refused_before_anything_runs() {
+    for (key, need) in NEEDS {
+        let bench = Bench::new();
+        bench.edit(
+            "study.toml",
+            "slots = 2",
+            &format!("slots = 2\nallowances.{key} = {}", need - 1),
+        );
+        let (study, before) = (bench.study(), runs_started());
+        let refusal = study.submit(Some("keep"), file("caller.rules", TWICE)).unwrap_err();
+        let cause =
+            format!("`allowances.{key}` is {}, and it may take {need} executions", need - 1);
+        assert_eq!(refusal.to_string(), format!("the study cannot be frozen: {cause}"));
+        assert_eq!(code(study.status()), "allowance_exhausted");
+        assert!(runs_started() == before && !bench.path("ledger").exists());
+    }
 }
 
 #[test]
-fn a_step_that_was_killed_stays_charged_and_is_taken_again() {
-    let whole = Bench::finished().study().status().unwrap();
-    let bench = Bench::new();
-    let plan = bench.study().run().unwrap().plan;
-    let bench = bench.with_submissions();
-    // What a process leaves when it dies between its reservation and its result.
-    let intent = serde_json::json!({ "step": { "stage": "submission", "name": "keep", "slot": 1 }, "plan": plan, "reserved": 5 });
-    let mut journal = Journal::open(&bench.path("ledger"), "study/1").unwrap();
-    journal.begin("killed".parse().unwrap(), intent.to_string().into_bytes()).unwrap();
-
-    let resumed = bench.study().run().unwrap();
-    assert_eq!(
-        (resumed.executions["study"], resumed.arms),
-        (whole.executions["study"] + 5, whole.arms)
-    );
-    bench.study().admit().unwrap();
+fn what_a_study_is_said_to_need_is_what_full_slots_take() {
+    let spent = Bench::tight().with_submissions().study().run().unwrap().executions;
+    for (key, need) in NEEDS.into_iter().filter(|(key, _)| *key != "proofs") {
+        assert_eq!(spent[if key == "arm" { "arm keep" } else { key }], need, "{key}");
+    }
 }
 
 #[test]
@@ -287,6 +285,39 @@ fn a_fork_is_empty_and_a_rerun_gives_the_same_record() {
 
     study.replicate(&again).unwrap();
     let again = Study::open(again, &open_case).unwrap();
+    again.run().unwrap();
+    assert!(again.has_same_record(&study).unwrap());
+}
+
+#[test]
+fn a_rerun_keeps_entries_however_they_were_handed_in() {
+    let named = |names: &[&str]| Submission::new(names.iter().map(|&it| (it.into(), TWICE.into())));
+    let bench = Bench::new();
+    bench.edit("study.toml", "slots = 2", "slots = 10");
+    let study = bench.study();
+    for submission in [
+        file("caller.rules", TWICE).called("twice"),
+        file("caller.rules", REFERENCE),
+        file("caller.rules", REFERENCE),
+        file("a.json", "{"),
+        named(&["../My Caller.rules"]),
+        named(&["b.rules", "a.json"]),
+    ] {
+        study.submit(Some("keep"), submission).unwrap();
+    }
+    bench.write("submissions/keep/0-late.rules", ONCE);
+    let rerun = |name: &str| {
+        study.replicate(bench.path(name)).unwrap();
+        Study::open(bench.path(name), &open_case).unwrap()
+    };
+    let (midway, finished) = (rerun("midway").close().unwrap(), study.close().unwrap());
+    assert_eq!(midway.arms, finished.arms);
+    assert_eq!(finished.arms[0].slots[6].id.as_deref(), Some("late"));
+    assert!(bench.path("midway/submissions/keep/1-twice/caller.rules").is_file());
+
+    // What is published has no ledger.
+    std::fs::remove_dir_all(bench.path("ledger")).unwrap();
+    let again = rerun("again");
     again.run().unwrap();
     assert!(again.has_same_record(&study).unwrap());
 }
