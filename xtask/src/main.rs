@@ -33,7 +33,7 @@ enum Chore {
         /// Only the groups whose name contains this
         #[arg(long, default_value = "")]
         only: String,
-        /// Only write Platonik's three studies into this directory, ready to run
+        /// Only write Platonik's five studies into this directory, ready to run
         #[arg(long, value_name = "DIR")]
         write_studies: Option<PathBuf>,
     },

@@ -17,7 +17,7 @@ static FIXTURES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/fixtures");
 const MARK: &str = "# Example:";
 
 /// The examples that are studies.
-pub(crate) const STUDIES: [&str; 3] = ["ports", "first-answer", "construction"];
+pub(crate) const STUDIES: [&str; 5] = ["ports", "first-answer", "construction", "ark", "bloom"];
 
 /// It holds the examples that the families bring.
 pub(crate) struct Files(pub(crate) Vec<Example>);

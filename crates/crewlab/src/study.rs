@@ -37,8 +37,7 @@ pub fn create(destination: impl AsRef<Path>) -> Result<()> {
     Ok(Study::create(destination, built_in(Path::new("starters/study.toml"))?.source, &case)?)
 }
 
-/// Copies a study with empty slots. `example:ports`, `example:first-answer` and `example:construction`
-/// are the published ones.
+/// Copies a study with empty slots. `example:NAME` is a published one, such as `example:ports`.
 ///
 /// # Errors
 /// As [`open`] and [`create`].

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
+use crewlab_engine::Recorder;
 use crewlab_experiment::{Limits, Names, ValidExperiment, canonical_len};
-use crewlab_grade::Mission;
-use crewlab_habitat::Submission;
-use crewlab_platonik::{Hash, Receipt};
+use crewlab_grade::{Contract, Mission};
+use crewlab_habitat::{Submission, Trial};
+use crewlab_platonik::{Evidence, Grade, GradeHeader, Hash, Receipt};
 use crewlab_source::Source;
 use serde_json::{Map, Value, json};
 
@@ -23,10 +24,12 @@ pub(super) struct Study {
 }
 
 /// Each study's directory in the recorded data, and the name of both its contract and our study.
-pub(super) const STUDIES: [Study; 3] = [
+pub(super) const STUDIES: [Study; 5] = [
     Study { name: "ports", contract: "ports" },
     Study { name: "answer", contract: "first-answer" },
     Study { name: "construction", contract: "construction" },
+    Study { name: "ark", contract: "ark" },
+    Study { name: "bloom", contract: "bloom" },
 ];
 
 impl Study {
@@ -80,7 +83,11 @@ fn results(study: &Study, directory: &Path, row: &Row) -> Result<Row> {
             })
         });
 
-    let grade = serde_json::to_value(receipt.grade(&study.mission()?, Limits::PLATONIK)?)?;
+    // These rows test the engine alone, on worlds that no contract is about.
+    let grade = match text(row, "kind") {
+        Ok("exchange") => Value::Null,
+        _ => json!(receipt.grade(&study.mission()?, Limits::PLATONIK)?),
+    };
     let run = json!({
         "experiment_hash": verified.experiment_hash,
         "result_hash": verified.result_hash,
@@ -92,10 +99,29 @@ fn results(study: &Study, directory: &Path, row: &Row) -> Result<Row> {
         "costs": result.costs,
         "births": births.collect::<Vec<_>>(),
         "deliveries": result.final_state.delivered,
+        "delivered": result.final_state.delivered.len(),
+        "prefix_grades": prefix_grades(study, &receipt, row)?,
         "checkpoints": checkpoints(&receipt, row),
     });
     // Some rows hold the whole grade, and others spread its fields among their own.
     Ok([grade, run].iter().filter_map(Value::as_object).flat_map(Map::clone).collect())
+}
+
+/// The grades of the run when it is paused at each tick that the row has a grade for.
+fn prefix_grades(study: &Study, receipt: &Receipt, row: &Row) -> Result<Vec<Grade>> {
+    let (world, mission) =
+        (receipt.experiment.clone().validate(Limits::PLATONIK)?, study.mission()?);
+    let trial = Trial::new(world, Contract::new(mission.clone()), Names::default())?;
+    let recorded = row.get("prefix_grades").and_then(Value::as_array).into_iter().flatten();
+    let grade = |recorded: &Value| {
+        let mut recorder = Recorder::default();
+        let mut run = trial.start_run(&[], &mut recorder)?;
+        run.advance(serde_json::from_value(recorded["tick"].clone())?, &mut recorder);
+        let header =
+            GradeHeader::of_evidence(&receipt.experiment, &Evidence::new(&recorder, run.view()));
+        Ok(Grade::new(header, &mission, run.record(), &run.outcomes(), run.view())?)
+    };
+    recorded.map(grade).collect()
 }
 
 fn checkpoints(receipt: &Receipt, row: &Row) -> Vec<Value> {

@@ -24,19 +24,28 @@ pub(super) fn check(shared: &Path, tally: &mut Tally) -> Result<()> {
         for row in rows.iter().filter(|row| row.contains_key("checkpoints")) {
             let world = experiment(study, &directory, row)?;
             let trial = Trial::new(world, Default::default(), Default::default())?;
-            play(&trial, &format!("{}/{}", study.name, text(row, "id")?), row, tally)?;
+            play(
+                &trial,
+                &format!("{}/{}", study.name, text(row, "id")?),
+                study.contract,
+                row,
+                tally,
+            )?;
         }
     }
     Ok(())
 }
 
-fn play(trial: &Trial, name: &str, row: &Row, tally: &mut Tally) -> Result<()> {
+fn play(trial: &Trial, name: &str, contract: &str, row: &Row, tally: &mut Tally) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let mut save = scratch.path().join("start");
     let mut standing = platonik().init(&save, trial, &[])?;
     for (leg, recorded) in row["checkpoints"].as_array().into_iter().flatten().enumerate() {
         let cut = serde_json::from_value(recorded["tick"].clone())?;
-        let advanced = advance(&save, cut, standing.revision, &format!("leg-{cut}"))?;
+        let advanced = match cut {
+            0 => standing,
+            _ => advance(&save, cut, standing.revision, &format!("leg-{cut}"))?,
+        };
         let copy = scratch.path().join(format!("at-{cut}"));
         standing = transfer(&save, &copy, leg % 2 == 0)?;
         save = copy;
@@ -62,7 +71,7 @@ fn play(trial: &Trial, name: &str, row: &Row, tally: &mut Tally) -> Result<()> {
         row.get(key).inspect(|recorded| tally.field(name, key, recorded, &end[ours]));
     }
     if let Some(recorded) = row.get("grade") {
-        tally.field(name, "grade", recorded, &ports(&save)?);
+        tally.field(name, "grade", recorded, &saves::grade(platonik(), &save, contract)?.1);
     }
     Ok(())
 }

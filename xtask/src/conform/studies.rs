@@ -1,4 +1,4 @@
-//! Platonik's three studies, through the code that runs ours.
+//! Platonik's five studies, through the code that runs ours.
 //!
 //! Our protocols address roles, so each needs only Platonik's case names and contract to become its
 //! protocol. The cases and submissions are copied from the recorded data.
@@ -15,7 +15,18 @@ use super::{Tally, read_json};
 use crate::Result;
 use crate::study::published;
 
-/// Writes Platonik's studies as `ports`, `first-answer` and `construction` in `destination`, unrun.
+/// Kinds of row that no step of our protocols stands for: they are edits to the very rules of Platonik's
+/// programs, or worlds outside its study. `habitat::check` compares them with all the others.
+const OUTSIDE_OUR_PROTOCOLS: [&str; 6] = [
+    "constant-zero",
+    "constant-one",
+    "without-carry-writes",
+    "fixed-tap-zero",
+    "arithmetic",
+    "exchange",
+];
+
+/// Writes Platonik's studies in `destination`, unrun, each under the name of its contract.
 ///
 /// # Errors
 /// When the recorded data cannot be read, or one of those directories exists.
@@ -133,14 +144,16 @@ impl Recorded {
         let rows: Vec<Value> = read_json(&self.directory.join("expected.json"))?;
         for row in rows.iter().filter(|row| {
             !row["file"].as_str().is_some_and(|file| file.starts_with("qualification/"))
+                && !OUTSIDE_OUR_PROTOCOLS.contains(&text(&row["kind"]))
         }) {
             let ours = self
                 .trials_like(row, summary)
                 .into_iter()
                 .find(|trial| trial.case == row["case_id"]);
-            let success = ["commitments_passed", "answered", "milestone_passed"]
-                .into_iter()
-                .find_map(|key| row.get(key));
+            let success =
+                ["commitments_passed", "answered", "milestone_passed", "control_passed", "bloomed"]
+                    .into_iter()
+                    .find_map(|key| row.get(key));
             let ours = ours.map(|trial| json!([trial.work, trial.passed]));
             tally.field(
                 &format!("{name}: {}", text(&row["id"])),
@@ -261,7 +274,11 @@ impl Recorded {
 
 /// The items of a list, or a lone record.
 fn items(value: &Value) -> impl Iterator<Item = &Value> {
-    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter()
+    value
+        .as_array()
+        .map_or(std::slice::from_ref(value), Vec::as_slice)
+        .iter()
+        .filter(|item| !item.is_null())
 }
 
 fn text(value: &Value) -> &str {

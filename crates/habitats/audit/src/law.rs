@@ -29,7 +29,7 @@ pub enum Law {
     Activations,
     /// Headings, memory and evidence are what the logged actions make them.
     Effects,
-    /// Each token is in one place, and a child is copied, wired and born as declared.
+    /// Each token is in one place, and a child is copied, wired, edited and born as the log says.
     Material,
     /// A run's totals, status and outcome follow from its ticks.
     Summary,

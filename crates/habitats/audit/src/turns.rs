@@ -64,7 +64,7 @@ fn follow_turn(shadow: &mut Shadow<'_>, turn: &Activation) -> Checked {
     let id = turn.cell;
     let cell = shadow.living(id).expect("the order admits living cells only");
     let rule = named_rule(shadow.rules(cell), turn)?;
-    let action = rule.map_or(Action::Wait, |rule| rule.action);
+    let (action, remember) = rule.map_or((Action::Wait, None), |rule| (rule.action, rule.remember));
     same(Law::Activations, format_args!("the action of cell {id}"), turn.action, action)?;
     require!(
         Law::Activations,
@@ -78,7 +78,7 @@ fn follow_turn(shadow: &mut Shadow<'_>, turn: &Activation) -> Checked {
     if !turn.error.is_some_and(Failure::is_stop) {
         let error = shadow.attempt(cell, action).err();
         same(law_of(action), format_args!("the error of cell {id}"), turn.error, error)?;
-        if let Some(write) = rule.and_then(|rule| rule.remember) {
+        if let Some(write) = remember {
             shadow.write(cell, write.slot, write.value, None);
         }
     }
@@ -98,9 +98,10 @@ fn law_of(action: Action) -> Law {
         Action::Move { .. } => Law::Space,
         Action::Pickup | Action::Drop | Action::Route { .. } => Law::Sparks,
         Action::Send { .. } | Action::TakeMessage { .. } => Law::Signals,
-        Action::GatherMaterial { .. } | Action::Build { .. } | Action::Activate { .. } => {
-            Law::Material
-        }
+        Action::GatherMaterial { .. }
+        | Action::Build { .. }
+        | Action::Activate { .. }
+        | Action::EditDirection { .. } => Law::Material,
         Action::Turn { .. } | Action::Wait | Action::WriteMemory { .. } => Law::Effects,
     }
 }

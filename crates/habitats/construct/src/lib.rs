@@ -1,4 +1,4 @@
-//! Cells building cells: stocks of material, assemblies and births.
+//! Cells building cells: stocks of material, assemblies, edits and births.
 //!
 //! A [`Catalog`] is what never changes, and a [`Workshop`] is what does. As in the physical world,
 //! a change is planned, then paid for by the caller, then committed. Stocks, blueprints and cells
@@ -35,9 +35,11 @@
 #![deny(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
 
 mod catalog;
+mod edits;
 mod workshop;
 
 pub use catalog::Catalog;
+pub use edits::{Edit, Request, Variant};
 pub use workshop::{Gathering, Labour, Progress, Task, Workshop};
 
 /// The most bytes of a body that one `build` copies.

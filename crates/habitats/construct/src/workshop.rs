@@ -3,11 +3,11 @@
 use std::hash::Hasher;
 
 use crewlab_experiment::{Tick, TokenId, ValidExperiment};
-use crewlab_rules::Stage;
+use crewlab_rules::{EDITS_MAX, Site, Stage};
 use crewlab_trace::Failure;
 use crewlab_world::{Layout, Physics};
 
-use crate::{CHUNK_BYTES, Catalog};
+use crate::{CHUNK_BYTES, Catalog, Edit, Variant};
 
 /// What is left in each stock, and how far each blueprint has come.
 ///
@@ -20,9 +20,11 @@ pub struct Workshop {
     progress: Vec<Option<Progress>>,
     begun: Vec<u16>,
     born: Vec<u16>,
+    /// Every edit so far, each with its blueprint, in order of blueprint and then of time.
+    edits: Vec<(u16, Edit)>,
 }
 
-crewlab_world::clone_in_place!(Workshop { taken, progress, begun, born });
+crewlab_world::clone_in_place!(Workshop { taken, progress, begun, born, edits });
 
 /// A blueprint that has been begun. A count of bytes stands for the copy, which is always a prefix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,10 +34,14 @@ pub struct Progress {
     pub parent: usize,
     /// The token that it was begun with.
     pub material: TokenId,
-    /// Bytes of the body copied.
+    /// Bytes of the declared body copied.
     pub copied: u64,
     /// Links of the body wired.
     pub wired: usize,
+    /// How often the copy was edited.
+    pub edits: u8,
+    /// What that has made of its program.
+    pub variant: Variant,
     /// When the child was born.
     pub born: Option<Tick>,
 }
@@ -85,6 +91,11 @@ impl Workshop {
             progress: vec![None; blueprints],
             begun: Vec::with_capacity(blueprints),
             born: Vec::with_capacity(blueprints),
+            edits: Vec::with_capacity(if experiment.version < 4 {
+                0
+            } else {
+                blueprints * usize::from(EDITS_MAX)
+            }),
         }
     }
 
@@ -121,6 +132,35 @@ impl Workshop {
             Some(progress) if progress.wired < catalog.links(blueprint).len() => Stage::Wiring,
             Some(_) => Stage::Ready,
         }
+    }
+
+    /// What `cell` senses of a blueprint whose site is beside it.
+    #[inline]
+    pub fn site(&self, catalog: &Catalog, cell: usize, blueprint: usize) -> Site {
+        let edits = (self.progress(blueprint))
+            .map_or(Some(0), |begun| (begun.parent == cell).then_some(begun.edits));
+        Site { stage: self.stage(catalog, blueprint), edits }
+    }
+
+    /// The edits to a blueprint, in order.
+    pub fn edits(
+        &self,
+        blueprint: usize,
+    ) -> impl DoubleEndedIterator<Item = &Edit> + ExactSizeIterator + Clone {
+        let first = self.edits.partition_point(|&(of, _)| usize::from(of) < blueprint);
+        let count = self.progress(blueprint).map_or(0, |progress| progress.edits.into());
+        self.edits[first..][..count].iter().map(|(_, edit)| edit)
+    }
+
+    /// How many edits there have been in all.
+    #[inline]
+    pub fn edit_count(&self) -> usize {
+        self.edits.len()
+    }
+
+    /// The canonical length of a blueprint's body, as edited.
+    pub fn body_len(&self, catalog: &Catalog, blueprint: usize) -> u64 {
+        self.edits(blueprint).next_back().map_or(catalog.payload_len(blueprint), |edit| edit.bytes)
     }
 
     /// Finds the token that `cell` would gather.
@@ -170,7 +210,15 @@ impl Workshop {
         let chunk = |copied: u64| CHUNK_BYTES.min(catalog.payload_len(blueprint) - copied);
         let Some(mut after) = self.approach(catalog, layout, world, cell, blueprint)? else {
             let material = world.material(cell).ok_or(Failure::MaterialEmpty)?;
-            let after = Progress { parent: cell, material, copied: chunk(0), wired: 0, born: None };
+            let after = Progress {
+                parent: cell,
+                material,
+                copied: chunk(0),
+                wired: 0,
+                edits: 0,
+                variant: Variant::default(),
+                born: None,
+            };
             return Ok(Labour { blueprint, task: Task::Open(after.copied), after });
         };
         let task = match self.stage(catalog, blueprint) {
@@ -205,11 +253,11 @@ impl Workshop {
         self.progress[blueprint] = Some(after);
     }
 
-    /// Finds whether `cell` could activate the blueprint, if the ends of its links are adjacent.
+    /// Finds whether the blueprint is ready for `cell` to edit or activate.
     ///
     /// # Errors
     /// The first precondition that fails.
-    pub fn plan_birth(
+    pub fn plan_finish(
         &self,
         catalog: &Catalog,
         layout: &Layout,
@@ -224,14 +272,22 @@ impl Workshop {
         }
     }
 
-    /// Records the birth that [`plan_birth`](Self::plan_birth) allowed. The child takes over the
+    /// Makes an edit to the copy that [`plan_finish`](Self::plan_finish) found.
+    pub fn edit(&mut self, blueprint: usize, progress: Progress, edit: Edit) {
+        let (edits, variant) = (progress.edits + 1, progress.variant.after(&edit));
+        self.progress[blueprint] = Some(Progress { edits, variant, ..progress });
+        let end = self.edits.partition_point(|&(of, _)| usize::from(of) <= blueprint);
+        self.edits.insert(end, (blueprint as u16, edit));
+    }
+
+    /// Records the birth that [`plan_finish`](Self::plan_finish) allowed. The child takes over the
     /// tile that its assembly reserved.
     pub fn bear(&mut self, blueprint: usize, progress: Progress, tick: Tick) {
         self.progress[blueprint] = Some(Progress { born: Some(tick), ..progress });
         self.born.push(blueprint as u16);
     }
 
-    /// The tests that `build` and `activate` share.
+    /// The tests that `build`, `edit_direction` and `activate` share.
     fn approach(
         &self,
         catalog: &Catalog,
@@ -258,9 +314,19 @@ impl Workshop {
     pub fn write_key(&self, key: &mut impl Hasher) {
         self.taken.iter().for_each(|&taken| key.write_u32(taken));
         for progress in &self.progress {
-            key.write_u8(progress.map_or(0, |progress| 1 + u8::from(progress.born.is_some())));
-            if let Some(Progress { parent, material, copied, wired, born: None }) = *progress {
-                key.write_usize(parent);
+            let Some(Progress { parent, material, copied, wired, edits, variant, born }) =
+                *progress
+            else {
+                key.write_u8(0);
+                continue;
+            };
+            key.write_u8(edits << 2 | (1 + u8::from(born.is_some())));
+            // Only the parent can count a child's edits, even after its birth.
+            key.write_usize(parent);
+            if edits > 0 {
+                key.write_u64(variant.0);
+            }
+            if born.is_none() {
                 key.write_u32(material.0);
                 key.write_u64(copied + wired as u64);
             }

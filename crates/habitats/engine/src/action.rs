@@ -3,10 +3,10 @@
 //! Every action has one shape: test and pay, in the order that the format fixes; then
 //! [`commit`](Turn::commit), which is the last thing that can stop; and only then change the state.
 
-use crewlab_construct::Task;
+use crewlab_construct::{Request, Task};
 use crewlab_experiment::{BlueprintId, Heading, Port, Slot, StockId, Tick, ValveId};
 use crewlab_net::{Message, Outlet};
-use crewlab_rules::{Action, BitSource, Relative, Write};
+use crewlab_rules::{Action, BitSource, EDITS_MAX, Relative, Write};
 use crewlab_trace::Category::{
     Actions, Checking, Construction, Copying, MemoryReads, MemoryWrites, Messages, Sensors,
     Transfers,
@@ -87,6 +87,7 @@ impl<B: Bill, O: Observer + ?Sized> Turn<'_, B, O> {
             Action::GatherMaterial { stock } => self.gather(stock),
             Action::Build { blueprint } => self.build(blueprint),
             Action::Activate { blueprint } => self.activate(blueprint),
+            Action::EditDirection { blueprint, rule, slot } => self.edit(blueprint, rule, slot),
         }
     }
 
@@ -276,12 +277,36 @@ impl<B: Bill, O: Observer + ?Sized> Turn<'_, B, O> {
     }
 
     #[inline(always)]
+    fn edit(&mut self, id: BlueprintId, rule: u8, slot: Slot) -> Done {
+        let (engine, Parts { world, workshop, .. }) = (self.engine, &*self.parts);
+        let (catalog, layout) = (&engine.catalog, &engine.plan.layout);
+        let blueprint = engine.experiment().blueprint_index(id).expect(VALID);
+        self.bill.pay(Checking, 1)?;
+        let progress = workshop.plan_finish(catalog, layout, world, self.cell, blueprint)?;
+        if progress.edits == EDITS_MAX {
+            return Err(Failure::EditLimit);
+        }
+        self.bill.pay(MemoryReads, 1)?;
+        let request =
+            Request::new(self.tick, rule, slot, world.cell(self.cell).senses().memory(slot))?;
+        let bytes = workshop.body_len(catalog, blueprint);
+        self.bill.pay(Checking, bytes)?;
+        let edit = request.plan(engine.child_program(blueprint), progress.variant, bytes)?;
+        self.bill.pay(Checking, edit.bytes)?;
+        self.bill.pay(Copying, edit.bytes)?;
+        self.bill.pay(Construction, 1)?;
+        self.commit()?;
+        self.parts.workshop.edit(blueprint, progress, edit);
+        Ok(Effect::Edited { blueprint: id, rule, from: edit.from, to: edit.to })
+    }
+
+    #[inline(always)]
     fn activate(&mut self, id: BlueprintId) -> Done {
         let (catalog, plan) = (&self.engine.catalog, &self.engine.plan);
         let blueprint = self.engine.experiment().blueprint_index(id).expect(VALID);
         self.bill.pay(Checking, 1)?;
         let Parts { world, workshop, .. } = &*self.parts;
-        let progress = workshop.plan_birth(catalog, &plan.layout, world, self.cell, blueprint)?;
+        let progress = workshop.plan_finish(catalog, &plan.layout, world, self.cell, blueprint)?;
         for wire in &plan.wiring.wires()[catalog.links(blueprint)] {
             self.bill.pay(Checking, 1)?;
             if !ends_are_adjacent(world, wire) {

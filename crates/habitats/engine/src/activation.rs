@@ -2,7 +2,7 @@
 
 use crewlab_experiment::{BlueprintId, Point};
 use crewlab_net::Outlet;
-use crewlab_rules::{Action, BitSource, Senses, Stage};
+use crewlab_rules::{Action, BitSource, Senses, Site};
 use crewlab_trace::{Activation, Failure, Status};
 
 use crate::crew::Member;
@@ -17,14 +17,16 @@ use crate::{Effect, Engine, Observer, State};
 /// for another cell's, and a turn then knows its action at once.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Forecast {
-    cell: u32,
+    cell: u16,
+    /// Whether it is a child whose directions were edited.
+    is_varied: bool,
     member: Member,
     decision: Decision,
 }
 
 impl Forecast {
     pub(crate) const BLANK: Self =
-        Self { cell: 0, member: Member::BLANK, decision: Decision::WAIT };
+        Self { cell: 0, is_varied: false, member: Member::BLANK, decision: Decision::WAIT };
 }
 
 /// Where a cell stood, and what the run had cost, before a turn.
@@ -38,7 +40,19 @@ impl Engine {
             (self.crew.prepared(member), parts.world.cell(cell.into()).senses());
         let decision =
             *memo.recall(Some(prepared.alone(senses)), || prepared.decide(senses, |_| None));
-        Forecast { cell: cell.into(), member, decision }
+        Forecast { cell, is_varied: false, member, decision }
+    }
+
+    /// As [`forecast`](Self::forecast), for a cell that was built.
+    #[inline]
+    pub(crate) fn forecast_child(&self, parts: &Parts, cell: u16, memo: &mut Memo) -> Forecast {
+        let (mut forecast, variant) =
+            (self.forecast(parts, cell, memo), self.variant(&parts.workshop, cell.into()));
+        if !variant.is_declared() {
+            forecast.is_varied = true;
+            forecast.decision.choice.vary(variant);
+        }
+        forecast
     }
 
     /// Asks the processor for what a forecast of `cell` will read.
@@ -69,7 +83,8 @@ impl Engine {
             | Action::Route { .. }
             | Action::GatherMaterial { .. }
             | Action::Build { .. }
-            | Action::Activate { .. } => {}
+            | Action::Activate { .. }
+            | Action::EditDirection { .. } => {}
         }
     }
 
@@ -78,13 +93,18 @@ impl Engine {
     pub(crate) fn activate(
         &self,
         state: &mut State,
-        Forecast { cell, member, decision }: &Forecast,
+        Forecast { cell, is_varied, member, decision }: &Forecast,
         limit: u64,
         memo: &mut Memo,
         observer: &mut impl Observer,
     ) -> Result<(), Failure> {
         let (cell, member) = (*cell as usize, *member);
+        let varied;
         let decision = match decision.looks_around() {
+            true if *is_varied => {
+                varied = self.look_and_vary(&state.parts, cell, member, memo);
+                &varied
+            }
             true => self.look_and_decide(&state.parts, cell, member, memo),
             false => decision,
         };
@@ -123,10 +143,11 @@ impl Engine {
         let done = state.meter.allow(limit, |bill| {
             choice = self.crew.prepared(member).pay_in_order(
                 self.surroundings(parts, cell, member),
-                |id| self.stage_of(parts, cell, id),
+                |id| self.site_of(parts, cell, id),
                 parts.world.barriers().closed_count(),
                 bill,
             )?;
+            choice.vary(self.variant(&parts.workshop, cell));
             self.act(parts, (cell, tick), &choice, bill, observer)
         });
         match done {
@@ -175,8 +196,21 @@ impl Engine {
     ) -> &'a Decision {
         let (prepared, senses) =
             (self.crew.prepared(member), self.surroundings(parts, cell, member));
-        let situation = prepared.situation(senses, |blueprint| self.stage(parts, cell, blueprint));
-        memo.recall(situation, || prepared.decide(senses, |id| self.stage_of(parts, cell, id)))
+        let situation = prepared.situation(senses, |blueprint| self.site(parts, cell, blueprint));
+        memo.recall(situation, || prepared.decide(senses, |id| self.site_of(parts, cell, id)))
+    }
+
+    #[inline(never)]
+    fn look_and_vary(
+        &self,
+        parts: &Parts,
+        cell: usize,
+        member: Member,
+        memo: &mut Memo,
+    ) -> Decision {
+        let mut decision = *self.look_and_decide(parts, cell, member, memo);
+        decision.choice.vary(self.variant(&parts.workshop, cell));
+        decision
     }
 
     /// A cell's senses, with the obstacles that its program asks about.
@@ -196,14 +230,14 @@ impl Engine {
         )
     }
 
-    fn stage_of(&self, parts: &Parts, cell: usize, blueprint: BlueprintId) -> Option<Stage> {
-        self.stage(parts, cell, self.experiment().blueprint_index(blueprint)?)
+    fn site_of(&self, parts: &Parts, cell: usize, blueprint: BlueprintId) -> Option<Site> {
+        self.site(parts, cell, self.experiment().blueprint_index(blueprint)?)
     }
 
-    /// The stage of a blueprint as a cell senses it.
-    fn stage(&self, parts: &Parts, cell: usize, blueprint: usize) -> Option<Stage> {
+    /// A blueprint's site as a cell senses it.
+    fn site(&self, parts: &Parts, cell: usize, blueprint: usize) -> Option<Site> {
         let is_adjacent =
             parts.world.cell(cell).position().is_adjacent(self.catalog.site(blueprint));
-        is_adjacent.then(|| parts.workshop.stage(&self.catalog, blueprint))
+        is_adjacent.then(|| parts.workshop.site(&self.catalog, cell, blueprint))
     }
 }

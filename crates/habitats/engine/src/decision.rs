@@ -8,17 +8,19 @@
 use std::convert::Infallible;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crewlab_construct::CHUNK_BYTES;
-use crewlab_experiment::{BlueprintId, Program, ValidExperiment};
-use crewlab_rules::{Action, Relative, Senses, Stage, Step, Subject, Write};
+use crewlab_construct::{CHUNK_BYTES, Variant};
+use crewlab_experiment::{BlueprintId, Limits, Program, ValidExperiment};
+use crewlab_rules::{Action, EDITS_MAX, Relative, Senses, Site, Step, Subject, Write};
 use crewlab_trace::{Category, Failure};
 use crewlab_world::{Allowance, Bill, Selection, Tab};
 
 const MEMO_BITS: u32 = 10;
 
-/// The stages of this many blueprints fit in a [`Situation`], three bits each.
+/// The sites of this many blueprints fit in a [`Situation`]: some of their bits above the senses, and
+/// the rest below the program's serial.
 const WATCHED_MAX: usize = 4;
-const STAGE_BITS: u32 = 3;
+const SITE_BITS: u32 = 6;
+const BITS_BELOW_SERIAL: u32 = SITE_BITS * WATCHED_MAX as u32 - (u64::BITS - Senses::BITS);
 
 /// A program, with what it needs to know about a cell.
 #[derive(Clone, Debug)]
@@ -29,7 +31,7 @@ pub(crate) struct Prepared {
     sensed_bits: u64,
     /// One bit for each direction that it tests for obstacles.
     looks: u8,
-    /// The blueprints whose stage it tests.
+    /// The blueprints whose site it tests.
     watched: Vec<usize>,
     links_max: u64,
 }
@@ -47,7 +49,7 @@ impl Prepared {
         }
         watched.sort_unstable();
         watched.dedup();
-        let serial = SERIALS.fetch_add(1, Ordering::Relaxed) << (STAGE_BITS * WATCHED_MAX as u32);
+        let serial = SERIALS.fetch_add(1, Ordering::Relaxed) << BITS_BELOW_SERIAL;
         Self {
             program: program.clone(),
             serial,
@@ -89,16 +91,23 @@ impl Prepared {
     pub(crate) fn situation(
         &self,
         senses: Senses,
-        stage: impl Fn(usize) -> Option<Stage>,
+        site: impl Fn(usize) -> Option<Site>,
     ) -> Option<Situation> {
-        let mut stages = 0;
+        let number = |Site { stage, edits }| {
+            1 + stage as u64 * (u64::from(EDITS_MAX) + 2)
+                + edits.map_or(0, |count| u64::from(count) + 1)
+        };
+        let mut sites = 0;
         for (count, &blueprint) in self.watched.iter().enumerate() {
             if count == WATCHED_MAX {
                 return None;
             }
-            stages = stages << STAGE_BITS | stage(blueprint).map_or(0, |stage| stage as u64 + 1);
+            sites = sites << SITE_BITS | site(blueprint).map_or(0, number);
         }
-        Some(Situation { program: self.serial | stages, ..self.alone(senses) })
+        Some(Situation {
+            program: self.serial | sites & ((1 << BITS_BELOW_SERIAL) - 1),
+            senses: self.alone(senses).senses | sites >> BITS_BELOW_SERIAL << Senses::BITS,
+        })
     }
 
     /// Interprets the program, counting its steps.
@@ -106,10 +115,10 @@ impl Prepared {
     pub(crate) fn decide(
         &self,
         senses: Senses,
-        stage: impl Fn(BlueprintId) -> Option<Stage>,
+        site: impl Fn(BlueprintId) -> Option<Site>,
     ) -> Decision {
         let (mut decision, [mut rules, mut memory, mut sensors]) = (Decision::WAIT, [0; 3]);
-        let Ok(rule) = self.program.select(senses, stage, |step| {
+        let Ok(rule) = self.program.select(senses, site, |step| {
             match step {
                 Step::Rule => rules += 1,
                 Step::Test(condition) => {
@@ -141,12 +150,12 @@ impl Prepared {
     pub(crate) fn pay_in_order(
         &self,
         senses: Senses,
-        stage: impl Fn(BlueprintId) -> Option<Stage>,
+        site: impl Fn(BlueprintId) -> Option<Site>,
         closed_edges: u64,
         bill: &mut Allowance,
     ) -> Result<Choice, Failure> {
         bill.pay(Category::Scheduling, 1)?;
-        let paid = self.program.select(senses, stage, |step| {
+        let paid = self.program.select(senses, site, |step| {
             let Step::Test(condition) = step else { return bill.pay(Category::Checking, 1) };
             bill.pay(Category::Conditions, 1)?;
             match condition.subject() {
@@ -170,6 +179,7 @@ fn dearest(action: Action, links_max: u64) -> u64 {
     match action {
         Action::Send { .. } | Action::Drop | Action::Activate { .. } => 5 + 2 * links_max,
         Action::Build { .. } => 5 + CHUNK_BYTES,
+        Action::EditDirection { .. } => 5 + 3 * Limits::BODY_BYTES,
         Action::Wait
         | Action::Turn { .. }
         | Action::WriteMemory { .. }
@@ -191,6 +201,12 @@ pub(crate) struct Choice {
 
 impl Choice {
     pub(crate) const NONE: Self = Self { rule: None, action: Action::Wait, remember: None };
+
+    /// Makes it the choice of a child with that `variant` of the program.
+    #[inline]
+    pub(crate) fn vary(&mut self, variant: Variant) {
+        self.action = self.rule.map_or(self.action, |rule| variant.action(rule, self.action));
+    }
 }
 
 /// A choice, and the steps that led to it.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crewlab_construct::{Catalog, Workshop};
+use crewlab_construct::{Catalog, Variant, Workshop};
 use crewlab_experiment::{CellId, Event, Experiment, Limits, Program, Tick, ValidExperiment};
 use crewlab_net::{Network, Wiring};
 use crewlab_source::{Diagnostic, Diagnostics};
@@ -99,7 +99,7 @@ impl Engine {
         state.tick >= self.experiment().ticks || state.status == Status::FuelExhausted
     }
 
-    /// The program that a cell, initial or built, now has.
+    /// The program that a cell, initial or built, now has before any edit.
     pub fn program(&self, cell: CellId) -> Option<&Program> {
         self.experiment().cell_index(cell).map(|cell| self.crew.program(cell))
     }
@@ -149,6 +149,18 @@ impl Engine {
             cell.program = self.crew.program(at).clone();
         }
         experiment
+    }
+
+    /// The program that a blueprint's child has before any edit.
+    pub(crate) fn child_program(&self, blueprint: usize) -> &Program {
+        self.crew.program(self.experiment().cells.len() + blueprint)
+    }
+
+    /// What edits have made of a cell's program.
+    #[inline]
+    pub(crate) fn variant(&self, workshop: &Workshop, cell: usize) -> Variant {
+        let blueprint = cell.checked_sub(self.experiment().cells.len());
+        blueprint.and_then(|at| workshop.progress(at)).map_or(Variant::default(), |it| it.variant)
     }
 
     /// The living cells: the initial ones, then those born, in order of birth.

@@ -45,6 +45,7 @@ mod state;
 mod tick;
 mod view;
 
+pub use crewlab_construct::Edit;
 pub use engine::Engine;
 pub use faults::Schedule;
 pub use observer::{Effect, Observer};

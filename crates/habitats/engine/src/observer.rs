@@ -4,6 +4,7 @@ use crewlab_experiment::{
     BeaconId, BlueprintId, CellId, DepotId, EventBody, Fault, SourceId, Spark, StockId, Tick,
     TokenId,
 };
+use crewlab_rules::Relative;
 use crewlab_trace::{Activation, Signal, SignalOutcome};
 
 use crate::View;
@@ -44,7 +45,7 @@ pub trait Observer {
     fn fault(&mut self, fault: &Fault, signal: Option<&Signal>) {}
 }
 
-/// The matter that an activation moved, which its record does not name.
+/// What an activation moved or changed, which its record does not name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "each variant describes its fields")]
 pub enum Effect {
@@ -60,6 +61,8 @@ pub enum Effect {
     Routed { spark: Spark, depot: DepotId, beacon: BeaconId },
     /// The cell took `token` from `stock`.
     Gathered { token: TokenId, stock: StockId },
+    /// The cell changed the direction of the child's `rule`, from 0, in its copy of `blueprint`.
+    Edited { blueprint: BlueprintId, rule: u8, from: Relative, to: Relative },
     /// The cell activated `blueprint`, and `token` became `child`.
     Born { blueprint: BlueprintId, child: CellId, token: TokenId },
 }

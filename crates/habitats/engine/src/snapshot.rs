@@ -1,8 +1,9 @@
 //! A state as plain records.
 
+use crewlab_construct::Variant;
 use crewlab_experiment::{Body, Port, canonical_bytes};
 use crewlab_trace::{
-    Assembly, Birth, CellState, ConstructionState, Snapshot, StockState, Store, Switch,
+    Assembly, Birth, CellState, ConstructionState, Edit, Hash, Snapshot, StockState, Store, Switch,
 };
 
 use crate::{CellView, View};
@@ -55,15 +56,18 @@ impl View<'_> {
     fn assembly(self, at: usize) -> Option<Assembly> {
         let progress =
             self.state.parts.workshop.progress(at).filter(|progress| progress.born.is_none())?;
-        let body = self.body(at);
+        let body = self.body(at, progress.variant);
         let mut copied = canonical_bytes(&body);
-        copied.truncate(progress.copied as usize);
+        if progress.edits == 0 {
+            copied.truncate(progress.copied as usize);
+        }
         Some(Assembly {
             blueprint: self.experiment().blueprints()[at].id,
             parent: self.engine.crew.member(progress.parent).id,
             material: progress.material,
             copied,
             wired: body.links[..progress.wired].to_vec(),
+            edits: self.hashed_edits(at, progress.parent),
         })
     }
 
@@ -74,14 +78,27 @@ impl View<'_> {
             parent: self.engine.crew.member(progress.parent).id,
             material: progress.material,
             tick: progress.born?,
-            body: self.body(at),
+            body: self.body(at, progress.variant),
+            edits: self.hashed_edits(at, progress.parent),
         })
     }
 
-    fn body(self, blueprint: usize) -> Body {
+    fn hashed_edits(self, blueprint: usize, parent: usize) -> Vec<Edit> {
+        let (actor, mut variant) = (self.engine.crew.member(parent).id, Variant::default());
+        let (hash, mut latest) = (|variant| Hash::of(&self.body(blueprint, variant)), None);
+        let record = |edit: &crewlab_construct::Edit| {
+            let before_hash = latest.unwrap_or_else(|| hash(variant));
+            variant = variant.after(edit);
+            let after_hash = *latest.insert(hash(variant));
+            let crewlab_construct::Edit { tick, rule, slot, value, bytes, .. } = *edit;
+            Edit { tick, actor, rule, slot, value, before_hash, after_hash, bytes_written: bytes }
+        };
+        self.state.parts.workshop.edits(blueprint).map(record).collect()
+    }
+
+    fn body(self, blueprint: usize, variant: Variant) -> Body {
         let mut body = self.experiment().blueprints()[blueprint].body.clone();
-        body.cell.program =
-            self.engine.crew.program(self.experiment().cells.len() + blueprint).clone();
+        body.cell.program = variant.program(self.engine.child_program(blueprint));
         body
     }
 }

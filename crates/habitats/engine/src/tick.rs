@@ -208,10 +208,14 @@ impl Engine {
         let (parts, initial, mut count) = (&state.parts, self.experiment().cells.len(), 0);
         let born_at = |cell: u16| self.birth_tick(&parts.workshop, cell.into());
         for &cell in batch {
-            if usize::from(cell) < initial || born_at(cell).is_some_and(|born| born < state.tick) {
-                forecasts[count % BATCH] = self.forecast(parts, cell, memo);
-                count += 1;
-            }
+            forecasts[count % BATCH] = if usize::from(cell) < initial {
+                self.forecast(parts, cell, memo)
+            } else if born_at(cell).is_some_and(|born| born < state.tick) {
+                self.forecast_child(parts, cell, memo)
+            } else {
+                continue;
+            };
+            count += 1;
         }
         &forecasts[..count]
     }
@@ -248,7 +252,7 @@ impl Engine {
     fn audit(&self, state: &mut State) -> Phase {
         let Parts { world, workshop, .. } = &state.parts;
         // A blueprint that is begun counts as an assembly or a birth, and a born one also as a cell.
-        let built = (workshop.begun().len() + workshop.born().len()) as u64;
+        let built = (workshop.begun().len() + workshop.born().len() + workshop.edit_count()) as u64;
         state
             .meter
             .pay(Category::Checking, self.plan.audited + built + world.barriers().closed_count())

@@ -2,6 +2,7 @@
 
 use std::hash::Hasher;
 
+use crewlab_construct::Edit;
 use crewlab_experiment::{
     BeaconId, BlueprintId, CellId, DepotId, Edge, Heading, LinkId, Point, Port, Program, Slot,
     SourceId, Spark, SparkId, StockId, Tick, TokenId, ValidExperiment, ValveId,
@@ -14,7 +15,7 @@ use crate::{Engine, State};
 
 /// A state, read by the ids that its experiment declares. An id that names nothing gives `None`.
 ///
-/// Nothing here allocates but [`snapshot`](Self::snapshot).
+/// Nothing here allocates but [`snapshot`](Self::snapshot) and [`program`](Self::program).
 #[derive(Clone, Copy, Debug)]
 pub struct View<'a> {
     pub(crate) engine: &'a Engine,
@@ -194,6 +195,26 @@ impl<'a> View<'a> {
         Some(self.state.parts.workshop.stage(&self.engine.catalog, blueprint))
     }
 
+    /// The cell that began a blueprint.
+    pub fn parent(self, id: BlueprintId) -> Option<CellId> {
+        let progress =
+            self.state.parts.workshop.progress(self.experiment().blueprint_index(id)?)?;
+        Some(self.engine.crew.member(progress.parent).id)
+    }
+
+    /// The edits to a blueprint's copy, in order.
+    pub fn edits(self, id: BlueprintId) -> impl Iterator<Item = &'a Edit> + Clone {
+        let blueprint = self.experiment().blueprint_index(id);
+        blueprint.into_iter().flat_map(|at| self.state.parts.workshop.edits(at))
+    }
+
+    /// The program of a cell, born or not, with the edits so far. It allocates if there are any.
+    pub fn program(self, id: CellId) -> Option<Program> {
+        let cell = self.experiment().cell_index(id)?;
+        let variant = self.engine.variant(&self.state.parts.workshop, cell);
+        Some(variant.program(self.engine.crew.program(cell)))
+    }
+
     /// How the beacons have fared. It cannot have passed before the last tick has ended.
     pub fn service(self) -> Service {
         let (experiment, layout, stations) =
@@ -219,8 +240,8 @@ impl<'a> View<'a> {
     ///
     /// Left out are work (see [`work_committed`](Self::work_committed)), signal ids, when a signal
     /// was sent if that was before this tick, messages about to expire unread, the list of
-    /// deliveries, and the tick, parent and token of each birth. A monitor that cares about one of
-    /// those keeps it in its own state.
+    /// deliveries, the tick and token of each birth, and which edits made a child what it is. A monitor
+    /// that cares about one of those keeps it in its own state.
     pub fn write_key(self, key: &mut impl Hasher) {
         let parts = &self.state.parts;
         key.write_u32(self.tick() << 2 | self.status() as u32);
@@ -255,7 +276,7 @@ impl<'a> CellView<'a> {
         self.live().is_mobile()
     }
 
-    /// What it runs.
+    /// What it runs, before any edit: [`View::program`] has those.
     pub fn program(self) -> &'a Program {
         self.view.engine.crew.program(self.index)
     }

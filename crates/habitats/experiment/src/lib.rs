@@ -53,7 +53,10 @@ pub use valid::ValidExperiment;
 pub type Tick = u32;
 
 /// The newest version of the format that can be read.
-pub const VERSION_MAX: u32 = 3;
+pub const VERSION_MAX: u32 = 4;
+
+/// The version of an experiment that does not say, and in which no cell edits a child.
+pub const VERSION_DEFAULT: u32 = 3;
 
 /// How many signals may be pending when an experiment does not say.
 pub const QUEUE_CAPACITY_DEFAULT: u32 = 128;

@@ -68,6 +68,11 @@ impl Limits {
         bytes: 65_536,
     };
 
+    /// The greatest `activation_fuel` in a version of the format. An edit pays for a whole body thrice.
+    pub const fn activation_fuel(version: u32) -> u32 {
+        if version < 4 { 1024 } else { 16_384 }
+    }
+
     /// The most canonical bytes in the body of a blueprint.
     pub const BODY_BYTES: u64 = 4096;
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     BeaconId, CellId, DepotId, Edge, LinkId, Point, QUEUE_CAPACITY_DEFAULT, SourceId, SparkId,
-    Tick, TokenId, VERSION_MAX,
+    Tick, TokenId, VERSION_DEFAULT,
 };
 
 /// A world and its budgets, not yet checked.
@@ -59,11 +59,11 @@ fn is_default_queue_capacity(capacity: &u32) -> bool {
 }
 
 impl Experiment {
-    /// An empty grid with seed 0, 2,000,000 fuel and 128 activation fuel. To be valid it needs a
-    /// cell and a beacon.
+    /// An empty grid of version 3, with seed 0, 2,000,000 fuel and 128 activation fuel. To be valid it
+    /// needs a cell and a beacon.
     pub fn new(width: u16, height: u16, ticks: Tick) -> Self {
         Self {
-            version: VERSION_MAX,
+            version: VERSION_DEFAULT,
             seed: 0,
             width,
             height,

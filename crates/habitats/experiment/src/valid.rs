@@ -12,8 +12,8 @@ use serde::{Serialize, Serializer};
 use crate::check::{self, Checker};
 use crate::index::Index;
 use crate::{
-    BeaconId, Cell, CellId, DepotId, Event, EventBody, Experiment, Fault, Limits, Link, LinkId,
-    SourceId,
+    BeaconId, Blueprint, Cell, CellId, DepotId, Event, EventBody, Experiment, Fault, Limits, Link,
+    LinkId, SourceId,
 };
 
 /// An [`Experiment`] that passed validation, with its ids indexed and each distinct program stored
@@ -126,6 +126,11 @@ impl ValidExperiment {
             Some(blueprint) => &self.blueprints()[blueprint].body.cell,
             None => &self.cells[index],
         })
+    }
+
+    /// The blueprint that makes a cell, unless it is an initial one.
+    pub fn blueprint_of(&self, id: CellId) -> Option<&Blueprint> {
+        self.blueprints().get(self.cell_index(id)?.checked_sub(self.cells.len())?)
     }
 
     /// The declaration of a link, initial or built.

@@ -4,12 +4,12 @@ use crewlab_experiment::{
     BeaconId, BlueprintId, CellId, DepotId, LinkId, SourceId, SparkId, StockId, ValveId,
 };
 
-use crate::{AnswerRoles, ConstructionRoles, Lane, Mission};
+use crate::{AnswerRoles, ArkRoles, BloomRoles, ConstructionRoles, Lane, Mission};
 
 impl Mission {
     /// The names that [`named`](Self::named) knows.
     pub const NAMES: &[&str] =
-        &["service", "ports", "strict-ports", "first-answer", "construction"];
+        &["service", "ports", "strict-ports", "first-answer", "construction", "ark", "bloom"];
 
     /// The mission of this name, with the standard role ids.
     pub fn named(name: &str) -> Option<Self> {
@@ -29,6 +29,8 @@ impl Mission {
             "strict-ports" => Self::StrictPorts(lanes()),
             "first-answer" => Self::FirstAnswer(AnswerRoles::standard()),
             "construction" => Self::Construction(ConstructionRoles::standard()),
+            "ark" => Self::Ark(ArkRoles::standard()),
+            "bloom" => Self::Bloom(BloomRoles::standard()),
             _ => return None,
         })
     }
@@ -41,6 +43,8 @@ impl Mission {
             Self::StrictPorts(_) => "strict-ports",
             Self::FirstAnswer(_) => "first-answer",
             Self::Construction(_) => "construction",
+            Self::Ark(_) => "ark",
+            Self::Bloom(_) => "bloom",
         }
     }
 
@@ -78,6 +82,23 @@ impl Mission {
                 ("child", vec![roles.child]),
                 ("courier", Vec::from_iter(roles.courier)),
                 ("relay", Vec::from_iter(roles.relay)),
+            ],
+            Self::Ark(roles) => vec![
+                ("clock_courier", vec![roles.clock_courier]),
+                ("relay", vec![roles.relay]),
+                ("forwarder", vec![roles.forwarder]),
+                ("shifter", vec![roles.shifter]),
+                ("adder", vec![roles.adder]),
+                ("selector", vec![roles.selector]),
+                ("keeper", vec![roles.keeper]),
+                ("payload_courier", vec![roles.payload_courier]),
+            ],
+            Self::Bloom(roles) => vec![
+                ("builder_a", vec![roles.builder_a]),
+                ("builder_b", vec![roles.builder_b]),
+                ("selector", vec![roles.selector]),
+                ("relay", vec![roles.relay]),
+                ("children", roles.children.into()),
             ],
         };
         roles.retain(|(_, cells): &(_, Vec<CellId>)| !cells.is_empty());
@@ -147,6 +168,63 @@ impl ConstructionRoles {
             courier: Some(CellId(1)),
             relay: Some(CellId(2)),
             valve: Some(ValveId(30)),
+        }
+    }
+}
+
+impl ArkRoles {
+    /// The roles that `ark` means for a world that declares none.
+    pub fn standard() -> Self {
+        Self {
+            clock_courier: CellId(1),
+            relay: CellId(2),
+            forwarder: CellId(8),
+            shifter: CellId(9),
+            adder: CellId(10),
+            selector: CellId(11),
+            keeper: CellId(3),
+            payload_courier: CellId(12),
+            operand_source: SourceId(10),
+            operand_depot: DepotId(11),
+            payload_source: SourceId(14),
+            payload_depot: DepotId(12),
+            valve: ValveId(30),
+            beacons: [20, 21].map(BeaconId),
+            clock_link: LinkId(42),
+            a_link: LinkId(44),
+            b_link: LinkId(45),
+            sum_link: LinkId(46),
+            choice_link: LinkId(47),
+            hold_from: 48,
+            decide_at: 52,
+        }
+    }
+}
+
+impl BloomRoles {
+    /// The roles that `bloom` means for a world that declares none.
+    pub fn standard() -> Self {
+        const SEED_HASH: &str =
+            "sha256:7aa3223d1745b841a5acf24045cce8dc052f6d099d5d8fc8b569c57a11ffad38";
+        Self {
+            builder_a: CellId(1),
+            builder_b: CellId(2),
+            selector: CellId(5),
+            relay: CellId(6),
+            children: [3, 4].map(CellId),
+            blueprints: [50, 51].map(BlueprintId),
+            sources: [10, 12].map(SourceId),
+            depots: [11, 13].map(DepotId),
+            trial_parcels: [100, 200].map(SparkId),
+            confirmation_parcels: [101, 201].map(SparkId),
+            report_links: [40, 41].map(LinkId),
+            feedback_links: [42, 44].map(LinkId),
+            command_links: [46, 47].map(LinkId),
+            beacon: BeaconId(20),
+            gate: 96,
+            edited_rules: vec![0, 1],
+            resting: 5,
+            seed_hash: SEED_HASH.parse().ok(),
         }
     }
 }

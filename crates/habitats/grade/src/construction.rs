@@ -4,17 +4,17 @@ use std::collections::BTreeSet;
 use std::hash::Hasher;
 
 use crewlab_engine::{Effect, View};
-use crewlab_experiment::{BlueprintId, CellId, Kind, Names, SparkId, Tick};
+use crewlab_experiment::{CellId, Names, SparkId, Tick};
 use crewlab_model::Moment;
-use crewlab_rules::{Action, BitSource, Stage};
+use crewlab_rules::{Action, BitSource};
 use crewlab_source::counted;
 use crewlab_trace::{Activation, Signal, SignalOutcome};
+use smallvec::smallvec;
 
 use crate::ConstructionRoles;
+use crate::mission::{MissionMonitor, Sieve, Standings, moment};
 use crate::standing::Standing;
-use crate::words::{Reason, role};
-
-pub(crate) const IDS: [&str; 2] = ["construction", "useful_child"];
+use crate::words::{Reason, role, unborn};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ConstructionMonitor {
@@ -56,31 +56,48 @@ pub struct ConstructionRecord {
     remembered: ([u8; 4], [Option<SparkId>; 4]),
 }
 
-impl ConstructionRecord {
+impl MissionMonitor for ConstructionMonitor {
+    type Plan = ConstructionRoles;
+    type Record = ConstructionRecord;
+
+    fn ids(_: &ConstructionRoles) -> &'static [&'static str] {
+        &["construction", "useful_child"]
+    }
+
+    fn new(_: &ConstructionRoles) -> Self {
+        Self::default()
+    }
+
+    fn sieve(roles: &ConstructionRoles) -> Sieve {
+        Sieve { first_turn_of: Some(roles.child), ..Sieve::default() }
+    }
+
     #[inline]
-    pub(crate) fn signal(
+    fn signal(
         &mut self,
         roles: &ConstructionRoles,
         signal: &Signal,
         outcome: SignalOutcome,
+        _: Tick,
+        record: Option<&mut ConstructionRecord>,
     ) {
-        if outcome == SignalOutcome::Consumed && signal.to_cell == roles.child {
-            self.read.extend(signal.receipt_spark);
+        if let Some(record) =
+            record.filter(|_| outcome == SignalOutcome::Consumed && signal.to_cell == roles.child)
+        {
+            record.read.extend(signal.receipt_spark);
         }
     }
-}
 
-impl ConstructionMonitor {
     #[inline]
-    pub(crate) fn activation(
+    fn activation(
         &mut self,
         roles: &ConstructionRoles,
         activation: &Activation,
         effect: Effect,
-        tick: Tick,
+        view: View<'_>,
         record: Option<&mut ConstructionRecord>,
     ) {
-        let (cell, is_child) = (activation.cell, activation.cell == roles.child);
+        let (tick, cell, is_child) = (view.tick(), activation.cell, activation.cell == roles.child);
         self.child_acted |= is_child;
         match effect {
             Effect::Born { blueprint, .. } if blueprint == roles.blueprint => {
@@ -114,7 +131,7 @@ impl ConstructionMonitor {
     }
 
     #[inline]
-    pub(crate) fn tick_ended(
+    fn tick_ended(
         &mut self,
         roles: &ConstructionRoles,
         view: View<'_>,
@@ -139,26 +156,25 @@ impl ConstructionMonitor {
         }
     }
 
-    /// One for each of [`IDS`].
-    pub(crate) fn standings(&self) -> [Standing; 2] {
-        [
+    fn standings(&self) -> Standings {
+        smallvec![
             Standing::goal(self.birth == Some(true), !self.birth.unwrap_or(!self.child_acted)),
             Standing::duty(self.child_routed, self.other_routed),
         ]
     }
 
     /// Between ticks the two standings are all that it knows.
-    pub(crate) fn write_key(&self, key: &mut impl Hasher) {
+    fn write_key(&self, _: &ConstructionRoles, _: View<'_>, key: &mut impl Hasher) {
         self.standings().into_iter().for_each(|standing| key.write_u8(standing as u8));
     }
 
-    pub(crate) fn reasons(
+    fn reasons(
         &self,
         roles: &ConstructionRoles,
         record: &ConstructionRecord,
         view: View<'_>,
         names: &Names,
-    ) -> [Reason; 2] {
+    ) -> Vec<Reason> {
         let (builder, child) =
             (role(names, "builder", roles.builder), role(names, "child", roles.child));
         let birth = match (self.birth, record.birth_tick) {
@@ -194,51 +210,19 @@ impl ConstructionMonitor {
                 Reason::new(text).at(record.first_route).by(child)
             }
         };
-        [Reason::new(birth).at(record.birth_tick).by(builder), routes]
+        vec![Reason::new(birth).at(record.birth_tick).by(builder), routes]
     }
-}
 
-pub(crate) fn highlights(
-    roles: &ConstructionRoles,
-    record: &ConstructionRecord,
-    names: &Names,
-) -> Vec<Moment> {
-    let child = role(names, "child", roles.child);
-    let steps = [
-        (record.birth_tick, "birth", "is born"),
-        (record.first_route, "route", "routes its first spark"),
-    ];
-    let told = |(tick, event, detail): (Option<Tick>, _, _)| {
-        Some(Moment::new(tick?.into(), &child, event, detail))
-    };
-    steps.into_iter().filter_map(told).collect()
-}
-
-/// How far `builder` has got with a child that it has not brought to life.
-pub(crate) fn unborn(
-    view: View<'_>,
-    names: &Names,
-    (child, id): (&str, CellId),
-    builder: &str,
-    blueprint: BlueprintId,
-) -> String {
-    // A blueprint usually has its child's name.
-    let plan = format!(
-        "blueprint {}",
-        names.name(Kind::Blueprint, blueprint.0).unwrap_or(&blueprint.to_string())
-    );
-    let why = match view.stage(blueprint) {
-        _ if view.experiment().cells.iter().any(|cell| cell.id == id) => {
-            "it is there from the start".to_owned()
-        }
-        None => format!("the world has no {plan}"),
-        Some(Stage::Absent) if view.cells().any(|cell| cell.material().is_some()) => {
-            format!("material was gathered, but {builder} did not begin {plan}")
-        }
-        Some(Stage::Absent) => format!("{builder} did not begin {plan}, and holds no material"),
-        Some(Stage::Copying | Stage::Wiring) => format!("{plan} was begun, and not finished"),
-        Some(Stage::Ready) => format!("{plan} was finished, and not activated"),
-        Some(Stage::Born) => format!("{plan} makes another cell"),
-    };
-    format!("{child} was not built: {why}")
+    fn highlights(
+        roles: &ConstructionRoles,
+        record: &ConstructionRecord,
+        _: View<'_>,
+        names: &Names,
+    ) -> Vec<Moment> {
+        let child = role(names, "child", roles.child);
+        let born = moment(record.birth_tick, &child, "birth", "is born");
+        born.into_iter()
+            .chain(moment(record.first_route, &child, "route", "routes its first spark"))
+            .collect()
+    }
 }

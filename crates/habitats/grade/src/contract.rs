@@ -4,8 +4,9 @@
 //! other roles is another variant of [`Mission`].
 
 use crewlab_experiment::{
-    BeaconId, BlueprintId, CellId, DepotId, LinkId, SourceId, SparkId, StockId, ValveId,
+    BeaconId, BlueprintId, CellId, DepotId, LinkId, SourceId, SparkId, StockId, Tick, ValveId,
 };
+use crewlab_trace::Hash;
 use serde::{Deserialize, Serialize};
 
 use crate::Promise;
@@ -54,6 +55,10 @@ pub enum Mission {
     FirstAnswer(AnswerRoles),
     /// A builder makes a child that routes sparks.
     Construction(ConstructionRoles),
+    /// A crew adds two numbers, and routes a payload by one bit of the sum.
+    Ark(ArkRoles),
+    /// Two builders vary one child, both variants are tried, and a selector keeps one.
+    Bloom(BloomRoles),
 }
 
 /// The roles of one lane of a ports contract.
@@ -164,4 +169,103 @@ pub struct ConstructionRoles {
     /// The child's valve.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub valve: Option<ValveId>,
+}
+
+/// The roles of the ark contract. Each link leaves a port 0, and all but `b_link` reach one.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ArkRoles {
+    /// Carries the operand sparks to their depot.
+    pub clock_courier: CellId,
+    /// Passes the report of each to the shifter.
+    pub relay: CellId,
+    /// Passes the same report to the adder.
+    pub forwarder: CellId,
+    /// Starts with the second number in slot 0, and sends one bit of it for each report.
+    pub shifter: CellId,
+    /// Sends one bit of the sum for each pair of bits.
+    pub adder: CellId,
+    /// Passes on the bit of the sum that its slot 2 names: 0 or 4.
+    pub selector: CellId,
+    /// Holds that bit in slot 0, and routes the payload by it.
+    pub keeper: CellId,
+    /// Carries the payload to its depot.
+    pub payload_courier: CellId,
+    /// Holds the bits of the first number, lowest first, and then a 0.
+    pub operand_source: SourceId,
+    /// Reports each operand spark.
+    pub operand_depot: DepotId,
+    /// Holds the payload alone.
+    pub payload_source: SourceId,
+    /// Holds the payload until the decision, and has no link.
+    pub payload_depot: DepotId,
+    /// Is on for the one tick of the decision.
+    pub valve: ValveId,
+    /// The valve's beacons for bit 0 and for bit 1.
+    pub beacons: [BeaconId; 2],
+    /// From the relay to the shifter.
+    pub clock_link: LinkId,
+    /// From the forwarder to the adder.
+    pub a_link: LinkId,
+    /// From the shifter to the adder's port 1.
+    pub b_link: LinkId,
+    /// From the adder to the selector.
+    pub sum_link: LinkId,
+    /// From the selector to the keeper.
+    pub choice_link: LinkId,
+    /// The first tick at which the keeper is on its own.
+    pub hold_from: Tick,
+    /// The tick at which it must route.
+    pub decide_at: Tick,
+}
+
+/// The roles of the bloom contract. Each pair is for berth 0 and berth 1, whose number is also their
+/// port at the relay and at the selector.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct BloomRoles {
+    /// Builds and edits the child of berth 0.
+    pub builder_a: CellId,
+    /// Builds and edits the child of berth 1.
+    pub builder_b: CellId,
+    /// Chooses a child, in slot 2, and commands it.
+    pub selector: CellId,
+    /// Passes the depots' reports to the selector, through slot 1.
+    pub relay: CellId,
+    /// The cells that are built.
+    pub children: [CellId; 2],
+    /// Their blueprints.
+    pub blueprints: [BlueprintId; 2],
+    /// Their homes.
+    pub sources: [SourceId; 2],
+    /// Where they must bring their parcels.
+    pub depots: [DepotId; 2],
+    /// The first spark of each source.
+    pub trial_parcels: [SparkId; 2],
+    /// The second, which only the chosen child may take.
+    pub confirmation_parcels: [SparkId; 2],
+    /// From each depot to the relay.
+    pub report_links: [LinkId; 2],
+    /// From the relay to the selector.
+    pub feedback_links: [LinkId; 2],
+    /// From the selector to each child's port 0.
+    pub command_links: [LinkId; 2],
+    /// Where parcels end.
+    pub beacon: BeaconId,
+    /// The choice comes before this tick, and no command does.
+    pub gate: Tick,
+    /// The child's rules, from 0, that must be given one direction. No other may be edited.
+    pub edited_rules: Vec<u8>,
+    /// What a child's slot 0 holds when it is back from a trip.
+    pub resting: u8,
+    /// If given, the hash that the program of both blueprints must have.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seed_hash: Option<Hash>,
+}
+
+impl BloomRoles {
+    /// The builder of each berth.
+    pub fn builders(&self) -> [CellId; 2] {
+        [self.builder_a, self.builder_b]
+    }
 }

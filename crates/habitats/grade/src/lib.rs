@@ -26,10 +26,14 @@
 //! ```
 
 mod answer;
+mod ark;
+mod bloom;
 mod builtin;
 mod construction;
 mod contract;
 mod grader;
+mod mission;
+mod missions;
 mod ports;
 mod promise;
 mod promises;
@@ -41,9 +45,12 @@ mod watch;
 mod words;
 
 pub use answer::{AnswerRecord, Milestone};
+pub use ark::{ArkRecord, Decision, SumBit};
+pub use bloom::{BloomRecord, Candidate, Selection, Trip};
 pub use construction::ConstructionRecord;
-pub use contract::{AnswerRoles, ConstructionRoles, Contract, Lane, Mission};
+pub use contract::{AnswerRoles, ArkRoles, BloomRoles, ConstructionRoles, Contract, Lane, Mission};
 pub use grader::{Grader, Monitor, Record};
-pub use ports::{Heard, LaneRecord};
+pub use mission::Heard;
+pub use ports::LaneRecord;
 pub use promise::{Act, Claim, Comparison, Fact, Number, Promise, Sparks, Station, Trigger};
 pub use watch::Watch;

@@ -37,6 +37,11 @@ impl Standing {
         }
     }
 
+    /// Whether it would pass if the run ended now.
+    pub(crate) fn holds(self) -> bool {
+        matches!(self, Self::Won | Self::Holding)
+    }
+
     pub(crate) fn outcome(self, is_over: bool) -> Outcome {
         match self {
             Self::Won => Outcome::Pass,

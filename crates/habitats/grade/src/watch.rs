@@ -1,11 +1,11 @@
 //! Passing the engine's events to the monitors.
 
 use crewlab_engine::{Effect, Observer, View};
-use crewlab_experiment::{CellId, Tick};
+use crewlab_experiment::Tick;
 use crewlab_rules::Action;
 use crewlab_trace::{Activation, Failure, Signal, SignalOutcome};
 
-use crate::grader::{MissionMonitor, Plan};
+use crate::mission::Sieve;
 use crate::{Grader, Monitor, Record};
 
 /// The [`Observer`] that [`Grader::watch`] makes.
@@ -16,48 +16,31 @@ pub struct Watch<'a> {
     record: Option<&'a mut Record>,
     tick: Tick,
     has_promises: bool,
-    has_lanes: bool,
-    /// The child of a construction contract, until this has seen it act.
-    unseen_child: Option<CellId>,
+    /// Whether promises, or the record of a mission, want every signal.
+    hears_all: bool,
+    sieve: Sieve,
 }
 
-impl<'a> Watch<'a> {
+impl Grader {
+    /// The observer to attach to the engine. It costs nothing to make, so make one for each call.
+    /// Leave out the `record` if only outcomes are wanted.
     #[inline]
-    pub(crate) fn new(
-        grader: &'a Grader,
+    pub fn watch<'a>(
+        &'a self,
         monitor: &'a mut Monitor,
         record: Option<&'a mut Record>,
-    ) -> Self {
-        let has_promises = !monitor.promises.is_idle();
-        let has_lanes = matches!(grader.mission, Plan::Ports(_));
-        let unseen_child =
-            if let Plan::Construction(roles) = &grader.mission { Some(roles.child) } else { None };
-        Self { grader, monitor, record, tick: 0, has_promises, has_lanes, unseen_child }
+    ) -> Watch<'a> {
+        let (has_promises, sieve) = (!monitor.promises.is_idle(), self.mission.sieve());
+        let hears_all = has_promises || record.is_some() && !self.mission.ids().is_empty();
+        Watch { grader: self, monitor, record, tick: 0, has_promises, hears_all, sieve }
     }
+}
 
+impl Watch<'_> {
     #[inline(never)]
     fn pass_signal(&mut self, signal: &Signal, outcome: SignalOutcome) {
-        let (record, tick) = (self.record.as_deref_mut(), self.tick);
-        match (&self.grader.mission, &mut self.monitor.mission) {
-            (Plan::Ports(ports), MissionMonitor::Ports(lanes)) => {
-                lanes.signal(
-                    ports,
-                    signal,
-                    outcome,
-                    tick,
-                    record.map_or(&mut [], |it| &mut it.lanes),
-                );
-            }
-            (Plan::Answer(plan), MissionMonitor::Answer(answer)) => {
-                answer.signal(plan, signal, outcome, tick, record.map(|it| &mut it.answer));
-            }
-            (Plan::Construction(roles), _) => {
-                if let Some(record) = record {
-                    record.construction.signal(roles, signal, outcome);
-                }
-            }
-            _ => {}
-        }
+        let (record, tick) = (self.record.as_deref_mut().map(|it| &mut it.mission), self.tick);
+        self.monitor.mission.signal(&self.grader.mission, signal, outcome, tick, record);
         if !self.monitor.promises.is_idle() {
             self.monitor.promises.signal(&self.grader.promises, signal, outcome, tick);
         }
@@ -65,35 +48,13 @@ impl<'a> Watch<'a> {
 
     #[inline(never)]
     fn pass_activation(&mut self, activation: &Activation, effect: Effect, view: View<'_>) {
-        self.unseen_child.take_if(|child| *child == activation.cell);
+        self.sieve.first_turn_of.take_if(|child| *child == activation.cell);
         let mut record = self.record.as_deref_mut();
         if let Some(record) = &mut record {
             record.service.activation(activation, self.tick);
         }
-        match (&self.grader.mission, &mut self.monitor.mission) {
-            (Plan::Ports(ports), MissionMonitor::Ports(lanes)) => {
-                lanes.activation(
-                    ports,
-                    activation,
-                    effect,
-                    view,
-                    record.map_or(&mut [], |it| &mut it.lanes),
-                );
-            }
-            (Plan::Answer(plan), MissionMonitor::Answer(answer)) if effect != Effect::None => {
-                answer.transfer(plan, activation, effect, view, record.map(|it| &mut it.answer));
-            }
-            (Plan::Construction(roles), MissionMonitor::Construction(built)) => {
-                built.activation(
-                    roles,
-                    activation,
-                    effect,
-                    self.tick,
-                    record.map(|it| &mut it.construction),
-                );
-            }
-            _ => {}
-        }
+        let record = record.map(|it| &mut it.mission);
+        self.monitor.mission.activation(&self.grader.mission, activation, effect, view, record);
         if !self.monitor.promises.is_idle() {
             self.monitor.promises.activation(&self.grader.promises, activation, effect, view);
         }
@@ -110,14 +71,7 @@ impl Observer for Watch<'_> {
 
     #[inline(always)]
     fn signal(&mut self, signal: &Signal, outcome: SignalOutcome) {
-        let matters = || match &self.grader.mission {
-            _ if self.has_promises => true,
-            Plan::Service => false,
-            _ if self.record.is_some() => true,
-            Plan::Ports(ports) => ports.may_turn_on(signal, outcome),
-            Plan::Answer(_) => true,
-            Plan::Construction(_) => false,
-        };
+        let matters = || self.hears_all || self.grader.mission.hears(signal, outcome);
         if outcome != SignalOutcome::Expired && matters() {
             self.pass_signal(&{ *signal }, outcome);
         }
@@ -127,9 +81,11 @@ impl Observer for Watch<'_> {
     fn activation(&mut self, activation: &Activation, effect: Effect, view: View<'_>) {
         if self.has_promises
             || !matches!(effect, Effect::None)
-            || matches!(activation.action, Action::Send { .. }) && self.has_lanes
+            || matches!(activation.action, Action::Send { .. }) && self.sieve.sends
+            || matches!(activation.action, Action::TakeMessage { .. }) && self.sieve.takes
+            || matches!(activation.action, Action::Route { .. }) && self.sieve.routes
             || activation.error == Some(Failure::ActivationLimit)
-            || Some(activation.cell) == self.unseen_child
+            || Some(activation.cell) == self.sieve.first_turn_of
         {
             self.pass_activation(&{ *activation }, effect, view);
         }
@@ -138,16 +94,7 @@ impl Observer for Watch<'_> {
     #[inline]
     fn tick_ended(&mut self, view: View<'_>) {
         let (grader, record) = (self.grader, self.record.as_deref_mut());
-        match (&grader.mission, &mut self.monitor.mission) {
-            (Plan::Ports(ports), MissionMonitor::Ports(lanes)) => lanes.tick_ended(ports, view),
-            (Plan::Answer(plan), MissionMonitor::Answer(answer)) => {
-                answer.tick_ended(plan, view, record.map(|it| &mut it.answer));
-            }
-            (Plan::Construction(roles), MissionMonitor::Construction(built)) => {
-                built.tick_ended(roles, view, record.map(|it| &mut it.construction));
-            }
-            _ => {}
-        }
+        self.monitor.mission.tick_ended(&grader.mission, view, record.map(|it| &mut it.mission));
         if let Some(record) = &mut self.record {
             record.service.tick_ended(view);
         }

@@ -1,7 +1,9 @@
 //! Small pieces of the explanations.
 
-use crewlab_experiment::{CellId, Kind, Names, Tick};
+use crewlab_engine::View;
+use crewlab_experiment::{BlueprintId, CellId, Kind, Names, Tick};
 use crewlab_model::{Outcome, Verdict};
+use crewlab_rules::Stage;
 
 /// A cell by its name, or else by its role and id: "courier 4".
 pub(crate) fn role(names: &Names, role: &str, cell: CellId) -> String {
@@ -45,4 +47,33 @@ impl Reason {
         (verdict.at, verdict.due) = (self.at.map(u64::from), self.due);
         verdict
     }
+}
+
+/// How far `builder` has got with a child that it has not brought to life.
+pub(crate) fn unborn(
+    view: View<'_>,
+    names: &Names,
+    (child, id): (&str, CellId),
+    builder: &str,
+    blueprint: BlueprintId,
+) -> String {
+    // A blueprint usually has its child's name.
+    let plan = format!(
+        "blueprint {}",
+        names.name(Kind::Blueprint, blueprint.0).unwrap_or(&blueprint.to_string())
+    );
+    let why = match view.stage(blueprint) {
+        _ if view.experiment().cells.iter().any(|cell| cell.id == id) => {
+            "it is there from the start".to_owned()
+        }
+        None => format!("the world has no {plan}"),
+        Some(Stage::Absent) if view.cells().any(|cell| cell.material().is_some()) => {
+            format!("material was gathered, but {builder} did not begin {plan}")
+        }
+        Some(Stage::Absent) => format!("{builder} did not begin {plan}, and holds no material"),
+        Some(Stage::Copying | Stage::Wiring) => format!("{plan} was begun, and not finished"),
+        Some(Stage::Ready) => format!("{plan} was finished, and not activated"),
+        Some(Stage::Born) => format!("{plan} makes another cell"),
+    };
+    format!("{child} was not built: {why}")
 }

@@ -3,6 +3,7 @@
 use crewlab_engine::{Effect, Observer, View};
 use crewlab_experiment::{EventBody, Point, Tick};
 use crewlab_model::Chain;
+use crewlab_rules::Relative;
 use crewlab_trace::{Activation, Signal, SignalOutcome};
 
 /// Writes every event into a chain.
@@ -49,6 +50,15 @@ impl<'a> Scribe<'a> {
     }
 }
 
+fn code(direction: Relative) -> u8 {
+    match direction {
+        Relative::Forward => 0,
+        Relative::Right => 1,
+        Relative::Back => 2,
+        Relative::Left => 3,
+    }
+}
+
 impl Observer for Scribe<'_> {
     #[inline]
     fn tick_began(&mut self, tick: Tick) {
@@ -89,7 +99,7 @@ impl Observer for Scribe<'_> {
 
     #[inline(always)]
     fn activation(&mut self, activation: &Activation, effect: Effect, _: View<'_>) {
-        // An activation's fuel is at most 1,024.
+        // An activation's fuel is at most 16,384.
         let work = (activation.work_after - activation.work_before) as u16;
         let error = activation.error.map_or("", |error| error.word());
         let entry = Entry::new(20)
@@ -109,6 +119,10 @@ impl Observer for Scribe<'_> {
             }
             Effect::Gathered { token, stock } => (24, token.0, stock.0),
             Effect::Born { child, token, .. } => (25, token.0, child.0),
+            Effect::Edited { blueprint, rule, from, to } => {
+                let change = [rule, code(from), code(to), 0];
+                (26, u32::from_le_bytes(change), blueprint.0)
+            }
             Effect::None => return,
         };
         self.write(Entry::new(tag).and(matter.to_le_bytes()).and(place.to_le_bytes()));

@@ -28,16 +28,15 @@ mod checkpoint;
 mod claim;
 mod error;
 mod grades;
-mod hash;
 mod receipt;
 mod recording;
 
 pub use bundle::{Bundle, Leg};
 pub use checkpoint::{Checkpoint, Evidence};
 pub use claim::Claim;
+pub use crewlab_trace::{Hash, ParseHashError};
 pub use error::Refusal;
 pub use grades::{Grade, GradeHeader};
-pub use hash::{Hash, ParseHashError};
 pub use receipt::{Receipt, Verification};
 pub use recording::Recording;
 

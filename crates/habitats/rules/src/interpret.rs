@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 
 use crate::senses::pattern;
-use crate::{Action, BlueprintId, Condition, Program, Senses, Stage};
+use crate::{Action, BlueprintId, Condition, Program, Senses, Site, Subject};
 
 /// One piece of the effort of choosing a rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +23,7 @@ impl Program {
 
     /// The index of the first rule whose conditions all hold.
     ///
-    /// `stage` gives the stage of a blueprint whose site is adjacent, and `None` for any other.
+    /// `site` describes a blueprint whose site is adjacent, and `None` for any other.
     /// `pay` is asked before each step.
     ///
     /// # Errors
@@ -32,16 +32,15 @@ impl Program {
     pub fn select<Stop>(
         &self,
         senses: Senses,
-        stage: impl Fn(BlueprintId) -> Option<Stage>,
+        site: impl Fn(BlueprintId) -> Option<Site>,
         mut pay: impl FnMut(Step) -> Result<(), Stop>,
     ) -> Result<Option<usize>, Stop> {
         'rules: for (index, rule) in self.rules().iter().enumerate() {
             pay(Step::Rule)?;
             for &condition in &rule.when {
                 pay(Step::Test(condition))?;
-                let holds = if let Condition::AssemblyStage { blueprint, stage: wanted } = condition
-                {
-                    stage(blueprint) == Some(wanted)
+                let holds = if let Subject::Site(blueprint) = condition.subject() {
+                    site(blueprint).is_some_and(|site| site.satisfies(condition))
                 } else {
                     senses.satisfy(condition)
                 };
@@ -55,7 +54,7 @@ impl Program {
     }
 
     /// The bits of [`Senses::bits`] that some condition reads. Senses that agree on these lead to
-    /// the same steps and the same rule, given the same stages.
+    /// the same steps and the same rule, given the same sites.
     pub fn sensed_bits(&self) -> u64 {
         let conditions = self.rules().iter().flat_map(|rule| &rule.when);
         conditions.filter_map(|&condition| pattern(condition)).fold(0, |all, (mask, _)| all | mask)

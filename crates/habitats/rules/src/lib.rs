@@ -33,7 +33,7 @@ pub use canonical::{canonical_bytes, canonical_len};
 pub use interpret::Step;
 pub use operands::{Operands, Subject, Thing};
 pub use program::Program;
-pub use senses::{Place, Senses};
+pub use senses::{Place, Senses, Site};
 pub use syntax::{Action, BitSource, Condition, Rule, Write};
 pub use text::{Line, Printer, Script, Setting, Vocabulary};
 pub use words::{BlueprintId, Heading, Port, Relative, Slot, Stage, StockId, ValveId};
@@ -43,3 +43,6 @@ pub const RULES_MAX: usize = 32;
 
 /// The most conditions in one rule.
 pub const CONDITIONS_MAX: usize = 8;
+
+/// The most edits to one child.
+pub const EDITS_MAX: u8 = 8;

@@ -10,7 +10,7 @@ pub enum Thing {
     Valve,
     /// Named by `gather`.
     Stock,
-    /// Named by `build`, `activate` and tests of a stage.
+    /// Named by `build`, `activate`, `edit` and tests of a site.
     Blueprint,
 }
 
@@ -55,13 +55,17 @@ impl Condition {
             Self::Memory { slot, .. } => Subject::Memory(slot),
             Self::HasMessage { port, .. } | Self::MessageBit { port, .. } => Subject::Input(port),
             Self::Blocked { direction, .. } => Subject::Way(direction),
-            Self::AssemblyStage { blueprint, .. } => Subject::Site(blueprint),
+            Self::AssemblyStage { blueprint, .. } | Self::AssemblyEdits { blueprint, .. } => {
+                Subject::Site(blueprint)
+            }
         }
     }
 
     pub(crate) fn blueprint_mut(&mut self) -> Option<&mut BlueprintId> {
         match self {
-            Self::AssemblyStage { blueprint, .. } => Some(blueprint),
+            Self::AssemblyStage { blueprint, .. } | Self::AssemblyEdits { blueprint, .. } => {
+                Some(blueprint)
+            }
             Self::Carrying { .. }
             | Self::AtSource { .. }
             | Self::AtDepot { .. }
@@ -117,12 +121,23 @@ impl Action {
             Self::Build { blueprint } | Self::Activate { blueprint } => {
                 Operands { thing: Some((Thing::Blueprint, &mut blueprint.0)), ..none }
             }
+            Self::EditDirection { blueprint, slot, .. } => Operands {
+                thing: Some((Thing::Blueprint, &mut blueprint.0)),
+                read: Some(slot),
+                ..none
+            },
         }
     }
 
     /// The valve, stock or blueprint that it names, with its id.
     pub fn thing(mut self) -> Option<(Thing, u16)> {
         self.operands().thing.map(|(thing, id)| (thing, *id))
+    }
+
+    /// The way that it moves or turns.
+    #[inline]
+    pub fn direction(mut self) -> Option<Relative> {
+        self.operands().direction.copied()
     }
 
     /// The input that it reads.

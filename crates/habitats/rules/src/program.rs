@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Rule, canonical_len};
+use crate::{Action, Condition, Rule, canonical_len};
 
 /// What a cell runs. Clones share their rules.
 ///
@@ -38,6 +38,14 @@ impl Program {
     #[inline]
     pub fn rules(&self) -> &[Rule] {
         &self.0.rules
+    }
+
+    /// Whether it edits a child or counts edits, which needs version 4.
+    pub fn edits(&self) -> bool {
+        self.rules().iter().any(|rule| {
+            matches!(rule.action, Action::EditDirection { .. })
+                || rule.when.iter().any(|test| matches!(test, Condition::AssemblyEdits { .. }))
+        })
     }
 
     /// The length of its canonical JSON, which a run pays for when it loads.

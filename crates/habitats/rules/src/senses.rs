@@ -1,6 +1,6 @@
 //! All that a cell can sense about itself, in one word.
 
-use crate::{Condition, Heading, Port, Relative, Slot};
+use crate::{Condition, Heading, Port, Relative, Slot, Stage};
 
 // Memory takes bits 0 to 31. Each constant is the first bit of its field.
 const MESSAGE: u32 = 32;
@@ -27,6 +27,24 @@ pub enum Place {
     Beacon,
 }
 
+/// What a cell senses of a building site beside it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Site {
+    /// How far the building has come.
+    pub stage: Stage,
+    /// How often it was edited; `None` if another cell began it.
+    pub edits: Option<u8>,
+}
+
+impl Site {
+    /// Whether `condition`, which is about this site, holds.
+    #[inline]
+    pub fn satisfies(self, condition: Condition) -> bool {
+        matches!(condition, Condition::AssemblyStage { stage, .. } if stage == self.stage)
+            || matches!(condition, Condition::AssemblyEdits { count, .. } if Some(count) == self.edits)
+    }
+}
+
 /// The facts that conditions test. The default faces north on open floor, with nothing in hand,
 /// no messages and a memory of zeros.
 ///
@@ -35,6 +53,9 @@ pub enum Place {
 pub struct Senses(u64);
 
 impl Senses {
+    /// How many of the low [`bits`](Self::bits) are in use.
+    pub const BITS: u32 = AT_RECEIVER + 1;
+
     /// The byte in `slot`.
     #[inline]
     pub const fn memory(self, slot: Slot) -> u8 {
@@ -132,7 +153,7 @@ impl Senses {
         self.0
     }
 
-    /// Whether `condition` holds. No site is in sight, so `assembly_stage` never does.
+    /// Whether `condition` holds. No site is in sight, so a test of one never does.
     #[inline]
     pub fn satisfy(self, condition: Condition) -> bool {
         pattern(condition).is_some_and(|(mask, wanted)| self.0 & mask == wanted)
@@ -162,7 +183,7 @@ pub(crate) fn pattern(condition: Condition) -> Option<(u64, u64)> {
         }
         Condition::Memory { slot, value } => (8 * slot.index() as u32, 0xff, value.into()),
         Condition::Heading { direction } => (HEADING, 3, direction as u64),
-        Condition::AssemblyStage { .. } => return None,
+        Condition::AssemblyStage { .. } | Condition::AssemblyEdits { .. } => return None,
     };
     Some((mask << first_bit, wanted << first_bit))
 }

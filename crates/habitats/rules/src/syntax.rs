@@ -68,6 +68,8 @@ pub enum Condition {
     HasMaterial { value: bool },
     /// It is next to the site of `blueprint`, which is at `stage`.
     AssemblyStage { blueprint: BlueprintId, stage: Stage },
+    /// It is next to the site of `blueprint`, no other cell began that, and it has had `count` edits.
+    AssemblyEdits { blueprint: BlueprintId, count: u8 },
 }
 
 /// What a cell can attempt in one tick.
@@ -104,6 +106,9 @@ pub enum Action {
     Build { blueprint: BlueprintId },
     /// Bring the finished `blueprint` to life.
     Activate { blueprint: BlueprintId },
+    /// In the finished copy of `blueprint`, have the child's `rule`, from 0, move or turn in the
+    /// direction that `slot` [stands for](Relative::from_byte).
+    EditDirection { blueprint: BlueprintId, rule: u8, slot: Slot },
 }
 
 /// Where an action gets its bit.

@@ -159,6 +159,19 @@ words! {
     }
 }
 
+impl Relative {
+    /// The direction that a byte of memory stands for in an edit: `forward`, `left`, `right`, `back`.
+    pub const fn from_byte(byte: u8) -> Option<Self> {
+        match byte {
+            0 => Some(Self::Forward),
+            1 => Some(Self::Left),
+            2 => Some(Self::Right),
+            3 => Some(Self::Back),
+            _ => None,
+        }
+    }
+}
+
 impl Heading {
     /// Where `direction` points for a cell with this heading.
     #[inline]

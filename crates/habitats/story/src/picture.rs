@@ -101,7 +101,9 @@ impl Story {
         });
         let sites = all.blueprints().iter().filter_map(|site| {
             let stage = view.stage(site.id).filter(|&stage| stage != Stage::Born)?;
-            Some(self.sight('+', site.id, site.body.cell.position, stage.to_string()))
+            let edits = words::edits(view, site.id).map(|edits| format!(", with {edits}"));
+            let state = format!("{stage}{}", edits.unwrap_or_default());
+            Some(self.sight('+', site.id, site.body.cell.position, state))
         });
         stocks.chain(sources).chain(depots).chain(beacons).chain(valves).chain(sites).collect()
     }
@@ -112,6 +114,11 @@ impl Story {
         facts.extend(cell.is_mobile().then(|| format!("faces {}", cell.heading())));
         facts.extend(cell.cargo().map(|spark| format!("carries {}", words::spark(spark))));
         facts.extend(cell.material().map(|_| "holds material".to_owned()));
+        let built = view.experiment().blueprint_of(id);
+        facts.extend(built.and_then(|site| {
+            let (parent, edits) = (view.parent(site.id)?, words::edits(view, site.id)?);
+            Some(format!("built by {} with {edits}", self.names.of(parent)))
+        }));
         facts.extend(words::memory(vocabulary, cell.memory()));
         facts.extend(Port::ALL.into_iter().filter_map(|port| {
             Some(format!(

@@ -7,7 +7,8 @@ use std::collections::BTreeMap;
 
 use crewlab_engine::{Effect, Observer, View};
 use crewlab_experiment::{BlueprintId, CellId, EventBody, Experiment, Fault, Names, Point, Slot};
-use crewlab_rules::{Condition, Place, Relative, Senses, Stage, Thing};
+use crewlab_rules::{Condition, Place, Relative, Senses, Site, Stage, Subject, Thing};
+use crewlab_source::counted;
 use crewlab_trace::{Activation, Signal, SignalOutcome};
 
 use crate::words;
@@ -17,7 +18,7 @@ pub(crate) struct Witness {
     cell: CellId,
     pub(crate) senses: Senses,
     /// Of the blueprints whose sites are beside the cell.
-    pub(crate) stages: BTreeMap<BlueprintId, Stage>,
+    sites: BTreeMap<BlueprintId, Site>,
     pub(crate) turn: Option<Activation>,
 }
 
@@ -33,8 +34,8 @@ impl Witness {
         let senses = memory.fold(senses, |senses, (slot, value)| senses.with_memory(slot, value));
         let sites = experiment.blueprints().iter();
         let near = sites.filter(|site| site.body.cell.position.is_adjacent(before.position()));
-        let stages = near.filter_map(|site| Some((site.id, view.stage(site.id)?))).collect();
-        Some(Self { cell, senses, stages, turn: None })
+        let sites = near.filter_map(|it| Some((it.id, site(view, cell, it.id)?))).collect();
+        Some(Self { cell, senses, sites, turn: None })
     }
 
     fn forget(&mut self, cell: CellId) {
@@ -45,8 +46,8 @@ impl Witness {
     }
 
     pub(crate) fn holds(&self, condition: Condition) -> bool {
-        if let Condition::AssemblyStage { blueprint, stage } = condition {
-            return self.stages.get(&blueprint) == Some(&stage);
+        if let Subject::Site(blueprint) = condition.subject() {
+            return self.sites.get(&blueprint).is_some_and(|site| site.satisfies(condition));
         }
         self.senses.satisfy(condition)
     }
@@ -77,10 +78,20 @@ impl Witness {
                 words::slot(vocabulary, slot, self.senses.memory(slot))
             }
             Condition::Heading { .. } => format!("it faces {}", self.senses.heading()),
-            Condition::AssemblyStage { blueprint, .. } => match self.stages.get(&blueprint) {
-                Some(stage) => format!("{} is {stage}", names.of(blueprint)),
-                None => format!("it is not beside the site of {}", names.of(blueprint)),
-            },
+            Condition::AssemblyStage { blueprint, .. }
+            | Condition::AssemblyEdits { blueprint, .. } => {
+                let name = names.of(blueprint);
+                match (self.sites.get(&blueprint), condition) {
+                    (None, _) => format!("it is not beside the site of {name}"),
+                    (Some(site), Condition::AssemblyStage { .. }) => {
+                        format!("{name} is {}", site.stage)
+                    }
+                    (Some(Site { edits: None, .. }), _) => format!("another cell began {name}"),
+                    (Some(&Site { edits: Some(count), .. }), _) => {
+                        format!("{name} has {}", counted(count.into(), "edit"))
+                    }
+                }
+            }
         }
     }
 }
@@ -112,11 +123,12 @@ impl Observer for Witness {
         let changed = (turn.action.thing())
             .filter(|&(thing, _)| thing == Thing::Blueprint && turn.success)
             .map(|(_, id)| BlueprintId(id));
-        for (&blueprint, stage) in self.stages.iter_mut().filter(|(id, _)| Some(**id) != changed) {
-            *stage = after.stage(blueprint).unwrap_or(*stage);
+        for (&blueprint, sensed) in self.sites.iter_mut().filter(|(id, _)| Some(**id) != changed) {
+            *sensed = site(after, self.cell, blueprint).unwrap_or(*sensed);
         }
         let experiment = after.experiment();
-        let opened = changed.filter(|id| self.stages.get(id) == Some(&Stage::Absent));
+        let opened =
+            changed.filter(|id| self.sites.get(id).is_some_and(|site| site.stage == Stage::Absent));
         let site = opened
             .and_then(|id| experiment.blueprint_index(id))
             .map(|at| experiment.blueprints()[at].body.cell.position);
@@ -133,6 +145,12 @@ impl Observer for Witness {
         }
         self.turn = Some(*turn);
     }
+}
+
+fn site(view: View, cell: CellId, blueprint: BlueprintId) -> Option<Site> {
+    let is_own = view.parent(blueprint).is_none_or(|parent| parent == cell);
+    let edits = is_own.then(|| view.edits(blueprint).count() as u8);
+    Some(Site { stage: view.stage(blueprint)?, edits })
 }
 
 fn is_barred(view: View, from: Point, to: Point) -> bool {

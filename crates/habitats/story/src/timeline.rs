@@ -85,8 +85,16 @@ impl Teller {
             (Effect::Gathered { stock, .. }, _) => {
                 ("gather", format!("gathers material from {}", names.of(stock)))
             }
-            (Effect::Born { child, .. }, _) => {
-                ("birth", format!("brings {} to life", names.of(child)))
+            (Effect::Edited { blueprint, rule, from, to }, _) => {
+                let (number, child) = (rule + 1, names.of(blueprint));
+                ("edit", format!("edits rule {number} of {child} from {from} to {to}"))
+            }
+            (Effect::Born { blueprint, child, .. }, _) => {
+                let edits = words::edits(view, blueprint).map(|edits| format!(", with {edits}"));
+                (
+                    "birth",
+                    format!("brings {} to life{}", names.of(child), edits.unwrap_or_default()),
+                )
             }
             (_, Action::Move { .. }) => {
                 ("move", format!("moves {heading} to {}", turn.position_after))
@@ -113,7 +121,8 @@ impl Teller {
                 | Action::Drop
                 | Action::Route { .. }
                 | Action::GatherMaterial { .. }
-                | Action::Activate { .. },
+                | Action::Activate { .. }
+                | Action::EditDirection { .. },
             ) => return None,
         })
     }

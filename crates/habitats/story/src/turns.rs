@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crewlab_engine::{Effect, Observer, View};
 use crewlab_experiment::{CellId, Names, Tick};
+use crewlab_rules::Rule;
 use crewlab_source::Diagnostic;
 use crewlab_trace::Activation;
 use serde::Serialize;
@@ -112,7 +113,7 @@ impl Story {
                 last = tick;
             }
             let (rule, failure) = (turn.rule.map(|rule| rule + 1), turn.error.map(words::failure));
-            Some(Stretch { first, last, rule, text: self.rule_text(cell, turn.rule), failure })
+            Some(Stretch { first, last, rule, text: self.fired_text(&turn), failure })
         })
     }
 
@@ -135,7 +136,8 @@ impl Story {
         let turn = witness.turn.ok_or_else(|| no_turn("the run's fuel had run out"))?;
 
         let printer = self.names.printer(cell);
-        let rules = self.engine.program(cell).map_or(&[][..], |program| program.rules());
+        let program = self.engine.view(&state).program(cell);
+        let rules = program.as_ref().map_or(&[][..], |program| program.rules());
         let passed_over = (1..).zip(rules).map_while(|(number, rule)| {
             let unmet = *rule.when.iter().find(|&&condition| !witness.holds(condition))?;
             let (condition, because) =
@@ -144,19 +146,23 @@ impl Story {
         });
         Ok(Why {
             turn: Turn::new(tick, &turn, &self.names),
-            text: self.rule_text(cell, turn.rule),
+            text: self.fired_text(&turn),
             failure: turn.error.map(words::failure),
             passed_over: passed_over.collect(),
         })
     }
 
-    /// `rule` counts from 0 here, as the engine does.
-    pub(crate) fn rule_text(&self, cell: CellId, rule: Option<u8>) -> String {
-        let rule = self
-            .engine
-            .program(cell)
-            .zip(rule)
-            .map(|(program, at)| &program.rules()[usize::from(at)]);
+    /// The rule of a turn. Its action is the turn's own, since a child's may have been edited.
+    fn fired_text(&self, turn: &Activation) -> String {
+        let declared = (self.engine.program(turn.cell).zip(turn.rule))
+            .map(|(program, at)| program.rules()[usize::from(at)].clone());
+        self.rule_text(
+            turn.cell,
+            declared.map(|rule| Rule { action: turn.action, ..rule }).as_ref(),
+        )
+    }
+
+    pub(crate) fn rule_text(&self, cell: CellId, rule: Option<&Rule>) -> String {
         rule.map_or("no rule fires, so it waits".to_owned(), |rule| {
             self.names.printer(cell).rule(rule)
         })

@@ -1,6 +1,7 @@
 //! The phrases that several views share.
 
-use crewlab_experiment::{Slot, Spark};
+use crewlab_engine::View;
+use crewlab_experiment::{BlueprintId, Slot, Spark};
 use crewlab_rules::Vocabulary;
 use crewlab_trace::{Failure, Signal};
 
@@ -16,6 +17,13 @@ pub(crate) fn message(signal: &Signal) -> String {
 
 pub(crate) fn slot(vocabulary: &Vocabulary, slot: Slot, value: u8) -> String {
     format!("{} is {}", vocabulary.slot(slot), vocabulary.value(slot, value))
+}
+
+/// The edits to a blueprint's copy so far, if it has any.
+pub(crate) fn edits(view: View, blueprint: BlueprintId) -> Option<String> {
+    let told = view.edits(blueprint).map(|edit| format!("rule {} {}", edit.rule + 1, edit.to));
+    let told: Vec<_> = told.collect();
+    (!told.is_empty()).then(|| format!("edits ({})", told.join(", ")))
 }
 
 /// The slots that have a name or hold something.
@@ -54,5 +62,10 @@ pub(crate) fn failure(failure: Failure) -> &'static str {
         Failure::AssemblyIncomplete => "the building is not finished",
         Failure::AssemblyReady => "the building is finished",
         Failure::ConstructionLinkNotAdjacent => "the ends of one of the child's links are apart",
+        Failure::EditLimit => "the copy has had its eight edits",
+        Failure::InvalidEditValue => "the slot holds more than 3, which is no direction",
+        Failure::InvalidEditLocus => "the child has no such rule that moves or turns",
+        Failure::SameDirection => "the rule has that direction already",
+        Failure::EditedBodyTooLarge => "the child would grow past 4,096 bytes",
     }
 }

@@ -49,13 +49,15 @@ impl Story {
         let total = self.engine.view(&state).work();
         let in_turns: u64 = ledger.tallies.values().map(|tally| tally.work).sum();
         let rows = |&Cell { id, ref program, .. }: &Cell| {
+            let program = self.engine.view(&state).program(id).unwrap_or_else(|| program.clone());
             let rules = (0..program.rules().len() as u8).map(Some);
             let idle = ledger.tallies.contains_key(&(id, None)).then_some(None);
             let tallies = &ledger.tallies;
             rules.chain(idle).map(move |rule| {
                 let Tally { fired, failed, work } =
                     tallies.get(&(id, rule)).copied().unwrap_or_default();
-                let (cell, text) = (self.names.of(id), self.rule_text(id, rule));
+                let fired_rule = rule.map(|at| &program.rules()[usize::from(at)]);
+                let (cell, text) = (self.names.of(id), self.rule_text(id, fired_rule));
                 Spending { cell, rule: rule.map(|at| at + 1), text, fired, failed, work }
             })
         };

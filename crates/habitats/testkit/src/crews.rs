@@ -5,7 +5,7 @@ use crewlab_experiment::{
     Experiment, Heading, Link, LinkId, Point, Program, Stock, StockId, Tick, TokenId, Valve,
     ValveId,
 };
-use crewlab_rules::{Action, BitSource, Condition, Rule, Stage};
+use crewlab_rules::{Action, BitSource, Condition, Relative, Rule, Stage};
 
 use crate::terse::{
     beacon, cell, courier, hears, link, listener, port, relay, remembers, say, slot, source,
@@ -99,10 +99,8 @@ pub fn workshop() -> Experiment {
         beacon_one: BeaconId(1),
         enabled: true,
     });
-    let back = Rule::new(
-        [Condition::AtDepot { value: true }],
-        Action::Move { direction: crewlab_rules::Relative::Back },
-    );
+    let back =
+        Rule::new([Condition::AtDepot { value: true }], Action::Move { direction: Relative::Back });
     let mut rules = courier().rules().to_vec();
     rules.insert(2, back);
     world.cells.extend([
@@ -127,6 +125,24 @@ pub fn workshop() -> Experiment {
         }],
         blueprints: vec![Blueprint { id: BlueprintId(1), body }],
     });
+    world
+}
+
+/// The [`workshop`] in version 4. The keeper has a third rule, which turns it, and the builder edits
+/// that to `left` and then to `right` before the birth.
+pub fn editing_workshop() -> Experiment {
+    let mut world = Experiment { version: 4, activation_fuel: 16_384, ..workshop() };
+    let (blueprint, turn) = (BlueprintId(1), Action::Turn { direction: Relative::Forward });
+    let ready = Condition::AssemblyStage { blueprint, stage: Stage::Ready };
+    let edit = |count| {
+        let edit = Action::EditDirection { blueprint, rule: 2, slot: slot(0) };
+        Rule::new([ready, Condition::AssemblyEdits { blueprint, count }], edit)
+            .remembering(slot(0), 2)
+    };
+    world.cells[2].memory[0] = 1;
+    world.cells[2].program = Program::new([&[edit(0), edit(1)], builder(1, 1).rules()].concat());
+    let keeper = world.all_cells_mut().last().expect("the workshop has a child");
+    keeper.program = Program::new([keeper.program.rules(), &[Rule::new([], turn)]].concat());
     world
 }
 

@@ -23,14 +23,15 @@ use proptest::test_runner::RngSeed;
 
 pub use faults::schedule;
 pub use programs::program;
-pub use worlds::world;
+pub use worlds::{editing_world, world};
 
-/// Any [`world`].
+/// Any [`world`] or [`editing_world`].
 pub fn worlds() -> impl Strategy<Value = ValidExperiment> {
-    any::<u64>().no_shrink().prop_map(world)
+    let seeds = || any::<u64>().no_shrink();
+    prop_oneof![3 => seeds().prop_map(world), 1 => seeds().prop_map(editing_world)].no_shrink()
 }
 
-/// Any [`world`], with up to `faults_max` faults of any kind. It shrinks to fewer faults.
+/// Any of [`worlds`], with up to `faults_max` faults of any kind. It shrinks to fewer faults.
 pub fn worlds_with_faults(
     faults_max: usize,
 ) -> impl Strategy<Value = (ValidExperiment, Vec<Fault>)> {

@@ -64,7 +64,41 @@ impl Author<'_> {
         ];
         let action = self.dice.of([Action::Build { blueprint }, Action::Activate { blueprint }]);
         let slip = Rule::new(when, action).remembering(slot(3), 9);
-        [&[slip], builder(stock.0, blueprint.0).rules()].concat()
+        let edits = if self.world.version == 4 { self.editor(blueprint) } else { Vec::new() };
+        [&[slip], &edits[..], builder(stock.0, blueprint.0).rules()].concat()
+    }
+
+    /// Counts slot 2 up through the directions and one more, with an edit at each value.
+    fn editor(&mut self, blueprint: BlueprintId) -> Vec<Rule> {
+        let ready = Condition::AssemblyStage { blueprint, stage: Stage::Ready };
+        let enough = Condition::AssemblyEdits { blueprint, count: self.dice.of([1, 2, 3, 8]) };
+        let mut rules = Vec::new();
+        if self.dice.percent(75) {
+            rules.push(Rule::new([enough, ready], Action::Activate { blueprint }));
+        }
+        for value in 0..=4 {
+            let from = if self.dice.percent(80) { slot(2) } else { self.slot() };
+            let edit = Action::EditDirection {
+                blueprint,
+                rule: self.dice.of([0, 0, 0, 1, 2]),
+                slot: from,
+            };
+            let next = if value == 4 && self.dice.flip() { 0 } else { value + 1 };
+            rules.push(Rule::new([ready, remembers(2, value)], edit).remembering(slot(2), next));
+        }
+        rules
+    }
+
+    /// A short program with directions to edit.
+    pub(crate) fn walker(&mut self) -> Program {
+        let [first, second] = [(); 2].map(|()| self.dice.of(Relative::ALL));
+        let step = Rule::new([], Action::Move { direction: first });
+        let blocked = Condition::Blocked { direction: Relative::Forward, value: true };
+        match self.dice.roll(0..=2) {
+            0 => Program::new([step]),
+            1 => Program::new([Rule::new([blocked], Action::Turn { direction: second }), step]),
+            _ => Program::new([self.rule(), step]),
+        }
     }
 
     fn talk(&mut self) -> Vec<Rule> {
@@ -97,7 +131,10 @@ impl Author<'_> {
             (7, _) => Condition::HasMessage { port: self.port(), value },
             (8, _) => Condition::MessageBit { port: self.port(), value },
             (9, _) => Condition::Heading { direction: self.dice.of(Heading::ALL) },
-            (10, _) if self.world.version == 3 => Condition::HasMaterial { value },
+            (10, _) if self.world.version >= 3 => Condition::HasMaterial { value },
+            (12, Some(blueprint)) if self.world.version == 4 => {
+                Condition::AssemblyEdits { blueprint, count: self.dice.of([0, 0, 1, 2]) }
+            }
             (11, Some(blueprint)) => {
                 Condition::AssemblyStage { blueprint, stage: self.dice.of(Stage::ALL) }
             }
@@ -122,6 +159,11 @@ impl Author<'_> {
             9 => stock.map(|stock| Action::GatherMaterial { stock }),
             10 => blueprint.map(|blueprint| Action::Build { blueprint }),
             11 => blueprint.map(|blueprint| Action::Activate { blueprint }),
+            12 if self.world.version == 4 => blueprint.map(|blueprint| Action::EditDirection {
+                blueprint,
+                rule: 0,
+                slot: self.slot(),
+            }),
             _ => None,
         };
         action.unwrap_or_else(|| Action::Send { port: self.port(), bit: self.bit() })

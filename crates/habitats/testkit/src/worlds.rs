@@ -19,6 +19,15 @@ use crate::terse::source;
 /// # Panics
 /// If the world that it draws is invalid, which is a bug here.
 pub fn world(seed: u64) -> ValidExperiment {
+    draw(seed, false)
+}
+
+/// As [`world`], but of version 4 and up to 64 ticks, with builders that edit children who walk.
+pub fn editing_world(seed: u64) -> ValidExperiment {
+    draw(seed, true)
+}
+
+fn draw(seed: u64, edits: bool) -> ValidExperiment {
     let mut dice = Dice::new(seed);
     let world =
         Experiment::new(dice.roll(3..=5) as u16, dice.roll(3..=5) as u16, dice.roll(1..=32));
@@ -26,9 +35,14 @@ pub fn world(seed: u64) -> ValidExperiment {
     dice.shuffle(&mut ids);
     let mut draft = Draft { dice, world, ids };
     draft.budgets();
+    if edits {
+        let Draft { dice, world, .. } = &mut draft;
+        (world.version, world.ticks) = (4, world.ticks + 16);
+        world.activation_fuel = if dice.percent(15) { dice.roll(200..=1200) } else { 16_384 };
+    }
     draft.stations();
     draft.crew();
-    if draft.world.version == 3 && draft.dice.percent(70) {
+    if edits || draft.world.version == 3 && draft.dice.percent(70) {
         draft.construction();
     }
     draft.walls();
@@ -244,10 +258,14 @@ impl Draft {
     /// A child's program is short, so that it can be copied within the run.
     fn programs(&mut self) {
         let mut author = Author { dice: &mut self.dice, world: &self.world };
-        let extra_max = |at| if at < self.world.cells.len() { 3 } else { 1 };
         let cells = self.world.all_cells().enumerate();
-        let programs: Vec<Program> =
-            cells.map(|(at, cell)| author.program(cell.position, extra_max(at))).collect();
+        let programs: Vec<Program> = cells
+            .map(|(at, cell)| match at < self.world.cells.len() {
+                true => author.program(cell.position, 3),
+                false if self.world.version == 4 => author.walker(),
+                false => author.program(cell.position, 1),
+            })
+            .collect();
         self.world.all_cells_mut().zip(programs).for_each(|(cell, program)| cell.program = program);
     }
 

@@ -79,7 +79,7 @@ categories! {
     /// Each byte of a body copied.
     #[serde(default, skip_serializing_if = "is_zero")]
     Copying copying,
-    /// Each assembly opened, link wired and child born.
+    /// Each assembly opened, link wired, edit made and child born.
     #[serde(default, skip_serializing_if = "is_zero")]
     Construction construction,
 }

@@ -16,13 +16,15 @@
 
 mod costs;
 mod frame;
+mod hash;
 mod log;
 mod snapshot;
 
 pub use costs::{Category, Costs};
 pub use frame::{Frame, RunResult, Service, Status, protocol};
+pub use hash::{Hash, ParseHashError};
 pub use log::{Activation, Failure, Signal, SignalEntry, SignalOutcome};
 pub use snapshot::{
-    Assembly, BeaconState, Birth, CellState, ConstructionState, Delivery, Snapshot, StockState,
-    Store, Switch,
+    Assembly, BeaconState, Birth, CellState, ConstructionState, Delivery, Edit, Snapshot,
+    StockState, Store, Switch,
 };

@@ -167,6 +167,16 @@ words! {
         AssemblyReady "assembly_ready",
         /// The ends of one of the child's links are apart.
         ConstructionLinkNotAdjacent "construction_link_not_adjacent",
+        /// The assembly has had all the edits that it can.
+        EditLimit "edit_limit",
+        /// The slot holds no direction.
+        InvalidEditValue "invalid_edit_value",
+        /// The child has no such rule, or one that neither moves nor turns.
+        InvalidEditLocus "invalid_edit_locus",
+        /// The rule has that direction already.
+        SameDirection "same_direction",
+        /// The edit would take the body past its limit.
+        EditedBodyTooLarge "edited_body_too_large",
     }
 }
 

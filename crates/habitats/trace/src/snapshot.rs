@@ -1,12 +1,12 @@
 //! The whole state of a habitat at one moment. Lists keep the experiment's order.
 
 use crewlab_experiment::{
-    BeaconId, BlueprintId, Body, CellId, DepotId, Edge, Heading, Link, LinkId, Point, SourceId,
-    Spark, SparkId, StockId, Tick, TokenId, ValveId,
+    BeaconId, BlueprintId, Body, CellId, DepotId, Edge, Heading, Link, LinkId, Point, Slot,
+    SourceId, Spark, SparkId, StockId, Tick, TokenId, ValveId,
 };
 use serde::{Deserialize, Serialize};
 
-use crate::Signal;
+use crate::{Hash, Signal};
 
 /// The state after a tick.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -147,6 +147,9 @@ pub struct Assembly {
     pub copied: Vec<u8>,
     /// The body's first links.
     pub wired: Vec<Link>,
+    /// The changes to the copy, in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<Edit>,
 }
 
 /// A child that was brought to life.
@@ -161,6 +164,31 @@ pub struct Birth {
     pub material: TokenId,
     /// When. It first acts in the next tick.
     pub tick: Tick,
-    /// The child and its links.
+    /// The child and its links, as edited.
     pub body: Body,
+    /// The changes to the copy, in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<Edit>,
+}
+
+/// One change to the direction of a rule in a finished copy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Edit {
+    /// When.
+    pub tick: Tick,
+    /// The builder.
+    pub actor: CellId,
+    /// The child's rule, from 0.
+    pub rule: u8,
+    /// The slot of the builder's memory that gave the direction.
+    pub slot: Slot,
+    /// What that slot held.
+    pub value: u8,
+    /// The hash of the body before.
+    pub before_hash: Hash,
+    /// The hash of the body after.
+    pub after_hash: Hash,
+    /// The canonical length of the body after.
+    pub bytes_written: u64,
 }

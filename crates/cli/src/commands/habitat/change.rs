@@ -24,7 +24,7 @@ pub(super) struct Init {
     /// A world, a Platonik experiment, example:NAME, or - for JSON on standard input
     file: PathBuf,
 
-    /// A contract file, or ports, strict-ports, first-answer or construction
+    /// A contract file, or ports, strict-ports, first-answer, construction, ark or bloom
     #[arg(long, value_name = "C", help_heading = "Input")]
     contract: Option<String>,
 

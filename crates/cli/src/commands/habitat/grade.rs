@@ -1,4 +1,4 @@
-//! `crewlab habitat ports-check` and `crewlab habitat answer`.
+//! The commands that verify a receipt and grade it by one built-in contract.
 
 use std::path::PathBuf;
 
@@ -18,6 +18,12 @@ pub(super) enum Command {
     /// Verify a receipt, and grade it as a First Answer
     #[command(after_help = "Examples:\n  crewlab habitat answer r.bin")]
     Answer(Args),
+    /// Verify a receipt, and grade it by the ark contract
+    #[command(after_help = "Examples:\n  crewlab habitat ark-check r.bin")]
+    ArkCheck(Args),
+    /// Verify a receipt, and grade it by the bloom contract
+    #[command(after_help = "Examples:\n  crewlab habitat bloom-check r.bin")]
+    BloomCheck(Args),
 }
 
 #[derive(Debug, clap::Args)]
@@ -34,6 +40,8 @@ impl Command {
         let (args, contract) = match self {
             Self::PortsCheck(args) => (args, "ports"),
             Self::Answer(args) => (args, "first-answer"),
+            Self::ArkCheck(args) => (args, "ark"),
+            Self::BloomCheck(args) => (args, "bloom"),
         };
         let options = args.trust.options(lab).with("contract", Some(contract));
         if ui.format() == Format::Platonik {

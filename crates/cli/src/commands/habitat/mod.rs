@@ -47,6 +47,12 @@ enum Command {
     /// Grade a save so far as a First Answer
     #[command(after_help = "Examples:\n  crewlab habitat journey outpost")]
     Journey(read::Grade),
+    /// Grade a save so far by the ark contract
+    #[command(after_help = "Examples:\n  crewlab habitat ark lock")]
+    Ark(read::Grade),
+    /// Grade a save so far by the bloom contract
+    #[command(after_help = "Examples:\n  crewlab habitat bloom nursery")]
+    Bloom(read::Grade),
     Log(read::Log),
     Branch(change::Branch),
     /// Write a save as one small file
@@ -89,6 +95,8 @@ impl Command {
             | Self::Verify(read::Verify { save, .. })
             | Self::Ports(read::Grade { save })
             | Self::Journey(read::Grade { save })
+            | Self::Ark(read::Grade { save })
+            | Self::Bloom(read::Grade { save })
             | Self::Log(read::Log { save })
             | Self::Export(ExportArgs { save, .. })
             | Self::Receipt(ReceiptArgs { save, .. }) => Some(save),
@@ -111,6 +119,8 @@ impl Command {
             Self::Verify(args) => args.execute(saves, ui),
             Self::Ports(args) => args.execute(lab, &read::PORTS, saves, ui),
             Self::Journey(args) => args.execute(lab, &read::JOURNEY, saves, ui),
+            Self::Ark(args) => args.execute(lab, &read::ARK, saves, ui),
+            Self::Bloom(args) => args.execute(lab, &read::BLOOM, saves, ui),
             Self::Log(args) => args.execute(saves, ui),
             Self::Branch(args) => args.execute(lab, saves, ui),
             Self::Export(args) => {

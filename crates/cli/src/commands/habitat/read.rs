@@ -28,7 +28,7 @@ pub(super) struct Status {
     #[arg(long, value_name = "TICK")]
     tick: Option<u32>,
 
-    /// Grade by a contract file, or by ports, strict-ports, first-answer or construction
+    /// Grade by a contract file, or by ports, strict-ports, first-answer, construction, ark or bloom
     #[arg(long, value_name = "C", conflicts_with = "tick")]
     contract: Option<String>,
 }
@@ -86,6 +86,10 @@ pub(super) const PORTS: Grading =
     Grading { contract: "ports", schema: "platonik-ports-report-v1", key: "ports" };
 pub(super) const JOURNEY: Grading =
     Grading { contract: "first-answer", schema: "platonik-first-answer-report-v1", key: "journey" };
+pub(super) const ARK: Grading =
+    Grading { contract: "ark", schema: "platonik-ark-report-v1", key: "ark" };
+pub(super) const BLOOM: Grading =
+    Grading { contract: "bloom", schema: "platonik-bloom-report-v1", key: "bloom" };
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Grade {

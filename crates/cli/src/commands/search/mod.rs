@@ -44,7 +44,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "CELL,…", value_delimiter = ',')]
     edit: Vec<String>,
 
-    /// Worlds: a contract file, or ports, strict-ports, first-answer or construction
+    /// Worlds: a contract file, or ports, strict-ports, first-answer, construction, ark or bloom
     #[arg(long, value_name = "C", requires = "edit")]
     contract: Option<String>,
 

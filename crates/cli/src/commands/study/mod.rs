@@ -36,7 +36,7 @@ enum Command {
         after_help = "Examples:\n  crewlab study fork example:ports mine\n  crewlab study fork theirs again --rerun"
     )]
     Fork {
-        /// A study's directory, or example:ports, example:first-answer or example:construction
+        /// A study's directory, or a published one: example:ports, first-answer, construction, ark or bloom
         study: PathBuf,
         /// A new directory
         destination: PathBuf,

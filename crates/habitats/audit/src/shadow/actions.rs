@@ -30,6 +30,9 @@ impl Shadow<'_> {
             Action::GatherMaterial { stock } => self.gather(cell, stock)?,
             Action::Build { blueprint } => self.build(cell, blueprint)?,
             Action::Activate { blueprint } => self.activate(cell, blueprint)?,
+            Action::EditDirection { blueprint, rule, slot } => {
+                self.edit(cell, blueprint, rule, slot)?
+            }
         }
         Ok(())
     }

@@ -1,17 +1,25 @@
-//! Material, assemblies and births.
+//! Material, assemblies, edits and births.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use crewlab_experiment::{
-    BlueprintId, CellId, Endpoint, StockId, Tick, TokenId, ValidExperiment, canonical_len,
+    BlueprintId, Body, CellId, Endpoint, Program, Slot, StockId, Tick, TokenId, ValidExperiment,
+    canonical_len,
 };
-use crewlab_trace::Failure;
+use crewlab_rules::{Action, Relative};
+use crewlab_trace::{Edit, Failure, Hash};
 
 use super::actions::Attempt;
 use super::ground::{CELL, SITE};
 use super::{DECLARED, Shadow, need};
 
 const BYTES_PER_BUILD: usize = 32;
+const BODY_BYTES_MAX: u64 = 4096;
+const EDITS_MAX: usize = 8;
+
+/// What a byte of memory stands for in an edit.
+const DIRECTIONS: [Relative; 4] =
+    [Relative::Forward, Relative::Left, Relative::Right, Relative::Back];
 
 #[derive(Debug)]
 pub(super) struct Works {
@@ -24,6 +32,8 @@ pub(super) struct Works {
     pub(super) begun: Vec<usize>,
     /// Blueprints, in the order they were born.
     pub(super) born: Vec<usize>,
+    /// For each blueprint that was edited: its whole body now, and the edits.
+    pub(super) edited: BTreeMap<usize, (Body, Vec<Edit>)>,
     /// In this tick.
     pub(super) bytes_copied: u64,
 }
@@ -46,6 +56,7 @@ impl Works {
             projects: vec![None; experiment.blueprints().len()],
             begun: Vec::new(),
             born: Vec::new(),
+            edited: BTreeMap::new(),
             bytes_copied: 0,
         }
     }
@@ -84,12 +95,52 @@ impl Shadow<'_> {
         Ok(())
     }
 
-    pub(super) fn activate(&mut self, cell: usize, id: BlueprintId) -> Attempt {
+    /// A blueprint's body as it now is, and the edits that made it so.
+    pub(super) fn body(&self, blueprint: usize) -> (&Body, &[Edit]) {
+        match self.works.edited.get(&blueprint) {
+            Some((body, edits)) => (body, edits),
+            None => (&self.experiment.blueprints()[blueprint].body, &[]),
+        }
+    }
+
+    pub(super) fn edit(&mut self, cell: usize, id: BlueprintId, rule: u8, slot: Slot) -> Attempt {
+        let (blueprint, _) = self.finished(cell, id)?;
+        let (before, edits) = self.body(blueprint);
+        need(edits.len() < EDITS_MAX, Failure::EditLimit)?;
+        let (actor, value) = (self.cells[cell].id, self.cells[cell].memory[slot.index()]);
+        let wanted = *DIRECTIONS.get(usize::from(value)).ok_or(Failure::InvalidEditValue)?;
+        let mut rules = before.cell.program.rules().to_vec();
+        let Some(Action::Move { direction } | Action::Turn { direction }) =
+            rules.get_mut(usize::from(rule)).map(|rule| &mut rule.action)
+        else {
+            return Err(Failure::InvalidEditLocus);
+        };
+        need(std::mem::replace(direction, wanted) != wanted, Failure::SameDirection)?;
+        let mut after = before.clone();
+        after.cell.program = Program::new(rules);
+        let bytes_written = canonical_len(&after);
+        need(bytes_written <= BODY_BYTES_MAX, Failure::EditedBodyTooLarge)?;
+        let (tick, before_hash, after_hash) = (self.tick, Hash::of(before), Hash::of(&after));
+        let edit = Edit { tick, actor, rule, slot, value, before_hash, after_hash, bytes_written };
+        let edits = [edits, &[edit]].concat();
+        self.works.edited.insert(blueprint, (after, edits));
+        self.works.bytes_copied += bytes_written;
+        Ok(())
+    }
+
+    /// The tests that editing and activating share.
+    fn finished(&self, cell: usize, id: BlueprintId) -> Attempt<(usize, Project)> {
         let blueprint = self.approach(cell, id)?;
         let body = &self.experiment.blueprints()[blueprint].body;
         let project = self.works.projects[blueprint].ok_or(Failure::AssemblyMissing)?;
         let is_ready = (project.copied, project.wired) == (project.payload_bytes, body.links.len());
         need(is_ready, Failure::AssemblyIncomplete)?;
+        Ok((blueprint, project))
+    }
+
+    pub(super) fn activate(&mut self, cell: usize, id: BlueprintId) -> Attempt {
+        let (blueprint, project) = self.finished(cell, id)?;
+        let body = &self.experiment.blueprints()[blueprint].body;
         for link in &body.links {
             let to = self.position(Endpoint::Cell { id: link.to_cell, port: link.to_port });
             need(self.position(link.from).is_adjacent(to), Failure::ConstructionLinkNotAdjacent)?;

@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::fmt::Display;
 
-use crewlab_experiment::{Blueprint, Spark, canonical_bytes};
-use crewlab_trace::{CellState, ConstructionState, Snapshot, Store};
+use crewlab_experiment::{Blueprint, BlueprintId, Body, Spark, canonical_bytes};
+use crewlab_trace::{CellState, ConstructionState, Edit, Snapshot, Store};
 
 use super::building::Project;
 use super::{DECLARED, Shadow};
@@ -75,7 +75,8 @@ impl Shadow<'_> {
             claimed.births.iter().map(|it| (it.blueprint, it.parent, it.material, Some(it.tick))),
             born().map(|(blueprint, it)| (blueprint.id, it.parent, it.material, it.born)),
         )?;
-        for (birth, (Blueprint { id, body }, _)) in claimed.births.iter().zip(born()) {
+        for (birth, (Blueprint { id, .. }, _)) in claimed.births.iter().zip(born()) {
+            let body = self.compare_edits(*id, &birth.edits)?;
             require!(
                 Law::Material,
                 birth.body == *body,
@@ -94,9 +95,11 @@ impl Shadow<'_> {
             claimed.assemblies.iter().map(|it| (it.blueprint, it.parent, it.material)),
             open().map(|(blueprint, it)| (blueprint.id, it.parent, it.material)),
         )?;
-        for (assembly, (Blueprint { id, body }, project)) in claimed.assemblies.iter().zip(open()) {
-            let (copied, wired) =
-                (&canonical_bytes(body)[..project.copied], &body.links[..project.wired]);
+        for (assembly, (Blueprint { id, .. }, project)) in claimed.assemblies.iter().zip(open()) {
+            let body = self.compare_edits(*id, &assembly.edits)?;
+            let (bytes, wired) = (canonical_bytes(body), &body.links[..project.wired]);
+            // An edit writes the whole body again.
+            let copied = if assembly.edits.is_empty() { &bytes[..project.copied] } else { &bytes };
             same_list(
                 Law::Material,
                 format_args!("the copy of blueprint {id}"),
@@ -111,6 +114,13 @@ impl Shadow<'_> {
             )?;
         }
         Ok(())
+    }
+
+    /// Gives the body that the edits leave.
+    fn compare_edits(&self, id: BlueprintId, claimed: &[Edit]) -> Checked<&Body> {
+        let (body, edits) = self.body(self.experiment.blueprint_index(id).expect(DECLARED));
+        same_list(Law::Material, format_args!("the edits of blueprint {id}"), claimed, edits)?;
+        Ok(body)
     }
 
     fn projects(&self, order: &[usize]) -> impl Iterator<Item = (&Blueprint, Project)> {

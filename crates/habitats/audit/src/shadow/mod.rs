@@ -151,7 +151,10 @@ impl<'a> Shadow<'a> {
         self.experiment.cell_index(id).filter(|&cell| self.is_alive[cell])
     }
 
-    pub(crate) fn rules(&self, cell: usize) -> &'a [Rule] {
+    pub(crate) fn rules(&self, cell: usize) -> &[Rule] {
+        if let Some(blueprint) = cell.checked_sub(self.experiment.cells.len()) {
+            return self.body(blueprint).0.cell.program.rules();
+        }
         self.experiment.programs()[usize::from(self.cells[cell].program)].rules()
     }
 

@@ -42,7 +42,8 @@ impl Shadow<'_> {
             | Action::GatherMaterial { .. }
             | Action::Move { .. }
             | Action::Build { .. }
-            | Action::Activate { .. } => {}
+            | Action::Activate { .. }
+            | Action::EditDirection { .. } => {}
         }
         if let Action::Pickup = near.action
             && let Some(Station::Source(at)) = self.ground.station(near.position_before)

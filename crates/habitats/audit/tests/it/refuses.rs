@@ -5,7 +5,8 @@ use crewlab_engine::{Engine, Schedule};
 use crewlab_experiment::{CellId, Fault, Limits, SparkId, TokenId};
 use crewlab_rules::Action;
 use crewlab_trace::{
-    Activation, Assembly, ConstructionState, Failure, RunResult, Signal, SignalOutcome, Status,
+    Activation, Assembly, ConstructionState, Failure, Hash, RunResult, Signal, SignalOutcome,
+    Status,
 };
 use serde_json::{Value, json};
 
@@ -208,4 +209,45 @@ fn an_engine_that_ignores_or_invents_any_fault_is_caught_as_it_runs() {
         assert!(audit(&[], &[fault]).is_err(), "ignored {fault:?}");
         assert!(audit(&[fault], &[]).is_err(), "invented {fault:?}");
     }
+}
+
+#[test]
+fn no_field_of_an_edit_can_change_unseen() {
+    let experiment = crewlab_testkit::crews::editing_workshop().validate(Limits::CREWLAB).unwrap();
+    let truth = record(&experiment, &[]);
+    assert_eq!(audit_result(&experiment, &[], &truth), Ok(()));
+    let born = truth.final_state.construction.as_ref().unwrap().births[0].tick as usize;
+    for (tick, list) in [(born - 1, "assemblies"), (born, "births")] {
+        let frame = json!(truth.frames[tick]);
+        let refuses = |what: &str, forge: &dyn Fn(&mut Value)| {
+            let (mut forged, mut run) = (frame.clone(), truth.clone());
+            forge(&mut forged["state"]["construction"][list][0]["edits"]);
+            run.frames[tick] = serde_json::from_value(forged).unwrap();
+            let found = audit_result(&experiment, &[], &run).map_err(|it| (it.law, it.tick));
+            assert_eq!(found, Err((Law::Material, tick as u32)), "{what} in {list}");
+        };
+        let edit = frame["state"]["construction"][list][0]["edits"][1].as_object().unwrap();
+        assert_eq!(edit.len(), 8);
+        for (key, value) in edit {
+            let other = value.as_u64().map_or(json!(Hash::of(key)), |number| json!(number ^ 1));
+            refuses(key, &|edits| edits[1][key] = other.clone());
+        }
+        refuses("one left out", &|edits| _ = edits.as_array_mut().unwrap().pop());
+        refuses("another order", &|edits| edits.as_array_mut().unwrap().reverse());
+    }
+}
+
+/// The forger has the true trace of a builder that holds another direction, with all its hashes.
+#[test]
+fn a_child_with_other_edits_is_refused_though_its_hashes_agree() {
+    let mut world = crewlab_testkit::crews::editing_workshop();
+    let experiment = world.clone().validate(Limits::CREWLAB).unwrap();
+    world.cells[2].memory[0] = 3;
+    let other = record(&world.validate(Limits::CREWLAB).unwrap(), &[]);
+    let mut forged = record(&experiment, &[]);
+    for (frame, other) in forged.frames.iter_mut().zip(other.frames) {
+        frame.state.construction = other.state.construction;
+    }
+    forged.final_state = other.final_state;
+    assert_eq!(audit_result(&experiment, &[], &forged).map_err(|it| it.law), Err(Law::Material));
 }

@@ -1,7 +1,7 @@
 //! Cells, their programs, their links and the blueprints that they build.
 
 use crewlab_rules::{
-    Action, CONDITIONS_MAX, Condition, Program, RULES_MAX, Subject, Thing, canonical_len,
+    Action, CONDITIONS_MAX, Condition, EDITS_MAX, Program, RULES_MAX, Subject, Thing, canonical_len,
 };
 
 use super::{Checker, Path, Seen};
@@ -115,12 +115,20 @@ impl Checker<'_> {
         if let Condition::HasMaterial { .. } = condition {
             self.needs_version(path, "`has_material`", 3);
         }
+        if let Condition::AssemblyEdits { count, .. } = condition {
+            self.needs_version(path, "`assembly_edits`", 4);
+            self.problems.range(format_args!("{path}.count"), count, 0..=EDITS_MAX.into());
+        }
         if let Subject::Site(blueprint) = condition.subject() {
             self.thing(path, Thing::Blueprint, blueprint.0);
         }
     }
 
     fn action(&mut self, path: Path, action: Action) {
+        if let Action::EditDirection { rule, .. } = action {
+            self.needs_version(path, "`edit_direction`", 4);
+            self.problems.range(format_args!("{path}.rule"), rule, 0..=RULES_MAX as u64 - 1);
+        }
         if let Some((thing, id)) = action.thing() {
             self.thing(path, thing, id);
         }

@@ -41,7 +41,8 @@ pub(super) fn budgets(problems: &mut Problems, experiment: &Experiment, limits: 
     problems.count(format_args!("cells"), "cells", experiment.cells.len(), 1..=u64::MAX);
     problems.range(format_args!("ticks"), experiment.ticks, 1..=limits.ticks);
     problems.range(format_args!("fuel"), experiment.fuel, 0..=limits.fuel);
-    problems.range(format_args!("activation_fuel"), experiment.activation_fuel, 1..=1024);
+    let most = Limits::activation_fuel(experiment.version).into();
+    problems.range(format_args!("activation_fuel"), experiment.activation_fuel, 1..=most);
     let path = format_args!("queue_capacity");
     match limits.queue_capacity {
         Some(most) => problems.range(path, experiment.queue_capacity, 1..=most),
@@ -58,12 +59,12 @@ pub(super) fn budgets(problems: &mut Problems, experiment: &Experiment, limits: 
 /// Checks an experiment's `version`.
 ///
 /// # Errors
-/// `unsupported_version`, at the path `version`, for any but 1, 2 and 3.
+/// `unsupported_version`, at the path `version`, for any but 1 to 4.
 pub fn check_version(version: u64) -> Result<(), Diagnostic> {
     if (1..=VERSION_MAX.into()).contains(&version) {
         return Ok(());
     }
     let message = format!("version {version} of the habitat format is not supported");
     let refusal = Diagnostic::error("unsupported_version", message);
-    Err(refusal.with_hint("use version 1, 2 or 3").at_path("version"))
+    Err(refusal.with_hint("use a version from 1 to 4").at_path("version"))
 }

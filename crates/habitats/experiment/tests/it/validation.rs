@@ -31,7 +31,7 @@ fn close(world: &mut Experiment, a: (u16, u16), b: (u16, u16)) {
 type Mistake = (&'static str, fn(&mut Experiment));
 
 const MISTAKES: &[Mistake] = &[
-    ("a later version", |w| w.version = 4),
+    ("a later version", |w| w.version = 5),
     ("a thin grid", |w| (w.width, w.height) = (2, 4097)),
     ("empty budgets", |w| (w.ticks, w.activation_fuel, w.queue_capacity) = (0, 0, 0)),
     ("walls astray", |w| {

@@ -6,21 +6,20 @@ use std::collections::BTreeSet;
 use std::hash::{Hash, Hasher};
 
 use crewlab_engine::{Effect, View};
-use crewlab_experiment::{
-    CellId, Endpoint, LinkId, Port, Spark, SparkId, Tick, TokenId, ValidExperiment,
-};
+use crewlab_experiment::{Names, Spark, SparkId, Tick, TokenId, ValidExperiment};
+use crewlab_model::Moment;
 use crewlab_rules::Action;
 use crewlab_source::Diagnostic;
 use crewlab_trace::{Activation, Signal, SignalOutcome};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 pub use record::{AnswerRecord, Milestone};
 
+use crate::AnswerRoles;
+use crate::mission::{Heard, Hop, MissionMonitor, Standings, mismatch};
 use crate::standing::Standing;
 use crate::tags::Tags;
-use crate::{AnswerRoles, Heard};
-
-pub(crate) const IDS: [&str; 3] = ["useful_keeper", "useful_reply", "working_courier"];
+use crate::words::Reason;
 
 const KEEPER: usize = 0;
 const REPLY: usize = 1;
@@ -31,6 +30,8 @@ pub(crate) struct Answer {
     sparks: usize,
     /// What the declared stock starts with.
     tokens: BTreeSet<TokenId>,
+    incoming: Hop,
+    returning: Hop,
 }
 
 impl Answer {
@@ -39,28 +40,14 @@ impl Answer {
         if let Some(wanted) = roles.sparks.filter(|&wanted| wanted as usize != sparks) {
             let message =
                 format!("this First Answer is about {wanted} sparks, and the world has {sparks}");
-            return Err(crate::grader::mismatch(message));
+            return Err(mismatch(message));
         }
         let stock = world.stock_index(roles.stock).map(|at| &world.stocks()[at]);
         let tokens = stock.into_iter().flat_map(|stock| stock.units.iter().copied()).collect();
-        Ok(Self { roles: roles.clone(), sparks, tokens })
+        let incoming = Hop::new(roles.incoming_link, (roles.relay, 0), (roles.reply, 0));
+        let returning = Hop::new(roles.return_link, (roles.reply, 0), (roles.receiver, 0));
+        Ok(Self { roles: roles.clone(), sparks, tokens, incoming, returning })
     }
-
-    fn is_incoming(&self, signal: &Signal) -> bool {
-        joins(signal, self.roles.incoming_link, self.roles.relay, self.roles.reply)
-    }
-
-    fn is_returning(&self, signal: &Signal) -> bool {
-        joins(signal, self.roles.return_link, self.roles.reply, self.roles.receiver)
-    }
-}
-
-#[inline]
-fn joins(signal: &Signal, link: LinkId, from: CellId, to: CellId) -> bool {
-    let port = Port::ALL[0];
-    signal.link == link
-        && signal.from == (Endpoint::Cell { id: from, port })
-        && (signal.to_cell, signal.to_port) == (to, port)
 }
 
 #[derive(Clone, Debug, Default)]
@@ -105,9 +92,27 @@ impl AnswerMonitor {
     fn final_spark(&self) -> Option<&Stored> {
         self.stored.first().filter(|_| self.end.is_some_and(|end| end.is_supplied))
     }
+}
+
+impl MissionMonitor for AnswerMonitor {
+    type Plan = Answer;
+    type Record = AnswerRecord;
+
+    fn ids(_: &Answer) -> &'static [&'static str] {
+        &["useful_keeper", "useful_reply", "working_courier"]
+    }
+
+    fn new(_: &Answer) -> Self {
+        Self::default()
+    }
+
+    #[inline(always)]
+    fn hears(_: &Answer, _: &Signal, _: SignalOutcome) -> bool {
+        true
+    }
 
     #[inline]
-    pub(crate) fn signal(
+    fn signal(
         &mut self,
         answer: &Answer,
         signal: &Signal,
@@ -117,18 +122,18 @@ impl AnswerMonitor {
     ) {
         match outcome {
             _ if self.has_contact => {}
-            SignalOutcome::Delivered if answer.is_incoming(signal) => {
+            SignalOutcome::Delivered if answer.incoming.carries(signal) => {
                 if let Some(stored) = self.stored(signal.receipt_spark) {
                     stored.reported |= stored.spark.bit == signal.bit;
                 }
             }
             SignalOutcome::Queued
-                if answer.is_returning(signal)
+                if answer.returning.carries(signal)
                     && self.stored(signal.receipt_spark).is_some_and(|stored| stored.reported) =>
             {
                 self.informed.add(tick, 0);
             }
-            SignalOutcome::Consumed if answer.is_returning(signal) => {
+            SignalOutcome::Consumed if answer.returning.carries(signal) => {
                 let is_about = |last: &Stored| {
                     (signal.receipt_spark, signal.bit) == (Some(last.spark.id), last.spark.bit)
                 };
@@ -143,7 +148,7 @@ impl AnswerMonitor {
         }
     }
 
-    pub(crate) fn transfer(
+    fn activation(
         &mut self,
         answer: &Answer,
         activation: &Activation,
@@ -192,12 +197,7 @@ impl AnswerMonitor {
     }
 
     #[inline]
-    pub(crate) fn tick_ended(
-        &mut self,
-        answer: &Answer,
-        view: View<'_>,
-        record: Option<&mut AnswerRecord>,
-    ) {
+    fn tick_ended(&mut self, answer: &Answer, view: View<'_>, record: Option<&mut AnswerRecord>) {
         let deliveries = std::mem::take(&mut self.deliveries);
         if self.end.is_none() && view.deliveries().len() == answer.sparks {
             let service = view.service();
@@ -211,19 +211,18 @@ impl AnswerMonitor {
         }
         self.informed.settle(view.tick(), view.pending().len(), || {
             view.pending()
-                .filter(|signal| answer.is_returning(signal))
+                .filter(|signal| answer.returning.carries(signal))
                 .map(|signal| (signal.sent_tick, 0))
         });
     }
 
-    /// One for each of [`IDS`].
-    pub(crate) fn standings(&self) -> [Standing; 3] {
+    fn standings(&self) -> Standings {
         let [keeper, reply] = self.births;
         let (ended, last) = (self.end.is_some(), self.final_spark());
         let routed =
             self.end.is_some_and(|end| end.is_supplied && end.by_keeper) && keeper == Some(true);
         let carried = last.is_some_and(|last| last.by_courier);
-        [
+        smallvec![
             Standing::goal(routed, keeper == Some(false) || (ended && !routed)),
             Standing::goal(
                 self.has_contact && reply == Some(true),
@@ -233,7 +232,7 @@ impl AnswerMonitor {
         ]
     }
 
-    pub(crate) fn write_key(&self, answer: &Answer, view: View<'_>, key: &mut impl Hasher) {
+    fn write_key(&self, answer: &Answer, view: View<'_>, key: &mut impl Hasher) {
         let standings = self.standings();
         standings.iter().for_each(|&standing| key.write_u8(standing as u8));
         if !standings.contains(&Standing::Lacking) {
@@ -241,8 +240,27 @@ impl AnswerMonitor {
         }
         let may_be_earned = self.gathered && self.births.contains(&None);
         (may_be_earned, self.births, self.end, self.has_contact, &*self.stored).hash(key);
-        for signal in view.pending().filter(|signal| answer.is_returning(signal)) {
+        for signal in view.pending().filter(|signal| answer.returning.carries(signal)) {
             key.write_u8(self.informed.contains(signal.sent_tick, 0).into());
         }
+    }
+
+    fn reasons(
+        &self,
+        answer: &Answer,
+        record: &AnswerRecord,
+        view: View<'_>,
+        names: &Names,
+    ) -> Vec<Reason> {
+        answer.reasons(self, record, view, names).into()
+    }
+
+    fn highlights(
+        answer: &Answer,
+        record: &AnswerRecord,
+        _: View<'_>,
+        names: &Names,
+    ) -> Vec<Moment> {
+        answer.highlights(record, names)
     }
 }

@@ -6,7 +6,7 @@ use crewlab_model::Moment;
 use serde::Serialize;
 
 use super::{Answer, AnswerMonitor, KEEPER, REPLY};
-use crate::words::{Reason, role};
+use crate::words::{Reason, role, unborn};
 use crate::{AnswerRoles, Heard};
 
 /// The milestones of a First Answer.
@@ -145,13 +145,7 @@ impl Teller<'_> {
                 "{child} was born at tick {tick}, but not built by {builder} from {} with material of {stock}",
                 self.names.of(blueprint)
             ),
-            _ => crate::construction::unborn(
-                self.view,
-                self.names,
-                (child, cell),
-                &builder,
-                blueprint,
-            ),
+            _ => unborn(self.view, self.names, (child, cell), &builder, blueprint),
         };
         Err(Reason::new(text).by(builder))
     }

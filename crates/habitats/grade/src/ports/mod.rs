@@ -13,9 +13,10 @@ use crewlab_source::Diagnostic;
 use crewlab_trace::Signal;
 
 pub(crate) use monitor::PortsMonitor;
-pub use record::{Heard, LaneRecord};
+pub use record::LaneRecord;
 
 use crate::Lane;
+use crate::mission::lacking;
 use crate::table::ByCell;
 
 /// The verdicts, in order. Only the strict contract has the last.
@@ -111,10 +112,6 @@ impl Ports {
         }
         Ok(Self { is_strict, lanes: plans, by_cell: ByCell::new(by_cell), by_spark })
     }
-
-    pub(crate) fn ids(&self) -> &'static [&'static str] {
-        &IDS[..4 + usize::from(self.is_strict)]
-    }
 }
 
 fn check_ids(lanes: &[Lane]) -> Result<(), Diagnostic> {
@@ -137,12 +134,7 @@ impl Plan {
         world: &ValidExperiment,
         names: &Names,
     ) -> Result<Self, Diagnostic> {
-        let lacks = |role: &str, what: String| {
-            crate::grader::mismatch(format!(
-                "the {role} of lane {} is {what}, which this world does not have",
-                lane.id
-            ))
-        };
+        let lacks = |role, what| lacking(&format!("{role} of lane {}", lane.id), what);
         let source = world.source_index(lane.source);
         let source =
             &world.sources[source.ok_or_else(|| lacks("source", names.of(lane.source)))?];

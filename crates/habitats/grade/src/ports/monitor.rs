@@ -6,15 +6,18 @@
 use std::hash::Hasher;
 
 use crewlab_engine::{Effect, View};
-use crewlab_experiment::{CellId, Endpoint, Spark, Tick};
+use crewlab_experiment::{CellId, Endpoint, Names, Spark, Tick};
+use crewlab_model::Moment;
 use crewlab_rules::{Action, BitSource};
 use crewlab_trace::{Activation, Signal, SignalOutcome};
 use smallvec::{SmallVec, smallvec};
 
-use super::record::{Breach, Heard, LaneRecord};
-use super::{Plan, Ports, Role, TALK, Way};
+use super::record::{Breach, LaneRecord};
+use super::{IDS, Plan, Ports, Role, TALK, Way};
+use crate::mission::{Heard, MissionMonitor, Sieve, Standings, spark_of};
 use crate::standing::Standing;
 use crate::tags::Tags;
+use crate::words::Reason;
 
 // What has happened in a lane.
 const REQUESTED: u8 = 1;
@@ -54,15 +57,6 @@ fn sender(lane: u32, way: Way) -> u32 {
 }
 
 impl Ports {
-    /// Whether any verdict can depend on this event.
-    #[inline(always)]
-    pub(crate) fn may_turn_on(&self, signal: &Signal, outcome: SignalOutcome) -> bool {
-        let is_courier = |id| self.by_cell.get(id).iter().any(|&(_, role)| role == Role::Courier);
-        outcome == SignalOutcome::Consumed
-            || self.is_strict && outcome == SignalOutcome::Delivered
-            || matches!(signal.from, Endpoint::Cell { id, port: TALK } if is_courier(id))
-    }
-
     /// Each lane and way for which `signal` is on its second hop.
     #[inline]
     fn second_hops<'a>(&'a self, signal: Signal) -> impl Iterator<Item = (u32, Way)> + 'a {
@@ -93,12 +87,6 @@ impl Way {
 }
 
 impl PortsMonitor {
-    pub(crate) fn new(ports: &Ports) -> Self {
-        let flaws = ports.lanes.iter().flat_map(Plan::flaws);
-        let lost = flaws.fold(0, |lost, flaw| lost | flaw.loses());
-        Self { lanes: smallvec![0; ports.lanes.len()], lost, forwarded: Tags::default() }
-    }
-
     #[inline(always)]
     fn lane<'a>(
         &'a mut self,
@@ -110,64 +98,6 @@ impl PortsMonitor {
         let at = lane as usize;
         let (flags, lost) = (&mut self.lanes[at], &mut self.lost);
         Now { plan: &ports.lanes[at], flags, lost, record: records.get_mut(at), tick }
-    }
-
-    /// `records` is empty when nobody will ask why.
-    #[inline]
-    pub(crate) fn signal(
-        &mut self,
-        ports: &Ports,
-        signal: &Signal,
-        outcome: SignalOutcome,
-        tick: Tick,
-        records: &mut [LaneRecord],
-    ) {
-        if let Endpoint::Cell { id, port: TALK } = signal.from {
-            for &(lane, role) in ports.by_cell.get(id) {
-                if role == Role::Courier {
-                    self.lane(ports, lane, records, tick).claim(signal);
-                }
-            }
-        }
-        if !records.is_empty() {
-            ports.follow(signal, outcome, records);
-        }
-        let is_taken = outcome == SignalOutcome::Consumed;
-        let may_mislead = ports.is_strict && outcome == SignalOutcome::Delivered;
-        if signal.to_port != TALK || !(is_taken || may_mislead) {
-            return;
-        }
-        for &(lane, role) in ports.by_cell.get(signal.to_cell) {
-            let Some(way) = role.awaits() else { continue };
-            let is_forwarded = self.forwarded.contains(signal.sent_tick, sender(lane, way));
-            let mut now = self.lane(ports, lane, records, tick);
-            if now.has(way.heard()) {
-                continue;
-            }
-            if signal.bit != now.plan.parcel.bit {
-                if ports.is_strict && way == Way::Confirmation {
-                    now.misinform(is_taken);
-                }
-            } else if is_taken && is_forwarded && now.plan.path(way).is_second_hop(signal) {
-                now.hear(way, signal);
-            }
-        }
-    }
-
-    #[inline]
-    pub(crate) fn activation(
-        &mut self,
-        ports: &Ports,
-        activation: &Activation,
-        effect: Effect,
-        view: View<'_>,
-        records: &mut [LaneRecord],
-    ) {
-        if matches!(activation.action, Action::Send { .. }) {
-            self.send(ports, activation, view, records);
-        } else if effect != Effect::None {
-            self.transfer(ports, activation.cell, effect, view.tick(), records);
-        }
     }
 
     fn send(
@@ -209,14 +139,104 @@ impl PortsMonitor {
         tick: Tick,
         records: &mut [LaneRecord],
     ) {
-        let Some(spark) = crate::grader::spark_of(effect) else { return };
+        let Some(spark) = spark_of(effect) else { return };
         for &lane in ports.by_spark.get(&spark).into_iter().flatten() {
             self.lane(ports, lane, records, tick).transfer(cell, spark, effect, ports.is_strict);
         }
     }
+}
+
+impl MissionMonitor for PortsMonitor {
+    type Plan = Ports;
+    type Record = Vec<LaneRecord>;
+
+    fn ids(ports: &Ports) -> &'static [&'static str] {
+        &IDS[..4 + usize::from(ports.is_strict)]
+    }
+
+    fn new(ports: &Ports) -> Self {
+        let flaws = ports.lanes.iter().flat_map(Plan::flaws);
+        let lost = flaws.fold(0, |lost, flaw| lost | flaw.loses());
+        Self { lanes: smallvec![0; ports.lanes.len()], lost, forwarded: Tags::default() }
+    }
+
+    fn record(ports: &Ports) -> Vec<LaneRecord> {
+        ports.records()
+    }
+
+    fn sieve(_: &Ports) -> Sieve {
+        Sieve { sends: true, ..Sieve::default() }
+    }
+
+    #[inline(always)]
+    fn hears(ports: &Ports, signal: &Signal, outcome: SignalOutcome) -> bool {
+        let is_courier = |id| ports.by_cell.get(id).iter().any(|&(_, role)| role == Role::Courier);
+        outcome == SignalOutcome::Consumed
+            || ports.is_strict && outcome == SignalOutcome::Delivered
+            || matches!(signal.from, Endpoint::Cell { id, port: TALK } if is_courier(id))
+    }
 
     #[inline]
-    pub(crate) fn tick_ended(&mut self, ports: &Ports, view: View<'_>) {
+    fn signal(
+        &mut self,
+        ports: &Ports,
+        signal: &Signal,
+        outcome: SignalOutcome,
+        tick: Tick,
+        records: Option<&mut Vec<LaneRecord>>,
+    ) {
+        let records = records.map_or(&mut [][..], |records| records);
+        if let Endpoint::Cell { id, port: TALK } = signal.from {
+            for &(lane, role) in ports.by_cell.get(id) {
+                if role == Role::Courier {
+                    self.lane(ports, lane, records, tick).claim(signal);
+                }
+            }
+        }
+        if !records.is_empty() {
+            ports.follow(signal, outcome, records);
+        }
+        let is_taken = outcome == SignalOutcome::Consumed;
+        let may_mislead = ports.is_strict && outcome == SignalOutcome::Delivered;
+        if signal.to_port != TALK || !(is_taken || may_mislead) {
+            return;
+        }
+        for &(lane, role) in ports.by_cell.get(signal.to_cell) {
+            let Some(way) = role.awaits() else { continue };
+            let is_forwarded = self.forwarded.contains(signal.sent_tick, sender(lane, way));
+            let mut now = self.lane(ports, lane, records, tick);
+            if now.has(way.heard()) {
+                continue;
+            }
+            if signal.bit != now.plan.parcel.bit {
+                if ports.is_strict && way == Way::Confirmation {
+                    now.misinform(is_taken);
+                }
+            } else if is_taken && is_forwarded && now.plan.path(way).is_second_hop(signal) {
+                now.hear(way, signal);
+            }
+        }
+    }
+
+    #[inline]
+    fn activation(
+        &mut self,
+        ports: &Ports,
+        activation: &Activation,
+        effect: Effect,
+        view: View<'_>,
+        records: Option<&mut Vec<LaneRecord>>,
+    ) {
+        let records = records.map_or(&mut [][..], |records| records);
+        if matches!(activation.action, Action::Send { .. }) {
+            self.send(ports, activation, view, records);
+        } else if effect != Effect::None {
+            self.transfer(ports, activation.cell, effect, view.tick(), records);
+        }
+    }
+
+    #[inline]
+    fn tick_ended(&mut self, ports: &Ports, view: View<'_>, _: Option<&mut Vec<LaneRecord>>) {
         self.forwarded.settle(view.tick(), view.pending().len(), || {
             view.pending().flat_map(|signal| {
                 ports
@@ -227,16 +247,16 @@ impl PortsMonitor {
     }
 
     #[inline]
-    pub(crate) fn is_lost(&self) -> bool {
+    fn is_lost(&self) -> bool {
         self.lost != 0
     }
 
     /// One for each of the five verdicts.
-    pub(crate) fn standings(&self) -> [Standing; 5] {
+    fn standings(&self) -> Standings {
         let all = self.lanes.iter().fold(u8::MAX, |all, flags| all & flags);
         let (has, lost) = (|flag| all & flag != 0, |verdict| self.lost & verdict != 0);
         let is_owed_a_request = self.lanes.iter().any(|flags| flags & MISINFORMED != 0);
-        [
+        smallvec![
             Standing::goal(has(ACCEPTED), lost(CUSTODY)),
             Standing::goal(has(ACKNOWLEDGED), lost(CUSTODY)),
             Standing::duty(true, lost(SAFETY)),
@@ -245,7 +265,7 @@ impl PortsMonitor {
         ]
     }
 
-    pub(crate) fn write_key(&self, ports: &Ports, view: View<'_>, key: &mut impl Hasher) {
+    fn write_key(&self, ports: &Ports, view: View<'_>, key: &mut impl Hasher) {
         let needs = [
             (true, CUSTODY, REQUESTED | ACCEPTED | ACKNOWLEDGED),
             (true, SAFETY, ACCEPTED),
@@ -270,6 +290,25 @@ impl PortsMonitor {
                 }
             }
         }
+    }
+
+    fn reasons(
+        &self,
+        ports: &Ports,
+        records: &Vec<LaneRecord>,
+        view: View<'_>,
+        names: &Names,
+    ) -> Vec<Reason> {
+        ports.reasons(records, view.experiment(), names).into()
+    }
+
+    fn highlights(
+        ports: &Ports,
+        records: &Vec<LaneRecord>,
+        view: View<'_>,
+        names: &Names,
+    ) -> Vec<Moment> {
+        ports.highlights(records, view.experiment(), names)
     }
 }
 

@@ -7,6 +7,7 @@ use crewlab_trace::{Signal, SignalOutcome};
 use serde::Serialize;
 
 use super::{Plan, Ports, Way};
+use crate::mission::Heard;
 
 /// The story of one lane. Each event is the first of its kind.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -37,16 +38,6 @@ pub struct LaneRecord {
     pub(super) misinformed: Option<(Tick, u32)>,
     #[serde(skip)]
     pub(super) trails: [Trail; 2],
-}
-
-/// The consumption of a signal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Heard {
-    /// When.
-    pub tick: Tick,
-    /// The signal's id.
-    pub signal: u64,
 }
 
 /// Something that loses a verdict for good.

@@ -33,7 +33,7 @@ use crate::save::Saves;
 pub const KIND: Kind = Kind {
     flags: &[
         Flag::input("contract", Takes::Path("C")).help(
-            "Habitats: a contract file, or ports, strict-ports, first-answer or construction",
+            "Habitats: a contract file, or ports, strict-ports, first-answer, construction, ark or bloom",
         ),
         Flag::input("programs", Takes::Path("FILE"))
             .help("Habitats: a submission whose programs replace the world's"),

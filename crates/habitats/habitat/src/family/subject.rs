@@ -151,6 +151,8 @@ fn mission_facts(run: &crate::Run, outcome: Outcome) -> Vec<(&'static str, Value
             ("routed_sparks", json!(built.routed)),
             ("guided_sparks", json!(built.guided)),
         ],
+        Mission::Ark(_) => vec![("ark", json!(record.ark()))],
+        Mission::Bloom(_) => vec![("bloom", json!(record.bloom()))],
         _ => Vec::new(),
     }
 }

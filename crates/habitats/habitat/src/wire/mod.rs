@@ -4,13 +4,14 @@ mod program;
 mod world;
 
 use crewlab_experiment::{Limits, Names};
+use crewlab_grade::Mission;
 use crewlab_source::Source;
 use serde::{Deserialize, Serialize};
 
 use self::world::StoredExperiment;
 use crate::{Error, Trial};
 
-const VERSION: u32 = 1;
+const VERSION_MAX: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 struct Input<N> {
@@ -29,7 +30,13 @@ impl Trial {
             contract,
             names: self.names(),
         };
-        postcard::to_stdvec(&(VERSION, input)).expect("every list has a length")
+        postcard::to_stdvec(&(self.stored_version(), input)).expect("every list has a length")
+    }
+
+    /// The first version that can hold it, so that a trial's bytes never change.
+    fn stored_version(&self) -> u32 {
+        let is_later = matches!(self.contract().mission, Mission::Ark(_) | Mission::Bloom(_));
+        if is_later || self.experiment().version > 3 { 2 } else { 1 }
     }
 
     /// Reads what [`to_bytes`](Self::to_bytes) wrote, in this release or an earlier one.
@@ -38,7 +45,7 @@ impl Trial {
     /// When the bytes are of a later version, are damaged, or hold an invalid trial.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         let (version, bytes) = postcard::take_from_bytes(bytes).map_err(|_| Error::Unreadable)?;
-        if version != VERSION {
+        if !(1..=VERSION_MAX).contains(&version) {
             return Err(Error::Version { version });
         }
         let Ok((input, [])) = postcard::take_from_bytes::<Input<Names>>(bytes) else {
@@ -47,6 +54,7 @@ impl Trial {
         let experiment = input.world.load().ok_or(Error::Unreadable)?.validate(Limits::CREWLAB)?;
         let contract =
             Source::new("contract", input.contract).json().map_err(|_| Error::Unreadable)?;
-        Self::new(experiment, contract, input.names)
+        let trial = Self::new(experiment, contract, input.names)?;
+        if trial.stored_version() == version { Ok(trial) } else { Err(Error::Unreadable) }
     }
 }

@@ -45,6 +45,7 @@ enum Condition {
     Heading(u8),
     HasMaterial(bool),
     AssemblyStage(u16, u8),
+    AssemblyEdits(u16, u8),
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -61,6 +62,7 @@ enum Action {
     GatherMaterial(u16),
     Build(u16),
     Activate(u16),
+    EditDirection(u16, u8, u8),
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -108,6 +110,7 @@ impl Condition {
             C::Memory { slot, value } => Self::Memory(slot.get(), value),
             C::Heading { direction } => Self::Heading(code(&HEADINGS, direction)),
             C::HasMaterial { value } => Self::HasMaterial(value),
+            C::AssemblyEdits { blueprint, count } => Self::AssemblyEdits(blueprint.0, count),
             C::AssemblyStage { blueprint, stage } => {
                 Self::AssemblyStage(blueprint.0, code(&STAGES, stage))
             }
@@ -128,6 +131,9 @@ impl Condition {
             Self::Memory(slot, value) => C::Memory { slot: Slot::new(slot)?, value },
             Self::Heading(way) => C::Heading { direction: word(&HEADINGS, way)? },
             Self::HasMaterial(value) => C::HasMaterial { value },
+            Self::AssemblyEdits(id, count) => {
+                C::AssemblyEdits { blueprint: BlueprintId(id), count }
+            }
             Self::AssemblyStage(id, stage) => {
                 C::AssemblyStage { blueprint: BlueprintId(id), stage: word(&STAGES, stage)? }
             }
@@ -151,6 +157,9 @@ impl Action {
             A::GatherMaterial { stock } => Self::GatherMaterial(stock.0),
             A::Build { blueprint } => Self::Build(blueprint.0),
             A::Activate { blueprint } => Self::Activate(blueprint.0),
+            A::EditDirection { blueprint, rule, slot } => {
+                Self::EditDirection(blueprint.0, rule, slot.get())
+            }
         }
     }
 
@@ -171,6 +180,9 @@ impl Action {
             Self::GatherMaterial(id) => A::GatherMaterial { stock: StockId(id) },
             Self::Build(id) => A::Build { blueprint: BlueprintId(id) },
             Self::Activate(id) => A::Activate { blueprint: BlueprintId(id) },
+            Self::EditDirection(id, rule, slot) => {
+                A::EditDirection { blueprint: BlueprintId(id), rule, slot: Slot::new(slot)? }
+            }
         })
     }
 }

@@ -101,7 +101,7 @@ fn a_damaged_input_never_panics() {
             }
         }
     }
-    assert!(matches!(Trial::from_bytes(&[2]), Err(Error::Version { version: 2, .. })));
+    assert!(matches!(Trial::from_bytes(&[3]), Err(Error::Version { version: 3, .. })));
 }
 
 #[test]

@@ -6,12 +6,12 @@ use super::Thing;
 use super::condition::{constant_bit, relative};
 use super::expand::{Case, Change};
 use super::scope::Scope;
-use crate::{Action, BitSource, BlueprintId, StockId, ValveId};
+use crate::{Action, BitSource, BlueprintId, RULES_MAX, StockId, ValveId};
 
 const CHANGES: [&str; 4] = ["set", "count", "flip", "reset"];
-const VERBS: [&str; 11] = [
+const VERBS: [&str; 12] = [
     "wait", "move", "turn", "pick up", "drop", "take", "send", "route", "gather", "build",
-    "activate",
+    "activate", "edit",
 ];
 
 impl Scope {
@@ -48,10 +48,25 @@ impl Scope {
             Action::Build { blueprint: BlueprintId(self.mention(line, Thing::Blueprint)?) }
         } else if line.eat("activate") {
             Action::Activate { blueprint: BlueprintId(self.mention(line, Thing::Blueprint)?) }
+        } else if line.eat("edit") {
+            self.edit(line)?
         } else {
             return Err(line.expected_among("an action", VERBS.into_iter().chain(CHANGES)));
         };
         Ok(vec![Case::new(action)])
+    }
+
+    /// `rule NUMBER of BLUEPRINT from SLOT`. Text numbers rules from 1, as every command does.
+    fn edit(&mut self, line: &mut Words) -> Result<Action, Diagnostic> {
+        const FORM: &str = "edit rule 1 of BLUEPRINT from SLOT";
+        line.expect("rule", FORM)?;
+        let before = line.clone();
+        let rule = (line.number("a rule's number", RULES_MAX as u8)?.checked_sub(1))
+            .ok_or_else(|| before.expected("a rule's number").with_hint("the first rule is 1"))?;
+        line.expect("of", FORM)?;
+        let blueprint = BlueprintId(self.mention(line, Thing::Blueprint)?);
+        line.expect("from", FORM)?;
+        Ok(Action::EditDirection { blueprint, rule, slot: self.slot(line)? })
     }
 
     /// `set SLOT to VALUE`, `reset SLOT`, `flip SLOT` or `count COUNTER`.

@@ -7,7 +7,7 @@ use crewlab_source::{Diagnostic, Words, nearest};
 use super::Thing;
 use super::expand::Choice;
 use super::scope::Scope;
-use crate::{BlueprintId, CONDITIONS_MAX, Condition, Heading, Relative, Slot, Stage};
+use crate::{BlueprintId, CONDITIONS_MAX, Condition, EDITS_MAX, Heading, Relative, Slot, Stage};
 
 type Test = fn(bool) -> Condition;
 
@@ -72,6 +72,13 @@ impl Scope {
             Ok(each(headings, |direction| Condition::Heading { direction }))
         } else if value && line.eat("blueprint") {
             let blueprint = BlueprintId(self.mention(line, Thing::Blueprint)?);
+            if line.eat("has") {
+                let count = line.number("a number of edits", EDITS_MAX)?;
+                if !line.eat("edit") {
+                    line.expect("edits", "blueprint keeper has 2 edits")?;
+                }
+                return Ok(vec![vec![Condition::AssemblyEdits { blueprint, count }]]);
+            }
             line.expect("is", "blueprint keeper is ready")?;
             let value = !line.eat("not");
             let stages = some_of(line, "a stage", &Stage::ALL.map(|at| (at.word(), at)), value)?;

@@ -112,8 +112,12 @@ impl Lint<'_> {
                 || rule.action == Action::WriteMemory { slot, value }
                 || matches!(rule.action, Action::TakeMessage { slot: into, .. } if into == slot && value == 1)
         };
+        // A bare number that the world puts in a slot is an input, which other cases will vary.
+        let is_input = self.printer.vocabulary().values[slot.index()].is_empty()
+            && setting.memories.iter().any(|memory| memory[slot.index()] > 1);
         // A crash or an event can clear any slot.
         value == 0
+            || is_input
             || self.rules.iter().any(writes)
             || setting.memories.iter().any(|memory| memory[slot.index()] == value)
     }

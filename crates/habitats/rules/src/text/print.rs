@@ -106,6 +106,10 @@ impl<'a> Printer<'a> {
                 format!("{} is {}", names.slot(slot), names.value(slot, value))
             }
             Condition::Heading { direction } => format!("facing {direction}"),
+            Condition::AssemblyEdits { blueprint, count } => {
+                let edits = crewlab_source::counted(count.into(), "edit");
+                format!("blueprint {} has {edits}", self.thing(Thing::Blueprint, blueprint.0))
+            }
             Condition::AssemblyStage { blueprint, stage } => {
                 format!("blueprint {} is {stage}", self.thing(Thing::Blueprint, blueprint.0))
             }
@@ -136,6 +140,11 @@ impl<'a> Printer<'a> {
             }
             Action::Build { blueprint } => {
                 format!("build {}", self.thing(Thing::Blueprint, blueprint.0))
+            }
+            Action::EditDirection { blueprint, rule, slot } => {
+                let (number, child) =
+                    (u16::from(rule) + 1, self.thing(Thing::Blueprint, blueprint.0));
+                format!("edit rule {number} of {child} from {}", names.slot(slot))
             }
             Action::Activate { blueprint } => {
                 format!("activate {}", self.thing(Thing::Blueprint, blueprint.0))

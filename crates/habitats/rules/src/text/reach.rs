@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::{BlueprintId, Condition, Port, Relative, Rule, Slot};
+use crate::{BlueprintId, Condition, EDITS_MAX, Port, Relative, Rule, Slot};
 
 /// The question is as hard as satisfiability, so past this many steps the rule is given the
 /// benefit of the doubt. Programs that people write need a few dozen.
@@ -19,6 +19,7 @@ enum Sense {
     Inbox(Port),
     Memory(Slot),
     Stage(BlueprintId),
+    Edits(BlueprintId),
 }
 
 /// A set of the readings of one sense, each a number up to 255.
@@ -43,6 +44,8 @@ impl Readings {
             Sense::Place | Sense::Heading => 4,
             // The five stages, and a site that is out of reach.
             Sense::Stage(_) => 6,
+            // Each count, and a site that is out of reach or another's.
+            Sense::Edits(_) => EDITS_MAX + 2,
         };
         Self::of(0..count)
     }
@@ -69,6 +72,9 @@ fn meaning(condition: Condition) -> (Sense, Readings) {
         }
         Condition::Memory { slot, value } => (Sense::Memory(slot), one(value), true),
         Condition::Heading { direction } => (Sense::Heading, one(direction as u8), true),
+        Condition::AssemblyEdits { blueprint, count } => {
+            (Sense::Edits(blueprint), one(count), true)
+        }
         Condition::AssemblyStage { blueprint, stage } => {
             (Sense::Stage(blueprint), one(stage as u8), true)
         }

@@ -32,6 +32,7 @@ const ACTIONS: &[&str] = &[
     "route message from p through 7",
     "move left then flip s",
     "build 3",
+    "edit rule 32 of 3 from s",
     "gather from 9",
 ];
 const WORDS: &str = "when do then and or not is every ticks using slot counter port to at : , = < 0 1 \

@@ -36,7 +36,9 @@ pub(super) fn opposite(mut condition: Condition) -> Option<Condition> {
         | Condition::MessageBit { value, .. }
         | Condition::HasMaterial { value } => *value = !*value,
         Condition::Memory { value, .. } => *value = u8::from(*value == 0),
-        Condition::Heading { .. } | Condition::AssemblyStage { .. } => return None,
+        Condition::Heading { .. }
+        | Condition::AssemblyStage { .. }
+        | Condition::AssemblyEdits { .. } => return None,
     }
     Some(condition)
 }

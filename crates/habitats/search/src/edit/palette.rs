@@ -1,6 +1,6 @@
 //! The conditions and actions that can mean something to the cells of one role.
 
-use crewlab_experiment::{CellId, Endpoint, Experiment};
+use crewlab_experiment::{Blueprint, CellId, Endpoint, Experiment};
 use crewlab_rules::{
     Action, BitSource, Condition, Heading, Port, Relative, Rule, Slot, Stage, Write,
 };
@@ -83,11 +83,28 @@ impl Palette {
             self.actions.push(Action::GatherMaterial { stock: stock.id });
         }
         let sites = world.blueprints().iter().filter(|it| can_reach(it.body.cell.position));
-        for blueprint in sites.take(STATIONS_MAX).map(|blueprint| blueprint.id) {
+        for site in sites.take(STATIONS_MAX) {
+            let blueprint = site.id;
             self.conditions
                 .extend(Stage::ALL.map(|stage| Condition::AssemblyStage { blueprint, stage }));
             self.actions.extend([Action::Build { blueprint }, Action::Activate { blueprint }]);
+            if world.version >= 4 {
+                self.add_editing(site);
+            }
         }
+    }
+
+    /// Each edit costs three times the child's length, so few of them are ever worth counting.
+    fn add_editing(&mut self, site: &Blueprint) {
+        let (blueprint, slot) = (site.id, Slot::ALL[0]);
+        let rules = (0..).zip(site.body.cell.program.rules());
+        let steering = rules.filter(|(_, rule)| rule.action.direction().is_some());
+        self.actions.extend(steering.map(|(rule, _)| Action::EditDirection {
+            blueprint,
+            rule,
+            slot,
+        }));
+        self.conditions.extend((0..4).map(|count| Condition::AssemblyEdits { blueprint, count }));
     }
 
     pub(super) fn condition(&self, rules: &[Rule], dice: &mut Dice) -> Condition {
@@ -126,6 +143,9 @@ impl Palette {
             Action::TakeMessage { port, .. } => Action::TakeMessage { port, slot: slot_to_use },
             Action::Send { port, .. } => Action::Send { port, bit },
             Action::Route { valve, .. } => Action::Route { valve, bit },
+            Action::EditDirection { blueprint, rule, .. } => {
+                Action::EditDirection { blueprint, rule, slot: slot_to_use }
+            }
             Action::Wait
             | Action::Pickup
             | Action::Drop

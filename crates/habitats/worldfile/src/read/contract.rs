@@ -1,7 +1,9 @@
 //! `[contract]` and `[promises]`.
 
 use crewlab_experiment::{BlueprintId, CellId, Kind, Named, SourceId, SparkId, ValveId};
-use crewlab_grade::{AnswerRoles, ConstructionRoles, Contract, Lane, Mission};
+use crewlab_grade::{
+    AnswerRoles, ArkRoles, BloomRoles, ConstructionRoles, Contract, Lane, Mission,
+};
 use crewlab_source::{Diagnostic, is_name};
 
 use super::ids::NAME_HINT;
@@ -46,6 +48,51 @@ const ANSWER_KEYS: [&str; 15] = [
 ];
 const CONSTRUCTION_KEYS: [&str; 8] =
     ["kind", "builder", "blueprint", "child", "stock", "courier", "relay", "valve"];
+const ARK_KEYS: [&str; 22] = [
+    "kind",
+    "clock_courier",
+    "relay",
+    "forwarder",
+    "shifter",
+    "adder",
+    "selector",
+    "keeper",
+    "payload_courier",
+    "operand_source",
+    "operand_depot",
+    "payload_source",
+    "payload_depot",
+    "valve",
+    "beacons",
+    "clock_link",
+    "a_link",
+    "b_link",
+    "sum_link",
+    "choice_link",
+    "hold_from",
+    "decide_at",
+];
+const BLOOM_KEYS: [&str; 19] = [
+    "kind",
+    "builder_a",
+    "builder_b",
+    "selector",
+    "relay",
+    "children",
+    "blueprints",
+    "sources",
+    "depots",
+    "trial_parcels",
+    "confirmation_parcels",
+    "report_links",
+    "feedback_links",
+    "command_links",
+    "beacon",
+    "gate",
+    "edited_rules",
+    "resting",
+    "seed_hash",
+];
 
 pub(super) fn read(root: Item, scope: &Scope) -> Contract {
     let promise = |item: Item| {
@@ -86,6 +133,8 @@ impl Roles<'_> {
             Mission::StrictPorts(_) => self.lanes().map(Mission::StrictPorts),
             Mission::FirstAnswer(_) => self.answer().map(Mission::FirstAnswer),
             Mission::Construction(_) => self.construction().map(Mission::Construction),
+            Mission::Ark(_) => self.ark().map(Mission::Ark),
+            Mission::Bloom(_) => self.bloom().map(Mission::Bloom),
             // A case may drop the mission of the world that it extends, whose roles stay behind.
             service => Some(service),
         }
@@ -201,6 +250,121 @@ impl Roles<'_> {
             incoming_link: incoming_link?,
             return_link: return_link?,
             valve: valve?,
+        })
+    }
+
+    fn ark(self) -> Option<ArkRoles> {
+        let (item, usual) = (self.item.with_keys(&ARK_KEYS), ArkRoles::standard());
+        let [clock_courier, relay, forwarder, shifter, adder, selector, keeper, payload_courier] =
+            [
+                "clock_courier",
+                "relay",
+                "forwarder",
+                "shifter",
+                "adder",
+                "selector",
+                "keeper",
+                "payload_courier",
+            ]
+            .map(|key| self.need(key));
+        let [clock_link, a_link, b_link, sum_link, choice_link] =
+            ["clock_link", "a_link", "b_link", "sum_link", "choice_link"].map(|key| self.need(key));
+        let [operand_source, payload_source] =
+            ["operand_source", "payload_source"].map(|key| self.need(key));
+        let (operand_depot, valve): (_, Option<ValveId>) =
+            (self.need("operand_depot"), self.need("valve"));
+        let gate = &self.scope.experiment.valves[self.scope.position(Kind::Valve, valve?.0)?];
+        let beacons = self.or_implied("beacons", Some([gate.beacon_zero, gate.beacon_one]), || {
+            self.pair("beacons", "the beacon for bit 0, then the one for bit 1")
+        });
+        Some(ArkRoles {
+            hold_from: item.number_or("hold_from", usual.hold_from),
+            decide_at: item.number_or("decide_at", usual.decide_at),
+            payload_depot: self.get("payload_depot").unwrap_or(gate.depot),
+            clock_courier: clock_courier?,
+            relay: relay?,
+            forwarder: forwarder?,
+            shifter: shifter?,
+            adder: adder?,
+            selector: selector?,
+            keeper: keeper?,
+            payload_courier: payload_courier?,
+            operand_source: operand_source?,
+            operand_depot: operand_depot?,
+            payload_source: payload_source?,
+            valve: valve?,
+            beacons: beacons?,
+            clock_link: clock_link?,
+            a_link: a_link?,
+            b_link: b_link?,
+            sum_link: sum_link?,
+            choice_link: choice_link?,
+        })
+    }
+
+    fn bloom(self) -> Option<BloomRoles> {
+        const EACH: &str = "that of berth 0, then that of berth 1";
+        let (item, usual) = (self.item.with_keys(&BLOOM_KEYS), BloomRoles::standard());
+        let [builder_a, builder_b, selector, relay] =
+            ["builder_a", "builder_b", "selector", "relay"].map(|key| self.need(key));
+        let [report_links, feedback_links, command_links] =
+            ["report_links", "feedback_links", "command_links"].map(|key| self.pair(key, EACH));
+        let (depots, beacon) = (self.pair("depots", EACH), self.need("beacon"));
+        let (sources, blueprints) =
+            (self.pair::<SourceId>("sources", EACH), self.pair::<BlueprintId>("blueprints", EACH));
+        let (world, sources, blueprints) = (self.scope.experiment, sources?, blueprints?);
+        let both = |[first, second]: [Option<SparkId>; 2]| Some([first?, second?]);
+        let [trial_parcels, confirmation_parcels] =
+            [("trial_parcels", 0), ("confirmation_parcels", 1)].map(|(key, at)| {
+                let spark = |id: SourceId| {
+                    Some(world.sources[self.scope.position(Kind::Source, id.0)?].sparks.get(at)?.id)
+                };
+                self.or_implied(key, both(sources.map(spark)), || {
+                    both(item.need(key)?.array(EACH)?.map(|id| id.number().map(SparkId)))
+                })
+            });
+        let child = |id: BlueprintId| {
+            Some(world.blueprints()[self.scope.position(Kind::Blueprint, id.0)?].body.cell.id)
+        };
+        let children = [child(blueprints[0])?, child(blueprints[1])?];
+        let rule = |rule: Item| {
+            let problem = || {
+                Diagnostic::error("out_of_range", "there is no rule 0")
+                    .with_hint("the first rule is 1")
+            };
+            rule.number::<u8>()?.checked_sub(1).or_else(|| rule.refuse_with(problem))
+        };
+        let edited_rules = item
+            .get("edited_rules")
+            .and_then(Item::list)
+            .map(|rules| rules.filter_map(rule).collect());
+        let hash = |hash: Item| {
+            let problem = |error| {
+                Diagnostic::error("invalid_contract", format!("{error}"))
+                    .with_hint("correct it, or leave it out")
+            };
+            hash.text()?.parse().map_or_else(|error| hash.refuse_with(|| problem(error)), Some)
+        };
+        Some(BloomRoles {
+            gate: item.number_or("gate", usual.gate),
+            resting: item.number_or("resting", usual.resting),
+            edited_rules: edited_rules.unwrap_or(usual.edited_rules),
+            seed_hash: item.get("seed_hash").and_then(hash),
+            children: self
+                .or_implied("children", Some(children), || self.pair("children", EACH))?,
+            sources,
+            blueprints,
+            builder_a: builder_a?,
+            builder_b: builder_b?,
+            selector: selector?,
+            relay: relay?,
+            depots: depots?,
+            trial_parcels: trial_parcels?,
+            confirmation_parcels: confirmation_parcels?,
+            report_links: report_links?,
+            feedback_links: feedback_links?,
+            command_links: command_links?,
+            beacon: beacon?,
         })
     }
 

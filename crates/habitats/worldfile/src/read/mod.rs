@@ -13,7 +13,7 @@ mod scope;
 mod stations;
 
 use crewlab_experiment::{
-    Construction, Experiment, Limits, QUEUE_CAPACITY_DEFAULT, Tick, VERSION_MAX,
+    Construction, Experiment, Limits, QUEUE_CAPACITY_DEFAULT, Tick, VERSION_DEFAULT,
 };
 use crewlab_grade::Contract;
 use crewlab_source::{Diagnostic, Diagnostics, Source};
@@ -29,7 +29,6 @@ use crate::World;
 use crate::document::{Document, Item, Loader, Reader};
 
 pub(crate) const TICKS_DEFAULT: Tick = 128;
-pub(crate) const ACTIVATION_FUEL_DEFAULT: u32 = 1024;
 
 const EVENT_CODE: &str = "invalid_event";
 
@@ -58,6 +57,11 @@ const KEYS: [&str; 23] = [
     "size",
     "walls",
 ];
+
+/// A world that was written before cells could edit keeps the bytes, and so the work, that it had.
+pub(crate) fn version_default(experiment: &Experiment) -> u32 {
+    if experiment.all_cells().any(|cell| cell.program.edits()) { 4 } else { VERSION_DEFAULT }
+}
 
 /// Enough for any crew: a world of Platonik's size gets the most that Platonik allows, so that it
 /// converts, and a larger one more than it could spend.
@@ -147,6 +151,9 @@ fn world(source: &Source, load: &mut Loader) -> Result<World, Diagnostics> {
     let contract =
         if unread.is_empty() { contract::read(root, &scope) } else { Contract::default() };
     experiment.events = events;
+    experiment.version = root.number_or("version", version_default(&experiment));
+    experiment.activation_fuel =
+        root.number_or("activation_fuel", Limits::activation_fuel(experiment.version));
     experiment.fuel = root.number_or("fuel", fuel_default(&experiment));
     reader.finish()?;
 
@@ -171,10 +178,8 @@ fn contract_file(
 
 fn settings(root: Item, grid: &mut Grid) -> Experiment {
     Experiment {
-        version: root.number_or("version", VERSION_MAX),
         seed: root.number_or("seed", 0),
         walls: std::mem::take(&mut grid.walls),
-        activation_fuel: root.number_or("activation_fuel", ACTIVATION_FUEL_DEFAULT),
         queue_capacity: root.number_or("queue_capacity", QUEUE_CAPACITY_DEFAULT),
         ..Experiment::new(grid.width, grid.height, root.number_or("ticks", TICKS_DEFAULT))
     }

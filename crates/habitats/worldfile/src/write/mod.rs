@@ -6,13 +6,13 @@ mod promise;
 mod things;
 
 use crewlab_experiment::{
-    Event, EventBody, Experiment, Named, Names, QUEUE_CAPACITY_DEFAULT, VERSION_MAX,
+    Event, EventBody, Experiment, Limits, Named, Names, QUEUE_CAPACITY_DEFAULT,
 };
 
 use self::map::Drawing;
 use crate::World;
 use crate::document::{Node, Table, Value, render};
-use crate::read::{ACTIVATION_FUEL_DEFAULT, fuel_default};
+use crate::read::{fuel_default, version_default};
 
 struct Writer<'a> {
     experiment: &'a Experiment,
@@ -36,11 +36,15 @@ fn world(world: &World) -> String {
     let writer = Writer { experiment, drawing: Drawing::new(experiment, &names), names };
     let whole = |number, usual| (number != usual).then_some(Node::from(Value::Whole(number)));
     let settings = Table::default()
-        .with_unless("version", experiment.version, VERSION_MAX)
+        .with_unless("version", experiment.version, version_default(experiment))
         .with("ticks", experiment.ticks)
         .with_some("seed", whole(experiment.seed, 0))
         .with_some("fuel", whole(experiment.fuel, fuel_default(experiment)))
-        .with_unless("activation_fuel", experiment.activation_fuel, ACTIVATION_FUEL_DEFAULT)
+        .with_unless(
+            "activation_fuel",
+            experiment.activation_fuel,
+            Limits::activation_fuel(experiment.version),
+        )
         .with_unless("queue_capacity", experiment.queue_capacity, QUEUE_CAPACITY_DEFAULT);
     let events: String = experiment.events.iter().map(|event| writer.event(event)).collect();
     let promises =

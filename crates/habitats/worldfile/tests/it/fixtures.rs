@@ -6,7 +6,7 @@ use crewlab_worldfile::standalone;
 use crate::common::{fixture, fixtures, from_disk, misses, world};
 
 fn worlds() -> Vec<PathBuf> {
-    let families = ["ports", "first-answer", "construction", "teaching"];
+    let families = ["ports", "first-answer", "construction", "ark", "bloom", "teaching"];
     let files = families.into_iter().flat_map(|family| fixtures().join(family).read_dir().unwrap());
     let mut paths: Vec<_> = files.map(|file| file.unwrap().path()).collect();
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "toml"));

@@ -21,7 +21,11 @@ fn resolve(heading: Heading, direction: Relative) -> Heading {
 
 impl Run<'_> {
     pub(super) fn activation(&mut self, id: CellId) -> Paid {
-        let rules = find!(self.world.all_cells(), id).program.rules();
+        let births = self.state.construction.iter().flat_map(|built| &built.births);
+        let program = find!(births.map(|birth| &birth.body.cell).chain(&self.world.cells), id)
+            .program
+            .clone();
+        let rules = program.rules();
         let (before, logged, work_before) =
             (self.state.clone(), self.signals.len(), self.costs.work());
         self.activation_start = Some(work_before);
@@ -92,6 +96,11 @@ impl Run<'_> {
             }
             Condition::Heading { direction } => cell.heading == direction,
             Condition::HasMaterial { value } => cell.material.is_some() == value,
+            Condition::AssemblyEdits { blueprint, count } => {
+                let (parent, edits) = self.descent(blueprint).unwrap_or((id, 0));
+                adjacent(cell.position, self.body(blueprint).cell.position)
+                    && (parent, edits) == (id, count.into())
+            }
             Condition::AssemblyStage { blueprint, stage } => {
                 adjacent(cell.position, self.body(blueprint).cell.position)
                     && self.stage(blueprint) == stage
@@ -163,6 +172,9 @@ impl Run<'_> {
             Action::GatherMaterial { stock } => self.gather(cell, stock),
             Action::Build { blueprint } => self.build(cell, blueprint),
             Action::Activate { blueprint } => self.activate(cell, blueprint),
+            Action::EditDirection { blueprint, rule, slot } => {
+                self.edit(cell, blueprint, rule, slot)
+            }
         }
     }
 

@@ -1,10 +1,11 @@
 //! Construction.
 
-use crewlab_experiment::{BlueprintId, Body, StockId, canonical_bytes};
+use crewlab_experiment::{BlueprintId, Body, CellId, Slot, StockId, canonical_bytes};
 use crewlab_rules::Stage;
 use crewlab_trace::Category::*;
 use crewlab_trace::Failure::*;
 use crewlab_trace::*;
+use serde_json::{Value, json};
 
 use super::act::fail_if;
 use super::{Paid, Run, adjacent, find, new_cell};
@@ -28,6 +29,7 @@ impl<'a> Run<'a> {
         match self.assembly(blueprint) {
             None if is_born => Stage::Born,
             None => Stage::Absent,
+            Some(assembly) if !assembly.edits.is_empty() => Stage::Ready,
             Some(assembly) if assembly.copied != canonical_bytes(body) => Stage::Copying,
             Some(assembly) if assembly.wired != body.links => Stage::Wiring,
             Some(_) => Stage::Ready,
@@ -67,8 +69,14 @@ impl<'a> Run<'a> {
             let material = self.cell(cell.id).material.take().ok_or(MaterialEmpty)?;
             self.pay(Construction, 1)?;
             self.pay(Transfers, 1)?;
-            let assembly =
-                Assembly { blueprint, parent: cell.id, material, copied: vec![], wired: vec![] };
+            let assembly = Assembly {
+                blueprint,
+                parent: cell.id,
+                material,
+                copied: vec![],
+                wired: vec![],
+                edits: vec![],
+            };
             self.built().assemblies.push(assembly);
         }
         let assembly = self.assembly(blueprint).unwrap();
@@ -82,6 +90,58 @@ impl<'a> Run<'a> {
         self.pay(Copying, chunk.len())
     }
 
+    /// The parent of an assembly or a birth, and how many edits it has.
+    pub(super) fn descent(&mut self, blueprint: BlueprintId) -> Option<(CellId, usize)> {
+        let born = self.built().births.iter().find(|birth| birth.blueprint == blueprint);
+        let born = born.map(|birth| (birth.parent, birth.edits.len()));
+        born.or(self.assembly(blueprint).map(|it| (it.parent, it.edits.len())))
+    }
+
+    /// Edits the copied JSON itself.
+    pub(super) fn edit(
+        &mut self,
+        cell: CellState,
+        blueprint: BlueprintId,
+        rule: u8,
+        slot: Slot,
+    ) -> Paid {
+        let stage = self.approach(cell, blueprint)?;
+        fail_if(stage == Stage::Absent, AssemblyMissing)?;
+        fail_if(stage != Stage::Ready, AssemblyIncomplete)?;
+        let Assembly { copied, edits, .. } = self.assembly(blueprint).unwrap().clone();
+        fail_if(edits.len() >= 8, EditLimit)?;
+        self.pay(MemoryReads, 1)?;
+        let value = cell.memory[slot.index()];
+        let word = *["forward", "left", "right", "back"]
+            .get(usize::from(value))
+            .ok_or(InvalidEditValue)?;
+        self.pay(Checking, copied.len())?;
+        let before: Value = serde_json::from_slice(&copied).unwrap();
+        let mut after = before.clone();
+        let path = format!("/cell/program/rules/{rule}/action/direction");
+        let direction = after.pointer_mut(&path).ok_or(InvalidEditLocus)?;
+        fail_if(std::mem::replace(direction, json!(word)) == word, SameDirection)?;
+        let bytes = canonical_bytes(&after);
+        fail_if(bytes.len() > 4096, EditedBodyTooLarge)?;
+        self.pay(Checking, bytes.len())?;
+        self.pay(Copying, bytes.len())?;
+        let (tick, actor, bytes_written) = (self.state.tick, cell.id, bytes.len() as u64);
+        let (before_hash, after_hash) = (Hash::of(&before), Hash::of(&after));
+        let assembly = self.assembly(blueprint).unwrap();
+        assembly.copied = bytes;
+        assembly.edits.push(Edit {
+            tick,
+            actor,
+            rule,
+            slot,
+            value,
+            before_hash,
+            after_hash,
+            bytes_written,
+        });
+        self.pay(Construction, 1)
+    }
+
     pub(super) fn activate(&mut self, cell: CellState, blueprint: BlueprintId) -> Paid {
         let (stage, body) = (self.approach(cell, blueprint)?, self.body(blueprint));
         fail_if(stage == Stage::Absent, AssemblyMissing)?;
@@ -92,14 +152,16 @@ impl<'a> Run<'a> {
         }
         self.pay(Construction, 1)?;
         self.pay(Transfers, 1)?;
-        let (material, tick) = (self.assembly(blueprint).unwrap().material, self.state.tick);
+        let (Assembly { material, copied, edits, .. }, tick) =
+            (self.assembly(blueprint).unwrap().clone(), self.state.tick);
         self.built().assemblies.retain(|assembly| assembly.blueprint != blueprint);
         self.built().births.push(Birth {
             blueprint,
             parent: cell.id,
             material,
             tick,
-            body: body.clone(),
+            body: serde_json::from_slice(&copied).unwrap(),
+            edits,
         });
         self.state.cells.push(new_cell(&body.cell));
         self.state

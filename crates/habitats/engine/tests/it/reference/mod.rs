@@ -204,8 +204,11 @@ impl Run<'_> {
         order.sort_by_key(|&id| (order_key(world.seed, tick, id), id));
         order.into_iter().try_for_each(|id| self.activation(id))?;
         world.beacons.iter().try_for_each(|beacon| self.drain(beacon))?;
-        let built =
-            self.state.construction.as_ref().map_or(0, |c| c.assemblies.len() + c.births.len());
+        let built = self.state.construction.as_ref().map_or(0, |c| {
+            let edits =
+                c.assemblies.iter().map(|it| &it.edits).chain(c.births.iter().map(|it| &it.edits));
+            edits.map(|edits| 1 + edits.len()).sum()
+        });
         let bodies = self.state.cells.len() + world.beacons.len() + world.sparks().count();
         self.pay(Checking, bodies + self.state.closed_edges.len() + self.material_count() + built)
     }

@@ -102,3 +102,27 @@ pub(super) fn varied(name: &str, ticks: u32, kinds: Vec<FaultKind>, seed: u64) -
     }
     (trial, bounds)
 }
+
+/// A generated world up to just after the birth of an edited child, which promises to walk as it does
+/// with no faults; and that child's builder. `None` if no such child is born soon.
+pub(super) fn editing(seed: u64) -> Option<(Trial, CellId)> {
+    let world = crewlab_testkit::editing_world(seed);
+    let whole = Trial::new(world, Contract::default(), Names::default()).unwrap();
+    let births = whole.run_through(&[], &mut ()).unwrap().view().construction().births;
+    let birth = births.into_iter().find(|birth| birth.edits.len() > 1 && birth.tick < 24)?;
+    let trial = changed(&whole, |world| {
+        world.ticks = birth.tick + 3;
+        for beacon in &mut world.beacons {
+            (beacon.required_deliveries, beacon.initial_charge) = (0, 500);
+        }
+    });
+    let (run, cell) = (trial.run_through(&[], &mut ()).unwrap(), birth.body.cell.id);
+    let (start, end) = (birth.body.cell.position, run.view().cell(cell)?.position());
+    let eventually = |fact| Claim::Eventually { fact, by: None, within: None };
+    let promises = [
+        Promise::new("born", eventually(Fact::Alive(cell))),
+        Promise::new("arrives", eventually(Fact::At { cell, position: end })),
+    ];
+    let trial = trial.with_contract(Contract::default().with_promises(promises)).unwrap();
+    (start != end).then_some((trial, birth.parent))
+}

@@ -92,6 +92,30 @@ fn sweep_contract(world: &str, ticks: u32, seeds: std::ops::Range<u64>, runs_max
     assert!(seen.proved > 0 && seen.broken[1] > 0, "{seen:?}");
 }
 
+/// A crash changes what a builder writes, so children differ only in their directions.
+fn sweep_editing_worlds(worlds: std::ops::Range<usize>, runs_max: usize) {
+    let mut seen = Seen::default();
+    for (trial, builder) in (0..).filter_map(cases::editing).take(worlds.end).skip(worlds.start) {
+        for kinds in [vec![FaultKind::Crash], vec![FaultKind::Crash, FaultKind::Flip]] {
+            let mut bounds = Bounds::new(kinds, 0);
+            bounds.cells = vec![builder];
+            compare(&trial, bounds, runs_max, &mut seen);
+        }
+    }
+    assert!(seen.broken[1] > 0, "{seen:?}");
+}
+
+#[test]
+fn generated_worlds_that_edit_agree() {
+    sweep_editing_worlds(0..4, 100);
+}
+
+#[test]
+#[ignore = "second tier: tens of thousands of runs"]
+fn many_generated_worlds_that_edit_agree() {
+    sweep_editing_worlds(4..16, 400);
+}
+
 #[test]
 fn generated_worlds_with_promises_agree() {
     sweep_generated_worlds(0..12, 150);

@@ -1,5 +1,8 @@
 //! Platonik's grade documents. The order of fields here is the order of their keys.
 
+mod ark;
+mod bloom;
+
 use crewlab_engine::View;
 use crewlab_experiment::{
     BeaconId, CellId, DepotId, Experiment, Limits, Names, SourceId, SparkId, Tick,
@@ -10,6 +13,8 @@ use crewlab_rules::Stage;
 use crewlab_source::{Diagnose, Diagnostic, Diagnostics};
 use serde::Serialize;
 
+use self::ark::Ark;
+use self::bloom::Bloom;
 use crate::{Evidence, Hash, Receipt};
 
 /// Which run a grade is of: the fields that follow its `schema`.
@@ -60,6 +65,8 @@ enum Document {
     Ports(Ports),
     Answer(Answer),
     Construction(Construction),
+    Ark(Ark),
+    Bloom(Box<Bloom>),
 }
 
 impl Grade {
@@ -79,17 +86,25 @@ impl Grade {
             |verdicts| outcomes.iter().take(verdicts).all(|&outcome| outcome == Outcome::Pass);
         Ok(Self(match mission {
             Mission::Ports(lanes) | Mission::StrictPorts(lanes) => {
-                check_frame(view.experiment())?;
+                check_frame(view.experiment(), 3)?;
                 Document::Ports(Ports::new(header, lanes, record, view))
             }
             Mission::FirstAnswer(roles) => {
-                check_frame(view.experiment()).and_then(|()| check_supply(view.experiment()))?;
+                check_frame(view.experiment(), 3).and_then(|()| check_supply(view.experiment()))?;
                 Document::Answer(Answer::new(header, roles, record, passed(4), view))
             }
             Mission::Construction(_) => {
                 Document::Construction(Construction::new(record, passed(1), view)?)
             }
-            _ => return Err(refusal("a ports, First Answer or construction contract")),
+            Mission::Ark(_) => {
+                check_frame(view.experiment(), 3)?;
+                Document::Ark(Ark::new(header, record.ark(), passed(5), view))
+            }
+            Mission::Bloom(roles) => {
+                check_frame(view.experiment(), 4)?;
+                Document::Bloom(Box::new(Bloom::new(header, roles, record.bloom(), view)))
+            }
+            _ => return Err(refusal("a ports, First Answer, construction, ark or bloom contract")),
         }))
     }
 }
@@ -121,10 +136,19 @@ fn refusal(needs: &str) -> Diagnostic {
         .with_hint("--format text and --format json grade any world")
 }
 
-fn check_frame(world: &Experiment) -> Result<(), Diagnostic> {
-    match (world.version, world.ticks) {
-        (3, 128) => Ok(()),
-        _ => Err(refusal("an experiment of version 3 with 128 ticks")),
+fn check_frame(world: &Experiment, version: u32) -> Result<(), Diagnostic> {
+    match (world.version, world.ticks) == (version, 128) {
+        true => Ok(()),
+        false => Err(refusal(&format!("an experiment of version {version} with 128 ticks"))),
+    }
+}
+
+/// The word for a run that has `passed`, for one that ended otherwise, or else `in_progress`.
+fn phase(passed: bool, view: View<'_>, [won, lost]: [&'static str; 2]) -> &'static str {
+    match (passed, view.is_over()) {
+        (true, _) => won,
+        (false, true) => lost,
+        (false, false) => "in_progress",
     }
 }
 
@@ -190,11 +214,7 @@ impl Ports {
         Self {
             schema: "platonik-port-commitments-v1",
             header,
-            phase: match (commitments_passed, view.is_over()) {
-                (true, _) => "complete",
-                (false, true) => "failed",
-                (false, false) => "in_progress",
-            },
+            phase: phase(commitments_passed, view, ["complete", "failed"]),
             commitments: lanes.iter().zip(record.lanes()).map(Commitment::new).collect(),
             custody_passed: all(LaneRecord::custody_passed),
             acknowledgments_passed,
@@ -255,11 +275,7 @@ impl Answer {
         Self {
             schema: "platonik-first-answer-v1",
             header,
-            phase: match (answered, view.is_over()) {
-                (true, _) => "answered",
-                (false, true) => "finished_without_answer",
-                (false, false) => "in_progress",
-            },
+            phase: phase(answered, view, ["answered", "finished_without_answer"]),
             service_passed: view.service().passed,
             answered,
             milestones: record.answer().milestones(roles),
