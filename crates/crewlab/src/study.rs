@@ -66,9 +66,7 @@ pub fn replicate(study: impl AsRef<Path>, destination: impl AsRef<Path>) -> Resu
 fn published(name: &str) -> Result<Source, Diagnostic> {
     if !STUDIES.contains(&name) {
         let message = format!("there is no built-in study called `{name}`");
-        return Err(
-            Diagnostic::error("unknown_example", message).with_hint(suggest(name, STUDIES))
-        );
+        return Err(Diagnostic::error("unknown_example", message).with_hint(suggest(name, STUDIES)));
     }
     Ok(built_in(Path::new(&format!("studies/{name}.toml")))?.source)
 }

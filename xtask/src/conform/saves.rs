@@ -71,7 +71,8 @@ fn play(trial: &Trial, name: &str, contract: &str, row: &Row, tally: &mut Tally)
         row.get(key).inspect(|recorded| tally.field(name, key, recorded, &end[ours]));
     }
     if let Some(recorded) = row.get("grade") {
-        tally.field(name, "grade", recorded, &saves::grade(platonik(), &save, contract)?.1);
+        let options = Crewlab::default().options().with("contract", Some(contract));
+        tally.field(name, "grade", recorded, &saves::grade(platonik(), &save, &options)?.1);
     }
     Ok(())
 }

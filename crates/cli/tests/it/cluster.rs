@@ -63,7 +63,7 @@ fn a_cluster_that_fails_is_a_refusal_and_no_verdict() {
         "-m crewlab_dask --workers 1 --dashboard-port 0 --shards 1 --program ./fatal -o out";
     // With -S, Python finds no installed package.
     for (flag, cause) in [("-B", "KilledWorker"), ("-S", "No module named 'distributed'")] {
-        let mut driver = python(lab);
+        let mut driver = python(&lab);
         driver.env("PYTHONPATH", checkout().join("crates/cli/python"));
         driver.env("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0");
         driver.arg(flag).args(drive.split(' ')).args(SWEEP.split(' '));

@@ -19,7 +19,8 @@ fn every_command_in_the_docs_prints_what_they_show() {
     pages.retain(|page| page.to_string_lossy().contains(&only));
     pages.retain(|page| !SECOND_TIER.iter().any(|name| page.ends_with(name)));
     let failures: Vec<String> = std::thread::scope(|scope| {
-        let readers: Vec<_> = pages.iter().map(|page| scope.spawn(|| follow(page, &Lab::new(), ""))).collect();
+        let readers: Vec<_> =
+            pages.iter().map(|page| scope.spawn(|| follow(page, &Lab::new(), ""))).collect();
         readers.into_iter().flat_map(|reader| reader.join().unwrap()).collect()
     });
     assert!(failures.is_empty(), "{}", failures.join("\n"));

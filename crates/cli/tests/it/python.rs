@@ -35,7 +35,8 @@ fn the_wheel_runs_the_guide_in_a_fresh_environment_and_holds_the_driver() {
     Ran::from(maturin.current_dir(checkout().join("crates/cli")).output().unwrap()).exits(0);
 
     Ran::from(python(&lab).args(["-m", "venv", ".venv"]).output().unwrap()).exits(0);
-    let setup = "unset CREWLAB_PYTHON CREWLAB_BINARY PYTHONPATH; PATH=/usr/bin:/bin; . .venv/bin/activate";
+    let setup =
+        "unset CREWLAB_PYTHON CREWLAB_BINARY PYTHONPATH; PATH=/usr/bin:/bin; . .venv/bin/activate";
     let failures = follow(&checkout().join("docs/python.md"), &lab, setup);
     assert!(failures.is_empty(), "{}", failures.join("\n"));
     let starter = "crewlab new protocol starter.py && crewlab explore starter.py";

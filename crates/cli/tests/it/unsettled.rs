@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use crewlab::explore::{Conclusion, SavedExploration};
-use crewlab::{Options, Outcome, Receipt};
+use crewlab::{Crewlab, Options, Outcome, Receipt, SavedExploration};
+use crewlab_explore::Conclusion;
 use serde_json::{Value, json};
 
 use crate::common::{Lab, checkout};
@@ -105,13 +105,15 @@ fn no_other_result_passes_for_a_corrected_one() {
     use Outcome::{Fail, Pass, Unknown};
     let stored = fs::read(lab().path("failed.receipt")).unwrap();
     let stored = Receipt::from_bytes(&stored).unwrap();
-    let mut report = crewlab::Case::replay(&stored, &Options::default()).unwrap().run.report;
+    let mut report =
+        Crewlab::default().registry().replay(&stored, &Options::default()).unwrap().run.report;
     let faults: Vec<Value> = stored.schedule().unwrap();
     for claim in [[Pass, Pass, Unknown], [Fail, Unknown, Unknown], [Fail, Fail, Fail]] {
         report.verdicts[1..].iter_mut().zip(claim).for_each(|(it, result)| it.result = result);
         let (input, points) = (stored.input().to_vec(), stored.points().to_vec());
         let forged = Receipt::new(stored.model(), input, &faults, &report, points).unwrap();
-        let refusal = crewlab::Case::replay(&forged, &Options::default()).unwrap_err();
+        let refusal =
+            Crewlab::default().registry().replay(&forged, &Options::default()).unwrap_err();
         assert_eq!(refusal.code(), "forged_receipt", "{claim:?}");
     }
 }
@@ -122,7 +124,9 @@ fn a_stored_search_says_what_it_was_and_what_it_is_today() {
     for (file, recorded) in
         [("proved.json", Conclusion::Proved), ("broken.json", Conclusion::Broken)]
     {
-        let found = SavedExploration::read(lab.path(file)).unwrap().exploration;
+        let source = crewlab_source::Source::new(file, fs::read_to_string(lab.path(file)).unwrap());
+        let found =
+            SavedExploration::parse(&source, Crewlab::default().registry()).unwrap().exploration;
         assert_eq!((found.recorded, found.result), (Some(recorded), Conclusion::Undecided));
         lab.run(&format!("view {file} -o page.html")).exits(0);
     }

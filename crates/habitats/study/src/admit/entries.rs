@@ -7,7 +7,9 @@ use crewlab_model::Digest;
 use crewlab_receipt::Receipt;
 
 use super::{Objection, require};
-use crate::entry::{Bytes, Entry, Filed, Finding, Graded, Proof, Ruling, Stage, Step, Winner, compact};
+use crate::entry::{
+    Bytes, Entry, Filed, Finding, Graded, Proof, Ruling, Stage, Step, Winner, compact,
+};
 use crate::findings::Findings;
 use crate::plan::Plan;
 use crate::probe::Originals;
