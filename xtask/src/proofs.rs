@@ -7,7 +7,7 @@ use std::time::Instant;
 use crewlab_experiment::FaultKind;
 use crewlab_explore::{Conclusion, Limits, MaxFaults};
 use crewlab_grade::Lane;
-use crewlab_habitat::{Bounds, Trial};
+use crewlab_habitat::{Bounds, Habitat};
 use crewlab_model::Model;
 
 use crate::Result;
@@ -25,8 +25,8 @@ const TOLERANCE_STEPS: u64 = 200_000;
 /// # Errors
 /// When a space is not covered, or a target is missed.
 pub fn measure(shared: &Path) -> Result<()> {
-    let trial = Ports::new(shared).trial(REFERENCE, CLEAR)?;
-    let one_run = median_seconds(1001, || trial.judge(&[]));
+    let habitat = Ports::new(shared).habitat(REFERENCE, CLEAR)?;
+    let one_run = median_seconds(1001, || habitat.judge(&[]));
     println!("One graded run takes {:.1} µs.\n", one_run * 1e6);
     println!("| Space | Schedules | States | Time | Running each / time | Peak memory |");
     println!("|---|---|---|---|---|---|");
@@ -36,7 +36,7 @@ pub fn measure(shared: &Path) -> Result<()> {
         ("Any number of drops", Bounds::new([FaultKind::Drop], MaxFaults::Any), 1),
         ("Two faults of all seven kinds", Bounds::new(FaultKind::ALL, 2), 1),
     ] {
-        let bounded = trial.within(&bounds)?;
+        let bounded = habitat.within(&bounds)?;
         let explorer = bounded.explorer().all(true).limits(Limits::default().threads(1));
         let mut found = None;
         let seconds = median_seconds(rounds, || found = Some(explorer.merge_states()));
@@ -68,7 +68,7 @@ pub fn tabulate(shared: &Path) -> Result<()> {
     println!("| Crew | {kinds} | Proved against three drops |");
     println!("|{}", "---|".repeat(FaultKind::ALL.len() + 2));
     for crew in [REFERENCE, REQUEST_ONCE].into_iter().chain(SUBMISSIONS) {
-        let clear = ports.trial(crew, CLEAR)?;
+        let clear = ports.habitat(crew, CLEAR)?;
         let figures = FaultKind::ALL.iter().map(|&kind| tolerance(&clear, kind));
         let figures = figures.collect::<Result<Vec<_>>>()?.join(" | ");
         println!("| `{crew}` | {figures} | {} |", worlds_proved(&ports, crew)?);
@@ -77,14 +77,14 @@ pub fn tabulate(shared: &Path) -> Result<()> {
 }
 
 /// The lesser of the lanes', each of which is searched alone.
-fn tolerance(trial: &Trial, kind: FaultKind) -> Result<String> {
+fn tolerance(habitat: &Habitat, kind: FaultKind) -> Result<String> {
     let mut figures = Vec::new();
     for lane in Lane::standard() {
         let mut bounds = Bounds::new([kind], 2);
         bounds.links = request_and_reply_links(&lane);
         bounds.cells = vec![lane.requester, lane.courier];
         let limits = Limits::default().steps(TOLERANCE_STEPS);
-        figures.extend(trial.within(&bounds)?.tolerance(&[], &limits)?);
+        figures.extend(habitat.within(&bounds)?.tolerance(&[], &limits)?);
     }
     let least = figures.into_iter().min_by_key(|figure| (figure.survives, !figure.exact));
     Ok(least.ok_or("there are no lanes")?.to_string())
@@ -93,7 +93,7 @@ fn tolerance(trial: &Trial, kind: FaultKind) -> Result<String> {
 fn worlds_proved(ports: &Ports, crew: &str) -> Result<String> {
     let (worlds, mut proved) = (ports.worlds()?, 0);
     for world in &worlds {
-        let found = ports.trial(crew, world)?.prove(&three_drops(), &Limits::default())?;
+        let found = ports.habitat(crew, world)?.prove(&three_drops(), &Limits::default())?;
         proved += usize::from(found.result == Conclusion::Proved);
     }
     Ok(format!("in {proved} of {} worlds", worlds.len()))

@@ -6,7 +6,7 @@ use std::path::Path;
 use crewlab_model::Model;
 use crewlab_scenario::baseline::{Plan, Strategy};
 use crewlab_scenario::conformance::{Cause, causes, single_faults};
-use crewlab_scenario::{Bounds, Drill, Intervention, Invariants, Scenario};
+use crewlab_scenario::{Bounds, Intervention, Invariants, Scenario, ScenarioModel};
 use crewlab_source::Source;
 use indexmap::IndexMap;
 
@@ -31,31 +31,31 @@ pub fn run(shared: &Path) -> Result<()> {
         "| Scenario | Causes | Search | To the first | To all | Seeds at the cap | Times ours |"
     );
     println!("|---|---|---|---|---|---|---|");
-    for drill in crate::conform::worldline::drills(shared)?.into_iter().chain(our_drills()?) {
-        let causes = single_faults(drill.scenario())
+    for model in crate::conform::worldline::drills(shared)?.into_iter().chain(our_drills()?) {
+        let causes = single_faults(model.scenario())
             .into_iter()
-            .map(|fault| (causes(&drill, &fault), fault));
+            .map(|fault| (causes(&model, &fault), fault));
         let mut race =
-            Race { drill: &drill, causes: causes.map(|(causes, fault)| (fault, causes)).collect() };
+            Race { model: &model, causes: causes.map(|(causes, fault)| (fault, causes)).collect() };
         let wanted: BTreeSet<Cause> = race.causes.values().flatten().cloned().collect();
         let singles =
-            drill.within(&Bounds::default())?.faults(&[]).into_iter().map(|fault| vec![fault]);
+            model.within(&Bounds::default())?.faults(&[]).into_iter().map(|fault| vec![fault]);
         let [Some(first), Some(all)] = race.count(&wanted, [Vec::new()].into_iter().chain(singles))
         else {
             return Err(format!(
                 "the exhaustive search misses a cause in {}",
-                drill.scenario().id()
+                model.scenario().id()
             )
             .into());
         };
         println!(
             "| {:.24} | {} | exhaustive | {first} | {all} | | |",
-            drill.scenario().id(),
+            model.scenario().id(),
             wanted.len()
         );
         for (name, strategy, size) in BASELINES {
             let counts: Vec<_> = (0..SEEDS)
-                .map(|seed| race.count(&wanted, proposals(&drill, strategy, size, seed)))
+                .map(|seed| race.count(&wanted, proposals(&model, strategy, size, seed)))
                 .collect();
             let [(first, first_margin), (mean, margin)] =
                 [0, 1].map(|at| interval(counts.iter().map(|count| count[at])));
@@ -69,20 +69,22 @@ pub fn run(shared: &Path) -> Result<()> {
     Ok(())
 }
 
-fn our_drills() -> Result<Vec<Drill>> {
+fn our_drills() -> Result<Vec<ScenarioModel>> {
     let directory = crate::process::checkout().join("fixtures/scenarios");
     let paths: std::io::Result<BTreeSet<_>> =
         directory.read_dir()?.map(|entry| Ok(entry?.path())).collect();
     paths?
         .iter()
-        .map(|path| Ok(Drill::new(Scenario::read(&Source::read(path)?)?, Invariants::default())?))
+        .map(|path| {
+            Ok(ScenarioModel::new(Scenario::read(&Source::read(path)?)?, Invariants::default())?)
+        })
         .collect()
 }
 
 /// A pool holds one candidate for each event and operation, so one long run could never meet most
 /// causes. The baseline is given a fresh pool after each 150 proposals, which serves it far better.
 fn proposals(
-    drill: &Drill,
+    model: &ScenarioModel,
     strategy: Strategy,
     size: usize,
     seed: u64,
@@ -90,13 +92,13 @@ fn proposals(
     let round = move |round: u64| {
         let mut plan = Plan::new(strategy, 1000 * seed + round);
         plan.schedule_size = size;
-        crewlab_scenario::conformance::proposals(&plan, drill.scenario())
+        crewlab_scenario::conformance::proposals(&plan, model.scenario())
     };
     (0..).flat_map(round).take(PROPOSALS_MAX)
 }
 
 struct Race<'a> {
-    drill: &'a Drill,
+    model: &'a ScenarioModel,
     /// What each fault causes on its own.
     causes: IndexMap<Intervention, Vec<Cause>>,
 }
@@ -114,13 +116,13 @@ impl Race<'_> {
             let mut held = Vec::new();
             for fault in &schedule {
                 let causes =
-                    self.causes.entry(fault.clone()).or_insert_with(|| causes(self.drill, fault));
+                    self.causes.entry(fault.clone()).or_insert_with(|| causes(self.model, fault));
                 held.extend(causes.iter().filter(|cause| left.contains(cause)).cloned());
             }
             if first.is_some() && held.is_empty() {
                 continue;
             }
-            let Ok(run) = self.drill.play(&schedule) else { continue };
+            let Ok(run) = self.model.play(&schedule) else { continue };
             for wrong in run.decisions().filter(|decision| decision.is_wrong()) {
                 first.get_or_insert(count);
                 left.retain(|cause| cause.rule != wrong.rule().id || !held.contains(cause));

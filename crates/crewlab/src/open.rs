@@ -4,7 +4,7 @@ use std::any::Any;
 use std::path::Path;
 use std::sync::Arc;
 
-use crewlab_habitat::{Trial, family as habitat};
+use crewlab_habitat::{Habitat, family as habitat};
 use crewlab_source::{Source, display_name};
 
 use crate::files::Files;
@@ -84,8 +84,8 @@ impl Crewlab {
     ///
     /// # Errors
     /// As [`open_as`](Self::open_as).
-    pub fn habitat(&self, path: &Path, options: &Options) -> Result<Trial> {
-        Ok(self.open_as::<habitat::Opened>(habitat::KIND, path, options)?.trial.clone())
+    pub fn habitat(&self, path: &Path, options: &Options) -> Result<Habitat> {
+        Ok(self.open_as::<habitat::HabitatSubject>(habitat::KIND, path, options)?.habitat.clone())
     }
 
     /// What `parse` makes of a text file that is meant to be of this `kind`.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crewlab_habitat::Trial;
+use crewlab_habitat::Habitat;
 use crewlab_source::{Diagnostic, Diagnostics, Source, suggest};
 use crewlab_study::Error::{NotAdmitted, Unfinished};
 use crewlab_study::{Brief, Study};
@@ -42,10 +42,11 @@ pub fn create(destination: impl AsRef<Path>) -> Result<()> {
 /// # Errors
 /// As [`open`] and [`create`].
 pub fn fork(study: impl AsRef<Path>, destination: impl AsRef<Path>) -> Result<()> {
-    Ok(match example_name(study.as_ref()) {
+    match example_name(study.as_ref()) {
         Some(name) => Study::create(destination, published(name)?, &case)?,
         None => open(study)?.fork(destination)?,
-    })
+    }
+    Ok(())
 }
 
 /// As [`fork`], but the copy keeps every entry, so that the whole study can be run again.
@@ -53,13 +54,14 @@ pub fn fork(study: impl AsRef<Path>, destination: impl AsRef<Path>) -> Result<()
 /// # Errors
 /// As [`fork`].
 pub fn replicate(study: impl AsRef<Path>, destination: impl AsRef<Path>) -> Result<()> {
-    Ok(match example_name(study.as_ref()) {
+    match example_name(study.as_ref()) {
         Some(name) => {
             let submissions = files_in(&format!("studies/{name}"));
             Study::unpack(destination, &published(name)?, submissions)?
         }
         None => open(study)?.replicate(destination)?,
-    })
+    }
+    Ok(())
 }
 
 /// The protocol of a published study.
@@ -109,7 +111,7 @@ fn within<T>(path: &Path, open: impl Fn(&Path) -> Result<T, crewlab_study::Error
     })
 }
 
-fn case(path: &Path, contract: Option<&str>) -> Result<Trial, Diagnostics> {
+fn case(path: &Path, contract: Option<&str>) -> Result<Habitat, Diagnostics> {
     let lab = Crewlab::default();
     lab.habitat(path, &lab.options().with("contract", contract))
         .map_err(|error| Diagnostics(error.diagnostics().to_vec()))

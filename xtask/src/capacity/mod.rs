@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use crewlab_engine::Schedule;
-use crewlab_habitat::{Trial, verify};
+use crewlab_habitat::{Habitat, verify};
 use crewlab_model::Outcome;
 use crewlab_receipt::Receipt;
 use crewlab_source::Source;
@@ -45,16 +45,16 @@ pub fn run(only: &str) -> Result<()> {
 /// # Errors
 /// As [`run`].
 pub fn measure(path: &Path) -> Result<()> {
-    let (load, trial) = best_of(|| {
+    let (load, habitat) = best_of(|| {
         let world = World::parse(&Source::read(path)?)?;
-        Ok(Trial::new(world.experiment, world.contract, world.names)?)
+        Ok(Habitat::new(world.experiment, world.contract, world.names)?)
     })?;
-    let (bare, _) = best_of(|| Ok(trial.engine().run(&Schedule::NONE, &mut ()).work()))?;
+    let (bare, _) = best_of(|| Ok(habitat.engine().run(&Schedule::NONE, &mut ()).work()))?;
     let (graded, receipt) = best_of(|| {
-        Ok(trial.run_through(&[], &mut ())?.receipt().ok_or("the run did not end")?.to_bytes())
+        Ok(habitat.run_through(&[], &mut ())?.receipt().ok_or("the run did not end")?.to_bytes())
     })?;
-    let activations = trial.experiment().activations_max();
-    drop(trial);
+    let activations = habitat.experiment().activations_max();
+    drop(habitat);
     let (verified, outcome) =
         best_of(|| Ok(verify(&Receipt::from_bytes(&receipt)?)?.report().outcome()))?;
     if outcome != Outcome::Pass {

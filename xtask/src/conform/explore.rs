@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crewlab_experiment::{Fault, FaultKind, LinkId, Names, ValidExperiment};
 use crewlab_explore::{Conclusion, Exploration, Limits};
 use crewlab_grade::{Contract, Lane, Mission};
-use crewlab_habitat::{Bounds, Submission, Trial};
+use crewlab_habitat::{Bounds, Habitat, Submission};
 use crewlab_model::{Model, Outcome};
 use crewlab_source::Source;
 
@@ -24,20 +24,20 @@ const REPORTS: [(u16, u32); 5] = [(44, 11), (46, 12), (54, 11), (55, 12), (56, 1
 pub(super) fn check(shared: &Path, tally: &mut Tally) -> Result<()> {
     let ports = Ports::new(shared);
     check_single_drops(&ports, tally)?;
-    let reference = ports.trial(REFERENCE, CLEAR)?;
+    let reference = ports.habitat(REFERENCE, CLEAR)?;
     let triples = all(&reference, &Bounds::new([FaultKind::Drop], 3))?;
     tally.field("three drops", "schedules", &"22111238", &triples.schedules);
 
     for crew in [REFERENCE].into_iter().chain(SUBMISSIONS) {
         for world in ports.worlds()? {
-            let (trial, row) = (ports.trial(crew, &world)?, format!("{crew} in {world}"));
+            let (habitat, row) = (ports.habitat(crew, &world)?, format!("{crew} in {world}"));
             let bounds = three_drops();
-            let found = trial.prove(&bounds, &Limits::default())?;
+            let found = habitat.prove(&bounds, &Limits::default())?;
             tally.field(&row, "settled", &true, &(found.result != Conclusion::Undecided));
             let least = found.counterexamples.first().map(|found| found.schedule.len());
-            let by_running = match fails(&trial, &[])? {
+            let by_running = match fails(&habitat, &[])? {
                 true => Some(0),
-                false => (!failing_singles(&trial, &bounds)?.is_empty()).then_some(1),
+                false => (!failing_singles(&habitat, &bounds)?.is_empty()).then_some(1),
             };
             tally.field(&row, "least, up to 1", &by_running, &least.filter(|&least| least <= 1));
         }
@@ -49,13 +49,13 @@ fn check_single_drops(ports: &Ports, tally: &mut Tally) -> Result<()> {
     let bounds = Bounds::new([FaultKind::Drop], 1);
     let reports = REPORTS.map(|(link, tick)| Fault::Drop { link: LinkId(link), tick });
     for (crew, breaking) in [(REFERENCE, 5), (REQUEST_ONCE, 9)] {
-        let (trial, row) = (ports.trial(crew, CLEAR)?, format!("{crew}, one drop"));
-        let found = all(&trial, &bounds)?;
+        let (habitat, row) = (ports.habitat(crew, CLEAR)?, format!("{crew}, one drop"));
+        let found = all(&habitat, &bounds)?;
         let mut ours: Vec<Fault> =
             found.counterexamples.iter().flat_map(|found| found.schedule.clone()).collect();
         ours.sort();
         tally.field(&row, "breaking", &breaking, &ours.len());
-        tally.field(&row, "by running each", &failing_singles(&trial, &bounds)?, &ours);
+        tally.field(&row, "by running each", &failing_singles(&habitat, &bounds)?, &ours);
         tally.field(&row, "reports", &true, &reports.iter().all(|report| ours.contains(report)));
         if crew == REFERENCE {
             tally.field(&row, "511 signals, or none", &"512", &found.schedules);
@@ -64,18 +64,18 @@ fn check_single_drops(ports: &Ports, tally: &mut Tally) -> Result<()> {
     Ok(())
 }
 
-fn all(trial: &Trial, bounds: &Bounds) -> Result<Exploration<Fault>> {
-    Ok(trial.within(bounds)?.explorer().all(true).merge_states()?)
+fn all(habitat: &Habitat, bounds: &Bounds) -> Result<Exploration<Fault>> {
+    Ok(habitat.within(bounds)?.explorer().all(true).merge_states()?)
 }
 
-fn fails(trial: &Trial, schedule: &[Fault]) -> Result<bool> {
-    Ok(trial.judge(schedule)?.contains(&Outcome::Fail))
+fn fails(habitat: &Habitat, schedule: &[Fault]) -> Result<bool> {
+    Ok(habitat.judge(schedule)?.contains(&Outcome::Fail))
 }
 
-fn failing_singles(trial: &Trial, bounds: &Bounds) -> Result<Vec<Fault>> {
+fn failing_singles(habitat: &Habitat, bounds: &Bounds) -> Result<Vec<Fault>> {
     let mut failing = Vec::new();
-    for fault in trial.within(bounds)?.faults(&[]) {
-        failing.extend(fails(trial, &[fault])?.then_some(fault));
+    for fault in habitat.within(bounds)?.faults(&[]) {
+        failing.extend(fails(habitat, &[fault])?.then_some(fault));
     }
     failing.sort();
     Ok(failing)
@@ -110,7 +110,7 @@ impl Ports {
         Ok(names)
     }
 
-    pub(crate) fn trial(&self, crew: &str, world: &str) -> Result<Trial> {
+    pub(crate) fn habitat(&self, crew: &str, world: &str) -> Result<Habitat> {
         let read = |name: String| Source::read(&self.0.join(name));
         let file = match crew {
             REQUEST_ONCE => format!("controls/{crew}--{world}.json"),
@@ -118,11 +118,11 @@ impl Ports {
         };
         let world = ValidExperiment::from_json(&read(file)?, crewlab_experiment::Limits::PLATONIK)?;
         let contract = Contract::new(Mission::Ports(Lane::standard().into()));
-        let trial = Trial::new(world, contract, Names::default())?;
+        let habitat = Habitat::new(world, contract, Names::default())?;
         if !SUBMISSIONS.contains(&crew) {
-            return Ok(trial);
+            return Ok(habitat);
         }
-        Ok(trial
+        Ok(habitat
             .with_submission(&Submission::from_json(&read(format!("submissions/{crew}.json"))?)?)?)
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use crewlab_engine::Recorder;
 use crewlab_experiment::{Limits, Names, ValidExperiment, canonical_len};
 use crewlab_grade::{Contract, Mission};
-use crewlab_habitat::{Submission, Trial};
+use crewlab_habitat::{Habitat, Submission};
 use crewlab_platonik::{Evidence, Grade, GradeHeader, Hash, Receipt};
 use crewlab_source::Source;
 use serde_json::{Map, Value, json};
@@ -111,11 +111,11 @@ fn results(study: &Study, directory: &Path, row: &Row) -> Result<Row> {
 fn prefix_grades(study: &Study, receipt: &Receipt, row: &Row) -> Result<Vec<Grade>> {
     let (world, mission) =
         (receipt.experiment.clone().validate(Limits::PLATONIK)?, study.mission()?);
-    let trial = Trial::new(world, Contract::new(mission.clone()), Names::default())?;
+    let habitat = Habitat::new(world, Contract::new(mission.clone()), Names::default())?;
     let recorded = row.get("prefix_grades").and_then(Value::as_array).into_iter().flatten();
     let grade = |recorded: &Value| {
         let mut recorder = Recorder::default();
-        let mut run = trial.start_run(&[], &mut recorder)?;
+        let mut run = habitat.start_run(&[], &mut recorder)?;
         run.advance(serde_json::from_value(recorded["tick"].clone())?, &mut recorder);
         let header =
             GradeHeader::of_evidence(&receipt.experiment, &Evidence::new(&recorder, run.view()));

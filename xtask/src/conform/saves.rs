@@ -5,9 +5,9 @@ use std::path::Path;
 
 use crewlab::{Crewlab, Schedule};
 use crewlab_engine::runs_started;
-use crewlab_habitat::Trial;
+use crewlab_habitat::Habitat;
 use crewlab_habitat::family::saves;
-use crewlab_habitat::save::{Guard, Saves, Standing};
+use crewlab_habitat::save::{Guard, SaveStatus, Saves};
 use crewlab_platonik::Hash;
 use serde_json::{Value, json};
 
@@ -23,9 +23,9 @@ pub(super) fn check(shared: &Path, tally: &mut Tally) -> Result<()> {
         let rows: Vec<Row> = read_json(&directory.join("expected.json"))?;
         for row in rows.iter().filter(|row| row.contains_key("checkpoints")) {
             let world = experiment(study, &directory, row)?;
-            let trial = Trial::new(world, Default::default(), Default::default())?;
+            let habitat = Habitat::new(world, Default::default(), Default::default())?;
             play(
-                &trial,
+                &habitat,
                 &format!("{}/{}", study.name, text(row, "id")?),
                 study.contract,
                 row,
@@ -36,20 +36,20 @@ pub(super) fn check(shared: &Path, tally: &mut Tally) -> Result<()> {
     Ok(())
 }
 
-fn play(trial: &Trial, name: &str, contract: &str, row: &Row, tally: &mut Tally) -> Result<()> {
+fn play(habitat: &Habitat, name: &str, contract: &str, row: &Row, tally: &mut Tally) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let mut save = scratch.path().join("start");
-    let mut standing = platonik().init(&save, trial, &[])?;
+    let mut saved = platonik().init(&save, habitat, &[])?;
     for (leg, recorded) in row["checkpoints"].as_array().into_iter().flatten().enumerate() {
         let cut = serde_json::from_value(recorded["tick"].clone())?;
         let advanced = match cut {
-            0 => standing,
-            _ => advance(&save, cut, standing.revision, &format!("leg-{cut}"))?,
+            0 => saved,
+            _ => advance(&save, cut, saved.revision, &format!("leg-{cut}"))?,
         };
         let copy = scratch.path().join(format!("at-{cut}"));
-        standing = transfer(&save, &copy, leg % 2 == 0)?;
+        saved = transfer(&save, &copy, leg % 2 == 0)?;
         save = copy;
-        for (step, found) in [("advance", &advanced), ("import", &standing)] {
+        for (step, found) in [("advance", &advanced), ("import", &saved)] {
             let report = json!(found.platonik_report());
             let ours = json!({
                 "tick": report["tick"],
@@ -60,7 +60,7 @@ fn play(trial: &Trial, name: &str, contract: &str, row: &Row, tally: &mut Tally)
             tally.field(name, &format!("{step} at tick {cut}"), recorded, &ours);
         }
     }
-    let end = json!(standing.platonik_report());
+    let end = json!(saved.platonik_report());
     for (key, ours) in [
         ("experiment_hash", "experiment_hash"),
         ("result_hash", "result_hash"),
@@ -116,7 +116,7 @@ fn platonik() -> Saves {
     saves
 }
 
-fn advance(save: &Path, until: u32, revision: u64, id: &str) -> Result<Standing> {
+fn advance(save: &Path, until: u32, revision: u64, id: &str) -> Result<SaveStatus> {
     Ok(platonik().advance(save, until, &Guard::new(Some(id.parse()?), Some(revision)))?)
 }
 
@@ -131,7 +131,7 @@ fn ports(save: &Path) -> Result<Value> {
     ))
 }
 
-fn transfer(from: &Path, to: &Path, as_platonik: bool) -> Result<Standing> {
+fn transfer(from: &Path, to: &Path, as_platonik: bool) -> Result<SaveStatus> {
     let export = if as_platonik { Saves::export_platonik } else { Saves::export };
     let file = from.with_extension("bundle");
     fs::write(&file, export(platonik(), from)?)?;

@@ -7,7 +7,8 @@ use crewlab_model::{Model, Outcome};
 use crewlab_scenario::baseline::{Plan, Strategy};
 use crewlab_scenario::conformance::{self, causes};
 use crewlab_scenario::{
-    Bounds, Drill, Genome, Intervention, Invariants, Op, Run, Scenario, schedule_hash,
+    Bounds, Genome, Intervention, Invariants, Op, Scenario, ScenarioModel, ScenarioRun,
+    schedule_hash,
 };
 use crewlab_source::Source;
 use serde::Deserialize;
@@ -48,18 +49,18 @@ impl Row {
 }
 
 /// Each supplied scenario with the standard invariants.
-pub(crate) fn drills(shared: &Path) -> Result<Vec<Drill>> {
+pub(crate) fn drills(shared: &Path) -> Result<Vec<ScenarioModel>> {
     SCENARIOS.iter().map(|path| open(shared, path)).collect()
 }
 
-fn open(shared: &Path, scenario: &str) -> Result<Drill> {
+fn open(shared: &Path, scenario: &str) -> Result<ScenarioModel> {
     let read = |path: &str| Source::read(&shared.join("worldline").join(path));
     let invariants =
         Invariants::read(&[read("invariants/core.yaml")?, read("invariants/extended.yaml")?])?;
     if let Some(problem) = Scenario::check(&read(scenario)?, &invariants).first() {
         return Err(format!("a supplied scenario should be clean: {problem}").into());
     }
-    Ok(Drill::new(Scenario::read(&read(scenario)?)?, invariants)?)
+    Ok(ScenarioModel::new(Scenario::read(&read(scenario)?)?, invariants)?)
 }
 
 pub(super) fn check(shared: &Path, tally: &mut Tally) -> Result<()> {
@@ -70,22 +71,22 @@ pub(super) fn check(shared: &Path, tally: &mut Tally) -> Result<()> {
     };
     for (list, row) in lists.iter().flat_map(|(list, rows)| rows.iter().map(move |row| (list, row)))
     {
-        let drill = open(shared, &row.scenario)?;
+        let model = open(shared, &row.scenario)?;
         let ours = match list.as_str() {
-            "runs" => run(&drill, row)?,
-            "minimizations" => conformance::minimize(&drill, &row.schedule, row.text("invariant"))
+            "runs" => run(&model, row)?,
+            "minimizations" => conformance::minimize(&model, &row.schedule, row.text("invariant"))
                 .map_or(json!({"error": true}), |minimized| json!(minimized)),
             "thresholds" => {
                 let (event, role, rule) =
                     (row.text("event_id"), row.inputs["role"].as_str(), row.text("rule_id"));
-                json!({"threshold_ns": conformance::flip_threshold_ns(&drill, event, role, rule)})
+                json!({"threshold_ns": conformance::flip_threshold_ns(&model, event, role, rule)})
             }
             "genomes" => json!(extract(row)?),
             "challenges" => {
                 let origin = lists["genomes"].iter().find(|genome| genome.id == row.text("genome"));
-                challenge(&drill, &extract(origin.ok_or("a challenge names no genome")?)?)?
+                challenge(&model, &extract(origin.ok_or("a challenge names no genome")?)?)?
             }
-            "explorations" => json!(conformance::measure(&plan(row)?, &drill)),
+            "explorations" => json!(conformance::measure(&plan(row)?, &model)),
             other => return Err(format!("unknown list {other}").into()),
         };
         compare(tally, &format!("{list}/{}", row.id), "", &row.expect, &ours);
@@ -110,19 +111,19 @@ fn compare(tally: &mut Tally, row: &str, path: &str, recorded: &Map<String, Valu
     }
 }
 
-fn run(drill: &Drill, row: &Row) -> Result<Value> {
-    let drill = drill.checking(drill.declared().ids())?;
-    let Ok(run) = drill.play(&row.schedule) else { return Ok(json!({"rejected": true})) };
+fn run(model: &ScenarioModel, row: &Row) -> Result<Value> {
+    let model = model.checking(model.declared().ids())?;
+    let Ok(run) = model.play(&row.schedule) else { return Ok(json!({"rejected": true})) };
     let mut ours =
         json!({"schedule_hash": schedule_hash(&row.schedule), "trace_digest": run.trace_digest()});
     for decision in run.decisions() {
         ours["decisions"][&decision.rule().id] = json!(decision.option());
         ours["known_counts"][&decision.rule().id] = json!(decision.known().count());
     }
-    for role in drill.scenario().roles() {
+    for role in model.scenario().roles() {
         let received: Map<String, Value> =
             run.view(&role.id).map(|got| (got.event.id.clone(), got.at_ns.into())).collect();
-        let truth = drill.scenario().truth().iter().map(|event| &*event.id);
+        let truth = model.scenario().truth().iter().map(|event| &*event.id);
         ours["never_received"][&role.id] = truth.filter(|id| !received.contains_key(*id)).collect();
         ours["received_ns"][&role.id] = received.into();
     }
@@ -135,7 +136,7 @@ fn run(drill: &Drill, row: &Row) -> Result<Value> {
     Ok(ours)
 }
 
-fn verdicts(run: &Run<'_>) -> Value {
+fn verdicts(run: &ScenarioRun<'_>) -> Value {
     let entry = |finding: crewlab_scenario::Finding| {
         let result = finding.verdict.result.to_string().to_uppercase();
         (finding.verdict.id, json!({"result": result, "witness": finding.worldline_witness}))
@@ -143,13 +144,13 @@ fn verdicts(run: &Run<'_>) -> Value {
     run.findings().into_iter().map(entry).collect()
 }
 
-fn challenge(drill: &Drill, genome: &Genome) -> Result<Value> {
-    let challenge = genome.challenge(drill)?;
+fn challenge(model: &ScenarioModel, genome: &Genome) -> Result<Value> {
+    let challenge = genome.challenge(model)?;
     let schedule = &challenge.instantiated_schedule;
     let mut ours = json!(challenge);
     ours["targets"] = schedule.iter().map(|fault| json!(fault)["target"].take()).collect();
     ours["witness"] =
-        verdicts(&drill.play(schedule)?)[&genome.violated_invariant]["witness"].take();
+        verdicts(&model.play(schedule)?)[&genome.violated_invariant]["witness"].take();
     Ok(ours)
 }
 
@@ -167,20 +168,20 @@ pub(super) fn check_single_faults(shared: &Path, tally: &mut Tally) -> Result<()
     let spec = std::fs::read_to_string(shared.join("spec/scenarios.md"))?;
     let mut table =
         spec.lines().skip_while(|line| !line.starts_with("| Scenario | Events")).skip(2);
-    for drill in drills(shared)? {
+    for model in drills(shared)? {
         let line = table.next().ok_or("the table of single faults is missing")?;
         let recorded: Vec<usize> =
             line.split('|').filter_map(|cell| cell.trim().parse().ok()).collect();
-        let (id, faults) = (drill.scenario().id(), conformance::single_faults(drill.scenario()));
-        tally.field(id, "counts", &recorded, &counts(&drill, &faults));
+        let (id, faults) = (model.scenario().id(), conformance::single_faults(model.scenario()));
+        tally.field(id, "counts", &recorded, &counts(&model, &faults));
 
-        let found = drill.explore(&Bounds::default(), Default::default())?.counterexamples;
+        let found = model.explore(&Bounds::default(), Default::default())?.counterexamples;
         let ours: BTreeSet<_> = found
             .iter()
             .flat_map(|one| &one.schedule)
-            .flat_map(|fault| causes(&drill, fault))
+            .flat_map(|fault| causes(&model, fault))
             .collect();
-        let theirs: BTreeSet<_> = faults.iter().flat_map(|fault| causes(&drill, fault)).collect();
+        let theirs: BTreeSet<_> = faults.iter().flat_map(|fault| causes(&model, fault)).collect();
         let missed: Vec<String> =
             theirs.difference(&ours).map(|cause| format!("{cause:?}")).collect();
         tally.field(id, "causes that the search misses", &[""; 0], &missed);
@@ -188,18 +189,18 @@ pub(super) fn check_single_faults(shared: &Path, tally: &mut Tally) -> Result<()
     Ok(())
 }
 
-fn counts(drill: &Drill, faults: &[Intervention]) -> Vec<usize> {
+fn counts(model: &ScenarioModel, faults: &[Intervention]) -> Vec<usize> {
     let count = |wanted: &dyn Fn(&Intervention) -> bool| {
         faults.iter().filter(|fault| wanted(fault)).count()
     };
-    let judge = |fault: &Intervention| drill.judge(std::slice::from_ref(fault));
-    let mut counts = vec![drill.scenario().truth().len()];
+    let judge = |fault: &Intervention| model.judge(std::slice::from_ref(fault));
+    let mut counts = vec![model.scenario().truth().len()];
     counts.extend(Op::ALL.iter().map(|&op| count(&|fault| fault.op == op)));
     counts.extend([
         faults.len(),
         count(&|fault| judge(fault).is_err()),
         count(&|fault| judge(fault).is_ok_and(|outcomes| outcomes.contains(&Outcome::Fail))),
-        count(&|fault| !causes(drill, fault).is_empty()),
+        count(&|fault| !causes(model, fault).is_empty()),
     ]);
     counts
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crewlab::{Checked, Crewlab, Diagnostic, Outcome, Result};
-use crewlab_habitat::family::Opened;
+use crewlab_habitat::family::HabitatSubject;
 use crewlab_source::Severity;
 use crewlab_worldfile::ProgramReport;
 use serde_json::json;
@@ -89,10 +89,10 @@ impl Args {
 }
 
 fn programs(checked: &Checked) -> Vec<ProgramReport> {
-    let habitat = checked.subject.as_ref().and_then(|subject| subject.downcast::<Opened>());
+    let habitat = checked.subject.as_ref().and_then(|subject| subject.downcast::<HabitatSubject>());
     let scripts =
         checked.scripts.iter().map(|(name, script)| ProgramReport::of_script(name, script));
-    habitat.map_or_else(|| scripts.collect(), Opened::programs)
+    habitat.map_or_else(|| scripts.collect(), HabitatSubject::programs)
 }
 
 fn expansion(page: &mut Page<'_>, program: &ProgramReport) {

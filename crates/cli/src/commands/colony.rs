@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crewlab::{Crewlab, Error, FileKind, Result};
-use crewlab_colony::family::{Answering, KIND, Opened, Outside, Save, Until};
+use crewlab_colony::family::{Answering, ColonySubject, KIND, Outside, Save, Until};
 use crewlab_colony::{Offer, Order};
 use crewlab_source::display_name;
 
@@ -168,7 +168,7 @@ impl Command {
         match self {
             Self::Init { save, file, faults } => {
                 let schedule = faults.read(lab)?;
-                let opened = lab.open_as::<Opened>(KIND, &file, &lab.options())?;
+                let opened = lab.open_as::<ColonySubject>(KIND, &file, &lab.options())?;
                 show::save(ui, &save, &Save::init(&save, &opened.colony, &schedule)?)
             }
             Self::Advance(args) => args.execute(lab, ui),

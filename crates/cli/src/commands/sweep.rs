@@ -99,9 +99,9 @@ impl Args {
 
     fn sweep(&self, lab: &Crewlab, file: &Path) -> Result<String> {
         let axes = self.set.iter().chain(&self.seeds).cloned().collect();
-        let (schedule, trial) =
+        let (schedule, habitat) =
             (self.schedule.read(lab)?, lab.habitat(file, &self.input.options(lab))?);
-        let sweep = Sweep::new(trial.clone(), faults_of(&schedule, &trial)?, axes)?;
+        let sweep = Sweep::new(habitat.clone(), faults_of(&schedule, &habitat)?, axes)?;
         let budget = self.threads.count().into_iter().fold(Budget::default(), Budget::threads);
         let bar = bar(sweep.runs());
         let csv = sweep.to_csv(self.shard, &budget, |done| bar.set_position(done));

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crewlab::{Crewlab, Result};
-use crewlab_scenario::family::{KIND, Opened};
+use crewlab_scenario::family::{KIND, ScenarioSubject};
 
 use crate::Exit;
 use crate::inputs::{InputArgs, ScheduleArgs};
@@ -26,7 +26,7 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
         let case = lab.play(&self.file, &self.input.options(lab), self.faults.read(lab)?)?;
-        let trace = Crewlab::expect::<Opened>(KIND, case.subject)?
+        let trace = Crewlab::expect::<ScenarioSubject>(KIND, case.subject)?
             .with_run(&case.schedule, |run| run.trace())?;
         match ui.format() {
             Format::Text => ui.json(&trace)?,

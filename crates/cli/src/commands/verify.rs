@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crewlab::{Crewlab, Options, Proof, Result, Verified};
 use crewlab_colony::family::Live;
 use crewlab_habitat::family::platonik;
-use crewlab_habitat::save::Standing;
+use crewlab_habitat::save::SaveStatus;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -69,8 +69,8 @@ pub(super) fn show(
         Verified::Receipt(case) => *case,
         Verified::Proof(proof) => return show_proof(ui, receipt, &proof),
         Verified::Save(save) => match &*save as &dyn Any {
-            any if let Some(standing) = any.downcast_ref::<Standing>() => {
-                return habitat::verified(ui, receipt, standing);
+            any if let Some(saved) = any.downcast_ref::<SaveStatus>() => {
+                return habitat::verified(ui, receipt, saved);
             }
             any if let Some(live) = any.downcast_ref::<Live>() => {
                 return colony::status(ui, receipt, &live.status(), &[]);

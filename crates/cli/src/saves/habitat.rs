@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crewlab::{Outcome, Result};
 use crewlab_habitat::family::KIND;
-use crewlab_habitat::save::{Saves, Standing};
+use crewlab_habitat::save::{SaveStatus, Saves};
 use crewlab_source::grouped;
 
 use crate::Exit;
@@ -14,52 +14,51 @@ use crate::ui::{Format, Ui};
 const CELLS_SHOWN_MAX: usize = 20;
 
 /// What `crewlab verify` says of a save or a bundle.
-pub(crate) fn verified(ui: &Ui, path: &Path, found: &Standing) -> Result<Exit> {
+pub(crate) fn verified(ui: &Ui, path: &Path, found: &SaveStatus) -> Result<Exit> {
     brief(ui, path, found).map(|()| exit_of_run(Saves::default(), found))
 }
 
 /// The report, and for people the command to try next.
-pub(crate) fn brief(ui: &Ui, save: &Path, found: &Standing) -> Result<()> {
-    standing(ui, save, found, |page| next(page, save, found))
+pub(crate) fn brief(ui: &Ui, save: &Path, found: &SaveStatus) -> Result<()> {
+    save_status(ui, save, found, |page| next(page, save, found))
 }
 
 /// The report, and for people what `more` adds.
-pub(crate) fn standing(
+pub(crate) fn save_status(
     ui: &Ui,
     save: &Path,
-    standing: &Standing,
+    saved: &SaveStatus,
     more: impl FnOnce(&mut Page<'_>),
 ) -> Result<()> {
     if ui.format() == Format::Platonik {
-        return ui.json(&standing.platonik_report());
+        return ui.json(&saved.platonik_report());
     }
-    ui.show("crewlab-habitat-report-v1", standing, |page| {
-        headline(page, save, standing);
-        page.verdicts(&standing.report.verdicts);
-        page.highlights(KIND, &standing.highlights);
+    ui.show("crewlab-habitat-report-v1", saved, |page| {
+        headline(page, save, saved);
+        page.verdicts(&saved.report.verdicts);
+        page.highlights(KIND, &saved.highlights);
         more(page);
     })
 }
 
-pub(crate) fn headline(page: &mut Page<'_>, save: &Path, standing: &Standing) {
-    let [tick, horizon] = [standing.tick(), standing.horizon()].map(|tick| grouped(tick.into()));
-    let (save, revision, work) =
-        (save.display(), standing.revision, grouped(standing.costs.work()));
+pub(crate) fn headline(page: &mut Page<'_>, save: &Path, saved: &SaveStatus) {
+    let [tick, horizon] = [saved.tick(), saved.horizon()].map(|tick| grouped(tick.into()));
+    let (save, revision, work) = (save.display(), saved.revision, grouped(saved.costs.work()));
     let gist = format!("{save}: tick {tick} of {horizon}, revision {revision}, work {work}");
-    let outcome = standing.report.outcome();
-    match &standing.pending {
+    let outcome = saved.report.outcome();
+    match &saved.pending {
         Some(pending) => {
             let (id, until) = (&pending.id, pending.until);
             let gist = format!("{gist}; advance `{id}` to tick {until} has not completed");
             page.headline(outcome, "PENDING", gist);
         }
-        None if !standing.is_finished() => page.headline(outcome, "PAUSED", gist),
+        None if !saved.is_finished() => page.headline(outcome, "PAUSED", gist),
         None => page.outcome(outcome, gist),
     }
 }
 
-pub(crate) fn cells(page: &mut Page<'_>, standing: &Standing) {
-    let (cells, names) = (&standing.state.cells, standing.trial.names());
+pub(crate) fn cells(page: &mut Page<'_>, saved: &SaveStatus) {
+    let (cells, names) = (&saved.state.cells, saved.habitat.names());
     page.blank();
     page.table(cells.iter().take(CELLS_SHOWN_MAX).map(|cell| {
         [
@@ -75,12 +74,12 @@ pub(crate) fn cells(page: &mut Page<'_>, standing: &Standing) {
     }
 }
 
-pub(crate) fn next(page: &mut Page<'_>, save: &Path, standing: &Standing) {
+pub(crate) fn next(page: &mut Page<'_>, save: &Path, saved: &SaveStatus) {
     if !save.is_dir() {
         return page.next(["habitat", "import", &word(save), "NEW"]);
     }
-    let (save, horizon) = (word(save), standing.horizon().to_string());
-    match (&standing.pending, standing.is_finished()) {
+    let (save, horizon) = (word(save), saved.horizon().to_string());
+    match (&saved.pending, saved.is_finished()) {
         (Some(_), _) => page.next(["habitat", "recover", &save]),
         (None, false) => page.next(["habitat", "advance", &save, "--until", &horizon]),
         (None, true) => page.next(["habitat", "receipt", &save, "-o", "r.bin"]),
@@ -88,15 +87,15 @@ pub(crate) fn next(page: &mut Page<'_>, save: &Path, standing: &Standing) {
 }
 
 /// Platonik's exit reflects beacon service alone, and ours every verdict.
-pub(crate) fn exit_of_run(saves: Saves, standing: &Standing) -> Exit {
-    match (standing.is_finished(), saves.platonik) {
+pub(crate) fn exit_of_run(saves: Saves, saved: &SaveStatus) -> Exit {
+    match (saved.is_finished(), saves.platonik) {
         (false, _) => Exit::Worked,
-        (true, true) => Outcome::of(standing.service.passed).into(),
-        (true, false) => standing.report.outcome().into(),
+        (true, true) => Outcome::of(saved.service.passed).into(),
+        (true, false) => saved.report.outcome().into(),
     }
 }
 
 /// To Platonik, reading a lost mission is no failure.
-pub(crate) fn exit_of_reading(saves: Saves, standing: &Standing) -> Exit {
-    if saves.platonik { Exit::Worked } else { exit_of_run(saves, standing) }
+pub(crate) fn exit_of_reading(saves: Saves, saved: &SaveStatus) -> Exit {
+    if saves.platonik { Exit::Worked } else { exit_of_run(saves, saved) }
 }

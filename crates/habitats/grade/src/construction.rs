@@ -12,8 +12,8 @@ use crewlab_trace::{Activation, Signal, SignalOutcome};
 use smallvec::smallvec;
 
 use crate::ConstructionRoles;
+use crate::check_state::CheckState;
 use crate::mission::{MissionMonitor, Sieve, Standings, moment};
-use crate::standing::Standing;
 use crate::words::{Reason, role, unborn};
 
 #[derive(Clone, Debug, Default)]
@@ -156,16 +156,16 @@ impl MissionMonitor for ConstructionMonitor {
         }
     }
 
-    fn standings(&self) -> Standings {
+    fn check_states(&self) -> Standings {
         smallvec![
-            Standing::goal(self.birth == Some(true), !self.birth.unwrap_or(!self.child_acted)),
-            Standing::duty(self.child_routed, self.other_routed),
+            CheckState::goal(self.birth == Some(true), !self.birth.unwrap_or(!self.child_acted)),
+            CheckState::duty(self.child_routed, self.other_routed),
         ]
     }
 
     /// Between ticks the two standings are all that it knows.
     fn write_key(&self, _: &ConstructionRoles, _: View<'_>, key: &mut impl Hasher) {
-        self.standings().into_iter().for_each(|standing| key.write_u8(standing as u8));
+        self.check_states().into_iter().for_each(|check_state| key.write_u8(check_state as u8));
     }
 
     fn reasons(

@@ -7,10 +7,10 @@ use crewlab_experiment::{Names, ValidExperiment};
 use crewlab_model::{Moment, Outcome, Verdict};
 use crewlab_source::Diagnostic;
 
+use crate::check_state::CheckState;
 use crate::missions::{AnyMonitor, Plan, Records};
 use crate::promises::{PromiseMonitor, PromiseRecord, Promises};
 use crate::service::{self, ServiceRecord};
-use crate::standing::Standing;
 use crate::{AnswerRecord, ArkRecord, BloomRecord, ConstructionRecord, Contract, LaneRecord};
 
 /// A [`Contract`] made ready to grade runs of one world, whatever programs its cells are given.
@@ -124,7 +124,9 @@ impl Grader {
 
     /// One for each verdict. Before the run is over, only what is settled passes or fails.
     pub fn outcomes(&self, monitor: &Monitor, view: View<'_>) -> Vec<Outcome> {
-        self.standings(monitor, view).map(|standing| standing.outcome(view.is_over())).collect()
+        self.check_states(monitor, view)
+            .map(|check_state| check_state.outcome(view.is_over()))
+            .collect()
     }
 
     /// Whether some promise awaits a deadline that has not come.
@@ -137,7 +139,7 @@ impl Grader {
     pub fn is_lost(&self, monitor: &Monitor, view: View<'_>) -> bool {
         monitor.mission.is_lost()
             || service::is_lost(view)
-            || monitor.promises.standings().any(|it| it == Standing::Lost)
+            || monitor.promises.check_states().any(|it| it == CheckState::Lost)
     }
 
     /// Between ticks: writes all that `monitor` adds to [`View::write_key`]. Two runs whose keys
@@ -171,8 +173,8 @@ impl Grader {
         self.mission.ids().len()
     }
 
-    fn standings(&self, monitor: &Monitor, view: View<'_>) -> impl Iterator<Item = Standing> {
-        let own = monitor.mission.standings().into_iter().take(self.own_verdicts());
-        own.chain([service::standing(view)]).chain(monitor.promises.standings())
+    fn check_states(&self, monitor: &Monitor, view: View<'_>) -> impl Iterator<Item = CheckState> {
+        let own = monitor.mission.check_states().into_iter().take(self.own_verdicts());
+        own.chain([service::check_state(view)]).chain(monitor.promises.check_states())
     }
 }

@@ -1,7 +1,7 @@
 //! What every built-in contract is made of.
 //!
 //! A mission is roles, as data; a *plan*, which binds them to one world; a small *monitor* that folds
-//! events into a [`Standing`] for each verdict; and a *record* of what only people and Platonik's
+//! events into a [`CheckState`] for each verdict; and a *record* of what only people and Platonik's
 //! grades need. [`MissionMonitor`] says so once, and `missions.rs` lists those that there are.
 
 use std::fmt::Debug;
@@ -15,11 +15,11 @@ use crewlab_trace::{Activation, Signal, SignalOutcome};
 use serde::Serialize;
 use smallvec::SmallVec;
 
-use crate::standing::Standing;
+use crate::check_state::CheckState;
 use crate::words::Reason;
 
 /// One for each verdict of a mission.
-pub(crate) type Standings = SmallVec<[Standing; 8]>;
+pub(crate) type Standings = SmallVec<[CheckState; 8]>;
 
 /// All that a mission must remember of a run to decide its verdicts. The defaults are those of a
 /// mission that asks for nothing. No standing may depend on a `record`, which is `None` in a search.
@@ -74,13 +74,13 @@ pub(crate) trait MissionMonitor: Clone + Debug {
     }
 
     /// One for each of [`ids`](Self::ids), and perhaps more, which are ignored.
-    fn standings(&self) -> Standings {
+    fn check_states(&self) -> Standings {
         Standings::new()
     }
 
     #[inline]
     fn is_lost(&self) -> bool {
-        self.standings().contains(&Standing::Lost)
+        self.check_states().contains(&CheckState::Lost)
     }
 
     /// Between ticks: writes all that can affect a standing, and that the world's own key lacks.
@@ -206,8 +206,12 @@ impl Losses {
 
 impl Blame {
     /// For each verdict, what lost it, or else how it stands.
-    pub(crate) fn or(&self, standing: [Reason; 4]) -> Vec<Reason> {
-        self.0.iter().zip(standing).map(|(lost, stands)| lost.clone().unwrap_or(stands)).collect()
+    pub(crate) fn or(&self, check_state: [Reason; 4]) -> Vec<Reason> {
+        self.0
+            .iter()
+            .zip(check_state)
+            .map(|(lost, stands)| lost.clone().unwrap_or(stands))
+            .collect()
     }
 }
 

@@ -122,8 +122,8 @@ macro_rules! missions {
                 }
             }
 
-            pub(crate) fn standings(&self) -> Standings {
-                match self { $(Self::$variant(it) => it.standings(),)* }
+            pub(crate) fn check_states(&self) -> Standings {
+                match self { $(Self::$variant(it) => it.check_states(),)* }
             }
 
             #[inline]

@@ -5,7 +5,7 @@ use crewlab_experiment::{BeaconId, CellId, Names, Tick};
 use crewlab_source::counted;
 use crewlab_trace::{Activation, Failure, Status};
 
-use crate::standing::Standing;
+use crate::check_state::CheckState;
 use crate::words::Reason;
 
 pub(crate) const ID: &str = "service";
@@ -15,8 +15,8 @@ pub(crate) fn is_lost(view: View<'_>) -> bool {
     view.status() != Status::Complete || view.any_beacon_exhausted()
 }
 
-pub(crate) fn standing(view: View<'_>) -> Standing {
-    Standing::duty(view.is_over() && view.service().passed, is_lost(view))
+pub(crate) fn check_state(view: View<'_>) -> CheckState {
+    CheckState::duty(view.is_over() && view.service().passed, is_lost(view))
 }
 
 /// The first of each thing that loses service.

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use crewlab_experiment::Limits;
-use crewlab_habitat::{Trial, verify};
+use crewlab_habitat::{Habitat, verify};
 use crewlab_model::Outcome;
 use crewlab_receipt::Receipt;
 use crewlab_source::Source;
@@ -18,8 +18,9 @@ const WORLD: &str =
 
 /// Gives the size of the receipt.
 fn ours(world: &World) -> usize {
-    let trial = Trial::new(world.experiment.clone(), world.contract.clone(), world.names.clone());
-    let run = trial.unwrap().run_through(&[], &mut ()).unwrap();
+    let habitat =
+        Habitat::new(world.experiment.clone(), world.contract.clone(), world.names.clone());
+    let run = habitat.unwrap().run_through(&[], &mut ()).unwrap();
     let bytes = run.receipt().unwrap().to_bytes();
     let replayed = verify(&Receipt::from_bytes(&bytes).unwrap()).unwrap();
     assert_eq!(replayed.report().outcome(), Outcome::Pass);

@@ -2,7 +2,7 @@
 
 use crewlab_experiment::{Limits, Names};
 use crewlab_grade::Contract;
-use crewlab_habitat::Trial;
+use crewlab_habitat::Habitat;
 use crewlab_habitat::save::{Guard, Saves};
 use crewlab_testkit::crews;
 use criterion::{BenchmarkId, Criterion};
@@ -13,13 +13,13 @@ fn main() {
     let mut criterion = Criterion::default().sample_size(10).configure_from_args();
     let mut group = criterion.benchmark_group("save");
     let experiment = crews::squads(10, TICKS).validate(Limits::CREWLAB).unwrap();
-    let trial = Trial::new(experiment, Contract::default(), Names::default()).unwrap();
+    let habitat = Habitat::new(experiment, Contract::default(), Names::default()).unwrap();
     group.bench_function("unbroken run", |bench| {
-        bench.iter(|| trial.run_through(&[], &mut ()).unwrap().receipt());
+        bench.iter(|| habitat.run_through(&[], &mut ()).unwrap().receipt());
     });
     for advances in [1, 100, 1000] {
         let (saves, scratch) = (Saves::default(), tempfile::tempdir().unwrap());
-        saves.init(scratch.path(), &trial, &[]).unwrap();
+        saves.init(scratch.path(), &habitat, &[]).unwrap();
         for advance in 1..=advances {
             saves.advance(scratch.path(), TICKS / advances * advance, &Guard::default()).unwrap();
         }

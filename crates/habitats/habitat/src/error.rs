@@ -1,16 +1,16 @@
-//! Why a trial was refused.
+//! Why a habitat was refused.
 
 use crewlab_audit::Violation;
 use crewlab_source::{ACTIVATIONS_MAX, Diagnose, Diagnostic, Diagnostics, grouped};
 
-/// Why a trial could not be made, run or verified. A verdict that fails is no error.
+/// Why a habitat could not be made, run or verified. A verdict that fails is no error.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The experiment, contract, submission or schedule is not valid.
     #[error(transparent)]
     Invalid(#[from] Diagnostics),
-    /// Stored bytes do not hold a trial.
+    /// Stored bytes do not hold a habitat.
     #[error("the stored habitat cannot be read")]
     Unreadable,
     /// Stored bytes are in a form that this release does not know.
@@ -20,7 +20,7 @@ pub enum Error {
         /// The version of that form.
         version: u32,
     },
-    /// A stranger's trial asks for a longer run than was allowed.
+    /// A stranger's habitat asks for a longer run than was allowed.
     #[error("replaying this may take {} activations, and the limit is {}", grouped(*activations), grouped(ACTIVATIONS_MAX))]
     #[non_exhaustive]
     TooLong {

@@ -1,6 +1,6 @@
 //! A habitat with its contract, as a model: run it under faults, grade it, and prove that you did.
 //!
-//! A [`Trial`] joins an experiment, a contract and the names that explanations use. A [`Run`] of it
+//! A [`Habitat`] joins an experiment, a contract and the names that explanations use. A [`HabitatRun`] of it
 //! can pause at any tick and be graded there, and ends in a receipt of a few kibibytes. [`verify`]
 //! replays a receipt once, with an independent auditor watching. The feature `save` adds saves on disk.
 //!
@@ -9,14 +9,14 @@
 //! use crewlab_grade::Contract;
 //! use crewlab_model::Outcome;
 //! use crewlab_receipt::Receipt;
-//! use crewlab_habitat::{Trial, verify};
+//! use crewlab_habitat::{Habitat, verify};
 //!
 //! let mut world = Experiment::new(3, 3, 10);
 //! world.beacons.push(Beacon::new(BeaconId(1), Point::new(2, 2), true));
 //! world.cells.push(Cell::new(CellId(1), Point::new(0, 0), Program::idle()));
-//! let trial = Trial::new(world.validate(Limits::CREWLAB)?, Contract::default(), Names::default())?;
+//! let habitat = Habitat::new(world.validate(Limits::CREWLAB)?, Contract::default(), Names::default())?;
 //!
-//! let mut run = trial.start_run(&[Fault::Crash { cell: CellId(1), tick: 2 }], &mut ())?;
+//! let mut run = habitat.start_run(&[Fault::Crash { cell: CellId(1), tick: 2 }], &mut ())?;
 //! run.advance(4, &mut ());
 //! assert_eq!(run.outcomes(), [Outcome::Unknown]);
 //! run.advance(10, &mut ());
@@ -30,18 +30,18 @@ mod error;
 mod explore;
 #[cfg(feature = "family")]
 pub mod family;
+mod habitat;
 mod run;
 #[cfg(feature = "save")]
 pub mod save;
 mod scribe;
 mod submission;
-mod trial;
 mod verify;
 mod wire;
 
 pub use error::Error;
 pub use explore::{Bounded, Bounds};
-pub use run::Run;
+pub use habitat::Habitat;
+pub use run::HabitatRun;
 pub use submission::Submission;
-pub use trial::Trial;
 pub use verify::verify;

@@ -7,12 +7,12 @@ use crewlab_model::{Chain, ChainPoint, Digest, Model, Moment, Outcome, Report};
 use crewlab_receipt::Receipt;
 
 use crate::scribe::Scribe;
-use crate::{Error, Trial};
+use crate::{Error, Habitat};
 
-/// One execution of a [`Trial`], paused or over. However it is cut up, it ends the same.
+/// One execution of a [`Habitat`], paused or over. However it is cut up, it ends the same.
 #[derive(Debug)]
-pub struct Run {
-    trial: Trial,
+pub struct HabitatRun {
+    habitat: Habitat,
     faults: Vec<Fault>,
     schedule: Schedule,
     state: State,
@@ -23,17 +23,21 @@ pub struct Run {
     points: Vec<ChainPoint>,
 }
 
-impl Trial {
+impl Habitat {
     /// Loads the world, and pauses at tick 0. `observer` is told of that too; `&mut ()` will do.
     ///
     /// # Errors
     /// When the faults do not fit the world.
-    pub fn start_run(&self, faults: &[Fault], observer: &mut impl Observer) -> Result<Run, Error> {
+    pub fn start_run(
+        &self,
+        faults: &[Fault],
+        observer: &mut impl Observer,
+    ) -> Result<HabitatRun, Error> {
         self.follow(faults, |ours| Ok(self.engine().start(&mut (ours, observer))))
     }
 
     /// Grades an execution that something else makes, such as the replay of a recorded trace, so
-    /// that it need not be made twice. `execute` must run this trial's experiment under `faults`
+    /// that it need not be made twice. `execute` must run this habitat's experiment under `faults`
     /// from tick 0, tell the observer everything, and give the state that it reached.
     ///
     /// # Errors
@@ -42,14 +46,15 @@ impl Trial {
         &self,
         faults: &[Fault],
         execute: impl FnOnce(&mut dyn Observer) -> Result<State, E>,
-    ) -> Result<Run, E> {
+    ) -> Result<HabitatRun, E> {
         let schedule = Schedule::new(self.experiment(), faults).map_err(Error::from)?;
         let (mut monitor, mut record) = (self.grader().monitor(), self.grader().record());
         let mut chain = Chain::new(self.horizon());
         let watch = self.grader().watch(&mut monitor, Some(&mut record));
         let state = execute(&mut (watch, Scribe::new(&mut chain)))?;
-        let (trial, faults, points) = (self.clone(), faults.to_vec(), Vec::new());
-        let mut run = Run { trial, faults, schedule, state, monitor, record, chain, points };
+        let (habitat, faults, points) = (self.clone(), faults.to_vec(), Vec::new());
+        let mut run =
+            HabitatRun { habitat, faults, schedule, state, monitor, record, chain, points };
         run.seal();
         Ok(run)
     }
@@ -62,19 +67,19 @@ impl Trial {
         &self,
         faults: &[Fault],
         observer: &mut impl Observer,
-    ) -> Result<Run, Error> {
+    ) -> Result<HabitatRun, Error> {
         let mut run = self.start_run(faults, observer)?;
         run.advance(Tick::MAX, observer);
         Ok(run)
     }
 }
 
-impl Run {
+impl HabitatRun {
     /// Goes on until tick `until` has ended, or the run is over.
     pub fn advance(&mut self, until: Tick, observer: &mut impl Observer) {
-        let watch = self.trial.grader().watch(&mut self.monitor, Some(&mut self.record));
+        let watch = self.habitat.grader().watch(&mut self.monitor, Some(&mut self.record));
         let mut observers = ((watch, Scribe::new(&mut self.chain)), observer);
-        self.trial.engine().advance(&mut self.state, until, &self.schedule, &mut observers);
+        self.habitat.engine().advance(&mut self.state, until, &self.schedule, &mut observers);
         self.seal();
     }
 
@@ -85,8 +90,8 @@ impl Run {
     }
 
     /// What is being run.
-    pub fn trial(&self) -> &Trial {
-        &self.trial
+    pub fn habitat(&self) -> &Habitat {
+        &self.habitat
     }
 
     /// The faults that it is run under.
@@ -96,7 +101,7 @@ impl Run {
 
     /// The world as it stands.
     pub fn view(&self) -> View<'_> {
-        self.trial.engine().view(&self.state)
+        self.habitat.engine().view(&self.state)
     }
 
     /// The engine's state, and nothing else.
@@ -111,12 +116,12 @@ impl Run {
 
     /// The verdicts and costs so far. Until the run is over, a verdict that is open is `unknown`.
     pub fn report(&self) -> Report {
-        self.trial.report(&self.monitor, &self.record, self.view())
+        self.habitat.report(&self.monitor, &self.record, self.view())
     }
 
     /// The results of the [`report`](Self::report), without its prose.
     pub fn outcomes(&self) -> Vec<Outcome> {
-        self.trial.grader().outcomes(&self.monitor, self.view())
+        self.habitat.grader().outcomes(&self.monitor, self.view())
     }
 
     /// The events of the mission so far.
@@ -126,7 +131,7 @@ impl Run {
 
     /// The few moments that tell its story.
     pub fn highlights(&self) -> Vec<Moment> {
-        self.trial.grader().highlights(&self.record, self.view())
+        self.habitat.grader().highlights(&self.record, self.view())
     }
 
     /// The hash of every event so far, which does not depend on the pauses made.
@@ -138,8 +143,8 @@ impl Run {
     pub fn receipt(&self) -> Option<Receipt> {
         self.is_over().then(|| {
             Receipt::new(
-                Trial::MODEL,
-                self.trial.to_bytes(),
+                Habitat::MODEL,
+                self.habitat.to_bytes(),
                 &self.faults,
                 &self.report(),
                 self.points.clone(),

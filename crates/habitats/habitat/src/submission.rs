@@ -8,7 +8,7 @@ use crewlab_source::{Diagnostic, Diagnostics, Source, suggest};
 use serde::Deserialize;
 use serde::de::{self, IgnoredAny, MapAccess, Visitor};
 
-use crate::{Error, Trial};
+use crate::{Error, Habitat};
 
 /// Programs that replace those of a world, each for all the cells that play one role.
 ///
@@ -87,8 +87,8 @@ impl Submission {
     }
 }
 
-impl Trial {
-    /// This trial with the programs of `submission`.
+impl Habitat {
+    /// This habitat with the programs of `submission`.
     ///
     /// # Errors
     /// As [`Submission::apply`].

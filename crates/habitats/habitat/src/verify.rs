@@ -5,21 +5,21 @@ use crewlab_engine::Observer;
 use crewlab_experiment::Fault;
 use crewlab_receipt::Receipt;
 
-use crate::{Error, Run, Trial};
+use crate::{Error, Habitat, HabitatRun};
 
 /// Replays `receipt` once, with the auditor attached, and gives the finished run.
 ///
 /// # Errors
 /// When it is no habitat's, asks for too long a run, or claims anything that the replay does not
-/// give. To allow any length, use [`Trial::of_receipt`] and [`Trial::replay`].
-pub fn verify(receipt: &Receipt) -> Result<Run, Error> {
-    let trial = Trial::of_receipt(receipt)?;
-    trial.check_length()?;
-    trial.replay(receipt, &mut ())
+/// give. To allow any length, use [`Habitat::of_receipt`] and [`Habitat::replay`].
+pub fn verify(receipt: &Receipt) -> Result<HabitatRun, Error> {
+    let habitat = Habitat::of_receipt(receipt)?;
+    habitat.check_length()?;
+    habitat.replay(receipt, &mut ())
 }
 
-impl Trial {
-    /// The trial that `receipt` speaks of. Nothing runs.
+impl Habitat {
+    /// The habitat that `receipt` speaks of. Nothing runs.
     ///
     /// # Errors
     /// When it is no habitat's, or as [`from_bytes`](Self::from_bytes).
@@ -30,11 +30,15 @@ impl Trial {
         Self::from_bytes(receipt.input())
     }
 
-    /// As [`verify`], however long it takes, for the receipt that this trial was read from.
+    /// As [`verify`], however long it takes, for the receipt that this habitat was read from.
     ///
     /// # Errors
     /// When the replay breaks a law, or differs from the claim.
-    pub fn replay(&self, receipt: &Receipt, observer: &mut impl Observer) -> Result<Run, Error> {
+    pub fn replay(
+        &self,
+        receipt: &Receipt,
+        observer: &mut impl Observer,
+    ) -> Result<HabitatRun, Error> {
         let faults: Vec<Fault> = receipt.schedule()?;
         // The auditor trusts the faults that it is given.
         self.experiment().check_schedule(&faults)?;

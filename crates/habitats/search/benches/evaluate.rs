@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crewlab_engine::Schedule;
 use crewlab_experiment::Program;
-use crewlab_habitat::Trial;
+use crewlab_habitat::Habitat;
 use crewlab_search::{Budget, Plan, Search, Task};
 use crewlab_source::Source;
 use crewlab_worldfile::World;
@@ -18,15 +18,15 @@ const ROLES: [&str; 2] = ["requester", "courier"];
 /// Four rounds of every walker.
 const EVALUATIONS: u64 = 16_000;
 
-fn case(name: &str) -> (String, Trial) {
+fn case(name: &str) -> (String, Habitat) {
     let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../fixtures/ports");
     let source = Source::read(&fixtures.join(format!("ports-{name}.toml"))).unwrap();
     let world = World::load(&source, |_, name| Source::read(&fixtures.join(name))).unwrap();
-    (name.to_owned(), Trial::new(world.experiment, world.contract, world.names).unwrap())
+    (name.to_owned(), Habitat::new(world.experiment, world.contract, world.names).unwrap())
 }
 
 /// The dearest evaluation there is: every program is new, and every case is won and so run out.
-fn one_candidate(criterion: &mut Criterion, cases: &[(String, Trial)], search: &Search) {
+fn one_candidate(criterion: &mut Criterion, cases: &[(String, Habitat)], search: &Search) {
     let mut group = criterion.benchmark_group("candidate");
     let mut states: Vec<_> = cases.iter().map(|(_, case)| case.engine().start(&mut ())).collect();
     group.bench_function("bare runs", |bencher| {

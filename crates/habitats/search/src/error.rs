@@ -11,7 +11,7 @@ pub enum Error {
     Invalid(#[from] Diagnostics),
     /// A case cannot be run as it was asked to be.
     #[error(transparent)]
-    Trial(#[from] crewlab_habitat::Error),
+    Habitat(#[from] crewlab_habitat::Error),
     /// A checkpoint belongs to another search, which differs in this.
     #[error("the checkpoint is of a search that differs in its {0}")]
     OtherSearch(&'static str),
@@ -33,7 +33,7 @@ impl Diagnose for Error {
     fn diagnostics(&self) -> Vec<Diagnostic> {
         let (code, hint) = match self {
             Self::Invalid(problems) => return problems.diagnostics(),
-            Self::Trial(error) => return error.diagnostics(),
+            Self::Habitat(error) => return error.diagnostics(),
             Self::OtherSearch(_) => {
                 ("checkpoint_mismatch", "repeat the command that wrote it, or name a new file")
             }

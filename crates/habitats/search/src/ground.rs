@@ -28,7 +28,7 @@ impl Ground {
     pub(crate) fn new(task: Task, plan: Plan) -> Result<Self, Error> {
         let plan = plan.checked()?;
         if let Some(bounds) = &plan.tolerance {
-            task.cases.iter().try_for_each(|case| case.trial.within(bounds).map(drop))?;
+            task.cases.iter().try_for_each(|case| case.habitat.within(bounds).map(drop))?;
         }
         let plain = task.cases.iter().map(|case| Probe::plain(case, &task.start));
         let (cases, starting_works): (Vec<_>, Vec<_>) = plain.collect::<Result<_, _>>()?;
@@ -38,7 +38,7 @@ impl Ground {
             .filter(|(_, probe)| wins(probe, &task.start))
             .collect_vec();
         let first = &task.cases[0];
-        let (world, hardens) = (first.trial.experiment(), plan.tolerance.is_some());
+        let (world, hardens) = (first.habitat.experiment(), plan.tolerance.is_some());
         let palettes = first.cells.iter().map(|cells| Palette::new(world, cells, hardens));
         let copies: u64 = (0..task.roles.len()).map(|role| task.copies(role)).sum();
         let heading = Heading {

@@ -2,7 +2,7 @@
 
 use crewlab_engine::{Effect, Engine, Observer, Schedule, State, View};
 use crewlab_experiment::{CellId, Program, Tick, canonical_len};
-use crewlab_habitat::Trial;
+use crewlab_habitat::Habitat;
 use crewlab_model::{Model, Outcome};
 use crewlab_rules::RULES_MAX;
 use crewlab_trace::Activation;
@@ -22,7 +22,7 @@ const PASS_OVER: u64 = 3;
 /// One run that a crew has to win.
 #[derive(Clone, Debug)]
 pub(crate) struct Probe {
-    pub(crate) trial: Trial,
+    pub(crate) habitat: Habitat,
     pub(crate) schedule: Schedule,
     /// The verdicts that may not be `unknown`. Otherwise the cheapest crew would be the one that
     /// makes every promise vacuous.
@@ -35,22 +35,22 @@ pub(crate) struct Probe {
 impl Probe {
     /// The case as it is, and the work of the starting programs in it.
     pub(crate) fn plain(case: &Case, start: &[Program]) -> Result<(Self, u64), Error> {
-        let trial = case.with_crew(start)?;
-        let run = trial.run_through(&[], &mut ())?;
+        let habitat = case.with_crew(start)?;
+        let run = habitat.run_through(&[], &mut ())?;
         let outcomes = run.outcomes();
         let owes = run.report().verdicts.iter().any(|verdict| verdict.due.is_some());
         let is_won = !owes && !outcomes.contains(&Outcome::Fail);
-        let must_pass = (0..trial.verdict_ids().len()).map(|at| match outcomes[at] {
-            Outcome::Unknown => !is_won && !trial.grader().is_sometimes(at),
+        let must_pass = (0..habitat.verdict_ids().len()).map(|at| match outcomes[at] {
+            Outcome::Unknown => !is_won && !habitat.grader().is_sometimes(at),
             Outcome::Pass | Outcome::Fail => true,
         });
-        let last = trial.experiment().all_cells().map(|cell| cell.id.0).max().unwrap_or(0);
+        let last = habitat.experiment().all_cells().map(|cell| cell.id.0).max().unwrap_or(0);
         let mut roles = vec![case.cells.len() as u32; usize::from(last) + 1];
         for (role, cells) in (0..).zip(&case.cells) {
             cells.iter().for_each(|cell| roles[usize::from(cell.0)] = role);
         }
         let (must_pass, cells) = (must_pass.collect(), case.cells.clone());
-        let probe = Self { trial, schedule: Schedule::NONE, must_pass, cells, roles };
+        let probe = Self { habitat, schedule: Schedule::NONE, must_pass, cells, roles };
         Ok((probe, run.view().work()))
     }
 }
@@ -221,16 +221,16 @@ impl<'a> Rig<'a> {
 
     /// The work of a run that is won.
     fn run(&mut self, crew: &Crew, fired: &mut Fired) -> Option<u64> {
-        let Probe { trial, schedule, must_pass, cells, roles } = self.probe;
+        let Probe { habitat, schedule, must_pass, cells, roles } = self.probe;
         let (engine, state) = self
             .loaded
-            .get_or_insert_with(|| (trial.engine().clone(), trial.engine().start(&mut ())));
+            .get_or_insert_with(|| (habitat.engine().clone(), habitat.engine().start(&mut ())));
         for (cells, program) in cells.iter().zip(crew) {
             if !engine.program(cells[0])?.is_shared_with(program) {
                 engine.set_program(cells, program).ok()?;
             }
         }
-        let grader = trial.grader();
+        let grader = habitat.grader();
         let mut monitor = grader.monitor();
         engine.restart(state, &mut grader.watch(&mut monitor, None));
         while !engine.is_over(state) {

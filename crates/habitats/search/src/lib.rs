@@ -10,14 +10,14 @@
 //! ```
 //! use crewlab_experiment::*;
 //! use crewlab_search::{Budget, Plan, Search, Task};
-//! use crewlab_habitat::Trial;
+//! use crewlab_habitat::Habitat;
 //!
 //! // Nothing is asked of this cell, yet it paces up and down.
 //! let pacing = "when blocked forward do turn back\ndo move forward".parse()?;
 //! let mut world = Experiment::new(3, 3, 10);
 //! world.beacons.push(Beacon::new(BeaconId(1), Point::new(2, 2), true));
 //! world.cells.push(Cell::new(CellId(1), Point::new(0, 0), pacing));
-//! let case = Trial::new(world.validate(Limits::CREWLAB)?, Default::default(), Names::default())?;
+//! let case = Habitat::new(world.validate(Limits::CREWLAB)?, Default::default(), Names::default())?;
 //!
 //! let task = Task::new(vec![("yard".to_owned(), case)], &["1"])?;
 //! let mut search = Search::new(task, Plan::default(), None)?;

@@ -1,7 +1,7 @@
 //! What is to be improved.
 
 use crewlab_experiment::{CellId, Kind, Limits, Program, canonical_bytes};
-use crewlab_habitat::Trial;
+use crewlab_habitat::Habitat;
 use crewlab_model::Digest;
 use crewlab_source::{Diagnostic, suggest};
 use itertools::Itertools;
@@ -33,7 +33,7 @@ pub struct Task {
 #[derive(Clone, Debug)]
 pub(crate) struct Case {
     pub(crate) name: String,
-    pub(crate) trial: Trial,
+    pub(crate) habitat: Habitat,
     /// The cells of each role.
     pub(crate) cells: Vec<Vec<CellId>>,
 }
@@ -45,15 +45,15 @@ impl Task {
     /// # Errors
     /// `unknown_role`; `invalid_task` if there is no case or no role, or two roles share a cell;
     /// and those of a run that is too long, or of a program that does not fit every case.
-    pub fn new(cases: Vec<(String, Trial)>, editable: &[impl AsRef<str>]) -> Result<Self, Error> {
+    pub fn new(cases: Vec<(String, Habitat)>, editable: &[impl AsRef<str>]) -> Result<Self, Error> {
         let roles = editable.iter().map(|role| role.as_ref().trim().to_owned()).collect_vec();
         if cases.is_empty() || roles.is_empty() {
             return Err(invalid("a search needs a case and a role whose program it may change"));
         }
-        let cases = cases.into_iter().map(|(name, trial)| Case::new(name, trial, &roles));
+        let cases = cases.into_iter().map(|(name, habitat)| Case::new(name, habitat, &roles));
         let cases: Vec<Case> = cases.try_collect()?;
         let first = &cases[0];
-        let program = |cells: &Vec<CellId>| first.trial.engine().program(cells[0]).cloned();
+        let program = |cells: &Vec<CellId>| first.habitat.engine().program(cells[0]).cloned();
         let task = Self { start: first.cells.iter().filter_map(program).collect(), cases, roles };
         task.cases.iter().try_for_each(|case| case.with_crew(&task.start).map(drop))?;
         Ok(task)
@@ -63,21 +63,24 @@ impl Task {
     pub fn to_rules(&self, programs: &[RoleProgram]) -> String {
         let first = &self.cases[0];
         let section = |RoleProgram { role, program }: &RoleProgram| {
-            let cell = *cells_of(&first.trial, role).ok()?.first()?;
-            Some(format!("program {role}\n{}", first.trial.names().printer(cell).program(program)))
+            let cell = *cells_of(&first.habitat, role).ok()?.first()?;
+            Some(format!(
+                "program {role}\n{}",
+                first.habitat.names().printer(cell).program(program)
+            ))
         };
         programs.iter().filter_map(section).join("\n")
     }
 
     /// The program that `role`, editable or not, has in the first case.
     pub fn starting_program(&self, role: &str) -> Option<&Program> {
-        let trial = &self.cases[0].trial;
-        trial.engine().program(*cells_of(trial, role).ok()?.first()?)
+        let habitat = &self.cases[0].habitat;
+        habitat.engine().program(*cells_of(habitat, role).ok()?.first()?)
     }
 
     pub(crate) fn digest(&self) -> Digest {
         let roles = Digest::of(&canonical_bytes(&self.roles));
-        self.cases.iter().fold(roles, |digest, case| digest.then(&case.trial.to_bytes()))
+        self.cases.iter().fold(roles, |digest, case| digest.then(&case.habitat.to_bytes()))
     }
 
     /// How many times one byte of a role's program is loaded, over all the cases.
@@ -87,34 +90,38 @@ impl Task {
 }
 
 impl Case {
-    fn new(name: String, trial: Trial, roles: &[String]) -> Result<Self, Error> {
-        trial.check_length()?;
-        let cells = roles.iter().map(|role| cells_of(&trial, role).map_err(|it| it.in_file(&name)));
+    fn new(name: String, habitat: Habitat, roles: &[String]) -> Result<Self, Error> {
+        habitat.check_length()?;
+        let cells =
+            roles.iter().map(|role| cells_of(&habitat, role).map_err(|it| it.in_file(&name)));
         let cells: Vec<Vec<CellId>> = cells.try_collect()?;
         if let Some(&cell) = cells.iter().flatten().duplicates().next() {
-            return Err(invalid(format!("{} is named twice as editable", trial.names().of(cell))));
+            return Err(invalid(format!(
+                "{} is named twice as editable",
+                habitat.names().of(cell)
+            )));
         }
-        Ok(Self { name, trial, cells })
+        Ok(Self { name, habitat, cells })
     }
 
-    pub(crate) fn with_crew(&self, crew: &[Program]) -> Result<Trial, Error> {
-        let mut engine = self.trial.engine().clone();
+    pub(crate) fn with_crew(&self, crew: &[Program]) -> Result<Habitat, Error> {
+        let mut engine = self.habitat.engine().clone();
         for (cells, program) in self.cells.iter().zip(crew) {
             engine.set_program(cells, program)?;
         }
         let world = engine.to_experiment().validate(Limits::CREWLAB)?;
-        Ok(Trial::new(world, self.trial.contract().clone(), self.trial.names().clone())?)
+        Ok(Habitat::new(world, self.habitat.contract().clone(), self.habitat.names().clone())?)
     }
 }
 
 /// Never an empty list.
-fn cells_of(trial: &Trial, role: &str) -> Result<Vec<CellId>, Diagnostic> {
-    let (roles, names) = (trial.contract().mission.roles(), trial.names());
+fn cells_of(habitat: &Habitat, role: &str) -> Result<Vec<CellId>, Diagnostic> {
+    let (roles, names) = (habitat.contract().mission.roles(), habitat.names());
     let cells = match roles.iter().find(|(known, _)| *known == role.replace('-', "_")) {
         Some((_, cells)) => cells.iter().copied().sorted().dedup().collect(),
         None => Vec::from_iter(names.find(Kind::Cell, role).map(CellId)),
     };
-    if !cells.is_empty() && cells.iter().all(|&cell| trial.experiment().cell(cell).is_some()) {
+    if !cells.is_empty() && cells.iter().all(|&cell| habitat.experiment().cell(cell).is_some()) {
         return Ok(cells);
     }
     let known = roles.iter().map(|&(role, _)| role).chain(names.all(Kind::Cell).map(|it| it.1));

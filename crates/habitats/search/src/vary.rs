@@ -4,7 +4,7 @@ use std::mem::swap;
 
 use crewlab_engine::Schedule;
 use crewlab_experiment::{Edge, EventBody, Experiment, FaultKind, Limits, Link, Point};
-use crewlab_habitat::{Bounds, Trial};
+use crewlab_habitat::{Bounds, Habitat};
 use crewlab_model::Model;
 use crewlab_rules::Relative;
 use crewlab_source::Diagnostic;
@@ -31,7 +31,7 @@ pub(crate) fn draw(task: &Task, vary: &[Variation]) -> Result<Vec<Setting>, Erro
     for (index, case) in task.cases.iter().enumerate() {
         let plain = Setting { case: index, ..Setting::default() };
         let mut dice = Dice::at(&[index as u64]);
-        let world = case.trial.experiment();
+        let world = case.habitat.experiment();
         let changed = (0..WORLDS).map(|_| changed(plain.clone(), world, vary, &mut dice));
         settings.extend(changed.filter(|setting| *setting != plain));
         if vary.contains(&Variation::Faults) {
@@ -77,7 +77,7 @@ impl Setting {
     pub(crate) fn probe(&self, plain: &[Probe]) -> Result<Probe, Error> {
         let unknown = || Diagnostic::error("unknown_id", format!("there is no case {}", self.case));
         let mut probe = plain.get(self.case).ok_or_else(unknown)?.clone();
-        let mut world = probe.trial.experiment().to_experiment();
+        let mut world = probe.habitat.experiment().to_experiment();
         world.seed = self.seed.unwrap_or(world.seed);
         (0..self.quarter_turns % 4).for_each(|_| turn(&mut world));
         for link in links_mut(&mut world) {
@@ -88,8 +88,8 @@ impl Setting {
         }
         let world = world.validate(Limits::CREWLAB)?;
         probe.schedule = Schedule::new(&world, &self.faults)?;
-        probe.trial =
-            Trial::new(world, probe.trial.contract().clone(), probe.trial.names().clone())?;
+        probe.habitat =
+            Habitat::new(world, probe.habitat.contract().clone(), probe.habitat.names().clone())?;
         if !self.faults.is_empty() {
             // As in a proof, a fault may leave a promise vacuous.
             probe.must_pass.fill(false);

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crewlab_habitat::Trial;
+use crewlab_habitat::Habitat;
 
 use crate::directory::{Directory, OpenCase};
 use crate::{Error, check};
@@ -18,7 +18,7 @@ pub struct Brief {
     /// Those of them that this arm may change.
     pub editable: Vec<String>,
     /// The training cases by name, holding the reference programs.
-    pub training: Vec<(String, Trial)>,
+    pub training: Vec<(String, Habitat)>,
 }
 
 impl Brief {

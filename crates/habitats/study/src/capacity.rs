@@ -1,6 +1,6 @@
 //! How long a trial takes on this machine, how much it stores, and whether memory creeps.
 
-use crewlab_habitat::Trial;
+use crewlab_habitat::Habitat;
 use crewlab_habitat::save::{Guard, Saves};
 use serde::{Deserialize, Serialize};
 
@@ -43,7 +43,7 @@ pub(crate) fn executions(samples: u32) -> u64 {
     cold::EXECUTIONS * (1 + u64::from(samples)) + SAVE_EXECUTIONS
 }
 
-pub(crate) fn measure(case: &Trial, samples: u32) -> Result<Load, Error> {
+pub(crate) fn measure(case: &Habitat, samples: u32) -> Result<Load, Error> {
     let mut load = through_a_save(case)?;
     cold::trial(case)?;
     for _ in 0..samples {
@@ -58,14 +58,14 @@ pub(crate) fn measure(case: &Trial, samples: u32) -> Result<Load, Error> {
 }
 
 /// Whether all of `load` that does not depend on the machine is true, and it has every sample.
-pub(crate) fn follows(case: &Trial, samples: u32, load: &Load) -> Result<bool, Error> {
+pub(crate) fn follows(case: &Habitat, samples: u32, load: &Load) -> Result<bool, Error> {
     let Measured { sample_micros, resident_bytes, .. } = &load.measured;
     let is_whole =
         [sample_micros, resident_bytes].iter().all(|series| series.len() == samples as usize);
     Ok(is_whole && *load == Load { measured: load.measured.clone(), ..through_a_save(case)? })
 }
 
-fn through_a_save(case: &Trial) -> Result<Load, Error> {
+fn through_a_save(case: &Habitat) -> Result<Load, Error> {
     let (saves, scratch) = (Saves::default(), scratch()?);
     let directory = scratch.path().join("save");
     saves.init(&directory, case, &[]).map_err(Error::input)?;

@@ -210,7 +210,7 @@ impl Checker<'_> {
         } else {
             protocol.comparison_cases(variant)
         };
-        let trouble = |case: &String| match plan.trial(case, None, Some(variant)) {
+        let trouble = |case: &String| match plan.habitat(case, None, Some(variant)) {
             Ok(edited) if edited.experiment() == plan.cases[case].experiment() => {
                 Some(format!("changes nothing in `{case}`"))
             }

@@ -2,7 +2,7 @@
 
 use crewlab_experiment::Tick;
 use crewlab_grade::Mission;
-use crewlab_habitat::{Run, Trial};
+use crewlab_habitat::{Habitat, HabitatRun};
 use crewlab_model::{Model, Outcome};
 use crewlab_receipt::Receipt;
 use crewlab_rules::Stage;
@@ -17,8 +17,8 @@ pub(crate) const EXECUTIONS: u64 = 2;
 pub(crate) const COMPLETE: &str = "complete";
 const OF_CONSTRUCTION: [&str; 3] = ["born", "inactive_ready", "report_used"];
 
-pub(crate) fn trial(trial: &Trial) -> Result<Graded, Error> {
-    let run = trial.run_through(&[], &mut ()).map_err(Error::input)?;
+pub(crate) fn trial(habitat: &Habitat) -> Result<Graded, Error> {
+    let run = habitat.run_through(&[], &mut ()).map_err(Error::input)?;
     verify(&receipt(&run)?)
 }
 
@@ -34,7 +34,7 @@ pub(crate) fn verify(bytes: &[u8]) -> Result<Graded, Error> {
     Ok(Graded {
         passed: Outcome::worst(outcomes.iter().copied()) == Outcome::Pass,
         work: run.view().work(),
-        checks: check_names(run.trial())
+        checks: check_names(run.habitat())
             .into_iter()
             .zip(outcomes.into_iter().chain(facts(&run).map(Outcome::of)))
             .collect(),
@@ -46,20 +46,20 @@ pub(crate) fn verify(bytes: &[u8]) -> Result<Graded, Error> {
     })
 }
 
-pub(crate) fn receipt(run: &Run) -> Result<Vec<u8>, Error> {
+pub(crate) fn receipt(run: &HabitatRun) -> Result<Vec<u8>, Error> {
     run.receipt()
         .map(|receipt| receipt.to_bytes())
         .ok_or_else(|| Error::Step("the run did not reach its end".to_owned()))
 }
 
 /// The verdicts of `case`, then the [`facts`] that no verdict states.
-pub(crate) fn check_names(case: &Trial) -> Vec<String> {
+pub(crate) fn check_names(case: &Habitat) -> Vec<String> {
     let builds = matches!(case.contract().mission, Mission::Construction(_));
     let facts = [COMPLETE].into_iter().chain(OF_CONSTRUCTION.into_iter().filter(|_| builds));
     case.verdict_ids().into_iter().chain(facts.map(str::to_owned)).collect()
 }
 
-fn facts(run: &Run) -> [bool; 1 + OF_CONSTRUCTION.len()] {
+fn facts(run: &HabitatRun) -> [bool; 1 + OF_CONSTRUCTION.len()] {
     let view = run.view();
     let is_ready = view
         .experiment()
@@ -76,8 +76,8 @@ fn facts(run: &Run) -> [bool; 1 + OF_CONSTRUCTION.len()] {
 }
 
 /// The ticks that a trajectory can be cut at by name.
-fn milestones(run: &Run) -> Vec<(&'static str, Tick)> {
-    match &run.trial().contract().mission {
+fn milestones(run: &HabitatRun) -> Vec<(&'static str, Tick)> {
+    match &run.habitat().contract().mission {
         Mission::FirstAnswer(roles) => {
             run.record().answer().milestones(roles).iter().map(|it| (it.kind, it.tick)).collect()
         }

@@ -4,7 +4,7 @@ use std::fs::{self, File, TryLockError};
 
 use std::path::{Path, PathBuf};
 
-use crewlab_habitat::Trial;
+use crewlab_habitat::Habitat;
 use crewlab_source::{Diagnostic, Diagnostics, Source};
 
 use crate::Error;
@@ -12,7 +12,7 @@ use crate::protocol::Protocol;
 use crate::submission::listing;
 
 /// Opens a case: a file, or `example:NAME`, with the contract that the protocol names, if any.
-pub type OpenCase<'a> = &'a dyn Fn(&Path, Option<&str>) -> Result<Trial, Diagnostics>;
+pub type OpenCase<'a> = &'a dyn Fn(&Path, Option<&str>) -> Result<Habitat, Diagnostics>;
 
 pub(crate) const PROTOCOL: &str = "study.toml";
 pub(crate) const RECORD: &str = "record.json";
@@ -58,7 +58,7 @@ impl Directory {
         protocol: &Protocol,
         name: &str,
         open: OpenCase<'_>,
-    ) -> Result<Trial, Diagnostics> {
+    ) -> Result<Habitat, Diagnostics> {
         let contract = self
             .contract_file(protocol)
             .map(|path| path.display().to_string())

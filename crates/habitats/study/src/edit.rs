@@ -1,7 +1,7 @@
 //! The changes that turn a case into a comparison or a control.
 
 use crewlab_experiment::{CellId, Event, EventBody, Experiment, Kind, LinkId, Program, Tick};
-use crewlab_habitat::Trial;
+use crewlab_habitat::Habitat;
 use crewlab_rules::{Action, Rule, Script};
 use crewlab_source::Source;
 use serde::Deserialize;
@@ -58,7 +58,7 @@ pub(crate) enum Edit {
 }
 
 /// `case` after `edits`.
-pub(crate) fn apply(edits: &[Edit], case: &Trial) -> Result<Experiment, String> {
+pub(crate) fn apply(edits: &[Edit], case: &Habitat) -> Result<Experiment, String> {
     let mut editor =
         Editor { case, cast: Cast::of(case), experiment: case.experiment().to_experiment() };
     edits.iter().try_for_each(|edit| editor.apply(edit))?;
@@ -66,7 +66,7 @@ pub(crate) fn apply(edits: &[Edit], case: &Trial) -> Result<Experiment, String> 
 }
 
 struct Editor<'a> {
-    case: &'a Trial,
+    case: &'a Habitat,
     cast: Cast<'a>,
     experiment: Experiment,
 }

@@ -4,7 +4,7 @@ use crewlab_experiment::{
     BeaconId, CellId, Endpoint, Experiment, Kind, LinkId, Program, Spark, SparkId, Tick, TokenId,
     canonical_bytes,
 };
-use crewlab_habitat::Trial;
+use crewlab_habitat::Habitat;
 use crewlab_rules::Action;
 use crewlab_trace::{Assembly, ConstructionState, Frame, Signal, SignalOutcome};
 use serde::Deserialize;
@@ -88,7 +88,7 @@ impl Forgery {
     }
 
     /// Whether its roles mean something in a case. With no frames, that is all that can go wrong.
-    pub(crate) fn check_roles(&self, case: &Trial) -> Result<(), String> {
+    pub(crate) fn check_roles(&self, case: &Habitat) -> Result<(), String> {
         let mut experiment = Experiment::clone(case.experiment());
         self.apply(&Cast::of(case), &mut experiment, &mut [])
             .or_else(|why| if why == NOTHING_TO_EDIT { Ok(()) } else { Err(why) })

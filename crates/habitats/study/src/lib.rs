@@ -10,7 +10,7 @@
 //!
 //! use crewlab_source::{Diagnose, Diagnostics, Source};
 //! use crewlab_study::{Study, Submission};
-//! use crewlab_habitat::Trial;
+//! use crewlab_habitat::Habitat;
 //! use crewlab_worldfile::World;
 //!
 //! # let scratch = tempfile::tempdir()?;

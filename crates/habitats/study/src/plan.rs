@@ -1,7 +1,7 @@
 //! A protocol together with its cases.
 
 use crewlab_experiment::Limits;
-use crewlab_habitat::{Submission as ByRole, Trial};
+use crewlab_habitat::{Habitat, Submission as ByRole};
 use crewlab_model::Digest;
 use crewlab_source::{Diagnostic, Diagnostics, Source, suggest};
 use crewlab_worldfile::World;
@@ -15,7 +15,7 @@ pub(crate) struct Plan {
     pub(crate) protocol: Protocol,
     pub(crate) source: Source,
     /// Training, transfer, and then any other capacity workloads.
-    pub(crate) cases: IndexMap<String, Trial>,
+    pub(crate) cases: IndexMap<String, Habitat>,
     pub(crate) case_digests: IndexMap<String, Digest>,
     pub(crate) digest: Digest,
 }
@@ -24,7 +24,7 @@ impl Plan {
     pub(crate) fn new(
         source: Source,
         protocol: Protocol,
-        open: impl Fn(&Protocol, &str) -> Result<Trial, Diagnostics>,
+        open: impl Fn(&Protocol, &str) -> Result<Habitat, Diagnostics>,
     ) -> Result<Self, Error> {
         let workloads = protocol.workloads().iter().map(|workload| &workload.case);
         let mut cases = IndexMap::new();
@@ -44,26 +44,26 @@ impl Plan {
     }
 
     /// The case that holds the reference programs.
-    pub(crate) fn first_case(&self) -> &Trial {
+    pub(crate) fn first_case(&self) -> &Habitat {
         &self.cases[0]
     }
 
     /// `case` with `programs` put in and then `variant` applied, or why that cannot be done.
-    pub(crate) fn trial(
+    pub(crate) fn habitat(
         &self,
         case: &str,
         programs: Option<&Programs>,
         variant: Option<&Variant>,
-    ) -> Result<Trial, String> {
-        let mut trial = self.cases[case].clone();
+    ) -> Result<Habitat, String> {
+        let mut habitat = self.cases[case].clone();
         if let Some(programs) = programs {
-            trial = programs.put_in(&trial).map_err(|problems| problems.to_string())?;
+            habitat = programs.put_in(&habitat).map_err(|problems| problems.to_string())?;
         }
-        let Some(variant) = variant else { return Ok(trial) };
-        let experiment = edit::apply(&variant.edits, &trial)?;
+        let Some(variant) = variant else { return Ok(habitat) };
+        let experiment = edit::apply(&variant.edits, &habitat)?;
         let experiment =
             experiment.validate(Limits::CREWLAB).map_err(|problems| problems.to_string())?;
-        Trial::new(experiment, trial.contract().clone(), trial.names().clone())
+        Habitat::new(experiment, habitat.contract().clone(), habitat.names().clone())
             .map_err(|error| error.to_string())
     }
 
@@ -85,7 +85,7 @@ pub(crate) enum Programs {
 }
 
 impl Programs {
-    pub(crate) fn put_in(&self, case: &Trial) -> Result<Trial, Diagnostics> {
+    pub(crate) fn put_in(&self, case: &Habitat) -> Result<Habitat, Diagnostics> {
         match self {
             Self::Rules(sources) => {
                 let world = World::new(
@@ -94,7 +94,7 @@ impl Programs {
                     case.contract().clone(),
                 );
                 let world = sources.iter().try_fold(world, World::with_programs)?;
-                Trial::new(world.experiment, world.contract, world.names).map_err(error::problems)
+                Habitat::new(world.experiment, world.contract, world.names).map_err(error::problems)
             }
             Self::Json(programs) => case.with_submission(programs).map_err(error::problems),
         }

@@ -71,13 +71,13 @@ impl Study {
     }
 
     fn practice_on(&self, case: &str, programs: &Programs) -> Result<PracticeCase, Error> {
-        let trial = programs.put_in(&self.plan.cases[case])?;
-        let run = trial.run_through(&[], &mut ()).map_err(Error::input)?;
+        let habitat = programs.put_in(&self.plan.cases[case])?;
+        let run = habitat.run_through(&[], &mut ()).map_err(Error::input)?;
         let mut report = run.report();
         if let Some(tolerance) = &self.plan.protocol.tolerance
             && report.outcome() == Outcome::Pass
         {
-            report.verdicts.push(proof::verdict(&trial, tolerance)?);
+            report.verdicts.push(proof::verdict(&habitat, tolerance)?);
         }
         Ok(PracticeCase {
             case: case.to_owned(),

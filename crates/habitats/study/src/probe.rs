@@ -3,7 +3,7 @@
 //! They are made in Platonik's formats, which store every frame and so have the most to forge.
 
 use crewlab_experiment::{Limits, Tick};
-use crewlab_habitat::Trial;
+use crewlab_habitat::Habitat;
 use crewlab_habitat::save::Saves;
 use crewlab_model::Digest;
 use crewlab_platonik::{Bundle, Checkpoint, Evidence, Leg, Receipt, Recording};
@@ -17,7 +17,7 @@ use crate::trajectory::{Route, scratch};
 
 /// The true receipt of a route, and its true export at its first restore.
 pub(crate) struct Originals {
-    trial: Trial,
+    habitat: Habitat,
     export: Bundle,
     finished: Evidence,
 }
@@ -29,7 +29,7 @@ impl Originals {
     pub(crate) const ACCEPTANCE_EXECUTIONS: u64 = 2;
 
     pub(crate) fn of(route: &Route) -> Self {
-        let experiment = route.trial.experiment();
+        let experiment = route.habitat.experiment();
         let mut recording = Recording::start(experiment);
         let start = recording.evidence();
         let mut reach = |until| {
@@ -46,7 +46,7 @@ impl Originals {
             reached: Some(reach(until)),
         });
         let export = Bundle { experiment: experiment.to_experiment(), start, legs: legs.collect() };
-        Self { trial: route.trial.clone(), export, finished: reach(Tick::MAX) }
+        Self { habitat: route.habitat.clone(), export, finished: reach(Tick::MAX) }
     }
 
     pub(crate) fn probe(&self, forgery: &Forgery) -> Result<Finding, Error> {
@@ -83,7 +83,7 @@ impl Originals {
         };
         let mut experiment = self.export.experiment.clone();
         if let Some(forgery) = forgery {
-            forgery.apply(&Cast::of(&self.trial), &mut experiment, &mut result.frames)?;
+            forgery.apply(&Cast::of(&self.habitat), &mut experiment, &mut result.frames)?;
         }
         if let Some(last) = result.frames.last() {
             result.final_state = last.state.clone();
@@ -100,7 +100,7 @@ impl Originals {
         };
         let Checkpoint { mut experiment, mut frames, .. } = (**checkpoint).clone();
         if let Some(forgery) = forgery {
-            forgery.apply(&Cast::of(&self.trial), &mut experiment, &mut frames)?;
+            forgery.apply(&Cast::of(&self.habitat), &mut experiment, &mut frames)?;
         }
         **checkpoint = Checkpoint::new(experiment, frames);
         Ok(export.to_bytes())
@@ -113,8 +113,11 @@ impl Originals {
         let Ok(bundle) = Bundle::from_json(&Source::decode("export", file)?) else {
             return Ok(true);
         };
-        let imported =
-            Saves::default().import_platonik(&bundle, self.trial.contract().clone(), &destination);
+        let imported = Saves::default().import_platonik(
+            &bundle,
+            self.habitat.contract().clone(),
+            &destination,
+        );
         Ok(imported.is_err() && !destination.exists())
     }
 }

@@ -1,6 +1,6 @@
 //! The stages of a study. Each step is looked up before it is taken, so running again resumes.
 
-use crewlab_habitat::Trial;
+use crewlab_habitat::Habitat;
 use crewlab_model::Digest;
 
 use crate::entry::{Filed, Finding, Intent, Ruling, Stage, Step, Winner, compact};
@@ -30,7 +30,7 @@ impl Procedure<'_> {
         self.once(step, 0, || Ok(Finding::Freeze(freeze)))?;
         let protocol = &self.plan.protocol;
         for case in protocol.cases() {
-            self.trial(self.plan.reference_step(case), self.plan.trial(case, None, None))?;
+            self.trial(self.plan.reference_step(case), self.plan.habitat(case, None, None))?;
         }
         for arm in &protocol.arms {
             (1..=self.findings().slots(&arm.name).len() as u32)
@@ -43,12 +43,12 @@ impl Procedure<'_> {
         budget::check(self.plan, self.ledger.entries())?;
         let protocol = &self.plan.protocol;
         for case in protocol.cases() {
-            self.trial(Stage::Qualification.on(case), self.plan.trial(case, None, None))?;
+            self.trial(Stage::Qualification.on(case), self.plan.habitat(case, None, None))?;
         }
         for (control, case) in protocol.qualifying_controls() {
             self.trial(
                 Stage::Qualification.of(&control.name).on(case),
-                self.plan.trial(case, None, Some(control)),
+                self.plan.habitat(case, None, Some(control)),
             )?;
         }
         self.plan
@@ -109,7 +109,7 @@ impl Procedure<'_> {
         let step = |stage: Stage, case| stage.of(&arm.name).slot(slot).on(case);
         let mut succeeded = true;
         for case in &plan.protocol.training {
-            self.trial(step(Stage::Training, case), plan.trial(case, Some(&programs), None))?;
+            self.trial(step(Stage::Training, case), plan.habitat(case, Some(&programs), None))?;
             let Some(trial) = self.findings().trial(&step(Stage::Training, case)) else {
                 return Ok(());
             };
@@ -119,9 +119,9 @@ impl Procedure<'_> {
             return Ok(());
         };
         for case in &plan.protocol.training {
-            let trial = plan.trial(case, Some(&programs), None).map_err(Error::Step)?;
+            let habitat = plan.habitat(case, Some(&programs), None).map_err(Error::Step)?;
             self.once(step(Stage::Proof, case), proof::EXECUTIONS_MAX, || {
-                proof::attempt(&trial, tolerance).map(Finding::Proof)
+                proof::attempt(&habitat, tolerance).map(Finding::Proof)
             })?;
         }
         Ok(())
@@ -200,7 +200,7 @@ impl Procedure<'_> {
         cases.try_for_each(|case| {
             self.trial(
                 step.clone().on(case),
-                self.plan.selected_trial(&self.findings(), arm, case, variant),
+                self.plan.selected_habitat(&self.findings(), arm, case, variant),
             )
         })
     }
@@ -248,10 +248,10 @@ impl Procedure<'_> {
         }
     }
 
-    fn trial(&mut self, step: Step, trial: Result<Trial, String>) -> Result<(), Error> {
-        match trial {
-            Ok(trial) => {
-                self.once(step, cold::EXECUTIONS, || cold::trial(&trial).map(Finding::Trial))
+    fn trial(&mut self, step: Step, habitat: Result<Habitat, String>) -> Result<(), Error> {
+        match habitat {
+            Ok(habitat) => {
+                self.once(step, cold::EXECUTIONS, || cold::trial(&habitat).map(Finding::Trial))
             }
             Err(why) => self.once(step, 0, || Ok(Finding::Refused(why))),
         }

@@ -2,7 +2,7 @@
 
 use crewlab_experiment::{Fault, Kind, LinkId};
 use crewlab_explore::{Exploration, Limits};
-use crewlab_habitat::{Bounds, Trial};
+use crewlab_habitat::{Bounds, Habitat};
 use crewlab_model::{Chain, Model, Outcome, Verdict};
 
 use crate::Error;
@@ -13,24 +13,24 @@ use crate::roles::Cast;
 /// A search starts the engine a few times, and once more for each schedule that it shrinks or confirms.
 pub(crate) const EXECUTIONS_MAX: u64 = 256;
 
-pub(crate) fn attempt(trial: &Trial, tolerance: &Tolerance) -> Result<Proof, Error> {
-    Ok(proof_of(&explore(trial, tolerance)?))
+pub(crate) fn attempt(habitat: &Habitat, tolerance: &Tolerance) -> Result<Proof, Error> {
+    Ok(proof_of(&explore(habitat, tolerance)?))
 }
 
 /// Repeats a `recorded` proof. Gives today's, and whether the two differ only because the first
 /// release failed a deadline after the last tick, and proved a promise that a fault made vacuous.
 pub(crate) fn repeat(
-    trial: &Trial,
+    habitat: &Habitat,
     tolerance: &Tolerance,
     recorded: &Proof,
 ) -> Result<(Proof, bool), Error> {
-    let found = explore(trial, tolerance)?;
+    let found = explore(habitat, tolerance)?;
     let is_older = recorded.unsettled.is_none() && !found.unsettled.is_empty();
     let was_failure = |verdict: &Verdict| verdict.result == Outcome::Fail || verdict.due.is_some();
     let held_then = || match &recorded.counterexample {
         Some(schedule) => {
             let faults = serde_json::from_value::<Vec<Fault>>(schedule.clone()).ok();
-            let report = faults.and_then(|faults| trial.run(&faults, &mut Chain::off()).ok());
+            let report = faults.and_then(|faults| habitat.run(&faults, &mut Chain::off()).ok());
             !recorded.proved && report.is_some_and(|it| it.verdicts.iter().any(was_failure))
         }
         None => {
@@ -50,12 +50,12 @@ fn proof_of(found: &Exploration<Fault>) -> Proof {
 }
 
 /// The same, for an author who wants to know why.
-pub(crate) fn verdict(trial: &Trial, tolerance: &Tolerance) -> Result<Verdict, Error> {
-    let found = explore(trial, tolerance)?;
+pub(crate) fn verdict(habitat: &Habitat, tolerance: &Tolerance) -> Result<Verdict, Error> {
+    let found = explore(habitat, tolerance)?;
     let explanation = match found.counterexamples.first() {
         Some(least) => {
             let faults: Vec<String> =
-                least.schedule.iter().map(|fault| trial.describe(fault)).collect();
+                least.schedule.iter().map(|fault| habitat.describe(fault)).collect();
             format!("`{}` fails if {}", least.verdict, faults.join(", and "))
         }
         None if found.outcome() == Outcome::Pass => {
@@ -70,13 +70,13 @@ pub(crate) fn verdict(trial: &Trial, tolerance: &Tolerance) -> Result<Verdict, E
     Ok(Verdict::new("tolerance", found.outcome(), explanation))
 }
 
-fn explore(trial: &Trial, tolerance: &Tolerance) -> Result<Exploration<Fault>, Error> {
+fn explore(habitat: &Habitat, tolerance: &Tolerance) -> Result<Exploration<Fault>, Error> {
     // Executions are counted by thread, and no clock may decide who is eligible.
-    trial.prove(&tolerance.bounds(trial)?, &Limits::default().threads(1)).map_err(Error::input)
+    habitat.prove(&tolerance.bounds(habitat)?, &Limits::default().threads(1)).map_err(Error::input)
 }
 
 impl Tolerance {
-    pub(crate) fn bounds(&self, case: &Trial) -> Result<Bounds, Error> {
+    pub(crate) fn bounds(&self, case: &Habitat) -> Result<Bounds, Error> {
         let mut bounds = Bounds::new(self.kinds.clone(), self.max_faults);
         bounds.max_delay = self.max_delay.unwrap_or(bounds.max_delay);
         for role in &self.links {

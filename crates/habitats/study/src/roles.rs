@@ -5,13 +5,13 @@
 
 use crewlab_experiment::{CellId, Kind, SparkId};
 use crewlab_grade::Mission;
-use crewlab_habitat::Trial;
+use crewlab_habitat::Habitat;
 use crewlab_source::suggest;
 use serde_json::{Map, Value};
 
 /// The roles of one case.
 pub(crate) struct Cast<'a> {
-    case: &'a Trial,
+    case: &'a Habitat,
     /// One table for each lane; a contract without lanes has one.
     lanes: Vec<Map<String, Value>>,
 }
@@ -24,7 +24,7 @@ pub(crate) struct Player {
 }
 
 impl<'a> Cast<'a> {
-    pub(crate) fn of(case: &'a Trial) -> Self {
+    pub(crate) fn of(case: &'a Habitat) -> Self {
         // A contract's serialized form is already a table of its roles.
         let tables = match &case.contract().mission {
             Mission::Service => Value::Null,

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crewlab_experiment::Program;
-use crewlab_habitat::{Submission as ByRole, Trial};
+use crewlab_habitat::{Habitat, Submission as ByRole};
 use crewlab_rules::Script;
 use crewlab_source::{Diagnostic, Diagnostics, Source, suggest};
 use serde::de::IgnoredAny;
@@ -162,16 +162,16 @@ impl Submission {
 
 impl Plan {
     /// As [`trial`](Self::trial), with the programs that `arm` selected.
-    pub(crate) fn selected_trial(
+    pub(crate) fn selected_habitat(
         &self,
         findings: &Findings<'_>,
         arm: Option<&str>,
         case: &str,
         variant: Option<&Variant>,
-    ) -> Result<Trial, String> {
-        let Some(arm) = arm else { return self.trial(case, None, variant) };
+    ) -> Result<Habitat, String> {
+        let Some(arm) = arm else { return self.habitat(case, None, variant) };
         let winner = findings.winner(arm).ok_or_else(|| format!("arm `{arm}` selected nothing"))?;
-        self.trial(case, Some(&self.programs(findings, arm, winner.sequence)?), variant)
+        self.habitat(case, Some(&self.programs(findings, arm, winner.sequence)?), variant)
     }
 
     /// The programs in a slot that was accepted.
@@ -280,7 +280,7 @@ fn check_unused(id: &str, earlier: &[&Filed]) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-fn programs_of<'a>(case: &'a Trial, role: &str) -> Result<Vec<&'a Program>, Diagnostic> {
+fn programs_of<'a>(case: &'a Habitat, role: &str) -> Result<Vec<&'a Program>, Diagnostic> {
     let cells = Cast::of(case).cells(role).map_err(malformed)?;
     Ok(cells.into_iter().filter_map(|cell| Some(&case.experiment().cell(cell)?.program)).collect())
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use crewlab_experiment::Tick;
-use crewlab_habitat::Trial;
-use crewlab_habitat::save::{Guard, Saves, Standing};
+use crewlab_habitat::Habitat;
+use crewlab_habitat::save::{Guard, SaveStatus, Saves};
 use crewlab_model::Report;
 use crewlab_receipt::Receipt;
 use crewlab_trace::{Costs, Snapshot};
@@ -20,7 +20,7 @@ const WALKTHROUGH: &str = "walkthrough";
 
 /// A trial, and where to pause and move it.
 pub(crate) struct Route {
-    pub(crate) trial: Trial,
+    pub(crate) habitat: Habitat,
     /// Ascending, and ending at the horizon.
     pub(crate) cuts: Vec<Tick>,
     pub(crate) restores: BTreeSet<Tick>,
@@ -42,9 +42,9 @@ impl Route {
         declared: &Trajectory,
     ) -> Result<Self, String> {
         let variant = declared.variant.as_deref().and_then(|name| plan.protocol.variant(name));
-        let trial =
-            plan.selected_trial(findings, declared.arm.as_deref(), &declared.case, variant)?;
-        Ok(Self::new(trial, Self::cuts(findings, declared)?, &declared.restores))
+        let habitat =
+            plan.selected_habitat(findings, declared.arm.as_deref(), &declared.case, variant)?;
+        Ok(Self::new(habitat, Self::cuts(findings, declared)?, &declared.restores))
     }
 
     /// The declared cuts as ticks, once the references have qualified.
@@ -63,11 +63,11 @@ impl Route {
         declared.cuts.iter().map(tick).collect()
     }
 
-    fn new(trial: Trial, mut cuts: BTreeSet<Tick>, restores: &[Tick]) -> Self {
-        let horizon = trial.experiment().ticks;
+    fn new(habitat: Habitat, mut cuts: BTreeSet<Tick>, restores: &[Tick]) -> Self {
+        let horizon = habitat.experiment().ticks;
         cuts.retain(|&cut| (1..horizon).contains(&cut));
         Self {
-            trial,
+            habitat,
             cuts: cuts.into_iter().chain([horizon]).collect(),
             restores: restores.iter().copied().collect(),
         }
@@ -134,7 +134,8 @@ impl Route {
         let mut directory = scratch.path().join("from-0");
         let cold = self.cold_stops()?;
         let mut journey = Journey { cuts: Vec::new(), equal: true, exports: Vec::new() };
-        let mut revision = saves.init(&directory, &self.trial, &[]).map_err(Error::input)?.revision;
+        let mut revision =
+            saves.init(&directory, &self.habitat, &[]).map_err(Error::input)?.revision;
         for (&cut, cold) in self.cuts.iter().zip(&cold) {
             let guard = Guard::new(
                 Some(format!("leg-{cut}").parse().map_err(Error::input)?),
@@ -172,7 +173,7 @@ impl Route {
             let standings = Saves::default().trajectory(&export.0).map_err(Error::input)?;
             agrees &= standings
                 .first()
-                .is_some_and(|start| start.trial.to_bytes() == self.trial.to_bytes())
+                .is_some_and(|start| start.habitat.to_bytes() == self.habitat.to_bytes())
                 && standings.iter().skip(1).map(Stop::of).collect::<Vec<_>>() == cold[..legs];
         }
         Ok(agrees)
@@ -180,7 +181,7 @@ impl Route {
 
     /// One run, looked at in passing. It has fewer stops than there are cuts if its fuel ends early.
     fn cold_stops(&self) -> Result<Vec<Stop>, Error> {
-        let mut run = self.trial.start_run(&[], &mut ()).map_err(Error::input)?;
+        let mut run = self.habitat.start_run(&[], &mut ()).map_err(Error::input)?;
         let stop = |&cut: &Tick| {
             (!run.is_over()).then(|| run.advance(cut, &mut ()))?;
             let view = run.view();
@@ -207,8 +208,8 @@ fn executions(advances: usize, exports: usize) -> u64 {
 }
 
 impl Stop {
-    fn of(standing: &Standing) -> Self {
-        let Standing { state, costs, report, receipt, .. } = standing.clone();
+    fn of(saved: &SaveStatus) -> Self {
+        let SaveStatus { state, costs, report, receipt, .. } = saved.clone();
         Self { state, costs, report, receipt }
     }
 }

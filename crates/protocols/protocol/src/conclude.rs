@@ -9,7 +9,7 @@ use crate::play::DEBT_STATES_MAX;
 use crate::player::Player;
 use crate::search::{Findings, Plan};
 use crate::table::Table;
-use crate::{Error, Run, Space, Step, count_faults};
+use crate::{Error, ProtocolRun, Space, Step, count_faults};
 
 /// What a search of a protocol found.
 pub type Exploration = crewlab_explore::Exploration<Step>;
@@ -128,7 +128,7 @@ impl<'a, 'p> Conclusions<'a, 'p> {
         findings.stopped.is_none() && self.found.counterexamples.is_empty()
     }
 
-    fn replay(&mut self, schedule: &[Step]) -> Result<Run, Error> {
+    fn replay(&mut self, schedule: &[Step]) -> Result<ProtocolRun, Error> {
         let mut player = Player::new(self.table)?;
         player.follow(schedule)?;
         player.finish(self.states_max)

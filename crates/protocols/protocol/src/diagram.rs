@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use crate::story::brief;
-use crate::{Action, Description, InFlight, Name, Network, Run, Says};
+use crate::{Action, Description, InFlight, Name, Network, ProtocolRun, Says};
 
 /// One message on its way. One that is doubled has an arrow for each copy.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -35,7 +35,7 @@ pub enum Fate {
     Lost,
 }
 
-impl Run {
+impl ProtocolRun {
     /// Every message, in the order sent. Of equal messages, the oldest is taken to arrive first.
     pub fn arrows(&self, network: Network) -> Vec<Arrow> {
         let (mut arrows, mut flying) = (Vec::<Arrow>::new(), Vec::<usize>::new());

@@ -50,7 +50,7 @@ pub use play::Play;
 pub use program::{Part, Program};
 pub use proof::Proof;
 pub use rules::PARTS_MAX;
-pub use run::{Remark, Run, Says, Turn};
+pub use run::{ProtocolRun, Remark, Says, Turn};
 pub use rust::{Context, Data, Fact, Monitor, Node, System, Watch, serve};
 pub use space::{Reduction, Space};
 pub use step::{Action, FaultKind, InFlight, Step, count_faults};

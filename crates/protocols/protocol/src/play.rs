@@ -3,7 +3,7 @@
 use crate::machine::Faults;
 use crate::player::{Dice, Player};
 use crate::table::Table;
-use crate::{Error, FaultKind, Program, Run, Step, Steps};
+use crate::{Error, FaultKind, Program, ProtocolRun, Step, Steps};
 
 /// How many states are searched to judge what is owed when a run ends. Receipts rely on it.
 pub(crate) const DEBT_STATES_MAX: usize = 1_000_000;
@@ -58,7 +58,7 @@ impl<'a> Play<'a> {
     ///
     /// # Errors
     /// When a step of the schedule cannot be taken, or the program is broken or impure.
-    pub fn run(&self) -> Result<Run, Error> {
+    pub fn run(&self) -> Result<ProtocolRun, Error> {
         self.record().map(|(run, _)| run)
     }
 
@@ -66,7 +66,7 @@ impl<'a> Play<'a> {
     ///
     /// # Errors
     /// As [`run`](Self::run).
-    pub fn record(&self) -> Result<(Run, Steps), Error> {
+    pub fn record(&self) -> Result<(ProtocolRun, Steps), Error> {
         let mut table = Table::new(self.program)?;
         let mut player = Player::new(&mut table)?;
         if self.is_loose {

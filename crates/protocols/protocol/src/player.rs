@@ -11,7 +11,8 @@ use crate::search::{Debt, debts};
 use crate::table::Table;
 use crate::wire::NO_ERROR;
 use crate::{
-    Action, Error, Event, FaultKind, InFlight, Json, Remark, Reply, Request, Run, Says, Step, Turn,
+    Action, Error, Event, FaultKind, InFlight, Json, ProtocolRun, Remark, Reply, Request, Says,
+    Step, Turn,
 };
 
 /// How many of the steps that could be taken a refusal lists.
@@ -291,7 +292,7 @@ impl<'t, 'p> Player<'t, 'p> {
     }
 
     /// Ends the run, and judges what is owed by following free steps through up to `states_max` states.
-    pub(crate) fn finish(mut self, states_max: usize) -> Result<Run, Error> {
+    pub(crate) fn finish(mut self, states_max: usize) -> Result<ProtocolRun, Error> {
         self.start_until(None)?;
         while self.row.as_ref().is_ok_and(|row| Phase::of(row) != Phase::Running) {
             self.wander(&mut Dice::new(0), Faults::new(&[FaultKind::Crash], u32::MAX))?;
@@ -337,7 +338,7 @@ impl<'t, 'p> Player<'t, 'p> {
                     .unwrap_or_else(|| Verdict::pass(NO_ERROR, "no node raised an error")),
             },
         );
-        Ok(Run { turns, verdicts })
+        Ok(ProtocolRun { turns, verdicts })
     }
 }
 

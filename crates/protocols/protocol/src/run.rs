@@ -9,7 +9,7 @@ use crate::{Action, InFlight, Json, Name, Reply, Step};
 /// What happened in one run, and the verdicts on it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
-pub struct Run {
+pub struct ProtocolRun {
     /// The start of each node, and then every step. A verdict's `at` counts these from 1.
     pub turns: Vec<Turn>,
     /// One for each monitor, then `no-error`.
@@ -60,7 +60,7 @@ pub enum Says {
     Settled,
 }
 
-impl Run {
+impl ProtocolRun {
     /// The schedule that replays all of it.
     pub fn schedule(&self) -> Vec<Step> {
         let is_listed =

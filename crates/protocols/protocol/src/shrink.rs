@@ -9,7 +9,7 @@ use crate::play::DEBT_STATES_MAX;
 use crate::player::Player;
 use crate::search::{Plan, search};
 use crate::table::Table;
-use crate::{Action, Error, FaultKind, Run, Step, count_faults};
+use crate::{Action, Error, FaultKind, ProtocolRun, Step, count_faults};
 
 /// The most moves spent on searching for a better run than pruning gave.
 const SEARCH_MOVES: u64 = 5_000_000;
@@ -97,7 +97,7 @@ fn kinds(schedule: &[Step]) -> Vec<FaultKind> {
     schedule.iter().filter_map(|step| step.action.fault()).chain(last_cut).unique().collect()
 }
 
-fn play(table: &mut Table<'_>, schedule: &[Step], states_max: usize) -> Result<Run, Error> {
+fn play(table: &mut Table<'_>, schedule: &[Step], states_max: usize) -> Result<ProtocolRun, Error> {
     let mut player = Player::new(table)?;
     player.follow_loosely(schedule)?;
     player.finish(states_max)

@@ -4,7 +4,7 @@ use std::fmt;
 
 use itertools::Itertools;
 
-use crate::{Action, InFlight, Json, Run, Says, Turn};
+use crate::{Action, InFlight, Json, ProtocolRun, Says, Turn};
 
 /// The longest that a value is shown.
 const VALUE_CHARS: usize = 160;
@@ -12,7 +12,7 @@ const VALUE_CHARS: usize = 160;
 /// Who does what no node does.
 const NETWORK: &str = "the network";
 
-impl Run {
+impl ProtocolRun {
     /// Each turn as a numbered sentence. A fault is marked with `!`.
     pub fn story(&self) -> Vec<String> {
         let width = self.turns.len().to_string().len();

@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::time::Duration;
 
 use crewlab_model::Model;
-use crewlab_scenario::{Bounds, Drill, Intervention, Invariants, Scenario};
+use crewlab_scenario::{Bounds, Intervention, Invariants, Scenario, ScenarioModel};
 use crewlab_source::Source;
 use criterion::{BenchmarkId, Criterion};
 use serde_json::{Value, json};
@@ -46,19 +46,20 @@ fn main() {
     for events in [40, 1_000, 10_000] {
         let source = Source::new("bench.yaml", text(events));
         let read = || Scenario::read(&source).expect("the scenario is valid");
-        let drill = Drill::new(read(), Invariants::default()).expect("it lists no invariants");
+        let model =
+            ScenarioModel::new(read(), Invariants::default()).expect("it lists no invariants");
         let mut measure = |name, work: &dyn Fn()| {
             criterion.bench_with_input(BenchmarkId::new(name, events), &(), |bencher, ()| {
                 bencher.iter(work)
             });
         };
-        measure("judge", &|| drop(black_box(drill.judge(&late))));
+        measure("judge", &|| drop(black_box(model.judge(&late))));
         measure("trace_digest", &|| {
-            drop(black_box(drill.play(&late).map(|run| run.trace_digest())))
+            drop(black_box(model.play(&late).map(|run| run.trace_digest())))
         });
         measure("read", &|| drop(black_box(read())));
         measure("explore", &|| {
-            drop(black_box(drill.explore(&Bounds::default(), Default::default())))
+            drop(black_box(model.explore(&Bounds::default(), Default::default())))
         });
     }
     criterion.final_summary();

@@ -33,9 +33,9 @@ impl<'a> Decision<'a> {
         if !self.is_wrong() {
             return Vec::new();
         }
-        let (drill, scenario, rule) = (self.run.drill, self.run.scenario(), self.rule());
+        let (model, scenario, rule) = (self.run.model, self.run.scenario(), self.rule());
         let root = Views::root(scenario);
-        let right: Vec<Received<'_>> = match drill.root_answer(self.index) == self.true_answer() {
+        let right: Vec<Received<'_>> = match model.root_answer(self.index) == self.true_answer() {
             true => root.known(rule.view, rule.at_ns).collect(),
             false => scenario.truth_as_of(rule.at_ns).collect(),
         };
@@ -45,7 +45,7 @@ impl<'a> Decision<'a> {
         {
             copies.entry(got.origin).or_default()[side].push(got);
         }
-        copies.retain(|_, both| both.iter().flatten().any(|got| drill.reads(rule, got.event)));
+        copies.retain(|_, both| both.iter().flatten().any(|got| model.reads(rule, got.event)));
         let mut suspects: Vec<usize> = copies
             .iter()
             .filter(|(_, both)| self.differ(both))
@@ -68,7 +68,7 @@ impl<'a> Decision<'a> {
 
     /// A condition cannot tell two times apart unless one of its cuts lies between them.
     fn differ(&self, [right, got]: &Copies<'_>) -> bool {
-        if self.run.drill.outside_decider(self.rule()).is_some() {
+        if self.run.model.outside_decider(self.rule()).is_some() {
             return right != got;
         }
         let cuts = self.rule().cuts();
@@ -84,7 +84,7 @@ impl<'a> Decision<'a> {
         let mut known: Vec<Received<'_>> =
             copies.iter().flat_map(|(origin, both)| &both[side(origin)]).copied().collect();
         known.sort_by_key(|got| (got.at_ns, got.event.rank()));
-        self.run.drill.ask(self.rule(), known.into_iter()) == *self.answer()
+        self.run.model.ask(self.rule(), known.into_iter()) == *self.answer()
     }
 
     fn describe(&self, origin: usize, known: &[Received<'_>]) -> String {

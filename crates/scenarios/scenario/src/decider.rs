@@ -8,9 +8,9 @@ use crewlab_source::canonical;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::drill::Drill;
 use crate::event::{Event, Received};
 use crate::fault::Intervention;
+use crate::model::ScenarioModel;
 use crate::rule::Rule;
 
 /// Something that makes a rule's decision in place of its condition, such as a real service.
@@ -99,7 +99,7 @@ impl Decider for Recorder {
     }
 }
 
-impl Drill {
+impl ScenarioModel {
     /// Puts the questions that the outside decider has answered to it again, all in turn, as many
     /// times as `rounds` says for that number of questions.
     ///
@@ -127,8 +127,8 @@ impl Drill {
     /// All that the outside decider, if there is one, says in the run under `schedule`.
     pub fn transcript(&self, schedule: &[Intervention]) -> Option<Transcript> {
         let recorder = Arc::new(Recorder::new(self.decider.clone()?));
-        let drill = self.clone().decided_by(recorder.clone());
-        if let Ok(run) = drill.play(schedule) {
+        let model = self.clone().decided_by(recorder.clone());
+        if let Ok(run) = model.play(schedule) {
             run.findings();
             run.decisions().for_each(|decision| _ = (decision.true_option(), decision.blame()));
         }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::event::Received;
-use crate::run::{Decision, Run};
+use crate::run::{Decision, ScenarioRun};
 
 /// How one role's view differs.
 #[derive(Default, PartialEq, Serialize)]
@@ -53,11 +53,11 @@ struct DecisionDiff {
 
 type ById<'a> = BTreeMap<&'a str, Received<'a>>;
 
-impl Run<'_> {
+impl ScenarioRun<'_> {
     /// How `other` differs from this run, as WORLDLINE's causal diff: `views` has what each role
     /// received differently, and `decisions` the options that changed. Ids are sorted, and the runs
     /// may be of different scenarios.
-    pub fn diff(&self, other: &Run<'_>) -> Value {
+    pub fn diff(&self, other: &ScenarioRun<'_>) -> Value {
         let roles = self.scenario().roles.iter().chain(&other.scenario().roles);
         let views: BTreeMap<String, ViewDiff> = roles
             .map(|role| (role.id.clone(), compare(self.view(&role.id), other.view(&role.id))))
@@ -110,7 +110,7 @@ fn compare<'a>(
 }
 
 /// By actor and rule. Of two with the same names, the earlier stands.
-fn decisions_by_rule<'a>(run: &'a Run<'_>) -> BTreeMap<(&'a str, &'a str), Decision<'a>> {
+fn decisions_by_rule<'a>(run: &'a ScenarioRun<'_>) -> BTreeMap<(&'a str, &'a str), Decision<'a>> {
     let mut first = BTreeMap::new();
     for one in run.decisions() {
         first.entry((&*one.rule().actor, &*one.rule().id)).or_insert(one);

@@ -1,11 +1,11 @@
 //! Finds the late, lost, repeated or corrupted message that makes someone decide wrongly.
 //!
 //! A [`Scenario`] says what truly happens, how each role comes to hear of it, and who decides what
-//! on the strength of that. A [`Drill`] holds it to invariants and plays it under a schedule of
+//! on the strength of that. A [`ScenarioModel`] holds it to invariants and plays it under a schedule of
 //! [`Intervention`]s. Files, hashes and results are those of WORLDLINE. The crate does no I/O.
 //!
 //! ```
-//! use crewlab_scenario::{Drill, Intervention, Invariants, Scenario};
+//! use crewlab_scenario::{ScenarioModel, Intervention, Invariants, Scenario};
 //! use crewlab_source::Source;
 //!
 //! let text = "
@@ -21,11 +21,11 @@
 //!       - {id: cover, at_ns: 5m, window_ns: 5m, when: exists(kind='frost'), then: cover, otherwise: rest}
 //! ";
 //! let scenario = Scenario::read(&Source::new("frost.yaml", text))?;
-//! let drill = Drill::new(scenario, Invariants::default())?;
+//! let model = ScenarioModel::new(scenario, Invariants::default())?;
 //!
 //! let late = r#"[{"op": "delay", "target": {"event_id": "cold"}, "params": {"by_ns": "96s"}}]"#;
 //! let late: Vec<Intervention> = Source::new("late.json", late).json()?;
-//! let verdict = &drill.play(&late)?.findings()[0].verdict;
+//! let verdict = &model.play(&late)?.findings()[0].verdict;
 //! assert_eq!(
 //!     verdict.explanation,
 //!     "at 300s, grower chose rest where the truth calls for cover: cold came too late, at 301s"
@@ -40,7 +40,6 @@ pub mod conformance;
 mod decider;
 mod delivery;
 mod diff;
-mod drill;
 mod duration;
 mod event;
 #[cfg(feature = "family")]
@@ -50,6 +49,7 @@ mod field;
 mod genome;
 mod invariant;
 pub mod log;
+mod model;
 mod random;
 mod read;
 mod rule;
@@ -62,15 +62,15 @@ mod trace;
 pub use blame::Blame;
 pub use decider::{Decider, Transcript};
 
-pub use drill::Drill;
 pub use duration::{parse_duration, show_duration};
 pub use event::{Event, Received};
 pub use fault::{Intervention, Op, schedule_hash};
 pub use genome::{Challenge, Genome, Transfer};
 pub use invariant::examine::Finding;
 pub use invariant::{DECISIONS_AGREE, Invariants};
+pub use model::ScenarioModel;
 pub use rule::Rule;
-pub use run::{Decision, Run};
+pub use run::{Decision, ScenarioRun};
 pub use scenario::{Role, Scenario};
 pub use search::{Bounds, NOT_VACUOUS, Search};
 pub use subsets::{Subset, Subsets};

@@ -3,34 +3,34 @@
 use std::collections::BTreeSet;
 
 use crate::delivery::Views;
-use crate::drill::{Answer, Drill};
 use crate::event::{Event, Received};
 use crate::fault::Intervention;
 use crate::invariant::examine::Finding;
+use crate::model::{Answer, ScenarioModel};
 use crate::rule::Rule;
 use crate::scenario::Scenario;
 
 /// What happened under one schedule. Nothing is hashed or put into words until it is asked for.
 #[derive(Clone, Debug)]
-pub struct Run<'a> {
-    pub(crate) drill: &'a Drill,
+pub struct ScenarioRun<'a> {
+    pub(crate) model: &'a ScenarioModel,
     pub(crate) schedule: &'a [Intervention],
     pub(crate) views: Views<'a>,
     /// One for each of the scenario's rules.
     pub(crate) answers: Vec<Answer>,
 }
 
-/// One rule's decision in one [`Run`].
+/// One rule's decision in one [`ScenarioRun`].
 #[derive(Clone, Copy, Debug)]
 pub struct Decision<'a> {
-    pub(crate) run: &'a Run<'a>,
+    pub(crate) run: &'a ScenarioRun<'a>,
     pub(crate) index: usize,
 }
 
-impl<'a> Run<'a> {
+impl<'a> ScenarioRun<'a> {
     /// The scenario that was run.
     pub fn scenario(&self) -> &'a Scenario {
-        &self.drill.scenario
+        &self.model.scenario
     }
 
     /// What `role` received, in order; nothing if there is no such role.
@@ -45,7 +45,7 @@ impl<'a> Run<'a> {
 
     /// One finding for each invariant, by id.
     pub fn findings(&self) -> Vec<Finding> {
-        self.drill.invariants.iter().map(|invariant| invariant.find(self)).collect()
+        self.model.invariants.iter().map(|invariant| invariant.find(self)).collect()
     }
 }
 
@@ -85,7 +85,7 @@ impl<'a> Decision<'a> {
     }
 
     pub(crate) fn true_answer(&self) -> &'a Answer {
-        self.run.drill.true_answer(self.index)
+        self.run.model.true_answer(self.index)
     }
 }
 

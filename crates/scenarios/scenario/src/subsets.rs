@@ -6,8 +6,8 @@
 use itertools::{Either, Itertools};
 
 use crate::delivery::Views;
-use crate::drill::Drill;
 use crate::event::{Event, Received};
+use crate::model::ScenarioModel;
 use crate::random::Stream;
 use crate::rule::Rule;
 
@@ -19,10 +19,10 @@ const OUTSIDE_EVENTS_MAX: usize = 9;
 const SAMPLE_VISITS_MAX: usize = 4_000_000;
 const SAMPLE_MIN: usize = 64;
 
-/// The subsets of the events that bear on one rule. Make one with [`Drill::subsets`].
+/// The subsets of the events that bear on one rule. Make one with [`ScenarioModel::subsets`].
 #[derive(Debug)]
 pub struct Subsets<'a> {
-    drill: &'a Drill,
+    model: &'a ScenarioModel,
     rule: &'a Rule,
     events: Vec<Received<'a>>,
 }
@@ -41,12 +41,12 @@ pub struct Subset<'a> {
     pub on_delivered: Result<&'a str, String>,
 }
 
-impl Drill {
+impl ScenarioModel {
     /// The subsets of the events before `rule` decides that either it or `matters` cares about.
     pub fn subsets<'a>(&'a self, rule: &'a Rule, matters: impl Fn(&Event) -> bool) -> Subsets<'a> {
         let before = self.scenario.truth_as_of(rule.at_ns);
         let events = before.filter(|got| self.reads(rule, got.event) || matters(got.event));
-        Subsets { drill: self, rule, events: events.collect() }
+        Subsets { model: self, rule, events: events.collect() }
     }
 }
 
@@ -65,7 +65,7 @@ impl Subsets<'_> {
 
     /// How many subsets are drawn, if there are too many to try them all.
     pub fn sample_size(&self) -> Option<usize> {
-        let is_outside = self.drill.outside_decider(self.rule).is_some();
+        let is_outside = self.model.outside_decider(self.rule).is_some();
         let most = if is_outside { OUTSIDE_EVENTS_MAX } else { EVENTS_MAX };
         (self.events() > most)
             .then(|| (SAMPLE_VISITS_MAX / self.events()).clamp(SAMPLE_MIN, 1 << most))
@@ -78,7 +78,7 @@ impl Subsets<'_> {
         seed: &str,
         mut look: impl FnMut(Subset<'_>) -> Option<T>,
     ) -> Option<T> {
-        let (Self { drill, rule, events }, count) = (self, self.events());
+        let (Self { model, rule, events }, count) = (self, self.events());
         let mut stream = Stream::new(seed, format_args!("subsets/{}", rule.id));
         let mut places = match self.sample_size() {
             None => Either::Left((0..count).powerset()),
@@ -87,9 +87,9 @@ impl Subsets<'_> {
                 Either::Right([vec![], (0..count).collect()].into_iter().chain(drawn).take(size))
             }
         };
-        let calm = Views::root(&drill.scenario);
+        let calm = Views::root(&model.scenario);
         let option = |known: &[Received<'_>]| {
-            drill.ask(rule, known.iter().copied()).map(|holds| rule.option(holds))
+            model.ask(rule, known.iter().copied()).map(|holds| rule.option(holds))
         };
         places.find_map(|places| {
             let happened: Vec<_> = places.into_iter().map(|place| events[place]).collect();

@@ -6,9 +6,9 @@ use serde_json::{Map, Value, json};
 
 use crate::event::Event;
 use crate::fault::schedule_hash;
-use crate::run::{Decision, Run};
+use crate::run::{Decision, ScenarioRun};
 
-impl Run<'_> {
+impl ScenarioRun<'_> {
     /// WORLDLINE's digest of the truth, the views, the decisions and the schedule.
     pub fn trace_digest(&self) -> String {
         let scenario = self.scenario();

@@ -41,9 +41,9 @@ impl Init {
         let options = lab.options().with("contract", self.contract).with("programs", self.programs);
         let (schedule, open) =
             (self.faults.read(lab)?, |file: &_, options: &_| lab.habitat(file, options));
-        let standing = saves::init(saves, &self.save, (&self.file, &options), &schedule, open)?;
-        show::brief(ui, &self.save, &standing)?;
-        Ok(show::exit_of_run(saves, &standing))
+        let saved = saves::init(saves, &self.save, (&self.file, &options), &schedule, open)?;
+        show::brief(ui, &self.save, &saved)?;
+        Ok(show::exit_of_run(saves, &saved))
     }
 }
 
@@ -67,9 +67,9 @@ pub(super) struct Advance {
 
 impl Advance {
     pub(super) fn execute(self, saves: Saves, ui: &Ui) -> Result<Exit> {
-        let standing = saves.advance(&self.save, self.until, &self.guard.guard(ui)?)?;
-        show::brief(ui, &self.save, &standing)?;
-        Ok(show::exit_of_run(saves, &standing))
+        let saved = saves.advance(&self.save, self.until, &self.guard.guard(ui)?)?;
+        show::brief(ui, &self.save, &saved)?;
+        Ok(show::exit_of_run(saves, &saved))
     }
 }
 
@@ -89,9 +89,9 @@ pub(super) struct Recover {
 
 impl Recover {
     pub(super) fn execute(self, saves: Saves, ui: &Ui) -> Result<Exit> {
-        let standing = saves.recover(&self.save, &self.guard.guard(ui)?)?;
-        show::brief(ui, &self.save, &standing)?;
-        Ok(show::exit_of_run(saves, &standing))
+        let saved = saves.recover(&self.save, &self.guard.guard(ui)?)?;
+        show::brief(ui, &self.save, &saved)?;
+        Ok(show::exit_of_run(saves, &saved))
     }
 }
 
@@ -119,8 +119,8 @@ pub(super) struct Branch {
 impl Branch {
     pub(super) fn execute(self, lab: &Crewlab, saves: Saves, ui: &Ui) -> Result<Exit> {
         let later = self.schedule.map(|path| read_schedule(lab, &path)).transpose()?;
-        let standing = saves::branch(saves, &self.save, self.tick, later.as_ref(), &self.branch)?;
-        show::brief(ui, &self.branch, &standing)?;
+        let saved = saves::branch(saves, &self.save, self.tick, later.as_ref(), &self.branch)?;
+        show::brief(ui, &self.branch, &saved)?;
         Ok(Exit::Worked)
     }
 }
@@ -154,9 +154,9 @@ impl Import {
         let takes = |kind| {
             saves.platonik || [FileKind::Bundle(KIND), FileKind::PlatonikBundle].contains(&kind)
         };
-        let standing = saves::import(saves, &self.bundle, &self.save, &options)
+        let saved = saves::import(saves, &self.bundle, &self.save, &options)
             .map_err(|error| lab.explain(error, &self.bundle, "a habitat's bundle", takes))?;
-        show::brief(ui, &self.save, &standing)?;
+        show::brief(ui, &self.save, &saved)?;
         Ok(Exit::Worked)
     }
 }

@@ -35,23 +35,23 @@ pub(super) struct Status {
 
 impl Status {
     pub(super) fn execute(self, lab: &Crewlab, saves: Saves, ui: &Ui) -> Result<Exit> {
-        let standing = match (self.tick, &self.contract) {
+        let saved = match (self.tick, &self.contract) {
             (Some(tick), _) => saves.status_at(&self.save, tick)?,
             (None, Some(contract)) => {
                 saves::grade(saves, &self.save, &lab.options().with("contract", Some(contract)))?.0
             }
             (None, None) => saves.status(&self.save)?,
         };
-        show::standing(ui, &self.save, &standing, |page| {
-            show::cells(page, &standing);
+        show::save_status(ui, &self.save, &saved, |page| {
+            show::cells(page, &saved);
             match self.tick.map(|tick| tick.to_string()) {
                 Some(tick) => {
                     page.next(["habitat", "branch", &word(&self.save), "NEW", "--tick", &tick])
                 }
-                None => show::next(page, &self.save, &standing),
+                None => show::next(page, &self.save, &saved),
             }
         })?;
-        Ok(show::exit_of_reading(saves, &standing))
+        Ok(show::exit_of_reading(saves, &saved))
     }
 }
 
@@ -69,9 +69,9 @@ pub(super) struct Verify {
 impl Verify {
     pub(super) fn execute(self, mut saves: Saves, ui: &Ui) -> Result<Exit> {
         saves.allow_long_run = self.trust.allow_long_run;
-        let standing = saves.verify(&self.save)?;
-        show::brief(ui, &self.save, &standing)?;
-        Ok(show::exit_of_reading(saves, &standing))
+        let saved = saves.verify(&self.save)?;
+        show::brief(ui, &self.save, &saved)?;
+        Ok(show::exit_of_reading(saves, &saved))
     }
 }
 
@@ -106,13 +106,13 @@ impl Grade {
         ui: &Ui,
     ) -> Result<Exit> {
         let Grading { contract, schema, key } = *grading;
-        let (standing, grade) =
+        let (saved, grade) =
             saves::grade(saves, &self.save, &lab.options().with("contract", Some(contract)))?;
-        match standing.platonik_report() {
+        match saved.platonik_report() {
             Some(report) => ui.json(&json!({ "schema": schema, "habitat": report, key: grade }))?,
-            None => show::brief(ui, &self.save, &standing)?,
+            None => show::brief(ui, &self.save, &saved)?,
         }
-        Ok(show::exit_of_reading(saves, &standing))
+        Ok(show::exit_of_reading(saves, &saved))
     }
 }
 
@@ -126,13 +126,13 @@ pub(super) struct Log {
 
 impl Log {
     pub(super) fn execute(self, saves: Saves, ui: &Ui) -> Result<Exit> {
-        let (entries, standing) = saves.log(&self.save)?;
-        let body = json!({ "revision": standing.revision, "entries": entries });
+        let (entries, saved) = saves.log(&self.save)?;
+        let body = json!({ "revision": saved.revision, "entries": entries });
         ui.show("crewlab-habitat-log-v1", &body, |page| {
-            show::headline(page, &self.save, &standing);
+            show::headline(page, &self.save, &saved);
             let heads = ["revision", "request", "tick", "work", "result"].map(str::to_owned);
             page.table([heads].into_iter().chain(entries.iter().map(row)));
-            show::next(page, &self.save, &standing);
+            show::next(page, &self.save, &saved);
         })?;
         Ok(Exit::Worked)
     }

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use crewlab::{Case, Crewlab, Result};
-use crewlab_habitat::family::{Opened, platonik};
+use crewlab_habitat::family::{HabitatSubject, platonik};
 use crewlab_source::nearest;
 use serde_json::json;
 
@@ -63,7 +63,7 @@ impl Args {
         }
         let case = lab.play(&self.file, &self.input.options(lab), self.faults.read(lab)?)?;
         if self.habitat.is_asked() {
-            let habitat = case.subject.downcast::<Opened>().ok_or_else(|| {
+            let habitat = case.subject.downcast::<HabitatSubject>().ok_or_else(|| {
                 let hint = "leave out --tick, --cell, --work and --turns; --who picks one actor";
                 usage("only a habitat has a map of cells with rules", hint)
             })?;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crewlab::{Crewlab, Error, Options, Query, Result, study};
 use crewlab_explore::Shard;
-use crewlab_habitat::{Bounds, Trial, family as habitat};
+use crewlab_habitat::{Bounds, Habitat, family as habitat};
 use crewlab_search::{Checkpoint, Plan, Row, Search, Task};
 use crewlab_source::{Diagnostic, Source, display_name};
 
@@ -18,7 +18,7 @@ const HEADING: &str =
 #[derive(Clone, Debug)]
 pub(super) struct Assignment {
     task: Task,
-    first_case: Trial,
+    first_case: Habitat,
     /// The roles of a submission, editable or not.
     roles: Vec<String>,
     arm: Option<String>,

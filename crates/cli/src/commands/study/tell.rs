@@ -109,17 +109,17 @@ fn arm(page: &mut Page<'_>, arm: &ArmResult) {
     };
     page.line(format_args!("Arm {} (edits {}{left})", arm.name, arm.editable.join(", ")));
     page.table(arm.slots.iter().map(|slot| {
-        let standing = match arm.selected == Some(slot.sequence) {
+        let saved = match arm.selected == Some(slot.sequence) {
             true => {
                 format!("training {}; selected{}", score(&slot.training), transfer(&arm.transfer))
             }
-            false => standing(slot),
+            false => save_status(slot),
         };
-        [slot.sequence.to_string(), slot.id.clone().unwrap_or_default(), standing]
+        [slot.sequence.to_string(), slot.id.clone().unwrap_or_default(), saved]
     }));
 }
 
-fn standing(slot: &Slot) -> String {
+fn save_status(slot: &Slot) -> String {
     let (training, reason) =
         (score(&slot.training), slot.reason.as_deref().unwrap_or("interrupted"));
     let reason = reason.lines().next().unwrap_or_default();
@@ -137,7 +137,7 @@ pub(super) fn slot(page: &mut Page<'_>, slot: &Slot) {
     page.headline(
         Outcome::of(slot.eligible),
         headline,
-        format_args!("slot {} is spent: {}", slot.sequence, standing(slot)),
+        format_args!("slot {} is spent: {}", slot.sequence, save_status(slot)),
     );
     page.table(slot.training.iter().map(|trial| {
         [trial.case.clone(), Outcome::of(trial.passed).to_string(), format!("work {}", trial.work)]

@@ -13,7 +13,7 @@ use crewlab_family::{Case, Family, Input, Kind, Options, Receipt, Result, Schedu
 
 pub use self::outside::Outside;
 pub use self::save::{Answering, Live, Save, Status, Until};
-pub use self::subject::Opened;
+pub use self::subject::ColonySubject;
 use crate::Colony;
 
 /// The kind of a colony.
@@ -44,7 +44,7 @@ impl Family for Colonies {
     }
 
     fn open(&self, input: &Input, options: &Options) -> Result<Arc<dyn Subject>> {
-        Ok(Arc::new(Opened::new(Colony::parse(&input.source)?, Outside::of(options)?)))
+        Ok(Arc::new(ColonySubject::new(Colony::parse(&input.source)?, Outside::of(options)?)))
     }
 
     fn replay(&self, receipt: &Receipt, options: &Options) -> Result<Case> {

@@ -18,12 +18,12 @@ const DELAY_MAX_DEFAULT: u32 = 4;
 
 /// Runs a colony that needs no decider.
 pub(super) fn case(colony: Colony, schedule: Schedule) -> Result<Case> {
-    Case::new(Arc::new(Opened::new(colony, None)), schedule)
+    Case::new(Arc::new(ColonySubject::new(colony, None)), schedule)
 }
 
 /// An opened colony.
 #[derive(Debug)]
-pub struct Opened {
+pub struct ColonySubject {
     /// The colony, as its file has it.
     pub colony: Colony,
     decider: Option<Outside>,
@@ -31,7 +31,7 @@ pub struct Opened {
     latest: Mutex<Option<(Vec<Fault>, Colony)>>,
 }
 
-impl Opened {
+impl ColonySubject {
     pub(super) fn new(colony: Colony, decider: Option<Outside>) -> Self {
         Self { colony, decider, latest: Mutex::new(None) }
     }
@@ -59,7 +59,7 @@ impl Opened {
     }
 }
 
-impl Subject for Opened {
+impl Subject for ColonySubject {
     fn kind(&self) -> Kind {
         KIND
     }

@@ -16,8 +16,8 @@ use smallvec::{SmallVec, smallvec};
 pub use record::{AnswerRecord, Milestone};
 
 use crate::AnswerRoles;
+use crate::check_state::CheckState;
 use crate::mission::{Heard, Hop, MissionMonitor, Standings, mismatch};
-use crate::standing::Standing;
 use crate::tags::Tags;
 use crate::words::Reason;
 
@@ -216,26 +216,26 @@ impl MissionMonitor for AnswerMonitor {
         });
     }
 
-    fn standings(&self) -> Standings {
+    fn check_states(&self) -> Standings {
         let [keeper, reply] = self.births;
         let (ended, last) = (self.end.is_some(), self.final_spark());
         let routed =
             self.end.is_some_and(|end| end.is_supplied && end.by_keeper) && keeper == Some(true);
         let carried = last.is_some_and(|last| last.by_courier);
         smallvec![
-            Standing::goal(routed, keeper == Some(false) || (ended && !routed)),
-            Standing::goal(
+            CheckState::goal(routed, keeper == Some(false) || (ended && !routed)),
+            CheckState::goal(
                 self.has_contact && reply == Some(true),
                 reply == Some(false) || (ended && last.is_none()),
             ),
-            Standing::goal(carried, ended && !carried),
+            CheckState::goal(carried, ended && !carried),
         ]
     }
 
     fn write_key(&self, answer: &Answer, view: View<'_>, key: &mut impl Hasher) {
-        let standings = self.standings();
-        standings.iter().for_each(|&standing| key.write_u8(standing as u8));
-        if !standings.contains(&Standing::Lacking) {
+        let check_states = self.check_states();
+        check_states.iter().for_each(|&check_state| key.write_u8(check_state as u8));
+        if !check_states.contains(&CheckState::Lacking) {
             return;
         }
         let may_be_earned = self.gathered && self.births.contains(&None);

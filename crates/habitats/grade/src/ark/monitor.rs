@@ -14,8 +14,8 @@ use crewlab_trace::{Activation, Signal, SignalOutcome};
 
 use super::record::{ArkRecord, Decision, SumBit};
 use super::{ARITHMETIC, Ark, DECISION, DIGITS, IDS, RETENTION, SELECTION};
+use crate::check_state::CheckState;
 use crate::mission::{Losses, MissionMonitor, Sieve, Standings};
-use crate::standing::Standing;
 use crate::tags::Tags;
 use crate::words::Reason;
 
@@ -402,13 +402,13 @@ impl MissionMonitor for ArkMonitor {
                 .flat_map(|signal| ark.tags(&signal).map(move |tag| (signal.sent_tick, tag)))
         });
         if let Some(record) = record {
-            let [arithmetic, _, retention, _] = self.each_standing().map(Standing::holds);
+            let [arithmetic, _, retention, _] = self.each_standing().map(CheckState::holds);
             (record.arithmetic_passed, record.retained) = (arithmetic, retention);
             record.remembered = view.cell(roles.keeper).map_or([0; 4], |keeper| keeper.memory());
         }
     }
 
-    fn standings(&self) -> Standings {
+    fn check_states(&self) -> Standings {
         self.each_standing()[..].into()
     }
 
@@ -435,13 +435,13 @@ impl MissionMonitor for ArkMonitor {
 }
 
 impl ArkMonitor {
-    fn each_standing(&self) -> [Standing; 4] {
+    fn each_standing(&self) -> [CheckState; 4] {
         let Known { lost, outputs, selected, is_retained, is_decided, .. } = self.known;
         [
-            Standing::duty(outputs == DIGITS, lost.has(ARITHMETIC)),
-            Standing::goal(selected.is_some(), lost.has(SELECTION)),
-            Standing::goal(is_retained, lost.has(RETENTION)),
-            Standing::goal(is_decided, lost.has(DECISION)),
+            CheckState::duty(outputs == DIGITS, lost.has(ARITHMETIC)),
+            CheckState::goal(selected.is_some(), lost.has(SELECTION)),
+            CheckState::goal(is_retained, lost.has(RETENTION)),
+            CheckState::goal(is_decided, lost.has(DECISION)),
         ]
     }
 }

@@ -13,8 +13,8 @@ use crewlab_trace::{Activation, Signal, SignalOutcome};
 
 use super::record::{BloomRecord, Candidate, Selection};
 use super::{Berth, Bloom, CONFIRMATION, GENERATED, IDS, SELECTION, TRIALS};
+use crate::check_state::CheckState;
 use crate::mission::{Losses, MissionMonitor, Sieve, Standings, spark_of};
-use crate::standing::Standing;
 use crate::tags::Tags;
 use crate::words::Reason;
 
@@ -291,19 +291,19 @@ impl BloomMonitor {
         Step { known: &mut self.known, now: &mut self.now, bloom, record, tick }
     }
 
-    fn each_standing(&self) -> [Standing; 4] {
+    fn each_standing(&self) -> [CheckState; 4] {
         let Known { lost, berths, winner, loser_is_laden, .. } = self.known;
         let has = |at: usize, flags| berths[at] & flags == flags;
         let both = |flags| has(0, flags) && has(1, flags);
         let is_confirmed = winner.is_some_and(|at| has(at.into(), CONFIRMED | SERVICED));
         [
-            Standing::goal(both(BORN), lost.has(GENERATED)),
-            Standing::goal(
+            CheckState::goal(both(BORN), lost.has(GENERATED)),
+            CheckState::goal(
                 both(BORN | RETURNED) && (has(0, ACCEPTED) || has(1, ACCEPTED)),
                 lost.has(TRIALS),
             ),
-            Standing::duty(winner.is_some(), lost.has(SELECTION)),
-            Standing::duty(is_confirmed && loser_is_laden, lost.has(CONFIRMATION)),
+            CheckState::duty(winner.is_some(), lost.has(SELECTION)),
+            CheckState::duty(is_confirmed && loser_is_laden, lost.has(CONFIRMATION)),
         ]
     }
 }
@@ -418,7 +418,7 @@ impl MissionMonitor for BloomMonitor {
             view.pending().filter_map(|signal| bloom.feedback(&signal))
         });
         if let Some(record) = record {
-            record.passed = self.each_standing().map(Standing::holds);
+            record.passed = self.each_standing().map(CheckState::holds);
             for ((candidate, berth), flags) in
                 record.candidates.iter_mut().zip(&bloom.berths).zip(self.known.berths)
             {
@@ -429,7 +429,7 @@ impl MissionMonitor for BloomMonitor {
         }
     }
 
-    fn standings(&self) -> Standings {
+    fn check_states(&self) -> Standings {
         self.each_standing()[..].into()
     }
 

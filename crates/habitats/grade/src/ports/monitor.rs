@@ -14,8 +14,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::record::{Breach, LaneRecord};
 use super::{IDS, Plan, Ports, Role, TALK, Way};
+use crate::check_state::CheckState;
 use crate::mission::{Heard, MissionMonitor, Sieve, Standings, spark_of};
-use crate::standing::Standing;
 use crate::tags::Tags;
 use crate::words::Reason;
 
@@ -252,16 +252,16 @@ impl MissionMonitor for PortsMonitor {
     }
 
     /// One for each of the five verdicts.
-    fn standings(&self) -> Standings {
+    fn check_states(&self) -> Standings {
         let all = self.lanes.iter().fold(u8::MAX, |all, flags| all & flags);
         let (has, lost) = (|flag| all & flag != 0, |verdict| self.lost & verdict != 0);
         let is_owed_a_request = self.lanes.iter().any(|flags| flags & MISINFORMED != 0);
         smallvec![
-            Standing::goal(has(ACCEPTED), lost(CUSTODY)),
-            Standing::goal(has(ACKNOWLEDGED), lost(CUSTODY)),
-            Standing::duty(true, lost(SAFETY)),
-            Standing::goal(has(SERVICED), lost(DELIVERY)),
-            Standing::duty(!is_owed_a_request, lost(PERSISTENCE)),
+            CheckState::goal(has(ACCEPTED), lost(CUSTODY)),
+            CheckState::goal(has(ACKNOWLEDGED), lost(CUSTODY)),
+            CheckState::duty(true, lost(SAFETY)),
+            CheckState::goal(has(SERVICED), lost(DELIVERY)),
+            CheckState::duty(!is_owed_a_request, lost(PERSISTENCE)),
         ]
     }
 

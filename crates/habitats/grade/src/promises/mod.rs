@@ -15,7 +15,7 @@ use crewlab_trace::{Activation, Failure, Signal, SignalOutcome};
 use smallvec::{SmallVec, smallvec};
 
 use self::read::Reader;
-use crate::standing::Standing;
+use crate::check_state::CheckState;
 use crate::table::ByCell;
 use crate::{Act, Comparison, Sparks, Station};
 
@@ -118,7 +118,7 @@ pub(crate) struct PromiseMonitor {
 
 #[derive(Clone, Copy, Debug)]
 struct Progress {
-    standing: Standing,
+    check_state: CheckState,
     is_triggered: bool,
     /// For `eventually … within`, the age of the oldest unmet trigger. For `before`, whether the
     /// first fact has held.
@@ -138,7 +138,8 @@ pub(crate) struct PromiseRecord {
 
 impl PromiseMonitor {
     pub(crate) fn new(promises: &Promises) -> Self {
-        let progress = Progress { standing: Standing::Untested, is_triggered: false, count: 0 };
+        let progress =
+            Progress { check_state: CheckState::Untested, is_triggered: false, count: 0 };
         Self {
             progress: smallvec![progress; promises.plans.len()],
             registers: promises.initial.as_slice().into(),
@@ -246,17 +247,17 @@ impl PromiseMonitor {
         self.deeds.fill(None);
     }
 
-    pub(crate) fn standings(&self) -> impl Iterator<Item = Standing> {
-        self.progress.iter().map(|progress| progress.standing)
+    pub(crate) fn check_states(&self) -> impl Iterator<Item = CheckState> {
+        self.progress.iter().map(|progress| progress.check_state)
     }
 
     pub(crate) fn owes(&self) -> bool {
-        self.standings().any(|standing| standing == Standing::Owing)
+        self.check_states().any(|check_state| check_state == CheckState::Owing)
     }
 
     pub(crate) fn write_key(&self, promises: &Promises, key: &mut impl Hasher) {
         for (plan, progress) in promises.plans.iter().zip(&self.progress) {
-            key.write_u8(progress.standing as u8);
+            key.write_u8(progress.check_state as u8);
             if !progress.is_settled() {
                 key.write_u32(progress.count << 1 | u32::from(progress.is_triggered));
                 self.registers[plan.registers.clone()]
@@ -296,12 +297,12 @@ impl Plan {
 
 impl Progress {
     fn is_settled(self) -> bool {
-        matches!(self.standing, Standing::Won | Standing::Lost)
+        matches!(self.check_state, CheckState::Won | CheckState::Lost)
     }
 
     /// Whether an `eventually` has been triggered, and is neither met nor broken.
     fn is_waiting(self) -> bool {
-        matches!(self.standing, Standing::Owing | Standing::Lacking)
+        matches!(self.check_state, CheckState::Owing | CheckState::Lacking)
     }
 
     fn step(&mut self, plan: &Plan, reader: &Reader<'_>) {
@@ -309,27 +310,29 @@ impl Progress {
             && plan.trigger.as_ref().is_none_or(|trigger| reader.holds(trigger));
         self.is_triggered |= starts;
         let applies = if plan.recurs { starts } else { self.is_triggered };
-        let met = if plan.recurs { Standing::Holding } else { Standing::Won };
+        let met = if plan.recurs { CheckState::Holding } else { CheckState::Won };
         match &plan.goal {
             Goal::Steady(test, wanted) if applies => {
-                self.standing = Standing::duty(true, reader.holds(test) != *wanted);
+                self.check_state = CheckState::duty(true, reader.holds(test) != *wanted);
             }
-            Goal::Sometimes(test) if applies && reader.holds(test) => self.standing = Standing::Won,
+            Goal::Sometimes(test) if applies && reader.holds(test) => {
+                self.check_state = CheckState::Won
+            }
             Goal::Eventually { test, by, within } if starts || self.is_waiting() => {
                 let has_deadline = by.is_some();
                 let (tick, by) = (reader.view.tick(), by.unwrap_or(Tick::MAX));
-                (self.standing, self.count) = match within {
+                (self.check_state, self.count) = match within {
                     _ if tick <= by && reader.holds(test) => (met, 0),
-                    _ if tick >= by || *within == Some(self.count) => (Standing::Lost, 0),
-                    Some(_) => (Standing::Owing, self.count + 1),
-                    None if has_deadline => (Standing::Owing, 0),
-                    None => (Standing::Lacking, 0),
+                    _ if tick >= by || *within == Some(self.count) => (CheckState::Lost, 0),
+                    Some(_) => (CheckState::Owing, self.count + 1),
+                    None if has_deadline => (CheckState::Owing, 0),
+                    None => (CheckState::Lacking, 0),
                 };
             }
             Goal::Before { first, then } if self.is_triggered => {
                 let is_cleared = !starts && self.count == 1;
                 if reader.holds(then) {
-                    self.standing = if is_cleared { met } else { Standing::Lost };
+                    self.check_state = if is_cleared { met } else { CheckState::Lost };
                 }
                 self.count = (is_cleared || reader.holds(first)).into();
             }

@@ -5,7 +5,7 @@ use crewlab_experiment::{CellId, Names};
 
 use super::read::Reader;
 use super::{ASTRAY, Goal, Plan, Progress, PromiseMonitor, PromiseRecord, Promises, Test, Value};
-use crate::standing::Standing;
+use crate::check_state::CheckState;
 use crate::words::Reason;
 use crate::{Act, Comparison, Sparks, Station};
 
@@ -22,20 +22,22 @@ impl PromiseRecord {
         names: &Names,
     ) {
         let tick = reader.view.tick();
-        let is_newly = |standing| now.standing == standing && before.standing != standing;
+        let is_newly =
+            |check_state| now.check_state == check_state && before.check_state != check_state;
         if (now.is_triggered && !before.is_triggered)
             || (plan.recurs && now.is_waiting() && !before.is_waiting())
         {
             self.triggered = Some(tick);
         }
-        if is_newly(Standing::Lost) && plan.recurs && !before.is_waiting() {
+        if is_newly(CheckState::Lost) && plan.recurs && !before.is_waiting() {
             self.triggered =
                 plan.trigger.as_ref().is_some_and(|it| reader.holds(it)).then_some(tick);
         }
-        if is_newly(Standing::Lost) || is_newly(Standing::Won) {
+        if is_newly(CheckState::Lost) || is_newly(CheckState::Won) {
             self.settled = Some(tick);
         }
-        if is_newly(Standing::Lost) || (now.standing == Standing::Lacking && reader.view.is_over())
+        if is_newly(CheckState::Lost)
+            || (now.check_state == CheckState::Lacking && reader.view.is_over())
         {
             self.found = Some(Wording(names).found(plan.subject(), reader));
         }
@@ -48,7 +50,7 @@ impl Plan {
         let Goal::Eventually { by, within, .. } = self.goal else { return None };
         let since = u64::from(record.triggered?);
         let deadlines = [by.map(u64::from), within.map(|ticks| since + u64::from(ticks))];
-        let is_cut_short = progress.standing == Standing::Owing && view.is_over();
+        let is_cut_short = progress.check_state == CheckState::Owing && view.is_over();
         deadlines.into_iter().flatten().min().filter(|_| is_cut_short)
     }
 
@@ -157,24 +159,26 @@ impl Wording<'_> {
                 "{subject} is still owed{cause}: the run ended at tick {tick} and it is due by tick {due}, so {remedy} would settle it"
             );
         }
-        match (&plan.goal, progress.standing) {
-            (Goal::Steady(..), Standing::Lost) => format!("broken at tick {tick}{cause}: {found}"),
+        match (&plan.goal, progress.check_state) {
+            (Goal::Steady(..), CheckState::Lost) => {
+                format!("broken at tick {tick}{cause}: {found}")
+            }
             (Goal::Steady(_, true), _) => format!("{subject} always held{scope}"),
             (Goal::Steady(_, false), _) => format!("{subject} never held{scope}"),
-            (Goal::Before { first, .. }, Standing::Lost) => {
+            (Goal::Before { first, .. }, CheckState::Lost) => {
                 format!(
                     "broken at tick {tick}{cause}: {found}, and {} had not come first",
                     said(first)
                 )
             }
-            (Goal::Before { .. }, Standing::Untested) => {
+            (Goal::Before { .. }, CheckState::Untested) => {
                 format!("{vacuous}{subject} did not occur{scope}")
             }
             (Goal::Before { first, .. }, _) => {
                 format!("{} came before {subject}{scope}", said(first))
             }
-            (_, Standing::Won) => format!("{subject} held at tick {tick}"),
-            (_, Standing::Holding) => format!("{subject} followed{scope}"),
+            (_, CheckState::Won) => format!("{subject} held at tick {tick}"),
+            (_, CheckState::Holding) => format!("{subject} followed{scope}"),
             (Goal::Sometimes(_), _) => {
                 format!("this run did not meet {subject}{scope}; a run with faults may")
             }

@@ -1,4 +1,4 @@
-//! Breaking or proving a trial within [`Bounds`].
+//! Breaking or proving a habitat within [`Bounds`].
 
 mod bounds;
 mod fired;
@@ -15,9 +15,9 @@ use crewlab_source::Diagnostic;
 pub use self::bounds::Bounds;
 use self::fired::Fired;
 use self::menu::Menu;
-use crate::{Error, Trial};
+use crate::{Error, Habitat};
 
-impl Trial {
+impl Habitat {
     /// Proves that every schedule within `bounds` passes, or finds shortest ones that do not. A
     /// tolerance is met if the result's [`outcome`](Exploration::outcome) is a pass.
     ///
@@ -29,7 +29,7 @@ impl Trial {
         Ok(bounded.annotate(found))
     }
 
-    /// This trial as a model whose faults are those within `bounds`, for any kind of search.
+    /// This habitat as a model whose faults are those within `bounds`, for any kind of search.
     ///
     /// # Errors
     /// When the bounds do not fit the world.
@@ -39,15 +39,15 @@ impl Trial {
             menu: Menu::new(experiment, bounds.checked(experiment, self.names())?),
             fired: Fired::new(experiment),
             state_bytes: steps::state_bytes(self),
-            trial: self.clone(),
+            habitat: self.clone(),
         })
     }
 }
 
-/// A [`Trial`] with [`Bounds`] on its faults: a [`Stepwise`](crewlab_model::Stepwise) model.
+/// A [`Habitat`] with [`Bounds`] on its faults: a [`Stepwise`](crewlab_model::Stepwise) model.
 #[derive(Debug)]
 pub struct Bounded {
-    trial: Trial,
+    habitat: Habitat,
     menu: Menu,
     fired: Fired,
     state_bytes: usize,
@@ -57,7 +57,7 @@ impl Bounded {
     /// A search of the whole space, which states its bounds and takes faults of one kind on one
     /// link, cell or edge for one cause.
     pub fn explorer(&self) -> Explorer<'_, Self> {
-        let (bounds, names) = (&self.menu.bounds, self.trial.names());
+        let (bounds, names) = (&self.menu.bounds, self.habitat.names());
         let explorer = Explorer::new(self)
             .max_faults(bounds.max_faults)
             .cause(|fault| words::cause(names, fault));
@@ -68,12 +68,12 @@ impl Bounded {
     /// Adds to a search of this model each fault in words and, if it covered its space and found no
     /// failure, the rules that never fired.
     pub fn annotate(&self, mut found: Exploration<Fault>) -> Exploration<Fault> {
-        found.narrate(|fault| self.trial.describe(fault));
+        found.narrate(|fault| self.habitat.describe(fault));
         if found.method == Method::Merged
             && found.covered == Some(found.space.max_faults)
             && found.result != Conclusion::Broken
         {
-            found.unused = self.fired.never(self.trial.experiment(), self.trial.names());
+            found.unused = self.fired.never(self.habitat.experiment(), self.habitat.names());
         }
         found
     }
@@ -87,7 +87,7 @@ impl Bounded {
     pub fn tolerance(&self, verdicts: &[String], limits: &Limits) -> Result<Vec<Tolerance>, Error> {
         let bounds = &self.menu.bounds;
         let of_kind = |&kind: &FaultKind| {
-            let alone = self.trial.within(&Bounds {
+            let alone = self.habitat.within(&Bounds {
                 kinds: vec![kind],
                 max_faults: MaxFaults::Any,
                 per_message: Some(bounds.repeats()),
@@ -100,7 +100,7 @@ impl Bounded {
     }
 }
 
-impl Trial {
+impl Habitat {
     /// `fault` as a sentence, with this world's names.
     pub fn describe(&self, fault: &Fault) -> String {
         words::sentence(self.experiment(), self.names(), fault)

@@ -1,4 +1,4 @@
-//! A bounded trial, tick by tick.
+//! A bounded habitat, tick by tick.
 
 use crewlab_engine::{State, View};
 use crewlab_experiment::{Fault, FaultKind};
@@ -6,7 +6,7 @@ use crewlab_grade::Monitor;
 use crewlab_model::{Chain, Key, Model, Outcome, Rejected, Report, Stepwise};
 
 use super::{Bounded, milder::milder};
-use crate::Trial;
+use crate::Habitat;
 
 /// A run between two ticks, with all that its verdicts depend on.
 #[derive(Debug)]
@@ -34,7 +34,7 @@ impl Clone for Position {
 
 impl Bounded {
     fn view<'a>(&'a self, position: &'a Position) -> View<'a> {
-        self.trial.engine().view(&position.state)
+        self.habitat.engine().view(&position.state)
     }
 }
 
@@ -42,8 +42,9 @@ impl Stepwise for Bounded {
     type State = Position;
 
     fn start(&self) -> Position {
-        let mut monitor = self.trial.grader().monitor();
-        let state = self.trial.engine().start(&mut self.trial.grader().watch(&mut monitor, None));
+        let mut monitor = self.habitat.grader().monitor();
+        let state =
+            self.habitat.engine().start(&mut self.habitat.grader().watch(&mut monitor, None));
         Position { state, monitor, after_duplicate: false, is_closed: false }
     }
 
@@ -56,31 +57,31 @@ impl Stepwise for Bounded {
     }
 
     fn inject(&self, position: &mut Position, fault: &Fault) {
-        self.trial.engine().strike(&mut position.state, fault, &mut ());
+        self.habitat.engine().strike(&mut position.state, fault, &mut ());
         position.after_duplicate = fault.kind() == FaultKind::Duplicate;
     }
 
     fn step(&self, position: &mut Position) {
         (position.after_duplicate, position.is_closed) = (false, self.view(position).is_over());
-        let watch = self.trial.grader().watch(&mut position.monitor, None);
-        self.trial.engine().step(&mut position.state, &mut (watch, &self.fired));
+        let watch = self.habitat.grader().watch(&mut position.monitor, None);
+        self.habitat.engine().step(&mut position.state, &mut (watch, &self.fired));
     }
 
     fn outcomes(&self, position: &Position) -> Option<Vec<Outcome>> {
         let view = self.view(position);
         (position.is_closed || !view.is_complete())
-            .then(|| self.trial.grader().outcomes(&position.monitor, view))
+            .then(|| self.habitat.grader().outcomes(&position.monitor, view))
     }
 
     fn key(&self, position: &Position, key: &mut Key) {
         let view = self.view(position);
         if position.is_closed {
             // A run that owes stays apart from one with no trigger, so that each can be shown.
-            let (grader, monitor) = (self.trial.grader(), &position.monitor);
+            let (grader, monitor) = (self.habitat.grader(), &position.monitor);
             return key.add(&(grader.outcomes(monitor, view), grader.owes(monitor)));
         }
         view.write_key(key);
-        self.trial.grader().write_key(&position.monitor, view, key);
+        self.habitat.grader().write_key(&position.monitor, view, key);
     }
 
     fn work(&self, position: &Position) -> u64 {
@@ -88,7 +89,7 @@ impl Stepwise for Bounded {
     }
 
     fn fuel(&self) -> Option<u64> {
-        Some(self.trial.experiment().fuel)
+        Some(self.habitat.experiment().fuel)
     }
 
     fn heap_bytes(&self, position: &Position) -> Option<usize> {
@@ -101,29 +102,29 @@ impl Model for Bounded {
     type Fault = Fault;
 
     fn verdict_ids(&self) -> Vec<String> {
-        self.trial.verdict_ids()
+        self.habitat.verdict_ids()
     }
 
     fn horizon(&self) -> u64 {
-        self.trial.horizon()
+        self.habitat.horizon()
     }
 
     fn is_sometimes(&self, verdict: usize) -> bool {
-        self.trial.is_sometimes(verdict)
+        self.habitat.is_sometimes(verdict)
     }
 
     fn run(&self, schedule: &[Fault], chain: &mut Chain) -> Result<Report, Rejected> {
-        self.trial.run(schedule, chain)
+        self.habitat.run(schedule, chain)
     }
 
     fn judge(&self, schedule: &[Fault]) -> Result<Vec<Outcome>, Rejected> {
-        self.trial.judge(schedule)
+        self.habitat.judge(schedule)
     }
 
     fn faults(&self, schedule: &[Fault]) -> Vec<Fault> {
         let mut waiting = schedule.to_vec();
         waiting.sort_by_key(Fault::tick);
-        let (engine, mut waiting, mut open) = (self.trial.engine(), &waiting[..], Vec::new());
+        let (engine, mut waiting, mut open) = (self.habitat.engine(), &waiting[..], Vec::new());
         let mut state = engine.start(&mut ());
         while !engine.is_over(&state) && self.menu.is_unreliable_at(state.tick()) {
             let (now, later) =
@@ -150,9 +151,9 @@ const SIGNAL_BYTES: usize = 64;
 
 /// About what a state of this world holds on the heap, apart from its signals. It follows the
 /// engine's layout loosely, and errs on the high side.
-pub(super) fn state_bytes(trial: &Trial) -> usize {
+pub(super) fn state_bytes(habitat: &Habitat) -> usize {
     const ALLOCATIONS_BYTES: usize = 768;
-    let world = trial.experiment();
+    let world = habitat.experiment();
     let sparks: usize = world.sources.iter().map(|source| source.sparks.len()).sum();
     let stations =
         world.sources.len() + world.depots.len() + world.beacons.len() + world.valves.len();
@@ -160,5 +161,5 @@ pub(super) fn state_bytes(trial: &Trial) -> usize {
         + 144 * world.all_cells().count()
         + 24 * world.all_links().count()
         + 32 * (stations + sparks)
-        + 16 * trial.grader().effort() as usize
+        + 16 * habitat.grader().effort() as usize
 }

@@ -5,13 +5,13 @@ use crewlab_explore::{Count, Exploration, Unsettled};
 use crewlab_model::{Chain, Model};
 use serde_json::Value;
 
-use crate::Trial;
+use crate::Habitat;
 
 /// A stored search may hold any number of counterexamples, and each costs a run.
 const RUNS_MAX: usize = 1000;
 
-impl Trial {
-    /// What a stored search of this trial comes to today.
+impl Habitat {
+    /// What a stored search of this habitat comes to today.
     ///
     /// The first release did not mark `sometimes` promises, and took a deadline after the last tick
     /// for a failure. A counterexample of that kind becomes an unsettled schedule. If its verdict

@@ -6,19 +6,19 @@ use crewlab_source::Diagnostic;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::Trial;
+use crate::Habitat;
 
-/// The faults of `schedule`, checked against the world of `trial`.
+/// The faults of `schedule`, checked against the world of `habitat`.
 ///
 /// # Errors
 /// When they do not fit it.
-pub fn faults_of(schedule: &Schedule, trial: &Trial) -> Result<Vec<Fault>> {
+pub fn faults_of(schedule: &Schedule, habitat: &Habitat) -> Result<Vec<Fault>> {
     let locate = |problem| schedule.source.locate_json(problem);
     let mut faults = Vec::with_capacity(schedule.len());
     for (index, written) in schedule.parse::<Written>()?.into_iter().enumerate() {
-        faults.push(written.fault(index, trial.names()).map_err(locate)?);
+        faults.push(written.fault(index, habitat.names()).map_err(locate)?);
     }
-    let checked = trial.experiment().check_schedule(&faults);
+    let checked = habitat.experiment().check_schedule(&faults);
     checked.map_err(|problems| schedule.source.locate_each_json(problems))?;
     Ok(faults)
 }

@@ -12,14 +12,14 @@ use crewlab_worldfile::World;
 use itertools::Itertools;
 
 use super::worlds;
-use crate::Trial;
+use crate::Habitat;
 
-pub(super) fn admit(job: &Job, trial: &Trial, claim: &mut Claim) -> Result<()> {
+pub(super) fn admit(job: &Job, habitat: &Habitat, claim: &mut Claim) -> Result<()> {
     let file = job.check.task().1;
     if job.options.has("programs") {
         let as_written = job.options.clone().with("programs", None::<&str>);
         let before = worlds::open(&job.stage.input(file)?, &as_written, Limits::CREWLAB)?;
-        require_cells(job, &before, trial.experiment(), claim)?;
+        require_cells(job, &before, habitat.experiment(), claim)?;
     }
     // A reporter's world could declare an easier promise under any id.
     if job.is_judging() && job.is_free(file, &["file"]) && job.check.contract.is_none() {

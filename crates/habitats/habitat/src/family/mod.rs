@@ -25,8 +25,8 @@ pub use self::convert::{Converted, case, convert};
 pub use self::faults::faults_of;
 pub use self::search::bounds;
 pub use self::still::still;
-pub use self::subject::Opened;
-use crate::Trial;
+pub use self::subject::HabitatSubject;
+use crate::Habitat;
 use crate::save::Saves;
 
 /// The kind of a habitat.
@@ -48,7 +48,7 @@ pub const KIND: Kind = Kind {
     ],
     bounds: &["kinds", "max-delay", "reliable-after", "tolerance"],
     save: Some(crate::save::KIND),
-    ..Kind::new(Trial::MODEL)
+    ..Kind::new(Habitat::MODEL)
 };
 
 /// The family of habitats: world files and Platonik's experiments. It claims every TOML and JSON
@@ -71,7 +71,7 @@ impl Family for Habitats {
                 .with_hint("`crewlab verify`, `inspect` and `view` read it")
                 .into());
         }
-        Ok(Arc::new(Opened::new(worlds::open(input, options, Limits::CREWLAB)?)?))
+        Ok(Arc::new(HabitatSubject::new(worlds::open(input, options, Limits::CREWLAB)?)?))
     }
 
     fn replay(&self, receipt: &Receipt, options: &Options) -> Result<Case> {
@@ -100,9 +100,9 @@ impl Family for Habitats {
     }
 
     fn reconsider(&self, receipt: &Receipt, stored: Exploration) -> Exploration {
-        match Trial::of_receipt(receipt) {
+        match Habitat::of_receipt(receipt) {
             // One that is too long to run is refused when it is opened.
-            Ok(trial) if trial.check_length().is_ok() => trial.reconsider(stored),
+            Ok(habitat) if habitat.check_length().is_ok() => habitat.reconsider(stored),
             _ => stored.reconsider(),
         }
     }

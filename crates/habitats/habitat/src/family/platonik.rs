@@ -11,7 +11,7 @@ use crewlab_worldfile::World;
 use serde_json::Value;
 
 use super::{experiments, receipts, worlds};
-use crate::Run;
+use crate::HabitatRun;
 
 pub use crewlab_platonik::{Grade, Receipt, Verification};
 
@@ -82,7 +82,7 @@ pub fn example(name: &str, options: &Options) -> Result<ValidExperiment> {
 #[derive(Debug)]
 pub struct Verified {
     receipt: Receipt,
-    run: Run,
+    run: HabitatRun,
 }
 
 /// Verifies a Platonik receipt, or one of ours that has no faults and is within Platonik's limits.
@@ -105,7 +105,7 @@ pub fn verify(path: impl AsRef<Path>, options: &Options) -> Result<Verified> {
 }
 
 fn export(ours: &crewlab_receipt::Receipt, options: &Options) -> Result<Verified> {
-    let experiment = crate::Trial::of_receipt(ours)?.experiment().to_experiment();
+    let experiment = crate::Habitat::of_receipt(ours)?.experiment().to_experiment();
     experiment.clone().validate(Limits::PLATONIK)?;
     if !Schedule::of_receipt(ours)?.is_empty() {
         return Err(Diagnostic::error(
@@ -134,7 +134,7 @@ impl Verified {
         let (header, run) = (GradeHeader::of_receipt(&self.receipt), &self.run);
         Ok(Grade::new(
             header,
-            &run.trial().contract().mission,
+            &run.habitat().contract().mission,
             run.record(),
             &run.outcomes(),
             run.view(),

@@ -11,9 +11,9 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::json;
 
-use super::subject::{Opened, describe};
+use super::subject::{HabitatSubject, describe};
 use super::worlds;
-use crate::{Run, Trial};
+use crate::{Habitat, HabitatRun};
 
 pub(super) fn is_platonik_receipt(source: &Source) -> bool {
     #[derive(Deserialize)]
@@ -34,15 +34,16 @@ pub(super) fn ours(
     receipt: &Receipt,
     options: &Options,
     observer: &mut impl Observer,
-) -> Result<Run> {
-    let claimed = Trial::of_receipt(receipt)?;
+) -> Result<HabitatRun> {
+    let claimed = Habitat::of_receipt(receipt)?;
     if !options.allow_long_run {
         claimed.check_length()?;
     }
     if !options.has("contract") {
         return Ok(claimed.replay(receipt, observer)?);
     }
-    let graded = claimed.with_contract(worlds::contract(&worlds::of_trial(&claimed), options)?)?;
+    let graded =
+        claimed.with_contract(worlds::contract(&worlds::of_habitat(&claimed), options)?)?;
     let faults: Vec<Fault> = receipt.schedule()?;
     graded.follow(&faults, |grading| {
         Ok(claimed.replay(receipt, &mut (grading, observer))?.into_state())
@@ -54,14 +55,14 @@ pub(super) fn theirs(
     receipt: &crewlab_platonik::Receipt,
     options: &Options,
     limits: Limits,
-) -> Result<Run> {
+) -> Result<HabitatRun> {
     if options.has("programs") {
         return Err(Error::fixed_by_record("--programs"));
     }
     let claim = receipt.claim(limits)?;
     let experiment = claim.engine().experiment().clone();
     let contract = worlds::contract_for(experiment.clone(), options)?;
-    Trial::new(experiment, contract, Names::default())?
+    Habitat::new(experiment, contract, Names::default())?
         .follow(&[], |mut grading| Ok(claim.replay(&mut grading)?))
 }
 
@@ -76,7 +77,7 @@ pub(super) fn note_corrections(run: &mut crewlab_family::Run) {
     }
 }
 
-pub(super) fn case(run: &Run, receipt: Receipt) -> Result<Case> {
-    let subject = Arc::new(Opened::of_trial(run.trial()));
+pub(super) fn case(run: &HabitatRun, receipt: Receipt) -> Result<Case> {
+    let subject = Arc::new(HabitatSubject::of_habitat(run.habitat()));
     Ok(Case { subject, schedule: Schedule::of(run.faults())?, run: describe(run, receipt) })
 }

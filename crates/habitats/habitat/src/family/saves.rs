@@ -12,11 +12,11 @@ use crewlab_source::{Diagnostic, Source, display_name};
 use crewlab_view::RunView;
 
 use super::worlds::{self, contract_for};
-use super::{Habitats, Opened, faults_of, platonik, replay};
-use crate::Trial;
-use crate::save::{Saves, Standing};
+use super::{HabitatSubject, Habitats, faults_of, platonik, replay};
+use crate::Habitat;
+use crate::save::{SaveStatus, Saves};
 
-impl Save for Standing {
+impl Save for SaveStatus {
     fn case(&self, options: &Options) -> Result<Case> {
         let (tick, horizon) = (self.tick(), self.horizon());
         let receipt = self.receipt.as_ref().ok_or_else(|| {
@@ -30,7 +30,7 @@ impl Save for Standing {
 
     fn page(&self, title: &str, span: Span, _: &Options) -> Result<Page> {
         let (tick, horizon) = (self.tick(), self.horizon());
-        let replay = replay::replay(&self.trial, &self.faults, span.until(tick.into())?)?;
+        let replay = replay::replay(&self.habitat, &self.faults, span.until(tick.into())?)?;
         let summary = format!("a save, {} at tick {tick} of {horizon}", self.phase());
         let mut run = RunView::new(replay, summary, &self.report).with_highlights(&self.highlights);
         if let Some(receipt) = &self.receipt {
@@ -50,15 +50,15 @@ pub fn init(
     directory: &Path,
     (file, options): (&Path, &Options),
     schedule: &Schedule,
-    open: impl FnOnce(&Path, &Options) -> Result<Trial>,
-) -> Result<Standing> {
+    open: impl FnOnce(&Path, &Options) -> Result<Habitat>,
+) -> Result<SaveStatus> {
     let is_world = file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
-    let trial = if saves.platonik && !is_world && example_name(file).is_none() {
-        Opened::new(platonik::world(file, options)?)?.trial
+    let habitat = if saves.platonik && !is_world && example_name(file).is_none() {
+        HabitatSubject::new(platonik::world(file, options)?)?.habitat
     } else {
         open(file, options)?
     };
-    Ok(saves.init(directory, &trial, &faults_of(schedule, &trial)?)?)
+    Ok(saves.init(directory, &habitat, &faults_of(schedule, &habitat)?)?)
 }
 
 /// The save under the contract of `options`. If `saves` speaks Platonik,
@@ -70,21 +70,21 @@ pub fn grade(
     saves: Saves,
     directory: &Path,
     options: &Options,
-) -> Result<(Standing, Option<Grade>)> {
-    let (standing, run) =
-        saves.grade(directory, |own| worlds::contract(&worlds::of_trial(own), options))?;
-    let grade = standing.evidence.as_ref().map(|evidence| {
-        let header = GradeHeader::of_evidence(run.trial().experiment(), evidence);
+) -> Result<(SaveStatus, Option<Grade>)> {
+    let (saved, run) =
+        saves.grade(directory, |own| worlds::contract(&worlds::of_habitat(own), options))?;
+    let grade = saved.evidence.as_ref().map(|evidence| {
+        let header = GradeHeader::of_evidence(run.habitat().experiment(), evidence);
         Grade::new(
             header,
-            &run.trial().contract().mission,
+            &run.habitat().contract().mission,
             run.record(),
             &run.outcomes(),
             run.view(),
         )
     });
     let grade = grade.transpose()?;
-    Ok((standing, grade))
+    Ok((saved, grade))
 }
 
 /// As [`Saves::branch`], with the later faults in a file.
@@ -97,9 +97,9 @@ pub fn branch(
     tick: Tick,
     later: Option<&Schedule>,
     to: &Path,
-) -> Result<Standing> {
+) -> Result<SaveStatus> {
     let faults = match later {
-        Some(later) => Some(faults_of(later, &saves.trial(from)?)?),
+        Some(later) => Some(faults_of(later, &saves.habitat(from)?)?),
         None => None,
     };
     Ok(saves.branch(from, tick, faults.as_deref(), to)?)
@@ -110,7 +110,12 @@ pub fn branch(
 ///
 /// # Errors
 /// Those of [`Saves::import`]; or the file cannot be read, or is none of these.
-pub fn import(saves: Saves, file: &Path, directory: &Path, options: &Options) -> Result<Standing> {
+pub fn import(
+    saves: Saves,
+    file: &Path,
+    directory: &Path,
+    options: &Options,
+) -> Result<SaveStatus> {
     let imported = || match read_export(file, saves)? {
         Export::Ours(_) if options.has("contract") => {
             let hint = "import it as it is; `habitat status --contract` grades it by another";

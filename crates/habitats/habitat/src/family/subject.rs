@@ -14,26 +14,26 @@ use crewlab_worldfile::{ProgramReport, World};
 use serde_json::{Map, Value, json};
 
 use super::{KIND, faults_of, gate, replay, search, worlds};
-use crate::Trial;
+use crate::Habitat;
 
 /// An opened habitat.
 #[derive(Debug)]
-pub struct Opened {
+pub struct HabitatSubject {
     /// The world, with its contract.
-    pub trial: Trial,
+    pub habitat: Habitat,
     /// The same, with the texts that it was read from.
     world: World,
 }
 
-impl Opened {
+impl HabitatSubject {
     pub(crate) fn new(world: World) -> Result<Self> {
-        let trial =
-            Trial::new(world.experiment.clone(), world.contract.clone(), world.names.clone())?;
-        Ok(Self { trial, world })
+        let habitat =
+            Habitat::new(world.experiment.clone(), world.contract.clone(), world.names.clone())?;
+        Ok(Self { habitat, world })
     }
 
-    pub(crate) fn of_trial(trial: &Trial) -> Self {
-        Self { trial: trial.clone(), world: worlds::of_trial(trial) }
+    pub(crate) fn of_habitat(habitat: &Habitat) -> Self {
+        Self { habitat: habitat.clone(), world: worlds::of_habitat(habitat) }
     }
 
     /// Its rule programs, as they run.
@@ -46,18 +46,18 @@ impl Opened {
     /// # Errors
     /// When the schedule does not fit.
     pub fn story(&self, schedule: &Schedule) -> Result<Story> {
-        let faults = faults_of(schedule, &self.trial)?;
-        Ok(Story::new(self.trial.experiment(), self.trial.names(), &faults)?)
+        let faults = faults_of(schedule, &self.habitat)?;
+        Ok(Story::new(self.habitat.experiment(), self.habitat.names(), &faults)?)
     }
 }
 
-impl Subject for Opened {
+impl Subject for HabitatSubject {
     fn kind(&self) -> Kind {
         KIND
     }
 
     fn summary(&self) -> String {
-        let (world, contract) = (self.trial.experiment(), self.trial.contract());
+        let (world, contract) = (self.habitat.experiment(), self.habitat.contract());
         let counts = [
             counted(world.cells.len() as u64, "cell"),
             counted(world.links.len() as u64, "link"),
@@ -75,11 +75,11 @@ impl Subject for Opened {
     }
 
     fn proviso(&self) -> Option<String> {
-        Some(format!("in the turn order of seed {}", self.trial.experiment().seed))
+        Some(format!("in the turn order of seed {}", self.habitat.experiment().seed))
     }
 
     fn run(&self, schedule: &Schedule) -> Result<Run> {
-        let run = self.trial.run_through(&faults_of(schedule, &self.trial)?, &mut ())?;
+        let run = self.habitat.run_through(&faults_of(schedule, &self.habitat)?, &mut ())?;
         Ok(describe(&run, receipt_of(&run)))
     }
 
@@ -88,44 +88,44 @@ impl Subject for Opened {
     }
 
     fn search(&self, query: &Query, limits: &Limits) -> Result<Exploration> {
-        search::explore(&self.trial, query, limits)
+        search::explore(&self.habitat, query, limits)
     }
 
     fn shrink(&self, faults: &Schedule, verdict: Option<&str>, limits: &Limits) -> Result<Shrunk> {
-        let by_id = faults.replaced_by(&faults_of(faults, &self.trial)?)?;
-        crewlab_family::shrink(&search::unbounded(&self.trial)?, &by_id, verdict, limits)
+        let by_id = faults.replaced_by(&faults_of(faults, &self.habitat)?)?;
+        crewlab_family::shrink(&search::unbounded(&self.habitat)?, &by_id, verdict, limits)
     }
 
     fn replay(&self, schedule: &Schedule, span: Span) -> Result<Replay> {
-        Ok(replay::replay(&self.trial, &faults_of(schedule, &self.trial)?, span)?)
+        Ok(replay::replay(&self.habitat, &faults_of(schedule, &self.habitat)?, span)?)
     }
 
     fn check_span(&self, span: Span) -> Result<()> {
-        Ok(replay::samples(self.trial.experiment(), span).map(drop)?)
+        Ok(replay::samples(self.habitat.experiment(), span).map(drop)?)
     }
 
     fn fault_map(&self, query: &Query, limits: &Limits) -> Result<Option<FaultMap>> {
-        search::fault_map(&self.trial, query, limits)
+        search::fault_map(&self.habitat, query, limits)
     }
 
     fn admit(&self, job: &Job, claim: &mut Claim) -> Result<Demands> {
         job.refuse_decisions(KIND)?;
-        gate::admit(job, &self.trial, claim).map(|()| Demands::default())
+        gate::admit(job, &self.habitat, claim).map(|()| Demands::default())
     }
 }
 
-pub(super) fn receipt_of(finished: &crate::Run) -> Receipt {
+pub(super) fn receipt_of(finished: &crate::HabitatRun) -> Receipt {
     finished.receipt().expect("the run is over")
 }
 
 /// A finished run, in the form that every model shares.
-pub(crate) fn describe(run: &crate::Run, receipt: Receipt) -> Run {
+pub(crate) fn describe(run: &crate::HabitatRun, receipt: Receipt) -> Run {
     let (view, report) = (run.view(), run.report());
     let mut summary = vec![counted(view.ticks_completed().into(), "tick")];
     summary.extend((!run.faults().is_empty()).then(|| counted(run.faults().len() as u64, "fault")));
     summary.push(format!("work {}", grouped(view.work())));
     let costs = view.costs().named().map(|(name, amount)| (name.to_owned(), json!(amount)));
-    let (mission, outcome) = (&run.trial().contract().mission, report.outcome());
+    let (mission, outcome) = (&run.habitat().contract().mission, report.outcome());
     let common = [
         ("contract", json!(mission.name())),
         ("status", json!(view.status())),
@@ -138,9 +138,9 @@ pub(crate) fn describe(run: &crate::Run, receipt: Receipt) -> Run {
         .with_facts(mission_facts(run, outcome))
 }
 
-fn mission_facts(run: &crate::Run, outcome: Outcome) -> Vec<(&'static str, Value)> {
+fn mission_facts(run: &crate::HabitatRun, outcome: Outcome) -> Vec<(&'static str, Value)> {
     let (record, built) = (run.record(), run.record().construction());
-    match &run.trial().contract().mission {
+    match &run.habitat().contract().mission {
         Mission::Ports(_) | Mission::StrictPorts(_) => vec![("lanes", json!(record.lanes()))],
         Mission::FirstAnswer(roles) => vec![
             ("milestones", json!(record.answer().milestones(roles))),

@@ -10,7 +10,7 @@ use crewlab_source::{Diagnostic, Source, suggest};
 use crewlab_worldfile::World;
 
 use super::experiments;
-use crate::{Submission, Trial};
+use crate::{Habitat, Submission};
 
 /// Reads a world file or a Platonik experiment, then applies `--contract` and `--programs`.
 /// `limits` bound an experiment in JSON.
@@ -41,8 +41,8 @@ pub(crate) fn open(input: &Input, options: &Options, limits: Limits) -> Result<W
 }
 
 /// The world of a habitat that was not read from a file.
-pub(crate) fn of_trial(trial: &Trial) -> World {
-    World::new(trial.experiment().clone(), trial.names().clone(), trial.contract().clone())
+pub(crate) fn of_habitat(habitat: &Habitat) -> World {
+    World::new(habitat.experiment().clone(), habitat.names().clone(), habitat.contract().clone())
 }
 
 /// The contract of an experiment that came with none.

@@ -10,7 +10,7 @@ use crewlab_save::Journal;
 use super::player::check_fit;
 use super::saves::open;
 use super::wire::{self, Setup};
-use super::{Error, Saves, Standing};
+use super::{Error, SaveStatus, Saves};
 
 const REQUEST_ID: &str = "branch";
 
@@ -30,18 +30,18 @@ impl Saves {
         tick: Tick,
         later: Option<&[Fault]>,
         to: &Path,
-    ) -> Result<Standing, Error> {
+    ) -> Result<SaveStatus, Error> {
         let (history, setup) = open(from)?;
         let faults = match later {
             Some(later) => {
-                setup.trial.experiment().check_schedule(later).map_err(Error::Schedule)?;
+                setup.habitat.experiment().check_schedule(later).map_err(Error::Schedule)?;
                 splice(&setup.faults, tick, later)?
             }
             None => setup.faults.clone(),
         };
-        let (branch, mut branch_history) = Setup::new(&setup.trial, &faults)?;
+        let (branch, mut branch_history) = Setup::new(&setup.habitat, &faults)?;
         if self.platonik {
-            check_fit(setup.trial.experiment(), &faults)?;
+            check_fit(setup.habitat.experiment(), &faults)?;
         }
 
         // The two runs are one up to `tick`, so the replay of the old serves for the new.
@@ -51,14 +51,13 @@ impl Saves {
             branch_history.begin(REQUEST_ID.parse()?, wire::command(tick))?;
             branch_history.complete(branch.outcome(player.run()))?;
         }
-        let mut standing =
-            Standing { revision: branch_history.revision(), ..player.standing(None) };
-        standing.receipt =
-            standing.receipt.map(|receipt| under(&faults, &receipt, &standing.report));
-        standing.faults = faults;
+        let mut saved =
+            SaveStatus { revision: branch_history.revision(), ..player.save_status(None) };
+        saved.receipt = saved.receipt.map(|receipt| under(&faults, &receipt, &saved.report));
+        saved.faults = faults;
         player.follow_all(&history)?;
         Journal::create(to, branch_history)?;
-        Ok(standing)
+        Ok(saved)
     }
 }
 

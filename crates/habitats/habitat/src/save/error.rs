@@ -18,9 +18,9 @@ pub enum Error {
     /// The faults that were given do not fit the world.
     #[error(transparent)]
     Schedule(Diagnostics),
-    /// The trial is invalid, asks for too long a run, or broke a law.
+    /// The habitat is invalid, asks for too long a run, or broke a law.
     #[error(transparent)]
-    Trial(#[from] crate::Error),
+    Habitat(#[from] crate::Error),
     #[error("revision {revision} is no part of a true history: {reason}")]
     #[non_exhaustive]
     Untrue { revision: u64, reason: String },
@@ -60,7 +60,7 @@ impl Error {
 
 impl From<Diagnostics> for Error {
     fn from(problems: Diagnostics) -> Self {
-        Self::Trial(problems.into())
+        Self::Habitat(problems.into())
     }
 }
 
@@ -69,7 +69,7 @@ impl Diagnose for Error {
         let (code, hint) = match self {
             Self::Save(error) => return error.diagnostics(),
             Self::Schedule(problems) => return problems.diagnostics(),
-            Self::Trial(error) => return error.diagnostics(),
+            Self::Habitat(error) => return error.diagnostics(),
             Self::Untrue { .. } => ("replay_mismatch", "it has been edited; use an untouched copy"),
             Self::Finished { .. } => {
                 ("save_finished", "`habitat branch` goes on from an earlier tick")

@@ -7,10 +7,10 @@ use crewlab_save::{History, Journal};
 use super::player::{Player, completed};
 use super::saves::open;
 use super::wire::Setup;
-use super::{Error, KIND, Saves, Standing};
+use super::{Error, KIND, SaveStatus, Saves};
 
 impl Saves {
-    /// Checks the save, and gives its bundle: the trial, the faults and every request.
+    /// Checks the save, and gives its bundle: the habitat, the faults and every request.
     ///
     /// # Errors
     /// As [`status`](Self::status).
@@ -26,7 +26,7 @@ impl Saves {
     /// # Errors
     /// The bundle is damaged, untrue or asks for too long a run, and then nothing is created; or
     /// the directory holds anything but what this same import made.
-    pub fn import(self, bundle: &[u8], directory: &Path) -> Result<Standing, Error> {
+    pub fn import(self, bundle: &[u8], directory: &Path) -> Result<SaveStatus, Error> {
         let history = History::from_bundle(bundle, KIND)?;
         let setup = Setup::of(&history)?;
         self.install(self.wary_player(&setup)?, history, directory)
@@ -36,7 +36,7 @@ impl Saves {
     ///
     /// # Errors
     /// The bundle is damaged, untrue or asks for too long a run.
-    pub fn verify_bundle(self, bundle: &[u8]) -> Result<Standing, Error> {
+    pub fn verify_bundle(self, bundle: &[u8]) -> Result<SaveStatus, Error> {
         let history = History::from_bundle(bundle, KIND)?;
         self.wary_player(&Setup::of(&history)?)?.finish(&history)
     }
@@ -46,14 +46,14 @@ impl Saves {
     ///
     /// # Errors
     /// The bundle is damaged, untrue or asks for too long a run.
-    pub fn trajectory(self, bundle: &[u8]) -> Result<Vec<Standing>, Error> {
+    pub fn trajectory(self, bundle: &[u8]) -> Result<Vec<SaveStatus>, Error> {
         let history = History::from_bundle(bundle, KIND)?;
         let setup = Setup::of(&history)?;
         let mut player = self.wary_player(&setup)?;
-        let mut standings = vec![player.standing(None).answering("init")];
+        let mut standings = vec![player.save_status(None).answering("init")];
         for (index, request) in history.requests()[..completed(&history)].iter().enumerate() {
             player.follow(&history, index + 1)?;
-            standings.push(player.standing(None).answering(request.id().as_str()));
+            standings.push(player.save_status(None).answering(request.id().as_str()));
         }
         player.follow_all(&history)?;
         Ok(standings)
@@ -65,8 +65,8 @@ impl Saves {
         mut player: Player<'_>,
         history: History,
         directory: &Path,
-    ) -> Result<Standing, Error> {
-        let standing = player.finish(&history)?;
+    ) -> Result<SaveStatus, Error> {
+        let saved = player.finish(&history)?;
         let journal = Journal::create(directory, history)?;
         if !journal.is_new() {
             if self.platonik {
@@ -74,6 +74,6 @@ impl Saves {
             }
             player.follow_all(journal.history())?;
         }
-        Ok(standing)
+        Ok(saved)
     }
 }

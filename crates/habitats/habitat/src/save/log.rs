@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::player::{Player, completed};
 use super::saves::open;
-use super::{Error, Saves, Standing, wire};
+use super::{Error, SaveStatus, Saves, wire};
 
 /// The start of a save, or one advance of it, and where that left the run.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -35,7 +35,7 @@ impl Saves {
     ///
     /// # Errors
     /// As [`status`](Self::status).
-    pub fn log(self, directory: &Path) -> Result<(Vec<LogEntry>, Standing), Error> {
+    pub fn log(self, directory: &Path) -> Result<(Vec<LogEntry>, SaveStatus), Error> {
         let (history, setup) = open(directory)?;
         let mut player = self.player(&setup)?;
         let mut entries = vec![entry(&player, 0, "init", 0)];

@@ -12,8 +12,8 @@ use serde::Serialize;
 use super::player::{Duties, Player, beyond};
 use super::saves::open;
 use super::wire::{self, Setup};
-use super::{Error, Saves, Standing};
-use crate::Trial;
+use super::{Error, SaveStatus, Saves};
+use crate::Habitat;
 
 /// What Platonik prints of a save. It serializes to that JSON.
 #[derive(Clone, Debug, Serialize)]
@@ -41,7 +41,7 @@ pub struct PlatonikReport<'a> {
     activation_limited: bool,
 }
 
-impl Standing {
+impl SaveStatus {
     /// Platonik's report; `None` without [`evidence`](Self::evidence).
     pub fn platonik_report(&self) -> Option<PlatonikReport<'_>> {
         let evidence = self.evidence.as_ref()?;
@@ -57,7 +57,7 @@ impl Standing {
             pending_request_id: self.pending.as_ref().map(|pending| &pending.id),
             pending_until: self.pending.as_ref().map(|pending| pending.until),
             pending_reserved_work: self.pending.as_ref().map_or(0, |_| self.remaining_fuel()),
-            experiment_hash: Hash::of(self.trial.experiment()),
+            experiment_hash: Hash::of(self.habitat.experiment()),
             last_result_hash: Hash::of(evidence),
             checkpoint_hash,
             result_hash,
@@ -101,7 +101,7 @@ impl Saves {
             legs.push(Leg { request_id, until, reached });
         }
         player.follow_all(&history)?;
-        let experiment = setup.trial.experiment().to_experiment();
+        let experiment = setup.habitat.experiment().to_experiment();
         let bytes = Bundle { experiment, start, legs }.to_bytes();
         if bytes.len() > Bundle::BYTES_MAX {
             return Err(beyond(format!("its bundle passes {} MiB", Bundle::BYTES_MAX >> 20)));
@@ -118,10 +118,10 @@ impl Saves {
         bundle: &Bundle,
         contract: Contract,
         directory: &Path,
-    ) -> Result<Standing, Error> {
+    ) -> Result<SaveStatus, Error> {
         let experiment = bundle.experiment.clone().validate(Limits::PLATONIK)?;
         let (setup, mut history) =
-            Setup::new(&Trial::new(experiment, contract, Names::default())?, &[])?;
+            Setup::new(&Habitat::new(experiment, contract, Names::default())?, &[])?;
         let mut player = Player::start(&setup, Duties { keeps_frames: true, audits: true })?;
         confirm(&player, &bundle.start, 0)?;
         for Leg { request_id, until, reached } in &bundle.legs {

@@ -7,8 +7,8 @@ use crewlab_platonik::Evidence;
 use crewlab_save::History;
 
 use super::wire::{self, Setup};
-use super::{Error, Pending, Standing};
-use crate::Run;
+use super::{Error, Pending, SaveStatus};
+use crate::HabitatRun;
 
 /// What a replay does besides running.
 #[derive(Clone, Copy, Debug)]
@@ -19,7 +19,7 @@ pub(super) struct Duties {
 
 pub(super) struct Player<'a> {
     setup: &'a Setup,
-    run: Run,
+    run: HabitatRun,
     observers: (Option<Recorder>, Option<Watcher<'a>>),
     /// How many advances are done.
     advances: usize,
@@ -30,28 +30,28 @@ pub(super) struct Player<'a> {
 
 impl<'a> Player<'a> {
     pub(super) fn start(setup: &'a Setup, duties: Duties) -> Result<Self, Error> {
-        let Setup { trial, faults, .. } = setup;
+        let Setup { habitat, faults, .. } = setup;
         if duties.keeps_frames {
-            check_fit(trial.experiment(), faults)?;
+            check_fit(habitat.experiment(), faults)?;
         }
-        let watcher = duties.audits.then(|| Watcher::new(trial.experiment(), faults));
+        let watcher = duties.audits.then(|| Watcher::new(habitat.experiment(), faults));
         let mut observers = (duties.keeps_frames.then(Recorder::default), watcher);
-        let run = trial.start_run(faults, &mut observers)?;
+        let run = habitat.start_run(faults, &mut observers)?;
         let rest = (0, run.is_over());
         Ok(Self { setup, run, observers, advances: 0, rest })
     }
 
-    pub(super) fn run(&self) -> &Run {
+    pub(super) fn run(&self) -> &HabitatRun {
         &self.run
     }
 
-    pub(super) fn into_run(self) -> Run {
+    pub(super) fn into_run(self) -> HabitatRun {
         self.run
     }
 
     /// Refuses an advance that cannot come next.
     pub(super) fn admit(&self, until: Tick) -> Result<(), Error> {
-        let ((tick, is_over), horizon) = (self.rest, self.setup.trial.experiment().ticks);
+        let ((tick, is_over), horizon) = (self.rest, self.setup.habitat.experiment().ticks);
         if is_over {
             Err(Error::Finished { tick })
         } else if until <= tick || until > horizon {
@@ -91,9 +91,9 @@ impl<'a> Player<'a> {
     }
 
     /// Checks all that is left of `history`, and gives the save as it then stands.
-    pub(super) fn finish(&mut self, history: &History) -> Result<Standing, Error> {
+    pub(super) fn finish(&mut self, history: &History) -> Result<SaveStatus, Error> {
         let pending = self.follow_all(history)?;
-        Ok(self.standing(pending))
+        Ok(self.save_status(pending))
     }
 
     /// Checks `history` as far as `tick`, which need not be one that it paused at.
@@ -113,17 +113,17 @@ impl<'a> Player<'a> {
 
     fn audit(&self) -> Result<(), Error> {
         let Some(watcher) = &self.observers.1 else { return Ok(()) };
-        watcher.check(self.run.view()).map_err(|violation| Error::Trial(violation.into()))
+        watcher.check(self.run.view()).map_err(|violation| Error::Habitat(violation.into()))
     }
 
     /// The save as it stands after the advances that are done.
-    pub(super) fn standing(&self, pending: Option<Pending>) -> Standing {
+    pub(super) fn save_status(&self, pending: Option<Pending>) -> SaveStatus {
         let view = self.run.view();
-        Standing {
+        SaveStatus {
             revision: 2 * self.advances as u64 + u64::from(pending.is_some()),
             request_id: None,
             pending,
-            trial: self.setup.trial.clone(),
+            habitat: self.setup.habitat.clone(),
             faults: self.setup.faults.clone(),
             status: view.is_over().then(|| view.status()),
             service: view.service(),

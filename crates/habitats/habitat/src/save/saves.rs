@@ -9,8 +9,8 @@ use crewlab_save::{Admission, Guard, History, Journal, SaveError};
 
 use super::player::{Duties, Player};
 use super::wire::{self, Setup};
-use super::{Error, KIND, Standing};
-use crate::{Run, Trial};
+use super::{Error, KIND, SaveStatus};
+use crate::{Habitat, HabitatRun};
 
 /// The commands on habitats' saves. Each starts the engine at most once, checks the whole history
 /// of the save that it opens, and is safe to repeat and to run beside others.
@@ -19,7 +19,7 @@ use crate::{Run, Trial};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Saves {
-    /// Behave as Platonik does. Each [`Standing`] then has its `evidence`, which a save with faults
+    /// Behave as Platonik does. Each [`SaveStatus`] then has its `evidence`, which a save with faults
     /// or past Platonik's limits cannot have; an import is refused if it was made before; and a
     /// recovery takes only the revision of the intent.
     pub platonik: bool,
@@ -28,7 +28,7 @@ pub struct Saves {
 }
 
 impl Saves {
-    /// Makes a save at tick 0. If `directory` holds a save of this trial and these faults, it gives
+    /// Makes a save at tick 0. If `directory` holds a save of this habitat and these faults, it gives
     /// the same answer and resets nothing.
     ///
     /// # Errors
@@ -36,14 +36,14 @@ impl Saves {
     pub fn init(
         self,
         directory: &Path,
-        trial: &Trial,
+        habitat: &Habitat,
         faults: &[Fault],
-    ) -> Result<Standing, Error> {
-        let (setup, history) = Setup::new(trial, faults)?;
+    ) -> Result<SaveStatus, Error> {
+        let (setup, history) = Setup::new(habitat, faults)?;
         let mut player = self.player(&setup)?;
-        let standing = player.standing(None).answering("init");
+        let saved = player.save_status(None).answering("init");
         player.follow_all(Journal::create(directory, history)?.history())?;
-        Ok(standing)
+        Ok(saved)
     }
 
     /// Runs through tick `until`. A repeated request gets its first answer, however far the save
@@ -52,7 +52,12 @@ impl Saves {
     /// # Errors
     /// The guard is refused, the run is over, `until` is not a later tick of it, another process
     /// commits first, or a write fails.
-    pub fn advance(self, directory: &Path, until: Tick, guard: &Guard) -> Result<Standing, Error> {
+    pub fn advance(
+        self,
+        directory: &Path,
+        until: Tick,
+        guard: &Guard,
+    ) -> Result<SaveStatus, Error> {
         let (journal, command) = (Journal::open(directory, KIND)?, wire::command(until));
         let history = journal.history();
         let is_last_again = *guard == Guard::default()
@@ -70,7 +75,7 @@ impl Saves {
     ///
     /// # Errors
     /// The guard names no pending or completed advance, or a write fails.
-    pub fn recover(self, directory: &Path, guard: &Guard) -> Result<Standing, Error> {
+    pub fn recover(self, directory: &Path, guard: &Guard) -> Result<SaveStatus, Error> {
         let journal = Journal::open(directory, KIND)?;
         let admission = journal.history().admit_recovery(guard)?;
         let requests = journal.history().requests();
@@ -85,7 +90,7 @@ impl Saves {
     ///
     /// # Errors
     /// There is no save, or it is damaged or untrue. Every command that opens a save has these.
-    pub fn status(self, directory: &Path) -> Result<Standing, Error> {
+    pub fn status(self, directory: &Path) -> Result<SaveStatus, Error> {
         let (history, setup) = open(directory)?;
         self.player(&setup)?.finish(&history)
     }
@@ -94,7 +99,7 @@ impl Saves {
     ///
     /// # Errors
     /// Also when it asks for too long a run.
-    pub fn verify(self, directory: &Path) -> Result<Standing, Error> {
+    pub fn verify(self, directory: &Path) -> Result<SaveStatus, Error> {
         let (history, setup) = open(directory)?;
         self.wary_player(&setup)?.finish(&history)
     }
@@ -103,16 +108,16 @@ impl Saves {
     ///
     /// # Errors
     /// The save has not reached that tick.
-    pub fn status_at(self, directory: &Path, tick: Tick) -> Result<Standing, Error> {
+    pub fn status_at(self, directory: &Path, tick: Tick) -> Result<SaveStatus, Error> {
         let (history, setup) = open(directory)?;
         let mut player = self.player(&setup)?;
         player.follow_to(&history, tick)?;
-        let standing = player.standing(None);
+        let saved = player.save_status(None);
         player.follow_all(&history)?;
-        Ok(standing)
+        Ok(saved)
     }
 
-    /// As [`status`](Self::status), graded by the contract that `choose` gives for its trial.
+    /// As [`status`](Self::status), graded by the contract that `choose` gives for its habitat.
     /// Also gives the run, for grades that need more than verdicts.
     ///
     /// # Errors
@@ -120,10 +125,11 @@ impl Saves {
     pub fn grade<E: From<Error>>(
         self,
         directory: &Path,
-        choose: impl FnOnce(&Trial) -> Result<Contract, E>,
-    ) -> Result<(Standing, Run), E> {
+        choose: impl FnOnce(&Habitat) -> Result<Contract, E>,
+    ) -> Result<(SaveStatus, HabitatRun), E> {
         let (history, mut setup) = open(directory)?;
-        setup.trial = setup.trial.with_contract(choose(&setup.trial)?).map_err(Error::from)?;
+        setup.habitat =
+            setup.habitat.with_contract(choose(&setup.habitat)?).map_err(Error::from)?;
         let mut player = self.player(&setup)?;
         Ok((player.finish(&history)?, player.into_run()))
     }
@@ -133,8 +139,8 @@ impl Saves {
     ///
     /// # Errors
     /// There is no save, or it is damaged.
-    pub fn trial(self, directory: &Path) -> Result<Trial, Error> {
-        Ok(open(directory)?.1.trial)
+    pub fn habitat(self, directory: &Path) -> Result<Habitat, Error> {
+        Ok(open(directory)?.1.habitat)
     }
 
     /// The receipt of a finished save. It equals that of an unbroken run.
@@ -142,9 +148,9 @@ impl Saves {
     /// # Errors
     /// The save is paused.
     pub fn receipt(self, directory: &Path) -> Result<Receipt, Error> {
-        let standing = self.status(directory)?;
-        let (tick, horizon) = (standing.tick(), standing.horizon());
-        standing.receipt.ok_or(Error::NotFinished { tick, horizon })
+        let saved = self.status(directory)?;
+        let (tick, horizon) = (saved.tick(), saved.horizon());
+        saved.receipt.ok_or(Error::NotFinished { tick, horizon })
     }
 
     pub(super) fn player(self, setup: &Setup) -> Result<Player<'_>, Error> {
@@ -153,7 +159,7 @@ impl Saves {
 
     pub(super) fn wary_player(self, setup: &Setup) -> Result<Player<'_>, Error> {
         if !self.allow_long_run {
-            setup.trial.check_length()?;
+            setup.habitat.check_length()?;
         }
         Player::start(setup, Duties { keeps_frames: self.platonik, audits: true })
     }
@@ -164,15 +170,15 @@ impl Saves {
         mut journal: Journal,
         admission: Admission,
         until: Option<Tick>,
-    ) -> Result<Standing, Error> {
+    ) -> Result<SaveStatus, Error> {
         let setup = Setup::of(journal.history())?;
         let mut player = self.player(&setup)?;
         if let Admission::Completed(index) = admission {
             let history = journal.history();
             player.follow(history, index + 1)?;
-            let standing = player.standing(None).answering(history.requests()[index].id().as_str());
+            let saved = player.save_status(None).answering(history.requests()[index].id().as_str());
             player.follow_all(history)?;
-            return Ok(standing);
+            return Ok(saved);
         }
         let (id, until) = match (player.follow_all(journal.history())?, admission, until) {
             (Some(pending), ..) => (pending.id, pending.until),
@@ -184,7 +190,7 @@ impl Saves {
             (None, ..) => return Err(SaveError::NothingPending.into()),
         };
         journal.complete(player.advance(until))?;
-        Ok(player.standing(None).answering(id.as_str()))
+        Ok(player.save_status(None).answering(id.as_str()))
     }
 }
 

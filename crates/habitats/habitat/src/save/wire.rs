@@ -6,44 +6,44 @@ use crewlab_save::History;
 use serde::Serialize;
 
 use super::{Error, KIND};
-use crate::{Run, Trial};
+use crate::{Habitat, HabitatRun};
 
 /// What a save runs.
 #[derive(Debug)]
 pub(super) struct Setup {
-    pub(super) trial: Trial,
+    pub(super) habitat: Habitat,
     pub(super) faults: Vec<Fault>,
-    /// Of the stored input, which `trial` need not give again: it may be under another contract.
+    /// Of the stored input, which `habitat` need not give again: it may be under another contract.
     digest: Digest,
 }
 
 impl Setup {
     /// A setup, and its history at revision 0.
-    pub(super) fn new(trial: &Trial, faults: &[Fault]) -> Result<(Self, History), Error> {
-        trial.experiment().check_schedule(faults).map_err(Error::Schedule)?;
+    pub(super) fn new(habitat: &Habitat, faults: &[Fault]) -> Result<(Self, History), Error> {
+        habitat.experiment().check_schedule(faults).map_err(Error::Schedule)?;
         let schedule = serde_json::to_string(faults).expect("a fault has a JSON form");
-        let input = encode(&(trial.to_bytes(), schedule));
+        let input = encode(&(habitat.to_bytes(), schedule));
         let setup =
-            Self { trial: trial.clone(), faults: faults.to_vec(), digest: Digest::of(&input) };
+            Self { habitat: habitat.clone(), faults: faults.to_vec(), digest: Digest::of(&input) };
         Ok((setup, History::new(KIND, input)))
     }
 
     pub(super) fn of(history: &History) -> Result<Self, Error> {
-        let Ok(((trial, schedule), [])) =
+        let Ok(((habitat, schedule), [])) =
             postcard::take_from_bytes::<(&[u8], &str)>(history.input())
         else {
             return Err(Error::untrue(0, "it does not hold a habitat and a schedule"));
         };
-        let trial = Trial::from_bytes(trial)?;
+        let habitat = Habitat::from_bytes(habitat)?;
         let faults: Vec<Fault> =
             serde_json::from_str(schedule).map_err(|error| Error::untrue(0, error))?;
-        trial.experiment().check_schedule(&faults)?;
-        Ok(Self { trial, faults, digest: Digest::of(history.input()) })
+        habitat.experiment().check_schedule(&faults)?;
+        Ok(Self { habitat, faults, digest: Digest::of(history.input()) })
     }
 
     /// What an advance that left `run` here must have recorded. It pins the input as well as the
     /// events, so a part of the input that has had no effect yet cannot be swapped either.
-    pub(super) fn outcome(&self, run: &Run) -> Vec<u8> {
+    pub(super) fn outcome(&self, run: &HabitatRun) -> Vec<u8> {
         let digest = self.digest.then(run.events_digest().as_bytes());
         encode(&(run.view().tick(), run.view().work(), digest.as_bytes()))
     }

@@ -8,15 +8,15 @@ mod submissions;
 
 use std::path::Path;
 
-use crewlab_habitat::Trial;
+use crewlab_habitat::Habitat;
 use crewlab_source::Source;
 use crewlab_worldfile::World;
 
 /// The world at `name` below `fixtures/`, without its extension.
-fn fixture(name: &str) -> Trial {
+fn fixture(name: &str) -> Habitat {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../../fixtures/{name}.toml"));
     let beside =
         |from: &Source, name: &str| Source::read(&Path::new(from.name()).with_file_name(name));
     let world = World::load(&Source::read(&path).unwrap(), beside).unwrap();
-    Trial::new(world.experiment, world.contract, world.names).unwrap()
+    Habitat::new(world.experiment, world.contract, world.names).unwrap()
 }

@@ -3,7 +3,7 @@
 use crewlab_engine::runs_started;
 use crewlab_experiment::{Fault, Limits, LinkId, Names, Tick};
 use crewlab_grade::Contract;
-use crewlab_habitat::{Error, Trial, verify};
+use crewlab_habitat::{Error, Habitat, verify};
 use crewlab_model::{Digest, Model, Outcome, Report};
 use crewlab_receipt::Receipt;
 use crewlab_source::Diagnose;
@@ -12,14 +12,14 @@ use proptest::prelude::*;
 
 use crate::fixture;
 
-fn receipt(trial: &Trial, faults: &[Fault]) -> Receipt {
-    trial.run_through(faults, &mut ()).unwrap().receipt().unwrap()
+fn receipt(habitat: &Habitat, faults: &[Fault]) -> Receipt {
+    habitat.run_through(faults, &mut ()).unwrap().receipt().unwrap()
 }
 
 /// The same claim about another input, with its closing digest recomputed.
 fn about(claim: &Receipt, input: Vec<u8>, report: &Report) -> Receipt {
     let faults: Vec<Fault> = claim.schedule().unwrap();
-    Receipt::new(Trial::MODEL, input, &faults, report, claim.points().to_vec()).unwrap()
+    Receipt::new(Habitat::MODEL, input, &faults, report, claim.points().to_vec()).unwrap()
 }
 
 proptest! {
@@ -27,17 +27,17 @@ proptest! {
 
     #[test]
     fn any_run_verifies_and_no_pause_changes_it((world, faults) in worlds_with_faults(6), pause in 0..40 as Tick) {
-        let trial = Trial::new(world, Contract::default(), Names::default()).unwrap();
-        let (whole, report) = Receipt::issue(Trial::MODEL, trial.to_bytes(), &trial, &faults).unwrap();
-        let mut run = trial.start_run(&faults, &mut ()).unwrap();
+        let habitat = Habitat::new(world, Contract::default(), Names::default()).unwrap();
+        let (whole, report) = Receipt::issue(Habitat::MODEL, habitat.to_bytes(), &habitat, &faults).unwrap();
+        let mut run = habitat.start_run(&faults, &mut ()).unwrap();
         run.advance(pause, &mut ());
         prop_assert_eq!(run.receipt().is_some(), run.is_over());
         run.advance(Tick::MAX, &mut ());
         prop_assert_eq!(run.receipt(), Some(whole.clone()));
-        prop_assert_eq!(trial.judge(&faults).unwrap(), run.outcomes());
+        prop_assert_eq!(habitat.judge(&faults).unwrap(), run.outcomes());
 
         let replayed = verify(&Receipt::from_bytes(&whole.to_bytes()).unwrap()).unwrap();
-        prop_assert_eq!(replayed.trial().experiment(), trial.experiment());
+        prop_assert_eq!(replayed.habitat().experiment(), habitat.experiment());
         prop_assert_eq!(replayed.report(), report);
     }
 }
@@ -54,11 +54,11 @@ fn a_ports_receipt_is_small_and_takes_one_execution_to_verify() {
 #[test]
 fn names_travel_but_change_no_work_and_no_event() {
     let named = fixture("ports/ports-calm");
-    let bare =
-        Trial::new(named.experiment().clone(), named.contract().clone(), Names::default()).unwrap();
+    let bare = Habitat::new(named.experiment().clone(), named.contract().clone(), Names::default())
+        .unwrap();
     let (with, without) = (receipt(&named, &[]), receipt(&bare, &[]));
     assert_eq!((with.points(), with.costs()), (without.points(), without.costs()));
-    assert_eq!(verify(&with).unwrap().trial().names().of(LinkId(40)), "west-ask");
+    assert_eq!(verify(&with).unwrap().habitat().names().of(LinkId(40)), "west-ask");
 }
 
 #[test]
@@ -75,14 +75,14 @@ fn a_receipt_with_any_byte_changed_or_its_tail_cut_off_is_refused() {
 
 #[test]
 fn a_forger_who_recomputes_the_digest_is_caught_by_the_replay() {
-    let trial = fixture("ports/ports-calm");
+    let habitat = fixture("ports/ports-calm");
     let lost = [Fault::Outage { link: LinkId(44), tick: 0, ticks: 128 }];
-    let (calm, broken) = (receipt(&trial, &[]), receipt(&trial, &lost));
-    let passing = trial.run_through(&[], &mut ()).unwrap().report();
+    let (calm, broken) = (receipt(&habitat, &[]), receipt(&habitat, &lost));
+    let passing = habitat.run_through(&[], &mut ()).unwrap().report();
     let refusal = |forged: Receipt| verify(&forged).unwrap_err().to_string();
 
     assert!(
-        refusal(about(&broken, trial.to_bytes(), &passing)).contains("`acknowledgment` = pass")
+        refusal(about(&broken, habitat.to_bytes(), &passing)).contains("`acknowledgment` = pass")
     );
     let events = refusal(about(&calm, fixture("ports/ports-swapped").to_bytes(), &passing));
     assert!(events.contains("between instants 0 and 4"), "{events}");
@@ -92,16 +92,16 @@ fn a_forger_who_recomputes_the_digest_is_caught_by_the_replay() {
 fn a_damaged_input_never_panics() {
     let bytes = fixture("teaching/alternating-bit").to_bytes();
     for at in 0..bytes.len() {
-        assert!(Trial::from_bytes(&bytes[..at]).is_err());
+        assert!(Habitat::from_bytes(&bytes[..at]).is_err());
         for mask in [1, 0x80] {
             let mut changed = bytes.clone();
             changed[at] ^= mask;
-            if let Ok(trial) = Trial::from_bytes(&changed) {
-                trial.start_run(&[], &mut ()).unwrap().advance(3, &mut ());
+            if let Ok(habitat) = Habitat::from_bytes(&changed) {
+                habitat.start_run(&[], &mut ()).unwrap().advance(3, &mut ());
             }
         }
     }
-    assert!(matches!(Trial::from_bytes(&[3]), Err(Error::Version { version: 3, .. })));
+    assert!(matches!(Habitat::from_bytes(&[3]), Err(Error::Version { version: 3, .. })));
 }
 
 #[test]
@@ -109,9 +109,12 @@ fn a_few_bytes_that_ask_for_billions_of_activations_are_refused_at_once() {
     let small = fixture("ports/ports-calm");
     let mut world = crewlab_testkit::crews::squads(200, 10_000_000);
     world.fuel = u64::MAX;
-    let long =
-        Trial::new(world.validate(Limits::CREWLAB).unwrap(), Contract::default(), Names::default())
-            .unwrap();
+    let long = Habitat::new(
+        world.validate(Limits::CREWLAB).unwrap(),
+        Contract::default(),
+        Names::default(),
+    )
+    .unwrap();
     let forged = about(&receipt(&small, &[]), long.to_bytes(), &Report::new(Vec::new()));
     let before = runs_started();
     assert_eq!(verify(&forged).unwrap_err().diagnostics()[0].code, "run_too_long");
@@ -133,7 +136,10 @@ fn receipts_of_the_first_release_still_verify() {
     ];
     for (bytes, experiment) in golden {
         let run = verify(&Receipt::from_bytes(bytes).unwrap()).unwrap();
-        assert_eq!(Digest::of(&run.trial().experiment().canonical_bytes()).to_string(), experiment);
+        assert_eq!(
+            Digest::of(&run.habitat().experiment().canonical_bytes()).to_string(),
+            experiment
+        );
         assert_eq!(run.receipt().unwrap().to_bytes(), bytes);
     }
 }

@@ -1,22 +1,22 @@
 //! Putting programs into a world by role.
 
 use crewlab_experiment::{CellId, Program};
-use crewlab_habitat::{Error, Submission, Trial};
+use crewlab_habitat::{Error, Habitat, Submission};
 use crewlab_source::{Diagnose, Source};
 
 use crate::fixture;
 
 const IDLE: &str = r#"{"rules":[{"when":[],"action":{"kind":"wait"}}]}"#;
 
-fn submit(trial: &Trial, json: &str) -> Result<Trial, Error> {
-    trial.with_submission(&Submission::from_json(&Source::new(
+fn submit(habitat: &Habitat, json: &str) -> Result<Habitat, Error> {
+    habitat.with_submission(&Submission::from_json(&Source::new(
         "entry.json",
         json.replace("IDLE", IDLE),
     ))?)
 }
 
-fn idle_cells(trial: &Trial) -> Vec<u16> {
-    let idle = trial.experiment().all_cells().filter(|cell| cell.program == Program::idle());
+fn idle_cells(habitat: &Habitat) -> Vec<u16> {
+    let idle = habitat.experiment().all_cells().filter(|cell| cell.program == Program::idle());
     idle.map(|cell| cell.id).map(|CellId(id)| id).collect()
 }
 

@@ -6,7 +6,7 @@ mod shards;
 use crewlab_engine::Schedule;
 use crewlab_experiment::{Fault, Limits, canonical_bytes};
 use crewlab_explore::Shard;
-use crewlab_habitat::Trial;
+use crewlab_habitat::Habitat;
 use crewlab_model::{Digest, Model, Outcome};
 use crewlab_source::{Diagnose, Diagnostic, Diagnostics, cell};
 use crewlab_trace::Costs;
@@ -23,7 +23,7 @@ const BATCH: usize = 1024;
 /// Every combination of the values of some [axes](Axis), each run once.
 #[derive(Clone, Debug)]
 pub struct Sweep {
-    trial: Trial,
+    habitat: Habitat,
     faults: Vec<Fault>,
     axes: Vec<(Axis, Parameter)>,
     runs: u64,
@@ -38,7 +38,7 @@ impl Sweep {
     /// # Errors
     /// `unknown_parameter`; `invalid_sweep` if there are too many runs or an axis is given twice;
     /// and those of validation, if the least or the greatest values make an invalid world.
-    pub fn new(trial: Trial, faults: Vec<Fault>, axes: Vec<Axis>) -> Result<Self, Error> {
+    pub fn new(habitat: Habitat, faults: Vec<Fault>, axes: Vec<Axis>) -> Result<Self, Error> {
         let refuse = |message: String, hint: &str| {
             Err(Diagnostic::error("invalid_sweep", message).with_hint(hint).into())
         };
@@ -53,10 +53,10 @@ impl Sweep {
             return refuse(message, "take fewer values, or larger steps");
         }
         let find = |axis: Axis| {
-            Parameter::find(&axis.name, trial.experiment(), trial.names())
+            Parameter::find(&axis.name, habitat.experiment(), habitat.names())
                 .map(|found| (axis, found))
         };
-        let sweep = Self { axes: axes.into_iter().map(find).try_collect()?, trial, faults, runs };
+        let sweep = Self { axes: axes.into_iter().map(find).try_collect()?, habitat, faults, runs };
         for extreme in [u64::min, u64::max] {
             let values = sweep
                 .axes
@@ -99,7 +99,7 @@ impl Sweep {
     }
 
     fn header(&self) -> String {
-        let verdicts = self.trial.verdict_ids().into_iter().map(|id| format!("verdict.{id}"));
+        let verdicts = self.habitat.verdict_ids().into_iter().map(|id| format!("verdict.{id}"));
         let columns = (["run".to_owned()].into_iter())
             .chain(self.axes.iter().map(|(axis, _)| axis.name.clone()))
             .chain(["result", "work"].map(String::from))
@@ -115,8 +115,8 @@ impl Sweep {
     /// It holds only numbers and plain words, so nothing needs quotes.
     fn row(&self, run: u64) -> Result<String, Error> {
         let values = self.values_at(run);
-        let (trial, schedule) = self.world_at(&values)?;
-        let (engine, grader) = (trial.engine(), trial.grader());
+        let (habitat, schedule) = self.world_at(&values)?;
+        let (engine, grader) = (habitat.engine(), habitat.grader());
         let mut monitor = grader.monitor();
         let end = engine.run(&schedule, &mut grader.watch(&mut monitor, None));
         let outcomes = grader.outcomes(&monitor, engine.view(&end));
@@ -141,7 +141,7 @@ impl Sweep {
     }
 
     /// A refusal names the values.
-    fn world_at(&self, values: &[u64]) -> Result<(Trial, Schedule), Error> {
+    fn world_at(&self, values: &[u64]) -> Result<(Habitat, Schedule), Error> {
         self.build(values).map_err(|error| {
             let settings = self.axes.iter().zip(values);
             let point =
@@ -160,8 +160,8 @@ impl Sweep {
         })
     }
 
-    fn build(&self, values: &[u64]) -> Result<(Trial, Schedule), Error> {
-        let mut world = self.trial.experiment().to_experiment();
+    fn build(&self, values: &[u64]) -> Result<(Habitat, Schedule), Error> {
+        let mut world = self.habitat.experiment().to_experiment();
         for ((axis, parameter), &value) in self.axes.iter().zip(values) {
             parameter.set(&mut world, value).ok_or_else(|| {
                 Diagnostic::error("invalid_sweep", format!("`{}` cannot be so large", axis.name))
@@ -171,13 +171,13 @@ impl Sweep {
         let world = world.validate(Limits::CREWLAB)?;
         let schedule = Schedule::new(&world, &self.faults)?;
         Ok((
-            Trial::new(world, self.trial.contract().clone(), self.trial.names().clone())?,
+            Habitat::new(world, self.habitat.contract().clone(), self.habitat.names().clone())?,
             schedule,
         ))
     }
 
     fn digest(&self) -> Digest {
         let axes = self.axes.iter().map(|(axis, _)| (&axis.name, &axis.values)).collect_vec();
-        Digest::of(&self.trial.to_bytes()).then(&canonical_bytes(&(axes, &self.faults)))
+        Digest::of(&self.habitat.to_bytes()).then(&canonical_bytes(&(axes, &self.faults)))
     }
 }

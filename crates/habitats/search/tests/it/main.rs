@@ -4,7 +4,7 @@ mod checkpoints;
 mod searches;
 mod sweeps;
 
-use crewlab_habitat::{Submission, Trial};
+use crewlab_habitat::{Habitat, Submission};
 use crewlab_search::{Budget, Checkpoint, Plan, Row, Search, Task};
 use crewlab_source::Source;
 use crewlab_worldfile::World;
@@ -42,13 +42,13 @@ answered = "eventually asker.state is happy"
 heard-first = "helper receives from peer before asker.state is happy"
 "#;
 
-fn trial(text: &str) -> Trial {
+fn habitat(text: &str) -> Habitat {
     let world = World::parse(&Source::new("asking.toml", text)).unwrap();
-    Trial::new(world.experiment, world.contract, world.names).unwrap()
+    Habitat::new(world.experiment, world.contract, world.names).unwrap()
 }
 
 fn task(text: &str) -> Task {
-    Task::new(vec![("asking".to_owned(), trial(text))], &["asker", "helper"]).unwrap()
+    Task::new(vec![("asking".to_owned(), habitat(text))], &["asker", "helper"]).unwrap()
 }
 
 fn run(mut search: Search, budget: Budget) -> Checkpoint {
@@ -61,7 +61,7 @@ fn search(text: &str, plan: &Plan, evaluations: u64) -> Checkpoint {
     run(search, Budget::default().evaluations(evaluations))
 }
 
-fn with_crew(text: &str, row: &Row) -> Trial {
+fn with_crew(text: &str, row: &Row) -> Habitat {
     let programs = row.programs.iter().map(|found| (found.role.clone(), found.program.clone()));
-    trial(text).with_submission(&Submission::new(programs)).unwrap()
+    habitat(text).with_submission(&Submission::new(programs)).unwrap()
 }

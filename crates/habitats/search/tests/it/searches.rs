@@ -1,14 +1,14 @@
 use crewlab_experiment::{FaultKind, LinkId};
 use crewlab_explore::{Conclusion, Limits};
-use crewlab_habitat::{Bounds, Trial};
+use crewlab_habitat::{Bounds, Habitat};
 use crewlab_model::{Model, Outcome};
 use crewlab_search::{Budget, Plan, Search, Task, Variation};
 
-use crate::{ASKING, run, search, trial, with_crew};
+use crate::{ASKING, habitat, run, search, with_crew};
 
 /// `None` if a verdict fails.
-fn work(trial: &Trial) -> Option<u64> {
-    let run = trial.run_through(&[], &mut ()).unwrap();
+fn work(habitat: &Habitat) -> Option<u64> {
+    let run = habitat.run_through(&[], &mut ()).unwrap();
     (!run.outcomes().contains(&Outcome::Fail)).then(|| run.view().work())
 }
 
@@ -23,7 +23,7 @@ fn the_crew_is_cheaper_wins_and_has_no_dead_rule() {
     let found = search(ASKING, &Plan::default(), 4_000).findings();
     let row = found.demanded();
     assert_eq!(found.evaluations, 4_000);
-    assert_eq!(work(&trial(ASKING)), Some(found.starting_work));
+    assert_eq!(work(&habitat(ASKING)), Some(found.starting_work));
     assert_eq!(work(&with_crew(ASKING, row)), row.work);
     assert!(row.work.unwrap() < found.starting_work);
     assert!(!row.programs[0].program.to_string().contains("carrying"));
@@ -70,10 +70,10 @@ fn each_row_is_proved_and_a_crew_that_loses_is_repaired() {
         "when m3 is 0 do send 1 to peer then set m3 to 1",
     );
     let bounds = |faults| Bounds::new([FaultKind::Drop], faults);
-    let prove = |trial: Trial, faults: u32| {
-        trial.prove(&bounds(faults), &Limits::default()).unwrap().result
+    let prove = |habitat: Habitat, faults: u32| {
+        habitat.prove(&bounds(faults), &Limits::default()).unwrap().result
     };
-    assert_eq!(prove(trial(&once), 1), Conclusion::Broken);
+    assert_eq!(prove(habitat(&once), 1), Conclusion::Broken);
 
     let found = search(&once, &plan(&[], Some(bounds(2))), 12_000).findings();
     assert_eq!(found.rows.len(), 3);
@@ -103,10 +103,10 @@ fn a_relay_learns_to_repeat_a_message_that_it_hears_once() {
     "#;
     let mut bounds = Bounds::new([FaultKind::Drop], 1);
     bounds.links = vec![LinkId(2)];
-    let prove = |trial: Trial| trial.prove(&bounds, &Limits::default()).unwrap().result;
-    assert_eq!(prove(trial(world)), Conclusion::Broken);
+    let prove = |habitat: Habitat| habitat.prove(&bounds, &Limits::default()).unwrap().result;
+    assert_eq!(prove(habitat(world)), Conclusion::Broken);
 
-    let task = Task::new(vec![("relay".to_owned(), trial(world))], &["relay"]).unwrap();
+    let task = Task::new(vec![("relay".to_owned(), habitat(world))], &["relay"]).unwrap();
     let search = Search::new(task, plan(&[], Some(bounds.clone())), None).unwrap();
     let found = run(search, Budget::default().evaluations(2_000)).findings();
     assert_eq!(prove(with_crew(world, found.demanded())), Conclusion::Proved);

@@ -2,10 +2,10 @@ use crewlab_explore::Shard;
 use crewlab_search::{Axis, Budget, Error, Sweep};
 use crewlab_source::Source;
 
-use crate::{ASKING, trial};
+use crate::{ASKING, habitat};
 
 fn sweep(axes: &[&str]) -> Result<Sweep, Error> {
-    Sweep::new(trial(ASKING), Vec::new(), axes.iter().map(|axis| axis.parse().unwrap()).collect())
+    Sweep::new(habitat(ASKING), Vec::new(), axes.iter().map(|axis| axis.parse().unwrap()).collect())
 }
 
 fn csv(sweep: &Sweep, shard: Option<Shard>) -> String {
@@ -26,7 +26,7 @@ fn each_row_is_the_run_of_the_world_with_its_values() {
     for ((run, row), (delay, ticks, result)) in rows.enumerate().zip(points) {
         let world = (ASKING.replace("ticks = 12", &format!("ticks = {ticks}")))
             .replace("to = \"asker.peer\"", &format!("to = \"asker.peer\", delay = {delay}"));
-        let work = trial(&world).run_through(&[], &mut ()).unwrap().view().work();
+        let work = habitat(&world).run_through(&[], &mut ()).unwrap().view().work();
         assert!(row.starts_with(&format!("{run},{delay},{ticks},{result},{work},")), "{row}");
     }
 }

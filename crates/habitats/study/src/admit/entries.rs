@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crewlab_habitat::Trial;
+use crewlab_habitat::Habitat;
 use crewlab_model::Digest;
 use crewlab_receipt::Receipt;
 
@@ -99,11 +99,11 @@ impl<'a> Examiner<'a> {
     /// Repeats a proof, and gives the executions that it takes.
     fn proof(&mut self, entry: &Entry, recorded: &Proof) -> Result<u64, Objection> {
         let (step, tolerance) = (&entry.intent.step, self.plan.protocol.tolerance.as_ref());
-        let (trial, tolerance) =
-            self.declared_trial(step).ok().zip(tolerance).ok_or_else(|| differs(step))?;
+        let (habitat, tolerance) =
+            self.declared_habitat(step).ok().zip(tolerance).ok_or_else(|| differs(step))?;
         let before = crewlab_engine::runs_started();
         let (today, is_corrected) =
-            proof::repeat(&trial, tolerance, recorded).map_err(|error| failed(step, &error))?;
+            proof::repeat(&habitat, tolerance, recorded).map_err(|error| failed(step, &error))?;
         if !is_corrected {
             let executions = crewlab_engine::runs_started() - before;
             return if today == *recorded { Ok(executions) } else { Err(differs(step)) };
@@ -166,7 +166,7 @@ impl<'a> Examiner<'a> {
     }
 
     fn trial(&mut self, step: &Step, finding: &Finding) -> Result<u64, Objection> {
-        match (self.declared_trial(step), finding) {
+        match (self.declared_habitat(step), finding) {
             (Err(_), Finding::Refused(_)) => Ok(0),
             (Ok(declared), Finding::Trial(graded)) => {
                 // Before the replay, since a stranger's receipt can ask for a very long run.
@@ -186,17 +186,17 @@ impl<'a> Examiner<'a> {
     }
 
     /// What the protocol says is run at `step`.
-    fn declared_trial(&self, step: &Step) -> Result<Trial, String> {
+    fn declared_habitat(&self, step: &Step) -> Result<Habitat, String> {
         let (plan, name, case) =
             (self.plan, step.name.as_deref(), step.case.as_deref().unwrap_or_default());
         let variant = name.and_then(|name| plan.protocol.variant(name));
         match (step.stage, name, step.slot) {
             (_, Some(arm), Some(slot)) => {
-                plan.trial(case, Some(&plan.programs(self.findings, arm, slot)?), None)
+                plan.habitat(case, Some(&plan.programs(self.findings, arm, slot)?), None)
             }
-            (Stage::Transfer, ..) => plan.selected_trial(self.findings, name, case, None),
-            (Stage::Qualification | Stage::Reference, ..) => plan.trial(case, None, variant),
-            _ => plan.selected_trial(
+            (Stage::Transfer, ..) => plan.selected_habitat(self.findings, name, case, None),
+            (Stage::Qualification | Stage::Reference, ..) => plan.habitat(case, None, variant),
+            _ => plan.selected_habitat(
                 self.findings,
                 variant.and_then(|variant| variant.arm.as_deref()),
                 case,

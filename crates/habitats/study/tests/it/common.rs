@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crewlab_habitat::Trial;
+use crewlab_habitat::Habitat;
 use crewlab_source::{Diagnose, Diagnostics, Source};
 use crewlab_study::{Error, Study, Submission};
 use crewlab_worldfile::World;
@@ -128,9 +128,9 @@ impl Bench {
     }
 }
 
-pub(crate) fn open_case(path: &Path, _: Option<&str>) -> Result<Trial, Diagnostics> {
+pub(crate) fn open_case(path: &Path, _: Option<&str>) -> Result<Habitat, Diagnostics> {
     let world = World::parse(&Source::read(path)?)?;
-    Trial::new(world.experiment, world.contract, world.names)
+    Habitat::new(world.experiment, world.contract, world.names)
         .map_err(|error| Diagnostics(error.diagnostics()))
 }
 

@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use crewlab_habitat::Trial;
+use crewlab_habitat::Habitat;
 use crewlab_model::{Outcome, Verdict};
 use crewlab_source::{Diagnostic, Diagnostics, Source};
 use crewlab_worldfile::{World, beside};
@@ -25,7 +25,7 @@ pub(crate) fn world(text: &str) -> World {
 
 /// The verdicts of a run without faults that are not `pass`.
 pub(crate) fn misses(world: World) -> Vec<Verdict> {
-    let trial = Trial::new(world.experiment, world.contract, world.names).unwrap();
+    let trial = Habitat::new(world.experiment, world.contract, world.names).unwrap();
     let mut verdicts = trial.run_through(&[], &mut ()).unwrap().report().verdicts;
     verdicts.retain(|verdict| verdict.result != Outcome::Pass);
     verdicts

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use crate::story::brief;
-use crate::{Action, Arrow, Description, Json, Map, Name, Run, Says, Turn};
+use crate::{Action, Arrow, Description, Json, Map, Name, ProtocolRun, Says, Turn};
 
 /// What one step weighs on a page, in the samples that other models count.
 const SAMPLES_PER_STEP: u64 = 100;
@@ -66,7 +66,7 @@ impl ReplayData for Sequence {
 }
 
 pub(super) fn replay(
-    run: &Run,
+    run: &ProtocolRun,
     description: &Description,
     span: Span,
 ) -> Result<Replay, Diagnostic> {

@@ -14,7 +14,7 @@ use serde_json::json;
 use super::replay::replay;
 use crate::rules::check_description;
 use crate::{
-    FaultKind, Json, Network, Play, Program, Proof, Run, Search, Space, Step, Steps, Turn,
+    FaultKind, Json, Network, Play, Program, Proof, ProtocolRun, Search, Space, Step, Steps, Turn,
 };
 
 /// A run of up to this many turns is told whole under its verdicts.
@@ -144,7 +144,7 @@ impl Protocol {
         Ok(self.play(schedule)?.0.mermaid(self.program.description()))
     }
 
-    fn play(&self, schedule: &Schedule) -> Result<(Run, Steps)> {
+    fn play(&self, schedule: &Schedule) -> Result<(ProtocolRun, Steps)> {
         let listed: Vec<Step> = schedule.parse()?;
         let play = |steps| {
             let play = Play::new(&*self.program).schedule(&listed).seed(self.seed).steps(steps);

@@ -1,6 +1,6 @@
 //! WORLDLINE's own ways to search, draw for draw.
 //!
-//! They are kept to reproduce its figures and to measure against. [`Drill::explore`] finds more in
+//! They are kept to reproduce its figures and to measure against. [`ScenarioModel::explore`] finds more in
 //! fewer runs.
 
 pub(crate) mod pool;
@@ -11,8 +11,8 @@ use crewlab_explore::{Exploration, Explorer, Method};
 
 use crewlab_source::Diagnostic;
 
-use crate::drill::Drill;
 use crate::fault::{Intervention, Op, schedule_hash};
+use crate::model::ScenarioModel;
 
 use crate::random::Stream;
 use crate::scenario::Scenario;
@@ -90,8 +90,8 @@ impl Plan {
     /// `invalid_bounds` past a million faults in all, or if `explorer` refuses.
     pub fn explore<'a>(
         &self,
-        drill: &'a Drill,
-        explorer: Explorer<'a, Drill>,
+        model: &'a ScenarioModel,
+        explorer: Explorer<'a, ScenarioModel>,
     ) -> Result<Exploration<Intervention>, Diagnostic> {
         if !(1..=Self::DRAWS_MAX).contains(&self.budget.saturating_mul(self.schedule_size)) {
             let message =
@@ -105,9 +105,9 @@ impl Plan {
             .all(true)
             .bound("seed", self.seed)
             .bound("budget", self.budget)
-            .cause(|fault| drill.scenario.trouble(fault))
-            .effects(|schedule, verdict| drill.wrong_rules(schedule, verdict))
-            .try_each(method, &self.distinct_proposals(&drill.scenario))
+            .cause(|fault| model.scenario.trouble(fault))
+            .effects(|schedule, verdict| model.wrong_rules(schedule, verdict))
+            .try_each(method, &self.distinct_proposals(&model.scenario))
             .map_err(crate::search::refusal)?;
         crate::search::cause::present(&mut found);
         Ok(found)

@@ -7,8 +7,8 @@ use crewlab_model::{Model, Outcome};
 use crewlab_source::Diagnostic;
 use serde::Serialize;
 
-use crate::drill::Drill;
 use crate::fault::{Intervention, Op, schedule_hash};
+use crate::model::ScenarioModel;
 
 /// The result of [`minimize`], under WORLDLINE's names.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -33,23 +33,23 @@ pub struct Minimized {
 /// # Errors
 /// `unknown_invariant`, or `schedule_not_failing`.
 pub fn minimize(
-    drill: &Drill,
+    model: &ScenarioModel,
     schedule: &[Intervention],
     invariant: &str,
 ) -> Result<Minimized, Diagnostic> {
-    let drill = &drill.checking([invariant])?;
-    let witness = |schedule| drill.failure(schedule).map(|finding| finding.worldline_witness);
+    let model = &model.checking([invariant])?;
+    let witness = |schedule| model.failure(schedule).map(|finding| finding.worldline_witness);
     witness(schedule)?;
     let (mut cache, mut questions) = (BTreeMap::from([(schedule_hash(schedule), true)]), 1);
     let minimal = delta_debug(schedule.to_vec(), |schedule| {
         questions += 1;
-        *cache.entry(schedule_hash(schedule)).or_insert_with(|| fails(drill, schedule))
+        *cache.entry(schedule_hash(schedule)).or_insert_with(|| fails(model, schedule))
     });
     Ok(Minimized {
-        one_minimal_verified: is_minimal(drill, &minimal, invariant),
+        one_minimal_verified: is_minimal(model, &minimal, invariant),
         oracle_calls: cache.len(),
         cache_hits: questions - cache.len(),
-        threshold_ns: threshold_ns(drill, &minimal),
+        threshold_ns: threshold_ns(model, &minimal),
         witness: witness(&minimal)?,
         minimal: minimal.clone(),
     })
@@ -57,38 +57,38 @@ pub fn minimize(
 
 /// The least delay of `event_id` to `role`, or to all roles, that changes what `rule_id` chooses.
 pub fn flip_threshold_ns(
-    drill: &Drill,
+    model: &ScenarioModel,
     event_id: &str,
     role: Option<&str>,
     rule_id: &str,
 ) -> Option<i64> {
-    let scenario = drill.scenario();
+    let scenario = model.scenario();
     let index = scenario.rules.iter().position(|rule| rule.id == rule_id)?;
     let (rule, origin) = (&scenario.rules[index], scenario.position(event_id)?);
     let delivery = scenario.deliveries[rule.view].iter().find(|one| one.origin == origin)?;
     let flips = |&by_ns: &i64| {
         let delay =
             [Intervention::delay(Op::Delay, event_id, by_ns).in_role(role.unwrap_or(&rule.role))];
-        drill.play(&delay).is_ok_and(|run| run.answers[index] != *drill.root_answer(index))
+        model.play(&delay).is_ok_and(|run| run.answers[index] != *model.root_answer(index))
     };
     let delays = rule.cuts().into_iter().map(|cut| cut.saturating_sub(delivery.at_ns));
     delays.filter(|&by_ns| by_ns > 0).find(flips)
 }
 
-fn fails(drill: &Drill, schedule: &[Intervention]) -> bool {
-    drill.judge(schedule).is_ok_and(|outcomes| outcomes.contains(&Outcome::Fail))
+fn fails(model: &ScenarioModel, schedule: &[Intervention]) -> bool {
+    model.judge(schedule).is_ok_and(|outcomes| outcomes.contains(&Outcome::Fail))
 }
 
-fn threshold_ns(drill: &Drill, minimal: &[Intervention]) -> Option<i64> {
+fn threshold_ns(model: &ScenarioModel, minimal: &[Intervention]) -> Option<i64> {
     let [delay @ Intervention { op: Op::Delay, .. }] = minimal else { return None };
     let event_id = delay.target.event_id.as_ref()?;
     let fails_at = |by_ns| {
         let mut delay = delay.clone();
         delay.resize(by_ns);
-        fails(drill, &[delay])
+        fails(model, &[delay])
     };
-    (drill.scenario.rules.iter())
-        .filter_map(|rule| flip_threshold_ns(drill, event_id, delay.role(), &rule.id))
+    (model.scenario.rules.iter())
+        .filter_map(|rule| flip_threshold_ns(model, event_id, delay.role(), &rule.id))
         .filter(|&by_ns| fails_at(by_ns) && !fails_at(by_ns - 1))
         .min()
 }

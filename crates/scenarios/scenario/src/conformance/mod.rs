@@ -10,7 +10,7 @@ use serde::Serialize;
 pub use self::minimize::{Minimized, flip_threshold_ns, minimize};
 use crate::baseline::Plan;
 pub use crate::baseline::pool::single_faults;
-use crate::{DECISIONS_AGREE, Drill, Intervention, Op, Rule, Scenario};
+use crate::{DECISIONS_AGREE, Intervention, Op, Rule, Scenario, ScenarioModel};
 
 /// WORLDLINE's measures of a [`Plan`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -47,12 +47,12 @@ pub fn proposals(plan: &Plan, scenario: &Scenario) -> Vec<Vec<Intervention>> {
 }
 
 /// Runs the proposals of `plan` and counts as WORLDLINE does.
-pub fn measure(plan: &Plan, drill: &Drill) -> Measures {
-    let root = drill.judge(&[]).unwrap_or_default();
-    let decisions = drill.invariants.iter().position(|one| one.id == DECISIONS_AGREE);
+pub fn measure(plan: &Plan, model: &ScenarioModel) -> Measures {
+    let root = model.judge(&[]).unwrap_or_default();
+    let decisions = model.invariants.iter().position(|one| one.id == DECISIONS_AGREE);
     let mut measures = Measures { n_nodes: 1, ..Measures::default() };
-    for schedule in plan.distinct_proposals(&drill.scenario) {
-        let Ok(outcomes) = drill.judge(&schedule) else {
+    for schedule in plan.distinct_proposals(&model.scenario) {
+        let Ok(outcomes) = model.judge(&schedule) else {
             measures.n_rejected += 1;
             continue;
         };
@@ -67,17 +67,17 @@ pub fn measure(plan: &Plan, drill: &Drill) -> Measures {
 }
 
 /// One cause for each decision that is wrong under `fault` and right without it.
-pub fn causes(drill: &Drill, fault: &Intervention) -> Vec<Cause> {
-    let Ok(run) = drill.play(std::slice::from_ref(fault)) else { return Vec::new() };
+pub fn causes(model: &ScenarioModel, fault: &Intervention) -> Vec<Cause> {
+    let Ok(run) = model.play(std::slice::from_ref(fault)) else { return Vec::new() };
     let spoiled = run
         .decisions()
-        .filter(|one| one.is_wrong() && drill.root_answer(one.index) != one.answer());
+        .filter(|one| one.is_wrong() && model.root_answer(one.index) != one.answer());
     let cause = |rule: &Rule| {
         let event = match fault.op {
-            Op::Revoke => drill
+            Op::Revoke => model
                 .scenario
                 .revoked(rule.view, fault)
-                .find(|event| drill.reads(rule, event))
+                .find(|event| model.reads(rule, event))
                 .map(|event| &*event.id),
             _ => fault.subject(),
         };

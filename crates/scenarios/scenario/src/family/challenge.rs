@@ -7,7 +7,7 @@ use crewlab_source::Diagnostic;
 use serde_json::json;
 
 use super::gate::admit;
-use super::{Opened, Scenarios};
+use super::{ScenarioSubject, Scenarios};
 use crate::Genome;
 
 /// The claim that a genome breaks each scenario that it should, and none that should resist it.
@@ -30,14 +30,14 @@ pub fn check_genome(job: &Job, claim: &mut Claim) -> Result<()> {
             let message = format!("a genome applies to a scenario, and {file} is none");
             return Err(Diagnostic::error("invalid_policy", message).into());
         }
-        let drill = &Opened::read(&input, &options)?.drill;
+        let model = &ScenarioSubject::read(&input, &options)?.model;
         // A rule that never changes its mind resists every genome.
         if !should && is_reporters(file) {
-            admit(job, file, drill, claim)?.require(job, drill, claim);
+            admit(job, file, model, claim)?.require(job, model, claim);
         }
-        let tried = genome.challenge(drill)?;
+        let tried = genome.challenge(model)?;
         claim.inputs.insert(file.clone(), sha256(input.source.text()));
-        claim.inputs.insert("invariants".into(), sha256(drill.declared().to_json()));
+        claim.inputs.insert("invariants".into(), sha256(model.declared().to_json()));
         // A genome is not reproduced on what fails without it either, and that is no resistance.
         let is_as_claimed = if should { tried.reproduced } else { tried.outcome == Outcome::Pass };
         if !is_as_claimed {

@@ -12,28 +12,28 @@ use crewlab_source::{Diagnostic, Source, canonical, suggest};
 use itertools::Itertools;
 use serde_json::Value;
 
-use crate::{Drill, Event, Received, Rule, Scenario, Subset};
+use crate::{Event, Received, Rule, Scenario, ScenarioModel, Subset};
 
 /// A service that guesses one time in five is wrong one time in ten. It gets through 132 repeats less
 /// than once in a million; the rest are for one that guesses less often.
 const REPEATS_MIN: usize = 500;
 
-/// What a run or a search of `drill` must show.
-pub(super) fn demands(job: &Job, drill: &Drill, claim: &mut Claim) -> Result<Demands> {
-    claim.inputs.insert("invariants".into(), sha256(drill.declared().to_json()));
-    claim.inputs.insert("setting".into(), setting_digest(drill)?);
+/// What a run or a search of `model` must show.
+pub(super) fn demands(job: &Job, model: &ScenarioModel, claim: &mut Claim) -> Result<Demands> {
+    claim.inputs.insert("invariants".into(), sha256(model.declared().to_json()));
+    claim.inputs.insert("setting".into(), setting_digest(model)?);
     if !job.is_judging() {
         return Ok(Demands::default());
     }
-    let (truths, drill) = (admit(job, job.check.task().1, drill, claim)?, drill.clone());
+    let (truths, model) = (admit(job, job.check.task().1, model, claim)?, model.clone());
     Ok(Demands {
-        required: drill.declared().ids().map(str::to_owned).collect(),
-        verdicts: Vec::from_iter(job.check.not_vacuous.then(|| drill.not_vacuous())),
+        required: model.declared().ids().map(str::to_owned).collect(),
+        verdicts: Vec::from_iter(job.check.not_vacuous.then(|| model.not_vacuous())),
         afterwards: Some(Box::new(move |job, claim| {
-            require_choices(&job.check, &drill, claim)?;
-            truths.require(job, &drill, claim);
+            require_choices(&job.check, &model, claim)?;
+            truths.require(job, &model, claim);
             if claim.outcome == Outcome::Pass {
-                require_steady_answers(&drill, claim);
+                require_steady_answers(&model, claim);
             }
             Ok(())
         })),
@@ -42,9 +42,14 @@ pub(super) fn demands(job: &Job, drill: &Drill, claim: &mut Claim) -> Result<Dem
 
 /// The policy's truth for the scenario at `written`, which it must have if the artifact decides.
 /// The scenario must also be the policy's in all but its rules' conditions.
-pub(super) fn admit(job: &Job, written: &str, drill: &Drill, claim: &mut Claim) -> Result<Truths> {
-    let (check, scenario) = (&job.check, drill.scenario());
-    let digest = setting_digest(drill)?;
+pub(super) fn admit(
+    job: &Job,
+    written: &str,
+    model: &ScenarioModel,
+    claim: &mut Claim,
+) -> Result<Truths> {
+    let (check, scenario) = (&job.check, model.scenario());
+    let digest = setting_digest(model)?;
     let earlier = claim.inputs.insert("setting".into(), digest.clone());
     if check.pin.contains_key("setting") && earlier.is_some_and(|earlier| earlier != digest) {
         claim.object(Outcome::Fail, "input_mismatch", "one pinned `setting` cannot fit them all");
@@ -59,7 +64,7 @@ pub(super) fn admit(job: &Job, written: &str, drill: &Drill, claim: &mut Claim) 
         }
         _ => None,
     };
-    let is_decided = |rule: &Rule| is_theirs || drill.is_decided_outside(rule);
+    let is_decided = |rule: &Rule| is_theirs || model.is_decided_outside(rule);
     let truths = Truths::new(check, reference.as_ref(), scenario, is_decided);
     if !is_theirs || check.pin.contains_key("setting") {
         return truths;
@@ -86,8 +91,8 @@ pub(super) fn admit(job: &Job, written: &str, drill: &Drill, claim: &mut Claim) 
     Ok(Truths::default())
 }
 
-fn setting_digest(drill: &Drill) -> Result<String> {
-    Ok(canonical::hash(&setting(drill.scenario())?))
+fn setting_digest(model: &ScenarioModel) -> Result<String> {
+    Ok(canonical::hash(&setting(model.scenario())?))
 }
 
 /// All of a scenario but its id and the conditions of its rules, which a repair changes.
@@ -142,9 +147,9 @@ impl Truths {
     }
 
     /// Holds each rule to its truth, with no faults, whichever of the events happen.
-    pub(super) fn require(&self, job: &Job, drill: &Drill, claim: &mut Claim) {
+    pub(super) fn require(&self, job: &Job, model: &ScenarioModel, claim: &mut Claim) {
         for (rule, expected) in &self.0 {
-            let subsets = drill.subsets(rule, |event| expected.reads(event));
+            let subsets = model.subsets(rule, |event| expected.reads(event));
             if let Some(size) = subsets.sample_size() {
                 claim.assumptions.push(format!(
                     "sample: {size} of the 2^{} subsets of the events stand for all, in {}",
@@ -235,11 +240,11 @@ fn check_table(rows: &[Row], rule: &Rule, scenario: &Scenario) -> Result<(), Dia
 }
 
 /// Holds each rule in `chooses` to its option, in the run with no faults.
-fn require_choices(check: &Check, drill: &Drill, claim: &mut Claim) -> Result<()> {
+fn require_choices(check: &Check, model: &ScenarioModel, claim: &mut Claim) -> Result<()> {
     if check.chooses.is_empty() {
         return Ok(());
     }
-    let calm = drill.play(&[]).map_err(|why| Schedule::none().refusal(why))?;
+    let calm = model.play(&[]).map_err(|why| Schedule::none().refusal(why))?;
     for (rule, wanted) in &check.chooses {
         let decision = calm.decisions().find(|decision| decision.rule().id == *rule);
         let chosen = decision.as_ref().and_then(|decision| decision.option()).unwrap_or("nothing");
@@ -252,8 +257,8 @@ fn require_choices(check: &Check, drill: &Drill, claim: &mut Claim) -> Result<()
 }
 
 /// A search puts each question to a service once, and takes that answer for its only one.
-fn require_steady_answers(drill: &Drill, claim: &mut Claim) {
-    if let Err(why) = drill.ask_again(|questions| REPEATS_MIN.div_ceil(questions)) {
+fn require_steady_answers(model: &ScenarioModel, claim: &mut Claim) {
+    if let Err(why) = model.ask_again(|questions| REPEATS_MIN.div_ceil(questions)) {
         claim.object(Outcome::Fail, "answer_changed", why);
     }
 }

@@ -9,7 +9,7 @@ use crewlab_source::{Source, display_name};
 use serde::Serialize;
 use serde_json::json;
 
-use super::Opened;
+use super::ScenarioSubject;
 use crate::{Challenge, DECISIONS_AGREE, Genome};
 
 /// One genome tried on a scenario, and on controls that are meant to resist it.
@@ -39,7 +39,7 @@ impl Challenges {
 /// # Errors
 /// When the schedule does not fail.
 pub fn extract(
-    scenario: &Opened,
+    scenario: &ScenarioSubject,
     (path, options): (&Path, &Options),
     schedule: &Schedule,
     verdict: Option<&str>,
@@ -49,7 +49,7 @@ pub fn extract(
         failures.map(|one| one.verdict.id).min_by_key(|id| id != DECISIONS_AGREE)
     })?;
     let verdict = verdict.or(failed.as_deref()).unwrap_or(DECISIONS_AGREE);
-    let genome = Genome::extract(&scenario.drill, &schedule.parse()?, verdict);
+    let genome = Genome::extract(&scenario.model, &schedule.parse()?, verdict);
     let mut genome = genome.map_err(|problem| problem.in_file(schedule.source.name()))?;
     genome.origin["scenario_path"] = json!(display_name(path));
     genome.origin["invariants_path"] = json!(options.path("invariants").map(display_name));
@@ -62,10 +62,11 @@ pub fn extract(
 /// When the genome is not valid.
 pub fn challenge(
     (genome, source): (Genome, Source),
-    primary: &Opened,
-    controls: &[Arc<Opened>],
+    primary: &ScenarioSubject,
+    controls: &[Arc<ScenarioSubject>],
 ) -> Result<Challenges> {
-    let try_on = |it: &Opened| genome.challenge(&it.drill).map_err(|why| source.locate_json(why));
+    let try_on =
+        |it: &ScenarioSubject| genome.challenge(&it.model).map_err(|why| source.locate_json(why));
     let primary = try_on(primary)?;
     let controls: Vec<Challenge> =
         controls.iter().map(|it| try_on(it)).collect::<Result<_, _>>()?;

@@ -21,8 +21,8 @@ use serde::Deserialize;
 pub use self::challenge::check_genome;
 pub use self::genome::{Challenges, challenge, extract};
 use self::stored::Stored;
-pub use self::subject::Opened;
-use crate::{Drill, Invariants, Scenario};
+pub use self::subject::ScenarioSubject;
+use crate::{Invariants, Scenario, ScenarioModel};
 
 /// The kind of a scenario.
 pub const KIND: Kind = Kind {
@@ -73,28 +73,30 @@ impl Family for Scenarios {
     }
 
     fn open(&self, input: &Input, options: &Options) -> Result<Arc<dyn Subject>> {
-        Ok(Arc::new(Opened::read(input, options)?))
+        Ok(Arc::new(ScenarioSubject::read(input, options)?))
     }
 
     fn replay(&self, receipt: &Receipt, options: &Options) -> Result<Case> {
         let stored = Stored::read(receipt.input())?;
         let scenario =
             Scenario::read(&Source::new("the receipt's scenario", stored.scenario.get()))?;
-        let drill = |scenario, declared| -> Result<Drill> {
+        let model = |scenario, declared| -> Result<ScenarioModel> {
             let replies = stored.service.clone().map(Arc::new);
             Ok(replies
                 .into_iter()
-                .fold(Drill::new(scenario, declared)?, |drill, replies| drill.decided_by(replies)))
+                .fold(ScenarioModel::new(scenario, declared)?, |model, replies| {
+                    model.decided_by(replies)
+                }))
         };
         let declared =
             Invariants::read(&[Source::new("the receipt's invariants", stored.invariants.get())])?;
-        let mut drill_now = drill(scenario, declared)?;
-        receipt.replay(&drill_now)?;
+        let mut model_now = model(scenario, declared)?;
+        receipt.replay(&model_now)?;
         // The claim stands. What is shown is the same run, graded and decided as now asked.
         if let Some(path) = options.path("invariants") {
-            drill_now = drill(drill_now.scenario().clone(), subject::invariants(path, options)?)?;
+            model_now = model(model_now.scenario().clone(), subject::invariants(path, options)?)?;
         }
-        let opened = Opened { drill: service::attach(drill_now, options)?, source: None };
+        let opened = ScenarioSubject { model: service::attach(model_now, options)?, source: None };
         Case::new(Arc::new(opened), Schedule::of_receipt(receipt)?)
     }
 }

@@ -7,7 +7,7 @@ use crewlab_source::Diagnostic;
 use crewlab_view::{Parting, Replay, ReplayData, SAMPLES_MAX, Script, Span, script};
 use serde::Serialize;
 
-use crate::{Decision, Drill, Event, Intervention, Role, Run};
+use crate::{Decision, Event, Intervention, Role, ScenarioModel, ScenarioRun};
 
 const SECOND_NS: u64 = 1_000_000_000;
 /// Each mark is an element of the page, where a habitat's samples are only numbers.
@@ -86,15 +86,15 @@ impl ReplayData for ScenarioReplay {
     }
 }
 
-/// Plays `drill` under `faults`, and keeps the seconds of `span`.
+/// Plays `model` under `faults`, and keeps the seconds of `span`.
 pub(super) fn replay(
-    drill: &Drill,
+    model: &ScenarioModel,
     faults: &[Intervention],
     span: Span,
 ) -> Result<Replay, Diagnostic> {
     let play =
-        |faults| drill.play(faults).map_err(|it| Diagnostic::error("invalid_schedule", it.reason));
-    let (run, fault_free, scenario) = (play(faults)?, play(&[])?, drill.scenario());
+        |faults| model.play(faults).map_err(|it| Diagnostic::error("invalid_schedule", it.reason));
+    let (run, fault_free, scenario) = (play(faults)?, play(&[])?, model.scenario());
     let span = span.until(scenario.horizon_ns().unsigned_abs().div_ceil(SECOND_NS))?;
     let [first, last] = [span.first, span.last].map(|second| {
         i64::try_from(second * SECOND_NS).unwrap_or(i64::MAX).min(scenario.horizon_ns())
@@ -152,7 +152,7 @@ impl RoleView {
 }
 
 /// When each true event first reached `role`.
-fn first_arrivals(run: &Run<'_>, role: &str) -> BTreeMap<usize, i64> {
+fn first_arrivals(run: &ScenarioRun<'_>, role: &str) -> BTreeMap<usize, i64> {
     let mut firsts = BTreeMap::new();
     for got in run.view(role) {
         firsts.entry(got.origin).or_insert(got.at_ns);
@@ -160,7 +160,7 @@ fn first_arrivals(run: &Run<'_>, role: &str) -> BTreeMap<usize, i64> {
     firsts
 }
 
-fn arrivals(run: &Run<'_>, fault_free: &Run<'_>, role: &Role) -> Vec<Arrival> {
+fn arrivals(run: &ScenarioRun<'_>, fault_free: &ScenarioRun<'_>, role: &Role) -> Vec<Arrival> {
     let (truth, usual) = (run.scenario().truth(), first_arrivals(fault_free, &role.id));
     let mut seen = BTreeSet::new();
     let received = run.view(&role.id).map(|got| Arrival {
@@ -185,7 +185,7 @@ fn arrivals(run: &Run<'_>, fault_free: &Run<'_>, role: &Role) -> Vec<Arrival> {
 }
 
 impl Choice {
-    fn new(run: &Run<'_>, decision: Decision<'_>) -> Self {
+    fn new(run: &ScenarioRun<'_>, decision: Decision<'_>) -> Self {
         let (scenario, rule, blame) = (run.scenario(), decision.rule(), decision.blame());
         let role = scenario.roles().iter().find(|role| role.id == rule.role);
         let firsts = first_arrivals(run, &rule.role);
@@ -237,10 +237,10 @@ mod tests {
         let text = "{id: s, seed: 1, clock: {horizon_ns: 9s}, roles: [{id: desk}],
             injects: [{id: a, at_ns: 1s, source_id: probe, kind: alarm}]}";
         let scenario = Scenario::read(&Source::new("s.yaml", text)).unwrap();
-        let drill = Drill::new(scenario, Invariants::default()).unwrap();
+        let model = ScenarioModel::new(scenario, Invariants::default()).unwrap();
         let data = |count: u32| {
             let copies = serde_json::json!({"op": "duplicate", "params": {"count": count}});
-            replay(&drill, &[serde_json::from_value(copies).unwrap()], Span::ALL)
+            replay(&model, &[serde_json::from_value(copies).unwrap()], Span::ALL)
         };
         assert!(data(9_998).is_ok());
         assert_eq!(data(9_999).unwrap_err().code, "page_too_large");

@@ -4,7 +4,9 @@ use crewlab_model::Moment;
 use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
-use crate::{Decision, Intervention, Received, Run, Scenario, schedule_hash, show_duration};
+use crate::{
+    Decision, Intervention, Received, Scenario, ScenarioRun, schedule_hash, show_duration,
+};
 
 /// A decision's story names the events that it read only if they are this few.
 const READ_SHOWN_MAX: usize = 6;
@@ -21,7 +23,7 @@ pub(super) fn contents(scenario: &Scenario) -> String {
 }
 
 /// A misspelt name makes a run pass for the wrong reason, so the headline says so.
-pub(super) fn summary(run: &Run<'_>, faults: &[Intervention]) -> String {
+pub(super) fn summary(run: &ScenarioRun<'_>, faults: &[Intervention]) -> String {
     let scenario = run.scenario();
     let idle = scenario.idle_faults(faults).into_iter().next();
     let idle = idle.map(|index| format!("fault {} ({}) hits nothing", index + 1, faults[index]));
@@ -30,7 +32,7 @@ pub(super) fn summary(run: &Run<'_>, faults: &[Intervention]) -> String {
     [Some(contents(scenario)), idle, doubt].into_iter().flatten().join("; ")
 }
 
-pub(super) fn highlights(run: &Run<'_>) -> Vec<Moment> {
+pub(super) fn highlights(run: &ScenarioRun<'_>) -> Vec<Moment> {
     let mut moments = Vec::new();
     for decision in run.decisions().sorted_by_key(|one| !one.is_wrong()).take(DECISIONS_SHOWN_MAX) {
         let rule = decision.rule();
@@ -51,7 +53,7 @@ pub(super) fn highlights(run: &Run<'_>) -> Vec<Moment> {
 }
 
 /// Within an instant: what happens, what arrives, what is decided.
-pub(super) fn timeline(run: &Run<'_>) -> Vec<Moment> {
+pub(super) fn timeline(run: &ScenarioRun<'_>) -> Vec<Moment> {
     let scenario = run.scenario();
     let happenings = scenario.truth().iter().map(|event| {
         let detail = format!("reports {} ({}) {}", event.id, event.kind, json!(event.payload));
@@ -89,7 +91,7 @@ fn instant(at_ns: i64) -> u64 {
     at_ns.try_into().unwrap_or(0)
 }
 
-pub(super) fn facts(run: &Run<'_>, faults: &[Intervention]) -> Map<String, Value> {
+pub(super) fn facts(run: &ScenarioRun<'_>, faults: &[Intervention]) -> Map<String, Value> {
     let decisions = run.decisions().map(|decision| {
         let rule = decision.rule();
         json!({

@@ -5,22 +5,26 @@ use crewlab_family::{Error, Exploration, Limits, Query, Result, Strategy};
 use serde_json::json;
 
 use crate::baseline::{self, Plan};
-use crate::{Bounds, Drill, Op, parse_duration};
+use crate::{Bounds, Op, ScenarioModel, parse_duration};
 
-pub(super) fn explore(drill: &Drill, query: &Query, limits: &Limits) -> Result<Exploration> {
+pub(super) fn explore(
+    model: &ScenarioModel,
+    query: &Query,
+    limits: &Limits,
+) -> Result<Exploration> {
     let strategy = match query.strategy {
         Strategy::Guided => baseline::Strategy::Guided,
         Strategy::Random => baseline::Strategy::Random,
         Strategy::Exhaustive => {
-            let (bounds, drill) = (bounds(query)?, narrowed(drill, query));
-            let search = drill.within(&bounds)?.alike(query.counterexamples);
+            let (bounds, model) = (bounds(query)?, narrowed(model, query));
+            let search = model.within(&bounds)?.alike(query.counterexamples);
             let found = search.run_with(
                 query.apply(Explorer::new(&search), limits).counterexamples(kept(query)),
             )?;
             return Ok(found.map_faults(|fault| json!(fault)));
         }
     };
-    let found = plan(query, strategy)?.explore(drill, query.apply(Explorer::new(drill), limits))?;
+    let found = plan(query, strategy)?.explore(model, query.apply(Explorer::new(model), limits))?;
     Ok(found.map_faults(|fault| json!(fault)))
 }
 
@@ -30,10 +34,10 @@ fn kept(query: &Query) -> usize {
 }
 
 /// Faults that only an unwatched invariant could feel need not be tried.
-fn narrowed(drill: &Drill, query: &Query) -> Drill {
+fn narrowed(model: &ScenarioModel, query: &Query) -> ScenarioModel {
     let ids = query.verdicts.iter().map(String::as_str).filter(|id| *id != crate::NOT_VACUOUS);
-    let narrowed = drill.checking(ids).ok().filter(|_| !query.verdicts.is_empty());
-    narrowed.unwrap_or_else(|| drill.clone())
+    let narrowed = model.checking(ids).ok().filter(|_| !query.verdicts.is_empty());
+    narrowed.unwrap_or_else(|| model.clone())
 }
 
 fn bounds(query: &Query) -> Result<Bounds> {

@@ -4,7 +4,7 @@ use crewlab_source::Diagnostic;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::{Drill, Intervention, Transcript};
+use crate::{Intervention, ScenarioModel, Transcript};
 
 /// The input of a receipt. Its layout is frozen.
 #[derive(Serialize, Deserialize)]
@@ -39,15 +39,15 @@ impl<'a> Stored<'a> {
         }
     }
 
-    pub(super) fn write(drill: &Drill, faults: &[Intervention]) -> Vec<u8> {
+    pub(super) fn write(model: &ScenarioModel, faults: &[Intervention]) -> Vec<u8> {
         let raw = |json| serde_json::from_str(json).expect("canonical JSON is JSON");
-        let declared = drill.declared().to_json();
-        let (scenario, invariants) = (raw(drill.scenario().to_json()), raw(&declared));
+        let declared = model.declared().to_json();
+        let (scenario, invariants) = (raw(model.scenario().to_json()), raw(&declared));
         let stored = Stored {
             version: STORED_VERSION,
             scenario,
             invariants,
-            service: drill.transcript(faults),
+            service: model.transcript(faults),
         };
         serde_json::to_vec(&stored).expect("a scenario has a JSON form")
     }

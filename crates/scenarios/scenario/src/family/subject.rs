@@ -12,23 +12,24 @@ use serde_json::{Value, json};
 
 use super::stored::Stored;
 use super::{KIND, gate, replay, report, search, service};
-use crate::{Drill, Intervention, Invariants, Scenario};
+use crate::{Intervention, Invariants, Scenario, ScenarioModel};
 
 /// An opened scenario.
 #[derive(Debug)]
-pub struct Opened {
+pub struct ScenarioSubject {
     /// The scenario, with its invariants and its decider.
-    pub drill: Drill,
+    pub model: ScenarioModel,
     /// The file, unless it came from a receipt.
     pub(super) source: Option<Source>,
 }
 
-impl Opened {
+impl ScenarioSubject {
     pub(super) fn read(input: &Input, options: &Options) -> Result<Self> {
         let scenario = Scenario::read(&input.source)?;
         let declared = options.path("invariants").map(|it| invariants(it, options)).transpose()?;
-        let drill = service::attach(Drill::new(scenario, declared.unwrap_or_default())?, options)?;
-        Ok(Self { drill, source: Some(input.source.clone()) })
+        let model =
+            service::attach(ScenarioModel::new(scenario, declared.unwrap_or_default())?, options)?;
+        Ok(Self { model, source: Some(input.source.clone()) })
     }
 
     /// Plays it under `schedule`, and gives what `look` makes of that run.
@@ -38,10 +39,10 @@ impl Opened {
     pub fn with_run<T>(
         &self,
         schedule: &Schedule,
-        look: impl FnOnce(&crate::Run<'_>) -> T,
+        look: impl FnOnce(&crate::ScenarioRun<'_>) -> T,
     ) -> Result<T> {
         let faults = schedule.parse()?;
-        Ok(look(&self.drill.play(&faults).map_err(|rejected| schedule.refusal(rejected))?))
+        Ok(look(&self.model.play(&faults).map_err(|rejected| schedule.refusal(rejected))?))
     }
 }
 
@@ -66,26 +67,26 @@ pub(super) fn invariants(path: &Path, options: &Options) -> Result<Invariants, D
     Ok(declared)
 }
 
-impl Subject for Opened {
+impl Subject for ScenarioSubject {
     fn kind(&self) -> Kind {
         KIND
     }
 
     fn summary(&self) -> String {
-        report::contents(self.drill.scenario())
+        report::contents(self.model.scenario())
     }
 
     fn warnings(&self) -> Vec<Diagnostic> {
         self.source
             .iter()
-            .flat_map(|source| Scenario::check(source, self.drill.declared()))
+            .flat_map(|source| Scenario::check(source, self.model.declared()))
             .collect()
     }
 
     fn run(&self, schedule: &Schedule) -> Result<Run> {
         let faults: Vec<Intervention> = schedule.parse()?;
-        let (input, name) = (Stored::write(&self.drill, &faults), KIND.name);
-        let issued = Receipt::issue(name, input, &self.drill, &faults);
+        let (input, name) = (Stored::write(&self.model, &faults), KIND.name);
+        let issued = Receipt::issue(name, input, &self.model, &faults);
         let (receipt, report) = issued.map_err(|rejected| schedule.refusal(rejected))?;
         self.with_run(schedule, |run| Run {
             report,
@@ -110,15 +111,15 @@ impl Subject for Opened {
     }
 
     fn replay(&self, schedule: &Schedule, span: Span) -> Result<Replay> {
-        Ok(replay::replay(&self.drill, &schedule.parse()?, span)?)
+        Ok(replay::replay(&self.model, &schedule.parse()?, span)?)
     }
 
     fn admit(&self, job: &Job, claim: &mut Claim) -> Result<Demands> {
-        gate::demands(job, &self.drill, claim)
+        gate::demands(job, &self.model, claim)
     }
 
     fn search(&self, query: &Query, limits: &Limits) -> Result<Exploration> {
-        search::explore(&self.drill, query, limits)
+        search::explore(&self.model, query, limits)
     }
 
     fn shrink(
@@ -127,7 +128,7 @@ impl Subject for Opened {
         verdict: Option<&str>,
         limits: &Limits,
     ) -> Result<Shrunk> {
-        let shrunk = self.drill.shrink(&schedule.parse()?, verdict, limits.clone());
+        let shrunk = self.model.shrink(&schedule.parse()?, verdict, limits.clone());
         Ok(shrunk
             .map_err(|problem| problem.in_file(schedule.source.name()))?
             .map_faults(|fault| json!(fault)))

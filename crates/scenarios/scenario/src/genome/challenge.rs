@@ -14,9 +14,9 @@ use super::{
     Relation, Step, WITH_FIELD,
 };
 use crate::delivery::Views;
-use crate::drill::Drill;
 use crate::event::Received;
 use crate::fault::{Intervention, Params};
+use crate::model::ScenarioModel;
 use crate::rule::Rule;
 
 /// What came of trying a [`Genome`] on one scenario.
@@ -67,20 +67,20 @@ pub enum Transfer {
 const SCHEDULES_MAX: usize = 10_000;
 
 impl Genome {
-    /// Tries to break `drill` in the same way. The genome's invariant is checked whether or not the
-    /// scenario lists it; if nothing declares it, the drill's own invariants are.
+    /// Tries to break `model` in the same way. The genome's invariant is checked whether or not the
+    /// scenario lists it; if nothing declares it, the model's own invariants are.
     ///
     /// # Errors
     /// `invalid_value`, if a step's parameters are not those of an intervention.
-    pub fn challenge(&self, drill: &Drill) -> Result<Challenge, Diagnostic> {
+    pub fn challenge(&self, model: &ScenarioModel) -> Result<Challenge, Diagnostic> {
         let params = self.mechanism.iter().enumerate().map(|(at, step)| step.fixed_params(at));
         let params: Vec<Params> = params.collect::<Result<_, _>>()?;
-        let drill = &drill.checking([&*self.violated_invariant]).unwrap_or_else(|_| drill.clone());
-        let root = Views::root(drill.scenario());
+        let model = &model.checking([&*self.violated_invariant]).unwrap_or_else(|_| model.clone());
+        let root = Views::root(model.scenario());
         let report: BTreeMap<String, bool> =
             self.preconditions.iter().map(|one| (one.clone(), is_met(&root, one))).collect();
         let preconditions_met = report.values().all(|&is_met| is_met);
-        let mut rules: Vec<&Rule> = drill.scenario.rules.iter().collect();
+        let mut rules: Vec<&Rule> = model.scenario.rules.iter().collect();
         rules.sort_by_key(|rule| &rule.id);
         let named = (rules.iter().filter(|_| preconditions_met))
             .find_map(|&rule| Some((Transfer::Names, rule, self.by_names(&root, rule, &params)?)));
@@ -94,17 +94,17 @@ impl Genome {
             let tried = schedules.take_while(is_within_limit);
             tried.map(move |(_, schedule)| (Transfer::Structure, rule, schedule))
         });
-        let (before, mut runs) = (drill.judge(&[]).unwrap_or_default(), 0);
+        let (before, mut runs) = (model.judge(&[]).unwrap_or_default(), 0);
         let mut outcome = Outcome::worst(before.iter().copied());
         let found = named.clone().into_iter().chain(structural).find(|(_, _, schedule)| {
             runs += 1;
-            let after = drill.judge(schedule).unwrap_or_default();
+            let after = model.judge(schedule).unwrap_or_default();
             outcome = outcome.max(Outcome::worst(after.iter().copied()));
             after.iter().zip(&before).any(|(&now, &was)| now == Outcome::Fail && was != now)
         });
         let transfer = found.as_ref().map(|found| found.0);
         let (rule, schedule) = found.or(named).map(|(_, rule, schedule)| (rule, schedule)).unzip();
-        let run = schedule.as_ref().and_then(|schedule| drill.play(schedule).ok());
+        let run = schedule.as_ref().and_then(|schedule| model.play(schedule).ok());
         let verdicts: Vec<Verdict> =
             run.iter().flat_map(|run| run.findings()).map(|one| one.verdict).collect();
         let mut explanation = explain(&verdicts, transfer, outcome, runs);
@@ -114,7 +114,7 @@ impl Genome {
         }
         Ok(Challenge {
             genome_id: self.id.clone(),
-            scenario_id: drill.scenario.id.clone(),
+            scenario_id: model.scenario.id.clone(),
             reproduced: transfer.is_some(),
             outcome,
             transfer,

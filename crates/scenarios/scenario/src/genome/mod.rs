@@ -14,11 +14,11 @@ use serde_json::{Map, Value, json};
 pub use challenge::{Challenge, Transfer};
 use structure::Part;
 
-use crate::drill::Drill;
 use crate::duration::SECOND;
 use crate::event::{CORRECTS, Event};
 use crate::fault::{Intervention, Op, schedule_hash};
 use crate::invariant::examine::Finding;
+use crate::model::ScenarioModel;
 use crate::rule::Rule;
 use crate::scenario::Scenario;
 
@@ -94,13 +94,13 @@ impl Genome {
     /// # Errors
     /// `unknown_invariant`, `invalid_schedule`, or `schedule_not_failing`.
     pub fn extract(
-        drill: &Drill,
+        model: &ScenarioModel,
         schedule: &[Intervention],
         invariant: &str,
     ) -> Result<Self, Diagnostic> {
-        let drill = drill.checking([invariant])?;
-        let finding = drill.failure(schedule)?;
-        let (scenario, run) = (drill.scenario(), drill.play(schedule).map_err(rejected)?);
+        let model = model.checking([invariant])?;
+        let finding = model.failure(schedule)?;
+        let (scenario, run) = (model.scenario(), model.play(schedule).map_err(rejected)?);
         let broken = run.decisions().find(|one| one.is_wrong()).map(|one| one.rule());
         let mut preconditions = BTreeSet::from([HAS_RULE.to_owned()]);
         let mechanism: Vec<Step> = schedule
@@ -227,7 +227,7 @@ impl Scenario {
     }
 }
 
-impl Drill {
+impl ScenarioModel {
     /// The first finding that `schedule` fails.
     pub(crate) fn failure(&self, schedule: &[Intervention]) -> Result<Finding, Diagnostic> {
         let findings = self.play(schedule).map_err(rejected)?.findings();

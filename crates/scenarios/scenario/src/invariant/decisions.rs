@@ -89,19 +89,19 @@ impl<'a> Examiner<'a> {
         rule_id: Option<&str>,
         observer: Option<&str>,
     ) -> Result<(), Stop> {
-        let (scenario, drill) = (self.run.scenario(), self.run.drill);
+        let (scenario, model) = (self.run.scenario(), self.run.model);
         let observer = observer.map(|role| self.view_of(role)).transpose()?;
         self.each_decision(rule_id, |decision| {
             let rule = decision.rule();
             let role = &scenario.roles[observer.unwrap_or(rule.view)];
             let is_open = |got: &Received<'_>| role.may_see(got.event);
-            let is_secret = |got: &Received<'_>| !is_open(got) && drill.reads(rule, got.event);
+            let is_secret = |got: &Received<'_>| !is_open(got) && model.reads(rule, got.event);
             let truth = scenario.truth_as_of(rule.at_ns);
             let explain = |verb: &str, ids: &str| {
                 format!("{verb} differently without {ids}, which {} may not see", role.id)
             };
             if decision.known().any(|got| is_secret(&got)) {
-                let without = drill.ask(rule, decision.known().filter(is_open));
+                let without = model.ask(rule, decision.known().filter(is_open));
                 if self.answered(decision, decision.answer())?
                     != self.answered(decision, &without)?
                 {
@@ -110,7 +110,7 @@ impl<'a> Examiner<'a> {
                 }
             }
             if truth.clone().any(|got| is_secret(&got)) {
-                let without = drill.ask(rule, truth.clone().filter(is_open));
+                let without = model.ask(rule, truth.clone().filter(is_open));
                 let with = self.answered(decision, decision.true_answer())?;
                 if with != self.answered(decision, &without)? {
                     let secrets = truth.filter(is_secret);

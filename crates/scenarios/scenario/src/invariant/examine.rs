@@ -6,7 +6,7 @@ use super::Invariant;
 use super::kinds::{Check, Scope};
 use crate::duration::show_duration;
 use crate::event::Received;
-use crate::run::Run;
+use crate::run::ScenarioRun;
 
 /// A verdict, with what WORLDLINE would add to it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,7 +44,7 @@ impl Account {
 }
 
 pub(crate) struct Examiner<'a> {
-    pub(crate) run: &'a Run<'a>,
+    pub(crate) run: &'a ScenarioRun<'a>,
     wants_prose: bool,
 }
 
@@ -53,7 +53,7 @@ pub(crate) fn ids<'a>(events: impl IntoIterator<Item = Received<'a>>) -> Vec<Str
 }
 
 impl Invariant {
-    pub(crate) fn judge(&self, run: &Run<'_>) -> Outcome {
+    pub(crate) fn judge(&self, run: &ScenarioRun<'_>) -> Outcome {
         match (Examiner { run, wants_prose: false }).examine(self) {
             Ok(()) => Outcome::Pass,
             Err(Stop::Fail(_)) => Outcome::Fail,
@@ -61,7 +61,7 @@ impl Invariant {
         }
     }
 
-    pub(crate) fn find(&self, run: &Run<'_>) -> Finding {
+    pub(crate) fn find(&self, run: &ScenarioRun<'_>) -> Finding {
         let (result, account) = match (Examiner { run, wants_prose: true }).examine(self) {
             Ok(()) => (Outcome::Pass, None),
             Err(Stop::Fail(account)) => (Outcome::Fail, account),

@@ -2,13 +2,13 @@
 
 use crewlab_explore::Exploration;
 
-use crate::drill::Drill;
 use crate::fault::{Intervention, Op};
 use crate::invariant::kinds::Check;
+use crate::model::ScenarioModel;
 
 use crate::scenario::Scenario;
 
-impl Drill {
+impl ScenarioModel {
     /// The rules whose wrong decisions fail `verdict`, if it is about those.
     pub(crate) fn wrong_rules(&self, schedule: &[Intervention], verdict: &str) -> Vec<String> {
         let invariant = self.invariants.iter().find(|invariant| invariant.id == verdict);

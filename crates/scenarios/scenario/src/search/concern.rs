@@ -6,18 +6,18 @@
 
 use std::borrow::Cow;
 
-use crate::drill::Drill;
 use crate::event::{ACKNOWLEDGES, CORRECTION, CORRECTS, Event};
 use crate::field::Field;
 use crate::invariant::kinds::{
     Check, Duplicate, Latency, Ordering, Pattern, Quorum, Response, Scope,
 };
+use crate::model::ScenarioModel;
 use crate::rule::{Filter, Rule};
 use crate::scenario::Role;
 
 /// One check of one role's deliveries, and all that it can tell about them.
 pub(super) struct Concern<'a> {
-    pub(super) drill: &'a Drill,
+    pub(super) model: &'a ScenarioModel,
     pub(super) view: usize,
     pub(super) question: Question<'a>,
     /// The first receipt time at which a second copy of an event can count.
@@ -55,33 +55,33 @@ pub(super) enum Question<'a> {
 }
 
 /// The concerns of decisions come first, since they are what people look for.
-pub(super) fn of(drill: &Drill) -> Vec<Concern<'_>> {
-    let checks = drill.invariants.iter().map(|invariant| &invariant.check);
-    let mut concerns: Vec<_> = checks.flat_map(|check| of_check(drill, check)).collect();
+pub(super) fn of(model: &ScenarioModel) -> Vec<Concern<'_>> {
+    let checks = model.invariants.iter().map(|invariant| &invariant.check);
+    let mut concerns: Vec<_> = checks.flat_map(|check| of_check(model, check)).collect();
     concerns.sort_by_key(|one| !matches!(one.question, Question::Right(..) | Question::Outside(_)));
     concerns
 }
 
-fn of_check<'a>(drill: &'a Drill, check: &'a Check) -> Vec<Concern<'a>> {
-    let scenario = &*drill.scenario;
+fn of_check<'a>(model: &'a ScenarioModel, check: &'a Check) -> Vec<Concern<'a>> {
+    let scenario = &*model.scenario;
     let by_rule = |id: &Option<String>, ask: &dyn Fn(usize, &'a Rule) -> Option<Question<'a>>| {
         let rules = scenario.rules.iter().enumerate();
         let picked = rules.filter(|(_, rule)| id.as_ref().is_none_or(|id| *id == rule.id));
         let concern = |(index, rule): (usize, &'a Rule)| {
-            Some(Concern::new(drill, rule.view, rule.at_ns, ask(index, rule)?))
+            Some(Concern::new(model, rule.view, rule.at_ns, ask(index, rule)?))
         };
         picked.filter_map(concern).collect()
     };
     let by_view = |role: Option<&String>, question| {
         (0..scenario.roles.len())
             .filter(|&view| role.is_none_or(|role| *role == scenario.roles[view].id))
-            .map(|view| Concern::new(drill, view, scenario.horizon_ns, question))
+            .map(|view| Concern::new(model, view, scenario.horizon_ns, question))
             .collect()
     };
     let guarded = |view: usize| Some(&scenario.roles[view]).filter(|role| !role.sees_all());
     match check {
         Check::Decision(decision) => by_rule(&decision.rule_id, &|index, rule| {
-            Some(Question::Right(rule, rule.option(*drill.true_answer(index).as_ref().ok()?)))
+            Some(Question::Right(rule, rule.option(*model.true_answer(index).as_ref().ok()?)))
         }),
         Check::NonInterference { rule_id, role } => by_rule(rule_id, &|_, rule| {
             let view = role.as_ref().map_or(Some(rule.view), |role| scenario.view_of(role))?;
@@ -124,12 +124,12 @@ impl<'a> Question<'a> {
 }
 
 impl<'a> Concern<'a> {
-    fn new(drill: &'a Drill, view: usize, until_ns: i64, question: Question<'a>) -> Self {
+    fn new(model: &'a ScenarioModel, view: usize, until_ns: i64, question: Question<'a>) -> Self {
         let deadline_ns = until_ns.saturating_add(1);
         let (cuts, tests, links, labels) = Default::default();
         let from_ns = i64::MIN;
         let mut it =
-            Self { drill, view, question, from_ns, deadline_ns, cuts, tests, links, labels };
+            Self { model, view, question, from_ns, deadline_ns, cuts, tests, links, labels };
         if let Some(rule) = question.rule() {
             it.look_as(rule);
         }
@@ -162,7 +162,7 @@ impl<'a> Concern<'a> {
         }
         it.cuts.retain(|&cut| cut < deadline_ns && cut > i64::MIN);
         it.cuts.push(deadline_ns);
-        if let Some(rule) = question.rule().filter(|rule| drill.outside_decider(rule).is_some()) {
+        if let Some(rule) = question.rule().filter(|rule| model.outside_decider(rule).is_some()) {
             it.question = Question::Outside(rule);
         }
         it
@@ -200,7 +200,7 @@ impl<'a> Concern<'a> {
             Question::Supported(rule, quorum) => {
                 rule.reads(event) || quorum.pattern.may_match(event) || event.kind == CORRECTION
             }
-            Question::Outside(rule) => self.drill.reads(rule, event),
+            Question::Outside(rule) => self.model.reads(rule, event),
             Question::Absent(pattern) => pattern.may_match(event),
             Question::Once(once) => once.pattern.may_match(event),
             Question::Isolated(label) => event.policy_labels.contains(label),

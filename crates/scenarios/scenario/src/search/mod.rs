@@ -20,19 +20,19 @@ pub use bounds::Bounds;
 use reduced::Reduced;
 pub use vacuity::NOT_VACUOUS;
 
-use crate::drill::Drill;
 use crate::fault::Intervention;
+use crate::model::ScenarioModel;
 
-/// A drill within bounds, as a [`Model`] that offers only the faults that differ in effect. It adds
-/// the verdict [`NOT_VACUOUS`]. Make one with [`Drill::within`].
+/// A model within bounds, as a [`Model`] that offers only the faults that differ in effect. It adds
+/// the verdict [`NOT_VACUOUS`]. Make one with [`ScenarioModel::within`].
 pub struct Search<'a> {
-    drill: &'a Drill,
+    model: &'a ScenarioModel,
     bounds: &'a Bounds,
     reduced: Reduced<'a>,
     vacuity: Option<Verdict>,
 }
 
-impl Drill {
+impl ScenarioModel {
     /// The search of `bounds`.
     ///
     /// # Errors
@@ -40,7 +40,7 @@ impl Drill {
     pub fn within<'a>(&'a self, bounds: &'a Bounds) -> Result<Search<'a>, Diagnostic> {
         bounds.check(&self.scenario)?;
         let vacuity = (!self.scenario.rules.is_empty()).then(|| self.not_vacuous());
-        Ok(Search { drill: self, bounds, reduced: Reduced::new(self, bounds), vacuity })
+        Ok(Search { model: self, bounds, reduced: Reduced::new(self, bounds), vacuity })
     }
 
     /// Covers every schedule within `bounds`, and reports each distinct way to break each invariant.
@@ -73,7 +73,7 @@ impl Drill {
             .shrink(schedule)
             .map_err(refusal)?;
         let bounds = Bounds::default();
-        let goal = threshold::Goal { drill: self, verdict: &shrunk.verdict, effect: None };
+        let goal = threshold::Goal { model: self, verdict: &shrunk.verdict, effect: None };
         goal.tighten(&Reduced::new(self, &bounds), &mut shrunk.schedule);
         shrunk.explanation = goal.explain(&shrunk.schedule).unwrap_or(shrunk.explanation);
         Ok(shrunk)
@@ -89,7 +89,7 @@ impl Search<'_> {
         self
     }
 
-    /// As [`Drill::explore`], with the limits, shard and verdicts that `explorer` was given.
+    /// As [`ScenarioModel::explore`], with the limits, shard and verdicts that `explorer` was given.
     ///
     /// # Errors
     /// If `explorer` watches a verdict that there is not.
@@ -99,7 +99,7 @@ impl Search<'_> {
     ) -> Result<Exploration<Intervention>, Diagnostic> {
         // A decider that cannot answer with no faults would make every run wait in vain.
         let mut answers =
-            (0..self.drill.scenario.rules.len()).map(|rule| self.drill.root_answer(rule));
+            (0..self.model.scenario.rules.len()).map(|rule| self.model.root_answer(rule));
         let silence = answers.find_map(|answer| answer.as_ref().err());
         let is_mute = silence.is_some();
         let mut stated = self.bounds.stated();
@@ -115,13 +115,13 @@ impl Search<'_> {
             .fold(explorer, |explorer, (name, value)| explorer.bound(name, value))
             .max_faults(if is_mute { 0 } else { self.bounds.max_faults })
             .all(true)
-            .cause(|fault| self.drill.scenario.trouble(fault))
-            .effects(|schedule, verdict| self.drill.wrong_rules(schedule, verdict));
+            .cause(|fault| self.model.scenario.trouble(fault))
+            .effects(|schedule, verdict| self.model.wrong_rules(schedule, verdict));
         let mut found = explorer.enumerate_open().map_err(refusal)?;
         found
             .counterexamples
             .iter_mut()
-            .for_each(|one| threshold::sharpen(self.drill, &self.reduced, one));
+            .for_each(|one| threshold::sharpen(self.model, &self.reduced, one));
         if let Some((covered, _)) = gap {
             found.covered = found.covered.min(Some(covered.into()));
             if found.result == Conclusion::Proved {
@@ -153,15 +153,15 @@ impl Model for Search<'_> {
 
     fn verdict_ids(&self) -> Vec<String> {
         let vacuity = self.vacuity.iter().map(|verdict| verdict.id.clone());
-        self.drill.verdict_ids().into_iter().chain(vacuity).collect()
+        self.model.verdict_ids().into_iter().chain(vacuity).collect()
     }
 
     fn horizon(&self) -> u64 {
-        self.drill.horizon()
+        self.model.horizon()
     }
 
     fn run(&self, schedule: &[Intervention], chain: &mut Chain) -> Result<Report, Rejected> {
-        let mut report = self.drill.run(schedule, chain)?;
+        let mut report = self.model.run(schedule, chain)?;
         if let Some((mut verdict, result)) = self.vacuity.clone().zip(self.vacuity_under(schedule))
         {
             verdict.result = result;
@@ -171,7 +171,7 @@ impl Model for Search<'_> {
     }
 
     fn judge(&self, schedule: &[Intervention]) -> Result<Vec<Outcome>, Rejected> {
-        let mut outcomes = self.drill.judge(schedule)?;
+        let mut outcomes = self.model.judge(schedule)?;
         outcomes.extend(self.vacuity_under(schedule));
         Ok(outcomes)
     }
@@ -181,6 +181,6 @@ impl Model for Search<'_> {
     }
 
     fn is_self_contained(&self) -> bool {
-        self.drill.is_self_contained()
+        self.model.is_self_contained()
     }
 }

@@ -10,10 +10,10 @@ use super::concern::{self, Concern, Question};
 use super::corrupt::Choices;
 use super::stem::{Room, Stem};
 use crate::delivery::Views;
-use crate::drill::Drill;
 use crate::event::{COPY_MARK, Event, Received};
 use crate::fault::{Intervention, Op};
 use crate::field::Field;
+use crate::model::ScenarioModel;
 use crate::scenario::Scenario;
 
 /// Each fault that is offered costs a run, which looks at every event. So of faults that differ only
@@ -28,8 +28,8 @@ pub(crate) struct Reduced<'a> {
 }
 
 impl<'a> Reduced<'a> {
-    pub(crate) fn new(drill: &'a Drill, bounds: &'a Bounds) -> Self {
-        let scenario = &*drill.scenario;
+    pub(crate) fn new(model: &'a ScenarioModel, bounds: &'a Bounds) -> Self {
+        let scenario = &*model.scenario;
         let mut is_revocable = vec![true; scenario.roles.len()];
         let mut unskewable = BTreeSet::new();
         for (view, role) in scenario.roles.iter().enumerate() {
@@ -54,7 +54,7 @@ impl<'a> Reduced<'a> {
             let choices = Choices::of(&concern);
             (concern, choices)
         };
-        let mut concerns = concern::of(drill);
+        let mut concerns = concern::of(model);
         // It takes a false event time, and then another fault, to get an event past a run early.
         concerns.retain(|one| bounds.max_faults > 1 || !matches!(one.question, Question::Timely));
         Self { scenario, concerns: concerns.into_iter().map(with_choices).collect(), room }

@@ -125,7 +125,7 @@ impl<'a> Tally<'a> {
     }
 
     fn happened_ns(&self, got: Received<'_>) -> i64 {
-        self.concern.drill.scenario.truth[got.origin].event_time_ns
+        self.concern.model.scenario.truth[got.origin].event_time_ns
     }
 
     fn amend_support(&mut self, id: &str, change: impl FnOnce(&mut Account)) {
@@ -142,7 +142,7 @@ impl<'a> Tally<'a> {
 
     /// The ids under which `got` needs a partner (side 0) or is one (side 1).
     fn sides<'e>(&self, got: Received<'e>) -> Vec<(std::borrow::Cow<'e, str>, usize)> {
-        let (event, scenario) = (got.event, &self.concern.drill.scenario);
+        let (event, scenario) = (got.event, &self.concern.model.scenario);
         let named = self.concern.links.iter().filter_map(|key| event.link(key));
         match self.concern.question {
             Question::Answered(response) => {
@@ -237,7 +237,7 @@ impl<'a> Tally<'a> {
             }
             // No event is worse to name than the last to come.
             Question::Ordered(_) => {
-                let truth = self.concern.drill.scenario.truth.iter();
+                let truth = self.concern.model.scenario.truth.iter();
                 names.extend(truth.map(|event| (event.id.clone(), Vec::new())));
                 names.sort_by_cached_key(|id, _| {
                     let first_ns = self.accounts.get(id).and_then(|own| own.first_ns(1, 0));

@@ -5,15 +5,15 @@ use crewlab_model::Outcome;
 use serde_json::json;
 
 use super::reduced::Reduced;
-use crate::drill::Drill;
 use crate::duration::show_duration;
 use crate::fault::Intervention;
 use crate::invariant::Invariant;
 use crate::invariant::kinds::Check;
+use crate::model::ScenarioModel;
 
 /// A verdict to fail and, for a wrong decision, the rule to fail it by.
 pub(super) struct Goal<'a> {
-    pub(super) drill: &'a Drill,
+    pub(super) model: &'a ScenarioModel,
     pub(super) verdict: &'a str,
     pub(super) effect: Option<&'a str>,
 }
@@ -21,7 +21,7 @@ pub(super) struct Goal<'a> {
 impl Goal<'_> {
     fn invariant(&self) -> Option<Invariant> {
         let mut invariant =
-            self.drill.invariants.iter().find(|one| one.id == self.verdict)?.clone();
+            self.model.invariants.iter().find(|one| one.id == self.verdict)?.clone();
         if let (Check::Decision(decision), Some(rule)) = (&mut invariant.check, self.effect) {
             decision.rule_id = Some(rule.to_owned());
         }
@@ -29,12 +29,12 @@ impl Goal<'_> {
     }
 
     fn is_met(&self, schedule: &[Intervention]) -> bool {
-        let judged = self.invariant().zip(self.drill.play(schedule).ok());
+        let judged = self.invariant().zip(self.model.play(schedule).ok());
         judged.is_some_and(|(invariant, run)| invariant.judge(&run) == Outcome::Fail)
     }
 
     pub(super) fn explain(&self, schedule: &[Intervention]) -> Option<String> {
-        Some(self.invariant()?.find(&self.drill.play(schedule).ok()?).verdict.explanation)
+        Some(self.invariant()?.find(&self.model.play(schedule).ok()?).verdict.explanation)
     }
 
     /// Makes each delay and skew the least that meets the goal, given the others.
@@ -57,12 +57,12 @@ impl Goal<'_> {
 
     /// The greatest size up to which `fault` goes on meeting the goal, if it stops within bounds.
     fn ceiling_ns(&self, reduced: &Reduced<'_>, fault: &Intervention, size_ns: i64) -> Option<i64> {
-        let mut trial = [fault.clone()];
+        let mut habitat = [fault.clone()];
         let mut greater =
             reduced.sizes(&[], fault).into_iter().filter(|one| one.abs() > size_ns.abs());
         let spared = greater.find(|&greater| {
-            trial[0].resize(greater);
-            !self.is_met(&trial)
+            habitat[0].resize(greater);
+            !self.is_met(&habitat)
         });
         spared.map(|spared| spared - spared.signum())
     }
@@ -70,11 +70,11 @@ impl Goal<'_> {
 
 /// Brings a counterexample down to its thresholds, and states them.
 pub(super) fn sharpen(
-    drill: &Drill,
+    model: &ScenarioModel,
     reduced: &Reduced<'_>,
     found: &mut Counterexample<Intervention>,
 ) {
-    let goal = Goal { drill, verdict: &found.verdict, effect: found.effect.as_deref() };
+    let goal = Goal { model, verdict: &found.verdict, effect: found.effect.as_deref() };
     goal.tighten(reduced, &mut found.schedule);
     if let Some(explanation) = goal.explain(&found.schedule) {
         found.explanation = explanation;

@@ -6,12 +6,12 @@
 
 use crewlab_model::Verdict;
 
-use crate::drill::Drill;
 use crate::event::{ACKNOWLEDGES, CORRECTS, Received};
 use crate::field::Scalar;
+use crate::model::ScenarioModel;
 use crate::rule::{Call, Condition, Function, Rule, corrected, names, passes};
 
-/// The id of the verdict of [`Drill::not_vacuous`].
+/// The id of the verdict of [`ScenarioModel::not_vacuous`].
 pub const NOT_VACUOUS: &str = "decision.not_vacuous";
 
 /// The question is as hard as satisfiability, so a search gives up after looking at this many events.
@@ -19,7 +19,7 @@ const VISITS_MAX: usize = 20_000_000;
 /// The most subsets put to a decider outside the process, for each option.
 const QUESTIONS_MAX: usize = 1024;
 
-impl Drill {
+impl ScenarioModel {
     /// Fails if some rule can never choose one of its options, whichever of the events happen. The
     /// witness names such rules. It is `unknown` if there were too many subsets to tell.
     pub fn not_vacuous(&self) -> Verdict {

@@ -1,6 +1,6 @@
 //! Small scenarios from a line or two.
 
-use crewlab_scenario::{Drill, Intervention, Invariants, Scenario};
+use crewlab_scenario::{Intervention, Invariants, Scenario, ScenarioModel};
 use crewlab_source::Source;
 use serde_json::{Value, json};
 
@@ -10,13 +10,13 @@ pub(crate) fn read(text: &str) -> Scenario {
     Scenario::read(&Source::new("test.yaml", text)).unwrap()
 }
 
-pub(crate) fn drill(text: &str) -> Drill {
-    Drill::new(read(text), Invariants::default()).unwrap()
+pub(crate) fn model(text: &str) -> ScenarioModel {
+    ScenarioModel::new(read(text), Invariants::default()).unwrap()
 }
 
-pub(crate) fn fixture(name: &str) -> Drill {
+pub(crate) fn fixture(name: &str) -> ScenarioModel {
     let path = format!("{}/../../../fixtures/scenarios/{name}.yaml", env!("CARGO_MANIFEST_DIR"));
-    drill(&std::fs::read_to_string(path).unwrap())
+    model(&std::fs::read_to_string(path).unwrap())
 }
 
 /// A schedule in YAML's flow style, without the outer brackets.
@@ -26,7 +26,7 @@ pub(crate) fn faults(text: &str) -> Vec<Intervention> {
 
 /// `desk` hears of what is `open` after 2 ns, and decides at 50 on the last 40. `all` hears at once.
 /// Each event is `ID TIME KIND`, and then any other keys.
-pub(crate) fn desk(when: &str, events: &[&str], rest: &str) -> Drill {
+pub(crate) fn desk(when: &str, events: &[&str], rest: &str) -> ScenarioModel {
     let inject = |event: &&str| {
         let words: Vec<&str> = event.splitn(4, ' ').collect();
         let (id, at, kind, more) = (words[0], words[1], words[2], words.get(3).unwrap_or(&""));
@@ -35,7 +35,7 @@ pub(crate) fn desk(when: &str, events: &[&str], rest: &str) -> Drill {
     };
     let injects = events.iter().map(inject).collect::<Vec<_>>().join(", ");
     let when: Value = json!(when);
-    drill(&format!(
+    model(&format!(
         "
 id: desk
 seed: 1

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crewlab_scenario::{Decider, Drill, Invariants, Received, Rule, Scenario};
+use crewlab_scenario::{Decider, Invariants, Received, Rule, Scenario, ScenarioModel};
 use crewlab_source::Source;
 
 /// Says yes to two events, but for one slip.
@@ -35,11 +35,11 @@ fn one_answer_that_changes_is_found_wherever_it_falls() {
             {id: c, at_ns: 5, window_ns: 5, when: exists(kind='k'), then: go, otherwise: stay}]}]}";
     let scenario = Scenario::read(&Source::new("a.yaml", text)).unwrap();
     for at in 0..20 {
-        let drill = Drill::new(scenario.clone(), Invariants::default()).unwrap();
-        let drill = drill.decided_by(Arc::new(Slips { at, asked: 0.into() }));
-        let subsets = drill.subsets(&scenario.rules()[0], |_| false);
+        let model = ScenarioModel::new(scenario.clone(), Invariants::default()).unwrap();
+        let model = model.decided_by(Arc::new(Slips { at, asked: 0.into() }));
+        let subsets = model.subsets(&scenario.rules()[0], |_| false);
         assert_eq!((subsets.sample_size(), subsets.find_map("", |_| None::<()>)), (None, None));
         // Four subsets, each asked about once and then three times more.
-        assert_eq!(drill.ask_again(|questions| questions - 1).is_err(), at < 16, "{at}");
+        assert_eq!(model.ask_again(|questions| questions - 1).is_err(), at < 16, "{at}");
     }
 }

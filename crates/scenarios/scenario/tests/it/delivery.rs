@@ -1,6 +1,6 @@
 //! Who receives what, with faults and without.
 
-use crate::common::{desk, drill, faults, fixture};
+use crate::common::{desk, faults, fixture, model};
 
 const EVENTS: &[&str] = &[
     "a 10 ping payload: {level: 1}",
@@ -9,8 +9,8 @@ const EVENTS: &[&str] = &[
 ];
 
 fn view(schedule: &str) -> String {
-    let (drill, schedule) = (desk("exists()", EVENTS, ""), faults(schedule));
-    match drill.play(&schedule) {
+    let (model, schedule) = (desk("exists()", EVENTS, ""), faults(schedule));
+    match model.play(&schedule) {
         Ok(run) => run.view("desk").map(|got| format!("{}@{} ", got.event.id, got.at_ns)).collect(),
         Err(rejected) => rejected.reason,
     }
@@ -59,14 +59,14 @@ fn impossible_schedules_are_rejected_with_the_reason() {
 fn a_channel_loses_some_events_and_only_fifo_keeps_their_order() {
     let injects: Vec<String> =
         (0..200).map(|at| format!("{{at_ns: {at}, source_id: s, kind: k}}")).collect();
-    let drill = drill(&format!(
+    let model = model(&format!(
         "{{id: x, seed: 3, clock: {{horizon_ns: 1s}}, injects: [{}], roles: [
            {{id: fifo, delivery: {{jitter_ns: 50, drop_probability: 0.25}}}},
            {{id: net, delivery: {{jitter_ns: 50, ordering: network}}}}],
          transitions: [{{id: cut, kind: outage, from_ns: 10, to_ns: 19, roles: [net]}}]}}",
         injects.join(", ")
     ));
-    let run = drill.play(&[]).unwrap();
+    let run = model.play(&[]).unwrap();
     let origins = |role| run.view(role).map(|got| got.origin).collect::<Vec<_>>();
     assert!(origins("fifo").is_sorted() && (130..170).contains(&origins("fifo").len()));
     assert!(!origins("net").is_sorted() && origins("net").len() == 190);
@@ -74,10 +74,10 @@ fn a_channel_loses_some_events_and_only_fifo_keeps_their_order() {
 
 #[test]
 fn a_diff_names_what_moved_and_the_decision_that_followed() {
-    let drill = fixture("vaccine-fridge");
+    let model = fixture("vaccine-fridge");
     let late =
         faults("{op: delay, target: {event_id: retraction, role: pharmacy}, params: {by_ns: 2m}}");
-    let (root, run) = (drill.play(&[]).unwrap(), drill.play(&late).unwrap());
+    let (root, run) = (model.play(&[]).unwrap(), model.play(&late).unwrap());
     assert_eq!(root.diff(&root)["differs"], false);
     insta::assert_snapshot!(format!("{:#}", root.diff(&run)));
     assert_eq!(run.trace()["digest"], run.trace_digest());
@@ -87,8 +87,8 @@ fn a_diff_names_what_moved_and_the_decision_that_followed() {
 #[test]
 fn copies_of_a_large_event_are_refused_long_before_they_fill_the_memory() {
     let large = format!("a 10 alarm payload: {{text: {}}}", "x".repeat(1 << 20));
-    let drill = desk("exists()", &[&large], "");
+    let model = desk("exists()", &[&large], "");
     let copies = |count| faults(&format!("{{op: duplicate, params: {{count: {count}}}}}"));
-    assert!(drill.play(&copies(3)).is_ok());
-    assert!(drill.play(&copies(100)).unwrap_err().reason.contains("fewer of large ones"));
+    assert!(model.play(&copies(3)).is_ok());
+    assert!(model.play(&copies(100)).unwrap_err().reason.contains("fewer of large ones"));
 }

@@ -1,13 +1,13 @@
 //! Genomes, from our own scenarios to generated ones that share no name with them.
 
 use crewlab_model::Outcome;
-use crewlab_scenario::{DECISIONS_AGREE, Drill, Genome, Transfer};
+use crewlab_scenario::{DECISIONS_AGREE, Genome, ScenarioModel, Transfer};
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 use serde_json::{Value, json};
 
-use crate::common::{desk, drill, faults, fixture};
+use crate::common::{desk, faults, fixture, model};
 
 const PAIRS: usize = 120;
 
@@ -55,7 +55,7 @@ impl Design {
 
     /// A twin has one spare of whatever its sibling hangs on. The weak rule sits beside a sturdy
     /// one that may sort first.
-    fn build(&self, weakness: Weakness, is_immune: bool) -> Drill {
+    fn build(&self, weakness: Weakness, is_immune: bool) -> ScenarioModel {
         let [kind, reply, field, role, source, noise, weak, sturdy, spare] = &self.names[..] else {
             unreachable!()
         };
@@ -93,7 +93,7 @@ impl Design {
         let rule = |id, when| json!({"id": id, "at_ns": "5m", "window_ns": "5m", "when": when, "then": "a", "otherwise": "b"});
         let delivery = json!({"base_latency_ns": format!("{}s", self.latency_s), "jitter_ns": "20s", "ordering": "network"});
         let rules = [rule(weak, when), rule(sturdy, format!("exists(kind='{noise}')"))];
-        drill(
+        model(
             &json!({
                 "id": weak, "seed": self.seed, "clock": {"horizon_ns": "20m"}, "injects": injects,
                 "roles": [{"id": role, "delivery": delivery}],
@@ -124,7 +124,7 @@ fn a_genome_breaks_every_susceptible_scenario_and_no_immune_twin() {
         for (weakness, genome) in &genomes {
             let pair = [false, true].map(|is_immune| design.build(*weakness, is_immune));
             let reproduced =
-                pair.each_ref().map(|drill| genome.challenge(drill).unwrap().reproduced);
+                pair.each_ref().map(|model| genome.challenge(model).unwrap().reproduced);
             assert_eq!(reproduced, [true, false], "{weakness:?} {design:?}");
             assert_eq!(pair[1].not_vacuous().result, crewlab_model::Outcome::Pass);
         }

@@ -1,7 +1,7 @@
 //! Each kind of invariant passes, fails and is left unknown.
 
 use crewlab_model::{Model, Outcome};
-use crewlab_scenario::{Drill, Invariants};
+use crewlab_scenario::{Invariants, ScenarioModel};
 use crewlab_source::Source;
 
 use crate::common::{desk, faults, read};
@@ -18,9 +18,9 @@ const EVENTS: &[&str] = &[
 fn verdict(when: &str, kind: &str, params: &str, schedule: &str) -> String {
     let declared =
         format!("invariants: [{{id: it, version: 1, kind: {kind}, params: {{{params}}}}}]");
-    let (drill, schedule) = (desk(when, EVENTS, &declared), faults(schedule));
-    let finding = drill.play(&schedule).unwrap().findings().remove(0);
-    assert_eq!(drill.judge(&schedule).unwrap(), [finding.verdict.result]);
+    let (model, schedule) = (desk(when, EVENTS, &declared), faults(schedule));
+    let finding = model.play(&schedule).unwrap().findings().remove(0);
+    assert_eq!(model.judge(&schedule).unwrap(), [finding.verdict.result]);
     let words =
         [vec![finding.verdict.result.to_string()], finding.verdict.witness, finding.missing_data];
     words.concat().join(" ").replace("decision:clerk:", "")
@@ -119,8 +119,8 @@ fn a_listed_invariant_is_never_skipped_or_weakened() {
                  invariants: [low, {id: lax, version: 1, kind: always, params: {field: priority, max: 9}}]}";
     let judge = |declared: &str| {
         let declared = Invariants::read(&[Source::new("i.yaml", declared)]).unwrap();
-        Drill::new(read(text), declared)
-            .map(|drill| drill.judge(&[]).unwrap())
+        ScenarioModel::new(read(text), declared)
+            .map(|model| model.judge(&[]).unwrap())
             .map_err(|error| error.code)
     };
     let strict = |id| {

@@ -5,7 +5,7 @@ use crewlab_source::Source;
 use proptest::prelude::*;
 use serde_json::json;
 
-use crate::common::{drill, fixture, read};
+use crate::common::{fixture, model, read};
 
 const STARTER: &str = include_str!("../../../../../fixtures/starters/scenario.yaml");
 
@@ -84,7 +84,7 @@ fn scalars_are_those_of_yaml_1_1() {
 
 #[test]
 fn how_a_file_was_saved_changes_nothing() {
-    let digest = |text: &str| drill(text).play(&[]).unwrap().trace_digest();
+    let digest = |text: &str| model(text).play(&[]).unwrap().trace_digest();
     let windows = format!("\u{feff}# Écluse\n---\n{STARTER}").replace('\n', "\r\n");
     assert_eq!(digest(&windows), digest(STARTER));
 }

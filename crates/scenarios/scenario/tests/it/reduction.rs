@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crewlab_explore::Explorer;
 use crewlab_model::{Model, Outcome};
-use crewlab_scenario::{Bounds, DECISIONS_AGREE, Drill, Intervention, Op};
+use crewlab_scenario::{Bounds, DECISIONS_AGREE, Intervention, Op, ScenarioModel};
 use itertools::Itertools;
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -12,7 +12,7 @@ use proptest::sample::{select, subsequence};
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
-use crate::common::drill;
+use crate::common::model;
 
 const HORIZON_NS: i64 = 16;
 
@@ -144,11 +144,11 @@ fn corrupt_values(now_ns: i64, most: i64) -> Vec<(&'static str, Value)> {
 }
 
 /// Every fault within `bounds` that a run accepts, with every value of each parameter.
-fn every_fault(drill: &Drill, bounds: &Bounds) -> Vec<Intervention> {
+fn every_fault(model: &ScenarioModel, bounds: &Bounds) -> Vec<Intervention> {
     let most = bounds.max_delay_ns.unwrap();
     let sizes = || (-most..=most).filter(|by| *by != 0);
     let mut all = Vec::new();
-    for got in drill.play(&[]).unwrap().view("desk") {
+    for got in model.play(&[]).unwrap().view("desk") {
         let mut aim = |op: &str, params: Value| {
             all.push(json!({"op": op, "target": {"event_id": got.event.id}, "params": params}));
         };
@@ -174,7 +174,7 @@ fn every_fault(drill: &Drill, bounds: &Bounds) -> Vec<Intervention> {
     all.extend(instants.map(|from| json!({"op": "revoke", "params": {"from_ns": from}})));
     let mut all: Vec<Intervention> = serde_json::from_value(all.into()).unwrap();
     all.retain(|fault| {
-        bounds.ops.contains(&fault.op) && drill.judge(std::slice::from_ref(fault)).is_ok()
+        bounds.ops.contains(&fault.op) && model.judge(std::slice::from_ref(fault)).is_ok()
     });
     all
 }
@@ -197,13 +197,13 @@ fn nothing_is_missed(
     max_delay_ns: i64,
     (max_faults, listed_max): (u32, usize),
 ) -> Result<(), TestCaseError> {
-    let (drill, mut bounds) = (drill(text), Bounds::default());
+    let (model, mut bounds) = (model(text), Bounds::default());
     (bounds.ops, bounds.max_delay_ns, bounds.max_faults) = (ops, Some(max_delay_ns), max_faults);
-    let search = drill.within(&bounds).unwrap();
+    let search = model.within(&bounds).unwrap();
     let found = search.run_with(Explorer::new(&search).counterexamples(usize::MAX)).unwrap();
     let covered = (0..=max_faults).take_while(|&size| Some(size.into()) <= found.covered);
     let (all, ids, found) =
-        (every_fault(&drill, &bounds), drill.verdict_ids(), &found.counterexamples);
+        (every_fault(&model, &bounds), model.verdict_ids(), &found.counterexamples);
     let lists =
         bounds.ops.iter().map(|op| all.iter().filter(|fault| fault.op == *op).collect_vec());
     let all = lists.flat_map(|list| {
@@ -221,14 +221,14 @@ fn nothing_is_missed(
                 && faults.iter().all(|fault| schedule.iter().any(|other| is_like(fault, other)))
                 && (schedule.len() != 1 || faults.is_empty() || size(faults) <= size(&schedule))
         };
-        let Ok(outcomes) = drill.judge(&schedule) else { continue };
+        let Ok(outcomes) = model.judge(&schedule) else { continue };
         for (id, _) in ids.iter().zip(outcomes).filter(|(_, outcome)| *outcome == Outcome::Fail) {
             let is_reported = found.iter().any(|one| one.verdict == *id && explains(&one.schedule));
             prop_assert!(is_reported, "{id} fails under {}", schedule.iter().join("; "));
         }
     }
     for one in found.iter().filter(|one| ids.contains(&one.verdict)) {
-        prop_assert!(crewlab_explore::is_minimal(&drill, &one.schedule, &one.verdict), "{one:?}");
+        prop_assert!(crewlab_explore::is_minimal(&model, &one.schedule, &one.verdict), "{one:?}");
     }
     Ok(())
 }
@@ -249,11 +249,11 @@ proptest! {
         let options = injects.into_iter().powerset().map(|subset| {
             document["injects"] = subset.into();
             let scenario = crewlab_scenario::Scenario::read(&crewlab_source::Source::new("", document.to_string()));
-            let drill = Drill::new(scenario.unwrap(), Default::default()).unwrap();
-            drill.play(&[]).unwrap().decisions().all(|one| one.true_option() == Some("act"))
+            let model = ScenarioModel::new(scenario.unwrap(), Default::default()).unwrap();
+            model.play(&[]).unwrap().decisions().all(|one| one.true_option() == Some("act"))
         });
         let is_sound = options.collect::<BTreeSet<_>>().len() == 2;
-        prop_assert_eq!(drill(&text).not_vacuous().result, Outcome::of(is_sound));
+        prop_assert_eq!(model(&text).not_vacuous().result, Outcome::of(is_sound));
     }
 }
 

@@ -4,7 +4,7 @@ use crewlab_explore::{Conclusion, Exploration, Explorer};
 use crewlab_model::Outcome;
 use crewlab_scenario::baseline::{Plan, Strategy};
 use crewlab_scenario::conformance;
-use crewlab_scenario::{Bounds, DECISIONS_AGREE, Drill, Intervention, NOT_VACUOUS, Op};
+use crewlab_scenario::{Bounds, DECISIONS_AGREE, Intervention, NOT_VACUOUS, Op, ScenarioModel};
 
 use crate::common::{SECOND, desk, faults, fixture};
 
@@ -12,14 +12,14 @@ use crate::common::{SECOND, desk, faults, fixture};
 const FRIDGE_THRESHOLD_NS: i64 = 91_929_223_002;
 
 fn explore(
-    drill: &Drill,
+    model: &ScenarioModel,
     ops: &[Op],
     adjust: impl FnOnce(&mut Bounds),
 ) -> Exploration<Intervention> {
     let mut bounds = Bounds::default();
     bounds.ops = ops.to_vec();
     adjust(&mut bounds);
-    drill.explore(&bounds, Default::default()).unwrap()
+    model.explore(&bounds, Default::default()).unwrap()
 }
 
 fn stories(found: &Exploration<Intervention>) -> Vec<String> {
@@ -97,12 +97,12 @@ fn a_retry_can_carry_an_old_event_into_the_window() {
 #[test]
 fn a_flood_of_copies_is_found_at_its_exact_count() {
     let flooded = |event| {
-        let drill = desk(
+        let model = desk(
             "count(kind='ping') = 30 or exists(kind='other', received_time_ns=0)",
             &[event],
             "",
         );
-        let found = explore(&drill, &[Op::Duplicate], |_| ());
+        let found = explore(&model, &[Op::Duplicate], |_| ());
         stories(&found).pop().unwrap()
     };
     assert_eq!(flooded("new 20 ping"), "duplicate new to desk ×29");
@@ -129,20 +129,20 @@ fn a_corruption_can_set_any_field_to_any_value() {
 
 #[test]
 fn corruption_can_be_kept_to_some_fields() {
-    let drill = desk("exists(kind='ping')", &["a 20 ping payload: {code: 5}"], "");
+    let model = desk("exists(kind='ping')", &["a 20 ping payload: {code: 5}"], "");
     let result = |field: &str| {
-        explore(&drill, &[Op::Corrupt], |bounds| bounds.fields = vec![field.into()]).result
+        explore(&model, &[Op::Corrupt], |bounds| bounds.fields = vec![field.into()]).result
     };
     assert_eq!([result("payload"), result("kind")], [Conclusion::Proved, Conclusion::Broken]);
     let mut bounds = Bounds::default();
     bounds.fields = vec!["payload.cod".into()];
-    assert_eq!(drill.explore(&bounds, Default::default()).unwrap_err().code, "invalid_bounds");
+    assert_eq!(model.explore(&bounds, Default::default()).unwrap_err().code, "invalid_bounds");
 }
 
 #[test]
 fn what_the_classes_may_miss_is_never_proved() {
-    let drill = desk("exists(kind='ping', received_time_ns>15)", &["a 20 ping"], "");
-    let within = |most| explore(&drill, &[Op::Duplicate], |bounds| bounds.max_faults = most);
+    let model = desk("exists(kind='ping', received_time_ns>15)", &["a 20 ping"], "");
+    let within = |most| explore(&model, &[Op::Duplicate], |bounds| bounds.max_faults = most);
     assert_eq!([within(1).result, within(2).result], [Conclusion::Proved, Conclusion::Undecided]);
     assert!(within(2).space.bounds["not_covered"].contains("received_time_ns"));
 }
@@ -180,23 +180,23 @@ fn vacuity_is_settled_among_thousands_of_events() {
 
 #[test]
 fn both_shrinkers_find_the_one_fault_and_its_threshold() {
-    let drill = fixture("vaccine-fridge");
+    let model = fixture("vaccine-fridge");
     let schedule = faults(
         "{op: drop, target: {event_id: door-open}}, {op: delay, target: {event_id: retraction}, params: {by_ns: 9m}},
          {op: clock_skew, params: {source_id: shelf_probe, offset_ns: 1s}}",
     );
-    let shrunk = drill.shrink(&schedule, None, Default::default()).unwrap();
+    let shrunk = model.shrink(&schedule, None, Default::default()).unwrap();
     assert_eq!(
         shrunk.schedule.iter().map(|fault| fault.size_ns()).collect::<Vec<_>>(),
         [Some(FRIDGE_THRESHOLD_NS)]
     );
-    let minimized = conformance::minimize(&drill, &schedule, DECISIONS_AGREE).unwrap();
+    let minimized = conformance::minimize(&model, &schedule, DECISIONS_AGREE).unwrap();
     assert_eq!(
         (&minimized.minimal[..], minimized.threshold_ns),
         (&schedule[1..2], Some(FRIDGE_THRESHOLD_NS))
     );
     assert_eq!(
-        drill.shrink(&schedule[..1], None, Default::default()).unwrap_err().code,
+        model.shrink(&schedule[..1], None, Default::default()).unwrap_err().code,
         "schedule_not_failing"
     );
 }
@@ -204,7 +204,7 @@ fn both_shrinkers_find_the_one_fault_and_its_threshold() {
 #[test]
 fn a_baseline_can_break_but_never_prove() {
     let plan = Plan::new(Strategy::Guided, 1);
-    let result = |drill: &Drill| plan.explore(drill, Explorer::new(drill)).unwrap().result;
+    let result = |model: &ScenarioModel| plan.explore(model, Explorer::new(model)).unwrap().result;
     assert_eq!(result(&fixture("card-freeze")), Conclusion::Broken);
     assert_eq!(result(&desk("exists(kind='ghost')", &["a 10 ping"], "")), Conclusion::Undecided);
 }

@@ -18,11 +18,11 @@ use crate::{Artifact, PrivateKey, PublicKey, Record, Time};
 
 /// Records under a seal that has not been checked. Only [`verify`](Self::verify) gives them up.
 #[derive(Clone, Debug)]
-pub struct Bundle(Form);
+pub struct Bundle(Shape);
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(untagged)]
-enum Form {
+enum Shape {
     Envelope(Envelope),
     Worldline(Foreign),
 }
@@ -79,7 +79,7 @@ impl Bundle {
         let envelope = Envelope::seal(artifact, Chain::of(records), key, now);
         let envelope =
             envelope.ok_or(Diagnostic::error("empty_bundle", "there is nothing to seal"));
-        Ok(Self(Form::Envelope(envelope?)))
+        Ok(Self(Shape::Envelope(envelope?)))
     }
 
     /// Reads a bundle, ours or WORLDLINE's, and checks nothing yet.
@@ -93,9 +93,9 @@ impl Bundle {
             payload: Option<IgnoredAny>,
         }
         match source.json()? {
-            Head { payload: Some(_), .. } => Envelope::read(source).map(Form::Envelope).map(Self),
+            Head { payload: Some(_), .. } => Envelope::read(source).map(Shape::Envelope).map(Self),
             Head { format: Some(format), .. } if format == worldline::FORMAT => {
-                source.json().map(Form::Worldline).map(Self)
+                source.json().map(Shape::Worldline).map(Self)
             }
             Head { .. } => Err(Diagnostic::error(
                 "invalid_bundle",
@@ -114,8 +114,8 @@ impl Bundle {
     /// Checks the signature and the chain.
     pub fn verify(&self, key: &PublicKey) -> Verification {
         match &self.0 {
-            Form::Envelope(envelope) => envelope.verify(key),
-            Form::Worldline(foreign) => foreign.verify(key),
+            Shape::Envelope(envelope) => envelope.verify(key),
+            Shape::Worldline(foreign) => foreign.verify(key),
         }
     }
 }

@@ -1,10 +1,10 @@
 //! Deciding whether one artifact may ship.
 
-mod hearing;
+mod review;
 
 use serde::Serialize;
 
-use self::hearing::Hearing;
+use self::review::Review;
 use crate::{Bundle, Kind, Policy, PublicKey, Time};
 
 /// The question put to a gate.
@@ -115,7 +115,7 @@ pub struct Downgraded {
 impl Policy {
     /// Checks the seal of `bundle`, and then holds its records to this policy.
     pub fn authorize(&self, bundle: &Bundle, key: &PublicKey, release: &Release) -> Authorization {
-        Hearing::new(&self.0, release).decide(&bundle.verify(key))
+        Review::new(&self.0, release).decide(&bundle.verify(key))
     }
 }
 

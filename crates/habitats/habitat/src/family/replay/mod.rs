@@ -19,7 +19,7 @@ use self::messages::Traffic;
 pub(crate) use self::messages::{Fate, Link, Message};
 pub(crate) use self::stations::Station;
 use self::stations::Stations;
-use crate::Trial;
+use crate::Habitat;
 
 /// A longer run is not told in sentences, which weigh far more than its tracks.
 const LOGGED_TURNS_MAX: u64 = 100_000;
@@ -42,9 +42,13 @@ pub(crate) struct HabitatReplay {
     log: Option<Vec<Moment>>,
 }
 
-/// Runs `trial` under `faults`, as far as the end of `span`.
-pub(super) fn replay(trial: &Trial, faults: &[Fault], span: Span) -> Result<Replay, Diagnostics> {
-    let (engine, world) = (trial.engine(), trial.experiment());
+/// Runs `habitat` under `faults`, as far as the end of `span`.
+pub(super) fn replay(
+    habitat: &Habitat,
+    faults: &[Fault],
+    span: Span,
+) -> Result<Replay, Diagnostics> {
+    let (engine, world) = (habitat.engine(), habitat.experiment());
     let samples = samples(world, span)?;
     let span = span.until(world.ticks.into())?;
     let mut camera = Camera::new(world, span);
@@ -52,13 +56,13 @@ pub(super) fn replay(trial: &Trial, faults: &[Fault], span: Span) -> Result<Repl
     engine.advance(&mut state, span.last as Tick, &Schedule::new(world, faults)?, &mut camera);
     let span = span.until(engine.view(&state).tick().into())?;
 
-    let mut data = camera.finish(engine.view(&state), trial.names(), span);
+    let mut data = camera.finish(engine.view(&state), habitat.names(), span);
     if data.cells.len() as u64 * span.last <= LOGGED_TURNS_MAX {
-        let moments = Story::new(world, trial.names(), faults)?.timeline();
+        let moments = Story::new(world, habitat.names(), faults)?.timeline();
         let moments = moments.take_while(|moment| moment.at <= span.last);
         data.log = Some(moments.filter(|moment| span.contains(moment.at)).collect());
     }
-    let faults = faults.iter().map(|fault| trial.describe(fault)).collect();
+    let faults = faults.iter().map(|fault| habitat.describe(fault)).collect();
     Ok(Replay::new(data, TimeUnit::Tick, faults, samples))
 }
 

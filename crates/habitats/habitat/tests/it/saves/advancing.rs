@@ -1,6 +1,6 @@
 use crewlab_experiment::{Experiment, Names};
 use crewlab_grade::Contract;
-use crewlab_habitat::Trial;
+use crewlab_habitat::Habitat;
 use crewlab_habitat::save::Guard;
 use crewlab_testkit::{crews, seeded, worlds_with_faults};
 use crewlab_trace::Status;
@@ -18,26 +18,26 @@ proptest! {
         steps in prop::collection::vec(1..9_u32, 0..4),
     ) {
         let (shelf, horizon) = (Shelf::new(), world.ticks);
-        let trial = Trial::new(world, Contract::default(), Names::default())?;
-        let mut cold = trial.start_run(&faults, &mut ())?;
+        let habitat = Habitat::new(world, Contract::default(), Names::default())?;
+        let mut cold = habitat.start_run(&faults, &mut ())?;
         let mut here = shelf.at("start");
-        let mut standing = once(|| ours().init(&here, &trial, &faults));
+        let mut saved = once(|| ours().init(&here, &habitat, &faults));
         for step in steps.into_iter().chain([horizon]) {
-            if standing.is_finished() {
+            if saved.is_finished() {
                 break;
             }
-            let until = horizon.min(standing.tick() + step);
-            standing = once(|| ours().advance(&here, until, &Guard::default()));
+            let until = horizon.min(saved.tick() + step);
+            saved = once(|| ours().advance(&here, until, &Guard::default()));
             cold.advance(until, &mut ());
-            prop_assert_eq!(&standing.state, &cold.view().snapshot());
-            prop_assert_eq!(&standing.report, &cold.report());
+            prop_assert_eq!(&saved.state, &cold.view().snapshot());
+            prop_assert_eq!(&saved.report, &cold.report());
 
             let bundle = once(|| ours().export(&here));
             here = shelf.at(&until.to_string());
-            prop_assert_eq!(facts(&once(|| ours().import(&bundle, &here))), facts(&standing));
+            prop_assert_eq!(facts(&once(|| ours().import(&bundle, &here))), facts(&saved));
             prop_assert_eq!(ours().export(&here)?, bundle);
         }
-        let unbroken = trial.run_through(&faults, &mut ())?.receipt();
+        let unbroken = habitat.run_through(&faults, &mut ())?.receipt();
         prop_assert_eq!(Some(once(|| ours().receipt(&here))), unbroken);
     }
 }
@@ -74,7 +74,7 @@ fn each_refusal_has_its_own_code_and_binds_nothing() {
     }
     assert_eq!(code(ours().recover(&save, &Guard::default())), "nothing_pending");
     assert_eq!(code(ours().receipt(&save)), "save_not_finished");
-    assert_eq!(code(ours().init(&save, &trial_of(crews::squads(3, 9)), &[])), "different_save");
+    assert_eq!(code(ours().init(&save, &habitat_of(crews::squads(3, 9)), &[])), "different_save");
     assert_eq!(history(&save), before);
 
     assert!(ours().advance(&save, 40, &guard("next", 2)).unwrap().is_finished());
@@ -114,19 +114,20 @@ fn a_pending_advance_shows_the_past_travels_and_ends_as_if_never_interrupted() {
 #[test]
 fn a_save_whose_fuel_does_not_cover_loading_is_born_finished() {
     let shelf = Shelf::new();
-    let trial = trial_of(Experiment { fuel: 10, ..crews::workshop() });
-    let standing = ours().init(&shelf.at("a"), &trial, &[]).unwrap();
-    assert_eq!((standing.tick(), standing.status), (0, Some(Status::FuelExhausted)));
+    let habitat = habitat_of(Experiment { fuel: 10, ..crews::workshop() });
+    let saved = ours().init(&shelf.at("a"), &habitat, &[]).unwrap();
+    assert_eq!((saved.tick(), saved.status), (0, Some(Status::FuelExhausted)));
     assert_eq!(code(ours().advance(&shelf.at("a"), 1, &Guard::default())), "save_finished");
     let bundle = ours().export(&shelf.at("a")).unwrap();
-    assert_eq!(facts(&ours().import(&bundle, &shelf.at("b")).unwrap()), facts(&standing));
+    assert_eq!(facts(&ours().import(&bundle, &shelf.at("b")).unwrap()), facts(&saved));
 }
 
 #[test]
 fn a_very_long_run_is_verified_or_imported_only_when_allowed() {
     let shelf = Shelf::new();
-    let trial = trial_of(Experiment { fuel: u64::MAX, ticks: 10_000_000, ..crews::squads(200, 9) });
-    let save = shelf.played("a", &trial, &[2]);
+    let habitat =
+        habitat_of(Experiment { fuel: u64::MAX, ticks: 10_000_000, ..crews::squads(200, 9) });
+    let save = shelf.played("a", &habitat, &[2]);
     let bundle = ours().export(&save).unwrap();
     assert_eq!(code(ours().verify(&save)), "run_too_long");
     assert_eq!(code(ours().verify_bundle(&bundle)), "run_too_long");

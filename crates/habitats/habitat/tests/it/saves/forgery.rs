@@ -29,7 +29,7 @@ fn an_altered_or_surplus_record_is_refused_unless_the_history_is_still_true() {
     // One more unit of fuel changes no event.
     let mut richer = workshop().experiment().to_experiment();
     richer = Experiment { fuel: richer.fuel + 1, ..richer };
-    let richer = history(&shelf.played("richer", &trial_of(richer), &[]));
+    let richer = history(&shelf.played("richer", &habitat_of(richer), &[]));
     let mut wrong = eight.1.unwrap().to_vec();
     wrong[1] ^= 1;
 

@@ -11,8 +11,8 @@ use std::path::{Path, PathBuf};
 use crewlab_engine::runs_started;
 use crewlab_experiment::{Experiment, Limits, Names, Tick};
 use crewlab_grade::Contract;
-use crewlab_habitat::Trial;
-use crewlab_habitat::save::{Error, Guard, KIND, Saves, Standing};
+use crewlab_habitat::Habitat;
+use crewlab_habitat::save::{Error, Guard, KIND, SaveStatus, Saves};
 use crewlab_save::{History, Journal};
 use crewlab_testkit::crews;
 use serde_json::{Value, json};
@@ -30,10 +30,10 @@ impl Shelf {
         self.0.path().join(name)
     }
 
-    /// A save of `trial`, advanced to each cut by a request called `leg-CUT`.
-    fn played(&self, name: &str, trial: &Trial, cuts: &[Tick]) -> PathBuf {
+    /// A save of `habitat`, advanced to each cut by a request called `leg-CUT`.
+    fn played(&self, name: &str, habitat: &Habitat, cuts: &[Tick]) -> PathBuf {
         let directory = self.at(name);
-        ours().init(&directory, trial, &[]).unwrap();
+        ours().init(&directory, habitat, &[]).unwrap();
         for (&cut, revision) in cuts.iter().zip((0..).step_by(2)) {
             ours().advance(&directory, cut, &guard(&format!("leg-{cut}"), revision)).unwrap();
         }
@@ -51,18 +51,18 @@ fn theirs() -> Saves {
     saves
 }
 
-fn trial_of(experiment: Experiment) -> Trial {
+fn habitat_of(experiment: Experiment) -> Habitat {
     let experiment = experiment.validate(Limits::CREWLAB).unwrap();
-    Trial::new(experiment, Contract::default(), Names::default()).unwrap()
+    Habitat::new(experiment, Contract::default(), Names::default()).unwrap()
 }
 
 /// Forty ticks of carrying, signalling and building.
-fn workshop() -> Trial {
-    trial_of(Experiment { ticks: 40, ..crews::workshop() })
+fn workshop() -> Habitat {
+    habitat_of(Experiment { ticks: 40, ..crews::workshop() })
 }
 
-fn own_contract(trial: &Trial) -> Result<Contract, Error> {
-    Ok(trial.contract().clone())
+fn own_contract(habitat: &Habitat) -> Result<Contract, Error> {
+    Ok(habitat.contract().clone())
 }
 
 fn guard(id: &str, revision: u64) -> Guard {
@@ -92,8 +92,8 @@ fn code<T>(result: Result<T, Error>) -> &'static str {
 }
 
 /// A standing, apart from which request it answers.
-fn facts(standing: &Standing) -> Value {
-    let mut facts = json!(standing);
+fn facts(saved: &SaveStatus) -> Value {
+    let mut facts = json!(saved);
     facts["request_id"].take();
     facts
 }

@@ -1,6 +1,6 @@
 use crewlab_experiment::{CellId, Experiment, Fault, Names};
 use crewlab_grade::Contract;
-use crewlab_habitat::Trial;
+use crewlab_habitat::Habitat;
 use crewlab_habitat::save::Guard;
 use crewlab_testkit::{crews, schedule, seeded, worlds_with_faults};
 use proptest::prelude::*;
@@ -24,8 +24,8 @@ fn any_earlier_tick_can_be_shown_and_no_later_one() {
 fn the_tick_in_which_fuel_ended_is_the_last_that_can_be_shown() {
     let shelf = Shelf::new();
     let loading = workshop().experiment().canonical_len();
-    let trial = trial_of(Experiment { fuel: loading + 400, ticks: 40, ..crews::workshop() });
-    let save = shelf.played("a", &trial, &[40]);
+    let habitat = habitat_of(Experiment { fuel: loading + 400, ticks: 40, ..crews::workshop() });
+    let save = shelf.played("a", &habitat, &[40]);
     let last = ours().status(&save).unwrap().tick();
     assert!((1..39).contains(&last));
     assert!(ours().status_at(&save, last).unwrap().is_finished());
@@ -53,10 +53,10 @@ fn the_log_and_the_trajectory_list_every_stop() {
 #[test]
 fn a_branch_keeps_the_faults_that_struck_and_cannot_change_them() {
     let shelf = Shelf::new();
-    let (trial, save) = (workshop(), shelf.at("a"));
-    let cell: CellId = trial.experiment().cells[0].id;
+    let (habitat, save) = (workshop(), shelf.at("a"));
+    let cell: CellId = habitat.experiment().cells[0].id;
     let crash = |tick| Fault::Crash { cell, tick };
-    ours().init(&save, &trial, &[crash(3), crash(15)]).unwrap();
+    ours().init(&save, &habitat, &[crash(3), crash(15)]).unwrap();
     ours().advance(&save, 20, &Guard::default()).unwrap();
 
     let faults_of = |name: &str, later: Option<&[Fault]>| {
@@ -82,8 +82,8 @@ proptest! {
         share in 0..=4_u32,
     ) {
         let (shelf, horizon) = (Shelf::new(), world.ticks);
-        let trial = Trial::new(world.clone(), Contract::default(), Names::default())?;
-        let mut end = ours().init(&shelf.at("a"), &trial, &faults)?;
+        let habitat = Habitat::new(world.clone(), Contract::default(), Names::default())?;
+        let mut end = ours().init(&shelf.at("a"), &habitat, &faults)?;
         if !end.is_finished() {
             end = ours().advance(&shelf.at("a"), horizon, &Guard::default())?;
         }

@@ -137,7 +137,7 @@ fn what_platonik_cannot_hold_is_refused_by_name() {
 
     let crash = Fault::Crash { cell: workshop().experiment().cells[0].id, tick: 1 };
     assert_eq!(code(theirs().init(&shelf.at("b"), &workshop(), &[crash])), "beyond_platonik");
-    let large = trial_of(crews::squads(30, 9));
+    let large = habitat_of(crews::squads(30, 9));
     assert_eq!(code(theirs().init(&shelf.at("b"), &large, &[])), "beyond_platonik");
     assert!(!shelf.at("b").exists());
 }

@@ -9,8 +9,8 @@ use super::*;
 fn the_golden_bundle_imports_recovers_and_finishes() {
     let (shelf, bundle) = (Shelf::new(), include_bytes!("../golden/v1.bundle"));
     let save = shelf.at("a");
-    let standing = ours().import(bundle, &save).unwrap();
-    assert_eq!((standing.revision, standing.tick()), (3, 8));
+    let saved = ours().import(bundle, &save).unwrap();
+    assert_eq!((saved.revision, saved.tick()), (3, 8));
     assert_eq!(ours().export(&save).unwrap(), bundle);
     assert_eq!(ours().recover(&save, &Guard::default()).unwrap().tick(), 20);
     let end = ours().advance(&save, 40, &Guard::default()).unwrap();
@@ -24,7 +24,7 @@ fn the_golden_bundle_imports_recovers_and_finishes() {
 #[ignore = "second tier: a thousand advances, each synced twice"]
 fn stored_bytes_grow_in_step_with_advances() {
     let shelf = Shelf::new();
-    let save = shelf.played("a", &trial_of(crews::squads(1, 1000)), &[]);
+    let save = shelf.played("a", &habitat_of(crews::squads(1, 1000)), &[]);
     let sizes = || {
         let journal = fs::metadata(save.join("journal.sqlite")).unwrap().len();
         (journal, ours().export(&save).unwrap().len() as u64)

@@ -2,7 +2,7 @@
 
 use crewlab_engine::{Observer, View};
 use crewlab_experiment::{Edge, Fault, FaultKind, Heading, LinkId, Point, Tick};
-use crewlab_habitat::{Bounded, Bounds, Trial};
+use crewlab_habitat::{Bounded, Bounds, Habitat};
 use crewlab_model::{Model, Outcome, Stepwise};
 use crewlab_trace::{Signal, SignalOutcome, Status};
 
@@ -14,20 +14,20 @@ pub(super) struct Least {
 
 /// Runs every list of up to `depth` faults that is in order of tick: any order within one tick, and
 /// any repeats.
-pub(super) fn least_faults(trial: &Trial, bounds: &Bounds, depth: usize) -> Least {
-    let mut per_verdict = vec![None; trial.verdict_ids().len()];
+pub(super) fn least_faults(habitat: &Habitat, bounds: &Bounds, depth: usize) -> Least {
+    let mut per_verdict = vec![None; habitat.verdict_ids().len()];
     let (mut level, mut starved_at) = (vec![Vec::new()], None);
     for faults in 0..=depth {
         let mut next = Vec::new();
         for schedule in level {
-            let run = trial.run_through(&schedule, &mut ()).unwrap();
+            let run = habitat.run_through(&schedule, &mut ()).unwrap();
             for (least, outcome) in per_verdict.iter_mut().zip(run.outcomes()) {
                 *least = least.or((outcome == Outcome::Fail).then_some(faults));
             }
             starved_at =
                 starved_at.or((run.view().status() == Status::FuelExhausted).then_some(faults));
             if faults < depth {
-                let longer = next_faults(trial, bounds, &schedule).into_iter();
+                let longer = next_faults(habitat, bounds, &schedule).into_iter();
                 next.extend(longer.map(|fault| [&schedule[..], &[fault]].concat()));
             }
         }
@@ -57,9 +57,9 @@ impl Observer for Targets {
 
 /// Every fault within bounds that could come next. Only those on a link that sends nothing, and
 /// blocks that no cell comes near, are left out.
-pub(super) fn next_faults(trial: &Trial, bounds: &Bounds, schedule: &[Fault]) -> Vec<Fault> {
+pub(super) fn next_faults(habitat: &Habitat, bounds: &Bounds, schedule: &[Fault]) -> Vec<Fault> {
     let mut targets = Targets::default();
-    trial.run_through(schedule, &mut targets).unwrap();
+    habitat.run_through(schedule, &mut targets).unwrap();
     let lengths = || 1..=bounds.max_delay;
     // The stretches that include `tick`.
     let stretches = |tick: Tick| {
@@ -100,7 +100,7 @@ pub(super) fn next_faults(trial: &Trial, bounds: &Bounds, schedule: &[Fault]) ->
             && schedule.last().is_none_or(|before| before.tick() <= fault.tick())
             && bounds.reliable_after.is_none_or(|reliable| last <= reliable)
             && (fault.kind() != FaultKind::Block
-                || trial.experiment().check_schedule(&[*fault]).is_ok())
+                || habitat.experiment().check_schedule(&[*fault]).is_ok())
     });
     faults.sort();
     faults.dedup();

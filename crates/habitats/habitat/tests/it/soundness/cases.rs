@@ -3,27 +3,27 @@
 use crewlab_engine::{Observer, activation_key};
 use crewlab_experiment::{CellId, Experiment, FaultKind, Limits, LinkId, Names, Slot};
 use crewlab_grade::{Act, Claim, Comparison, Contract, Fact, Number, Promise};
-use crewlab_habitat::{Bounds, Trial};
+use crewlab_habitat::{Bounds, Habitat};
 use crewlab_trace::{Signal, SignalOutcome};
 
 use crate::fixture;
 
 const TICKS: u32 = 5;
 
-fn changed(trial: &Trial, change: impl FnOnce(&mut Experiment)) -> Trial {
-    let mut world = trial.experiment().to_experiment();
+fn changed(habitat: &Habitat, change: impl FnOnce(&mut Experiment)) -> Habitat {
+    let mut world = habitat.experiment().to_experiment();
     change(&mut world);
     world.events.retain(|event| event.tick <= world.ticks);
     let world = world.validate(Limits::CREWLAB).unwrap();
-    Trial::new(world, trial.contract().clone(), trial.names().clone()).unwrap()
+    Habitat::new(world, habitat.contract().clone(), habitat.names().clone()).unwrap()
 }
 
 /// With this much more fuel than the run with no faults takes.
-pub(super) fn with_spare_fuel(trial: &Trial, spare: u64) -> Trial {
-    let work = |trial: &Trial| trial.run_through(&[], &mut ()).unwrap().view().work();
+pub(super) fn with_spare_fuel(habitat: &Habitat, spare: u64) -> Habitat {
+    let work = |habitat: &Habitat| habitat.run_through(&[], &mut ()).unwrap().view().work();
     // The digits of the fuel are themselves charged for.
-    let about = changed(trial, |world| world.fuel = work(trial) + 100);
-    changed(trial, |world| world.fuel = work(&about) + spare)
+    let about = changed(habitat, |world| world.fuel = work(habitat) + 100);
+    changed(habitat, |world| world.fuel = work(&about) + spare)
 }
 
 #[derive(Default)]
@@ -37,14 +37,14 @@ impl Observer for Mail {
 
 /// A short generated world that promises to do about what it does with no faults. Every other one
 /// has next to no fuel to spare.
-pub(super) fn generated(seed: u64) -> Trial {
-    let whole = Trial::new(crewlab_testkit::world(seed), Contract::default(), Names::default());
-    let trial = changed(&whole.unwrap(), |world| {
+pub(super) fn generated(seed: u64) -> Habitat {
+    let whole = Habitat::new(crewlab_testkit::world(seed), Contract::default(), Names::default());
+    let habitat = changed(&whole.unwrap(), |world| {
         world.ticks = TICKS;
         world.beacons.iter_mut().for_each(|beacon| beacon.required_deliveries = 0);
     });
     let mut mail = Mail::default();
-    let run = trial.run_through(&[], &mut mail).unwrap();
+    let run = habitat.run_through(&[], &mut mail).unwrap();
     let at_end = |fact| {
         Fact::All(vec![
             Fact::Compare(Number::Tick, Comparison::Equal, Number::Constant(TICKS)),
@@ -73,23 +73,28 @@ pub(super) fn generated(seed: u64) -> Trial {
         claims.push(eventually(Fact::Does { act, value: Some(signal.bit.into()), spark: None }));
     }
     let promises = (0..).zip(claims).map(|(index, claim)| Promise::new(format!("p{index}"), claim));
-    let trial = trial
+    let habitat = habitat
         .with_contract(Contract::default().with_promises(promises.collect::<Vec<_>>()))
         .unwrap();
-    if seed % 2 == 1 { with_spare_fuel(&trial, seed % 7) } else { trial }
+    if seed % 2 == 1 { with_spare_fuel(&habitat, seed % 7) } else { habitat }
 }
 
 /// A fixture under another order of activation, with faults on two of its busy links and one cell.
-pub(super) fn varied(name: &str, ticks: u32, kinds: Vec<FaultKind>, seed: u64) -> (Trial, Bounds) {
-    let trial = changed(&fixture(name), |world| (world.seed, world.ticks) = (seed, ticks));
+pub(super) fn varied(
+    name: &str,
+    ticks: u32,
+    kinds: Vec<FaultKind>,
+    seed: u64,
+) -> (Habitat, Bounds) {
+    let habitat = changed(&fixture(name), |world| (world.seed, world.ticks) = (seed, ticks));
     let mut mail = Mail::default();
-    trial.run_through(&[], &mut mail).unwrap();
+    habitat.run_through(&[], &mut mail).unwrap();
     mail.0.retain(|(_, outcome)| *outcome == SignalOutcome::Queued);
     let mut busy: Vec<LinkId> = mail.0.iter().map(|(signal, _)| signal.link).collect();
     busy.sort();
     busy.dedup();
     let roll = |turn, sides: usize| activation_key(seed, turn, CellId(0)) as usize % sides;
-    let cells: Vec<_> = trial.experiment().all_cells().collect();
+    let cells: Vec<_> = habitat.experiment().all_cells().collect();
     let walkers: Vec<_> = cells.iter().copied().filter(|cell| cell.mobile).collect();
     let cells = if kinds == [FaultKind::Block] { walkers } else { cells };
 
@@ -100,29 +105,29 @@ pub(super) fn varied(name: &str, ticks: u32, kinds: Vec<FaultKind>, seed: u64) -
     if bounds.kinds.contains(&FaultKind::Block) {
         bounds.reliable_after = Some(12);
     }
-    (trial, bounds)
+    (habitat, bounds)
 }
 
 /// A generated world up to just after the birth of an edited child, which promises to walk as it does
 /// with no faults; and that child's builder. `None` if no such child is born soon.
-pub(super) fn editing(seed: u64) -> Option<(Trial, CellId)> {
+pub(super) fn editing(seed: u64) -> Option<(Habitat, CellId)> {
     let world = crewlab_testkit::editing_world(seed);
-    let whole = Trial::new(world, Contract::default(), Names::default()).unwrap();
+    let whole = Habitat::new(world, Contract::default(), Names::default()).unwrap();
     let births = whole.run_through(&[], &mut ()).unwrap().view().construction().births;
     let birth = births.into_iter().find(|birth| birth.edits.len() > 1 && birth.tick < 24)?;
-    let trial = changed(&whole, |world| {
+    let habitat = changed(&whole, |world| {
         world.ticks = birth.tick + 3;
         for beacon in &mut world.beacons {
             (beacon.required_deliveries, beacon.initial_charge) = (0, 500);
         }
     });
-    let (run, cell) = (trial.run_through(&[], &mut ()).unwrap(), birth.body.cell.id);
+    let (run, cell) = (habitat.run_through(&[], &mut ()).unwrap(), birth.body.cell.id);
     let (start, end) = (birth.body.cell.position, run.view().cell(cell)?.position());
     let eventually = |fact| Claim::Eventually { fact, by: None, within: None };
     let promises = [
         Promise::new("born", eventually(Fact::Alive(cell))),
         Promise::new("arrives", eventually(Fact::At { cell, position: end })),
     ];
-    let trial = trial.with_contract(Contract::default().with_promises(promises)).unwrap();
-    (start != end).then_some((trial, birth.parent))
+    let habitat = habitat.with_contract(Contract::default().with_promises(promises)).unwrap();
+    (start != end).then_some((habitat, birth.parent))
 }

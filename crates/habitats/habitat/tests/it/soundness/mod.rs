@@ -5,7 +5,7 @@ mod cases;
 
 use crewlab_experiment::{Fault, FaultKind};
 use crewlab_explore::{Conclusion, Count, Limits, MaxFaults};
-use crewlab_habitat::{Bounds, Trial};
+use crewlab_habitat::{Bounds, Habitat};
 use crewlab_model::{Model, Outcome};
 
 /// What a sweep came across, to show that it could have failed.
@@ -18,17 +18,17 @@ struct Seen {
 }
 
 /// Compares at the greatest depth, up to three, that takes about `runs_max` runs.
-fn compare(trial: &Trial, mut bounds: Bounds, runs_max: usize, seen: &mut Seen) {
-    let singles = brute::next_faults(trial, &bounds, &[]).len().max(1);
+fn compare(habitat: &Habitat, mut bounds: Bounds, runs_max: usize, seen: &mut Seen) {
+    let singles = brute::next_faults(habitat, &bounds, &[]).len().max(1);
     let depth = (2..=3).take_while(|&depth| singles.pow(depth) <= 2 * runs_max).last().unwrap_or(1);
     bounds.per_message = Some(depth);
-    let case = format!("{bounds:?} in {:?}", trial.experiment().to_experiment());
-    let expected = brute::least_faults(trial, &bounds, depth as usize);
+    let case = format!("{bounds:?} in {:?}", habitat.experiment().to_experiment());
+    let expected = brute::least_faults(habitat, &bounds, depth as usize);
 
     let mut least = vec![None; expected.per_verdict.len()];
     for faults in (0..=depth).rev() {
         bounds.max_faults = MaxFaults::UpTo(faults);
-        let bounded = trial.within(&bounds).unwrap();
+        let bounded = habitat.within(&bounds).unwrap();
         let found = bounded.explorer().all(true).counterexamples(1).merge_states().unwrap();
         for (least, tally) in least.iter_mut().zip(&found.verdicts) {
             *least = (tally.result == Outcome::Fail).then_some(faults as usize).or(*least);
@@ -52,7 +52,7 @@ fn compare(trial: &Trial, mut bounds: Bounds, runs_max: usize, seen: &mut Seen) 
     assert_eq!(least, expected.per_verdict, "{case}");
 
     bounds.max_faults = MaxFaults::UpTo(depth);
-    let found = trial.prove(&bounds, &Limits::default()).unwrap();
+    let found = habitat.prove(&bounds, &Limits::default()).unwrap();
     let fewest = least.iter().flatten().min().copied();
     assert_eq!(found.counterexamples.first().map(|found| found.schedule.len()), fewest, "{case}");
     assert_eq!(found.result == Conclusion::Proved, fewest.is_none(), "{case}");
@@ -69,12 +69,12 @@ fn kinds() -> impl Iterator<Item = Vec<FaultKind>> {
 fn sweep_generated_worlds(seeds: std::ops::Range<u64>, runs_max: usize) {
     let mut seen = Seen::default();
     for seed in seeds {
-        let trial = cases::generated(seed);
+        let habitat = cases::generated(seed);
         for kinds in kinds() {
             let mut bounds = Bounds::new(kinds, 0);
             bounds.max_delay = 2;
             bounds.reliable_after = (seed % 3 == 0).then_some(2);
-            compare(&trial, bounds, runs_max, &mut seen);
+            compare(&habitat, bounds, runs_max, &mut seen);
         }
     }
     let Seen { proved, broken: [_, singles, pairs, _], starved_by_faults } = seen;
@@ -85,8 +85,8 @@ fn sweep_contract(world: &str, ticks: u32, seeds: std::ops::Range<u64>, runs_max
     let mut seen = Seen::default();
     for seed in seeds {
         for (index, kinds) in (0..).zip(kinds()) {
-            let (trial, bounds) = cases::varied(world, ticks, kinds, seed * 8 + index);
-            compare(&trial, bounds, runs_max, &mut seen);
+            let (habitat, bounds) = cases::varied(world, ticks, kinds, seed * 8 + index);
+            compare(&habitat, bounds, runs_max, &mut seen);
         }
     }
     assert!(seen.proved > 0 && seen.broken[1] > 0, "{seen:?}");
@@ -95,11 +95,11 @@ fn sweep_contract(world: &str, ticks: u32, seeds: std::ops::Range<u64>, runs_max
 /// A crash changes what a builder writes, so children differ only in their directions.
 fn sweep_editing_worlds(worlds: std::ops::Range<usize>, runs_max: usize) {
     let mut seen = Seen::default();
-    for (trial, builder) in (0..).filter_map(cases::editing).take(worlds.end).skip(worlds.start) {
+    for (habitat, builder) in (0..).filter_map(cases::editing).take(worlds.end).skip(worlds.start) {
         for kinds in [vec![FaultKind::Crash], vec![FaultKind::Crash, FaultKind::Flip]] {
             let mut bounds = Bounds::new(kinds, 0);
             bounds.cells = vec![builder];
-            compare(&trial, bounds, runs_max, &mut seen);
+            compare(&habitat, bounds, runs_max, &mut seen);
         }
     }
     assert!(seen.broken[1] > 0, "{seen:?}");
@@ -143,14 +143,14 @@ fn every_contract_agrees() {
 
 #[test]
 fn only_a_faulty_path_runs_out_of_fuel() {
-    let trial = cases::with_spare_fuel(&crate::fixture("teaching/errand"), 3);
-    assert_eq!(Outcome::worst(trial.judge(&[]).unwrap()), Outcome::Pass);
+    let habitat = cases::with_spare_fuel(&crate::fixture("teaching/errand"), 3);
+    assert_eq!(Outcome::worst(habitat.judge(&[]).unwrap()), Outcome::Pass);
     let bounds = Bounds::new([FaultKind::Duplicate], 2);
-    let found = trial.prove(&bounds, &Limits::default()).unwrap();
+    let found = habitat.prove(&bounds, &Limits::default()).unwrap();
     let least = &found.counterexamples[0];
     assert!(matches!(least.schedule[..], [Fault::Duplicate { .. }, _]), "{least:?}");
-    assert!(brute::least_faults(&trial, &bounds, 1).per_verdict.iter().all(Option::is_none));
+    assert!(brute::least_faults(&habitat, &bounds, 1).per_verdict.iter().all(Option::is_none));
     assert!(least.explanation.contains("fuel"), "{least:?}");
-    let ample = cases::with_spare_fuel(&trial, 500);
+    let ample = cases::with_spare_fuel(&habitat, 500);
     assert_eq!(ample.prove(&bounds, &Limits::default()).unwrap().result, Conclusion::Proved);
 }

@@ -25,12 +25,13 @@ const STATIONS: [Kind; 3] = [Kind::Source, Kind::Depot, Kind::Beacon];
 const CLAIMS: [&str; 6] = ["always", "never", "eventually", "sometimes", "after", "whenever"];
 
 /// A keyword, and what it makes of the fact that follows.
-type Form<T> = (&'static str, fn(Fact) -> T);
+type Keyword<T> = (&'static str, fn(Fact) -> T);
 
 /// `[after FACT, | whenever FACT,] CLAIM`
 pub(crate) fn parse(id: &str, words: Words, scope: &Scope) -> Result<Promise, Diagnostic> {
     let mut parser = Parser { words, scope, depth: 0 };
-    let triggers: [Form<Trigger>; 2] = [("after", Trigger::After), ("whenever", Trigger::Whenever)];
+    let triggers: [Keyword<Trigger>; 2] =
+        [("after", Trigger::After), ("whenever", Trigger::Whenever)];
     let mut trigger = None;
     if let Some(make) = parser.words.eat_one_of(&triggers) {
         trigger = Some(make(parser.fact()?));
@@ -49,7 +50,7 @@ struct Parser<'a> {
 
 impl Parser<'_> {
     fn claim(&mut self) -> Result<Claim, Diagnostic> {
-        let claims: [Form<Claim>; 3] =
+        let claims: [Keyword<Claim>; 3] =
             [("always", Claim::Always), ("never", Claim::Never), ("sometimes", Claim::Sometimes)];
         if let Some(make) = self.words.eat_one_of(&claims) {
             return Ok(make(self.fact()?));

@@ -12,7 +12,7 @@ use crewlab_source::Diagnostic;
 
 use self::map::{Map, Request};
 use self::template::Scope;
-use crate::{Decider, Drill, Received, Rule};
+use crate::{Decider, Received, Rule, ScenarioModel};
 
 /// A service that has hung would otherwise cost a timeout for each of thousands of runs.
 const TIMEOUTS_IN_A_ROW_MAX: u32 = 3;
@@ -33,12 +33,12 @@ struct Failure {
     cause: Option<HttpError>,
 }
 
-/// Hands a rule of `drill` to the service that `options` name, if they name one.
+/// Hands a rule of `model` to the service that `options` name, if they name one.
 ///
 /// A service that gives no answer even with no faults is refused, since nothing could be checked.
-pub(super) fn attach(drill: Drill, options: &Options) -> Result<Drill> {
+pub(super) fn attach(model: ScenarioModel, options: &Options) -> Result<ScenarioModel> {
     let (path, url) = match (options.path("service"), options.text("service-url")) {
-        (None, None) => return Ok(drill),
+        (None, None) => return Ok(model),
         (Some(path), Some(url)) => (path, url),
         _ => {
             return Err(Diagnostic::error("usage", "--service and --service-url go together")
@@ -51,7 +51,7 @@ pub(super) fn attach(drill: Drill, options: &Options) -> Result<Drill> {
             .with_hint("write it like http://127.0.0.1:8080")
             .into());
     };
-    let (map, rule_id) = Map::read(&options.host.read(path)?.source, drill.scenario())?;
+    let (map, rule_id) = Map::read(&options.host.read(path)?.source, model.scenario())?;
     let service = Arc::new(Service {
         secrets: client.secrets().iter().map(String::as_str).chain(map.secrets()).collect(),
         client: client.keeping_alive(),
@@ -60,13 +60,13 @@ pub(super) fn attach(drill: Drill, options: &Options) -> Result<Drill> {
         timeouts_in_a_row: 0.into(),
         first_failure: OnceLock::new(),
     });
-    let drill = drill.decided_by(service.clone());
+    let model = model.decided_by(service.clone());
     if !options.only_reads {
-        // The drill keeps the answer, so this question is not put again.
-        let _ = drill.play(&[]);
+        // The model keeps the answer, so this question is not put again.
+        let _ = model.play(&[]);
     }
     match service.first_failure.get() {
-        None => Ok(drill),
+        None => Ok(model),
         Some(why) => {
             Err(Diagnostic::error("service_io", format!("the service does not work: {why}"))
                 .with_hint("check that it is running at --service-url, and that this map fits it")

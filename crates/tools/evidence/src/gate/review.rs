@@ -22,14 +22,14 @@ const UNSETTLED: &str = "unsettled";
 const COMMON_ASSUMPTIONS: [&str; 9] =
     ["artifact", "cases", "faults", "junit", "max_faults", "model", "sample", "service", UNSETTLED];
 
-pub(super) struct Hearing<'a> {
+pub(super) struct Review<'a> {
     policy: &'a Demands,
     release: &'a Release,
     answer: Authorization,
     said: BTreeSet<String>,
 }
 
-impl<'a> Hearing<'a> {
+impl<'a> Review<'a> {
     pub(super) fn new(policy: &'a Demands, release: &'a Release) -> Self {
         let answer = Authorization {
             decision: Decision::Authorized,

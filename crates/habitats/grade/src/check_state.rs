@@ -3,7 +3,7 @@
 use crewlab_model::Outcome;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Standing {
+pub(crate) enum CheckState {
     /// It passes whatever follows.
     Won,
     /// It would pass if the run ended now.
@@ -18,7 +18,7 @@ pub(crate) enum Standing {
     Lost,
 }
 
-impl Standing {
+impl CheckState {
     /// For something that must happen, and that nothing can undo.
     pub(crate) fn goal(won: bool, lost: bool) -> Self {
         match (won, lost) {

@@ -1,6 +1,6 @@
 //! What a command finds.
 
-use crate::Trial;
+use crate::Habitat;
 use crewlab_experiment::{Fault, Tick};
 use crewlab_model::{Digest, Moment, Outcome, Report};
 use crewlab_platonik::Evidence;
@@ -13,7 +13,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 /// histories stand equally.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Standing {
+pub struct SaveStatus {
     /// Twice the advances that are done, plus one if another is pending.
     pub revision: u64,
     /// The request that this answers: `init`, an advance's id, or none.
@@ -21,7 +21,7 @@ pub struct Standing {
     /// The advance that was begun and not completed. All else here is as it was before that.
     pub pending: Option<Pending>,
     /// What is being run.
-    pub trial: Trial,
+    pub habitat: Habitat,
     /// Its whole schedule, the faults that are still to come included.
     pub faults: Vec<Fault>,
     /// How the run ended; `None` while it is paused.
@@ -54,7 +54,7 @@ pub struct Pending {
     pub until: Tick,
 }
 
-impl Standing {
+impl SaveStatus {
     /// The tick reached. If fuel ended, the one that it ended in.
     pub fn tick(&self) -> Tick {
         self.state.tick
@@ -62,7 +62,7 @@ impl Standing {
 
     /// The last tick of the run.
     pub fn horizon(&self) -> Tick {
-        self.trial.experiment().ticks
+        self.habitat.experiment().ticks
     }
 
     /// Whether the last tick has run, or fuel has ended.
@@ -77,7 +77,7 @@ impl Standing {
 
     /// The fuel that has not been spent.
     pub fn remaining_fuel(&self) -> u64 {
-        self.trial.experiment().fuel - self.costs.work()
+        self.habitat.experiment().fuel - self.costs.work()
     }
 
     pub(crate) fn phase(&self) -> &'static str {
@@ -90,7 +90,7 @@ impl Standing {
 }
 
 /// Keys that Platonik's report also has keep their names and meanings.
-impl Serialize for Standing {
+impl Serialize for SaveStatus {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let passed = self.is_finished() && self.report.outcome() == Outcome::Pass;
         let mut map = serializer.serialize_map(None)?;

@@ -13,7 +13,7 @@ use crate::scribe::Scribe;
 
 /// An experiment, its contract and its names, ready to run under any faults. Cloning is cheap.
 #[derive(Clone, Debug)]
-pub struct Trial(Arc<Parts>);
+pub struct Habitat(Arc<Parts>);
 
 #[derive(Debug)]
 struct Parts {
@@ -22,7 +22,7 @@ struct Parts {
     contract: Contract,
 }
 
-impl Trial {
+impl Habitat {
     /// What a receipt calls this model.
     pub const MODEL: &str = "habitat";
 
@@ -76,7 +76,7 @@ impl Trial {
         &self.0.grader
     }
 
-    /// Refuses a trial whose run may pass [`ACTIVATIONS_MAX`]. A few bytes from a stranger can ask
+    /// Refuses a habitat whose run may pass [`ACTIVATIONS_MAX`]. A few bytes from a stranger can ask
     /// for hours of work. Each lane and each fact of the contract counts as one more cell.
     ///
     /// # Errors
@@ -100,7 +100,7 @@ impl Trial {
     }
 }
 
-impl Model for Trial {
+impl Model for Habitat {
     type Fault = Fault;
 
     fn verdict_ids(&self) -> Vec<String> {

@@ -11,7 +11,7 @@ use crate::event::{Event, Received};
 use crate::fault::{Intervention, Op, Params};
 use crate::invariant::{Invariant, Invariants};
 use crate::rule::Rule;
-use crate::run::Run;
+use crate::run::ScenarioRun;
 use crate::scenario::Scenario;
 use crate::search::bounds::Bounds;
 use crate::search::reduced::Reduced;
@@ -21,7 +21,7 @@ pub(crate) type Answer = Result<bool, String>;
 
 /// A scenario, the invariants that it is held to, and who decides. This is the [`Model`].
 #[derive(Clone, Debug)]
-pub struct Drill {
+pub struct ScenarioModel {
     pub(crate) scenario: Arc<Scenario>,
     declared: Invariants,
     /// By id.
@@ -31,7 +31,7 @@ pub struct Drill {
     answers: Vec<[OnceLock<Answer>; 2]>,
 }
 
-impl Drill {
+impl ScenarioModel {
     /// Holds `scenario` to the invariants that it lists. If it lists none, they are all of
     /// `declared` or, failing that, the built-in checks of decisions.
     ///
@@ -55,7 +55,7 @@ impl Drill {
         Ok(Self { scenario, declared, invariants: by_id(invariants), decider: None, answers })
     }
 
-    /// The same drill held to just the invariants `ids`, whatever the scenario lists.
+    /// The same model held to just the invariants `ids`, whatever the scenario lists.
     ///
     /// # Errors
     /// `unknown_invariant`.
@@ -88,14 +88,14 @@ impl Drill {
     ///
     /// # Errors
     /// If an event would arrive before it happens, or a corruption does not fit its field.
-    pub fn play<'a>(&'a self, schedule: &'a [Intervention]) -> Result<Run<'a>, Rejected> {
+    pub fn play<'a>(&'a self, schedule: &'a [Intervention]) -> Result<ScenarioRun<'a>, Rejected> {
         let views = Views::new(&self.scenario, schedule)?;
         let answer = |(index, rule): (usize, &Rule)| match views.is_touched(rule.view) {
             true => self.ask(rule, views.known(rule.view, rule.at_ns)),
             false => self.root_answer(index).clone(),
         };
         let answers = self.scenario.rules.iter().enumerate().map(answer).collect();
-        Ok(Run { drill: self, schedule, views, answers })
+        Ok(ScenarioRun { model: self, schedule, views, answers })
     }
 
     /// Whether a [`Decider`] stands in for `rule`.
@@ -145,7 +145,7 @@ fn by_id(mut invariants: Vec<Invariant>) -> Vec<Invariant> {
     invariants
 }
 
-impl Model for Drill {
+impl Model for ScenarioModel {
     type Fault = Intervention;
 
     fn verdict_ids(&self) -> Vec<String> {
