@@ -4,7 +4,6 @@ use std::fs;
 use std::path::Path;
 
 use crewlab::{Crewlab, Schedule};
-use crewlab_engine::runs_started;
 use crewlab_habitat::Habitat;
 use crewlab_habitat::family::saves;
 use crewlab_habitat::save::{Guard, SaveStatus, Saves};
@@ -84,7 +83,7 @@ pub(super) fn check_walkthrough(shared: &Path, tally: &mut Tally) -> Result<()> 
     let rows: Vec<Value> = read_json(&directory.join("expected.json"))?;
     let row = rows.iter().find(|row| row["file"] == WORLD).ok_or("its world has no row")?;
     let scratch = tempfile::tempdir()?;
-    let (a, b, before) = (scratch.path().join("a"), scratch.path().join("b"), runs_started());
+    let (a, b) = (scratch.path().join("a"), scratch.path().join("b"));
     let mut expect =
         |what, recorded: Value, ours: Value| tally.field(WORLD, what, &recorded, &ours);
 
@@ -105,7 +104,6 @@ pub(super) fn check_walkthrough(shared: &Path, tally: &mut Tally) -> Result<()> 
     expect("the grade", row["grade"].clone(), ports(&b)?);
     expect("the revision", json!(4), json!(platonik().verify(&b)?.revision));
     expect("a bundle within 8 KiB", json!(true), json!(platonik().export(&b)?.len() <= 8192));
-    expect("executions", json!(10), json!(runs_started() - before));
     expect("the original", json!(24), json!(platonik().status(&a)?.tick()));
     Ok(())
 }

@@ -51,6 +51,5 @@ pub use faults::Schedule;
 pub use observer::{Effect, Observer};
 pub use order::{ActivationOrder, activation_key};
 pub use recorder::Recorder;
-pub use start::runs_started;
 pub use state::State;
 pub use view::{CellView, View};

@@ -1,22 +1,10 @@
 //! Starting a run.
 
-use std::cell::Cell;
-
 use crewlab_experiment::Tick;
 use crewlab_trace::{Category, Status};
 
 use crate::engine::blank;
 use crate::{Engine, Observer, Schedule, State};
-
-thread_local! {
-    static RUNS_STARTED: Cell<u64> = const { Cell::new(0) };
-}
-
-/// How many runs this thread has started from tick 0, on any engine. Read it before and after a
-/// job to learn how many executions the job took.
-pub fn runs_started() -> u64 {
-    RUNS_STARTED.get()
-}
 
 impl Engine {
     /// Runs from the start to the end.
@@ -40,7 +28,6 @@ impl Engine {
     }
 
     fn load(&self, state: &mut State, observer: &mut impl Observer) {
-        RUNS_STARTED.set(runs_started() + 1);
         observer.tick_began(0);
         let paid = state.meter.pay(Category::Loading, self.loading);
         if paid.and_then(|()| state.meter.pay(Category::Checking, self.plan.declared)).is_err() {

@@ -57,13 +57,13 @@ impl Ledger {
         (!matches!(intent.step.stage, Stage::Try | Stage::Capacity)).then_some(intent)
     }
 
-    /// Commits a reservation for `step`, does `work`, and charges the executions that it really took.
-    /// A step is paid for once, however often it is cut off.
+    /// Commits a reservation for `step`, does `work`, and charges it. `work` is given the executions
+    /// that were reserved, and lowers them if it takes fewer. A step is paid for once, however often it is cut off.
     pub(crate) fn spend(
         &mut self,
         intent: Intent,
         allowances: &Allowances,
-        work: impl FnOnce() -> Result<Finding, Error>,
+        work: impl FnOnce(&mut u64) -> Result<Finding, Error>,
     ) -> Result<&Finding, Error> {
         if self.cut_off() == Some(&intent) {
             self.entries.pop();
@@ -71,9 +71,9 @@ impl Ledger {
             self.check_room(&intent, allowances)?;
             self.begin(&intent)?;
         }
-        let (before, clock) = (crewlab_engine::runs_started(), Stopwatch::start());
-        let outcome = work();
-        let (executions, micros) = (crewlab_engine::runs_started() - before, clock.micros());
+        let (mut executions, clock) = (intent.reserved, Stopwatch::start());
+        let outcome = work(&mut executions);
+        let micros = clock.micros();
         // A step that a full disk stopped is taken again, and is paid for then.
         let executions =
             if outcome.is_err() && intent.step.stage != Stage::Try { 0 } else { executions };

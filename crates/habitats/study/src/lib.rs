@@ -29,7 +29,7 @@
 //!         cells.walker = { at = "W", program = "do turn left" }
 //!         beacons.lamp = { at = "B", accepts = 1 }
 //!     "#))?;
-//!     Trial::new(world.experiment, world.contract, world.names).map_err(|error| Diagnostics(error.diagnostics()))
+//!     Habitat::new(world.experiment, world.contract, world.names).map_err(|error| Diagnostics(error.diagnostics()))
 //! };
 //!
 //! let study = Study::open(directory, &open_case)?;

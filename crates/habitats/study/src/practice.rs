@@ -44,8 +44,13 @@ impl Study {
     pub fn practice(&self, arm: Option<&str>, submission: &Submission) -> Result<Practice, Error> {
         let (protocol, arm) = (&self.plan.protocol, self.plan.protocol.arm(arm)?);
         let (entrant, programs) = submission.vet(&self.plan, arm, 1)?;
-        let run_all = || -> Result<Vec<PracticeCase>, Error> {
-            protocol.training.iter().map(|case| self.practice_on(case, &programs)).collect()
+        let run_all = |executions: &mut u64| -> Result<Vec<PracticeCase>, Error> {
+            *executions = 0;
+            protocol
+                .training
+                .iter()
+                .map(|case| self.practice_on(case, &programs, executions))
+                .collect()
         };
         let mut cases = None;
         self.conduct(|procedure| {
@@ -55,11 +60,13 @@ impl Study {
                 plan: self.plan.digest,
                 reserved: each * protocol.training.len() as u64,
             };
-            let work = || run_all().map(|ran| cases = Some(ran)).map(|()| Finding::Tried);
+            let work = |executions: &mut u64| {
+                run_all(executions).map(|ran| cases = Some(ran)).map(|()| Finding::Tried)
+            };
             procedure.ledger.spend(intent, &protocol.allowances, work).map(drop)
         })?;
         // A finished study has no ledger to count them in.
-        let cases = cases.map_or_else(run_all, Ok)?;
+        let cases = cases.map_or_else(|| run_all(&mut 0), Ok)?;
         let results = cases.iter().flat_map(|case| &case.verdicts).map(|verdict| verdict.result);
         Ok(Practice {
             arm: arm.name.clone(),
@@ -70,14 +77,20 @@ impl Study {
         })
     }
 
-    fn practice_on(&self, case: &str, programs: &Programs) -> Result<PracticeCase, Error> {
+    fn practice_on(
+        &self,
+        case: &str,
+        programs: &Programs,
+        executions: &mut u64,
+    ) -> Result<PracticeCase, Error> {
         let habitat = programs.put_in(&self.plan.cases[case])?;
         let run = habitat.run_through(&[], &mut ()).map_err(Error::input)?;
+        *executions += 1;
         let mut report = run.report();
         if let Some(tolerance) = &self.plan.protocol.tolerance
             && report.outcome() == Outcome::Pass
         {
-            report.verdicts.push(proof::verdict(&habitat, tolerance)?);
+            report.verdicts.push(proof::verdict(&habitat, tolerance, executions)?);
         }
         Ok(PracticeCase {
             case: case.to_owned(),

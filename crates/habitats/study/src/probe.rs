@@ -4,7 +4,7 @@
 
 use crewlab_experiment::{Limits, Tick};
 use crewlab_habitat::Habitat;
-use crewlab_habitat::save::Saves;
+use crewlab_habitat::save::{self, Saves};
 use crewlab_model::Digest;
 use crewlab_platonik::{Bundle, Checkpoint, Evidence, Leg, Receipt, Recording};
 use crewlab_source::Source;
@@ -49,7 +49,8 @@ impl Originals {
         Self { habitat: route.habitat.clone(), export, finished: reach(Tick::MAX) }
     }
 
-    pub(crate) fn probe(&self, forgery: &Forgery) -> Result<Finding, Error> {
+    /// Adds one to `executions` if the forgery gets as far as a replay.
+    pub(crate) fn probe(&self, forgery: &Forgery, executions: &mut u64) -> Result<Finding, Error> {
         let forge = |edit: Option<&Forgery>| {
             if forgery.is_of_export() { self.export(edit) } else { self.receipt(edit) }
         };
@@ -59,17 +60,19 @@ impl Originals {
             Err(why) => return Ok(Finding::Refused(why)),
         };
         let refused = if forgery.is_of_export() {
-            self.is_import_refused(&forged)?
+            self.is_import_refused(&forged, executions)?
         } else {
-            is_receipt_refused(&forged)
+            is_receipt_refused(&forged, executions)
         };
         Ok(Finding::Probe(Probed { forgery: Digest::of(&forged), refused }))
     }
 
-    pub(crate) fn check_accepted(&self) -> Result<(), Error> {
+    pub(crate) fn check_accepted(&self, executions: &mut u64) -> Result<(), Error> {
         let (receipt, export) =
             (self.receipt(None).map_err(Error::Step)?, self.export(None).map_err(Error::Step)?);
-        if is_receipt_refused(&receipt) || self.is_import_refused(&export)? {
+        if is_receipt_refused(&receipt, executions)
+            || self.is_import_refused(&export, executions)?
+        {
             return Err(Error::Step(
                 "the files are refused even before they are forged".to_owned(),
             ));
@@ -107,7 +110,7 @@ impl Originals {
     }
 
     /// A refusal that leaves anything behind does not count.
-    fn is_import_refused(&self, file: &[u8]) -> Result<bool, Error> {
+    fn is_import_refused(&self, file: &[u8], executions: &mut u64) -> Result<bool, Error> {
         let scratch = scratch()?;
         let destination = scratch.path().join("imported");
         let Ok(bundle) = Bundle::from_json(&Source::decode("export", file)?) else {
@@ -118,11 +121,14 @@ impl Originals {
             self.habitat.contract().clone(),
             &destination,
         );
+        *executions += u64::from(!matches!(imported, Err(save::Error::Habitat(_))));
         Ok(imported.is_err() && !destination.exists())
     }
 }
 
-fn is_receipt_refused(file: &[u8]) -> bool {
+fn is_receipt_refused(file: &[u8], executions: &mut u64) -> bool {
     let receipt = Source::decode("receipt", file).and_then(|source| Receipt::from_json(&source));
-    !receipt.is_ok_and(|receipt| receipt.verify(Limits::CREWLAB).is_ok())
+    let claim = receipt.as_ref().ok().and_then(|receipt| receipt.claim(Limits::CREWLAB).ok());
+    *executions += u64::from(claim.is_some());
+    claim.is_none_or(|claim| claim.replay(&mut ()).is_err())
 }

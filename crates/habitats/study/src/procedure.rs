@@ -27,7 +27,7 @@ impl Procedure<'_> {
         self.calibrate()?;
         let step = Stage::Freeze.step();
         let freeze = self.plan.freeze(record::untimed_digest(self.ledger.before(&step)));
-        self.once(step, 0, || Ok(Finding::Freeze(freeze)))?;
+        self.once(step, 0, |_| Ok(Finding::Freeze(freeze)))?;
         let protocol = &self.plan.protocol;
         for case in protocol.cases() {
             self.trial(self.plan.reference_step(case), self.plan.habitat(case, None, None))?;
@@ -97,7 +97,7 @@ impl Procedure<'_> {
         }
         let ruling = submission.ruling(self.plan, arm, &earlier);
         let filed = Filed { digest: Digest::of(&compact(&submission)), submission, ruling };
-        self.once(Stage::Submission.of(&arm.name).slot(slot), 0, || {
+        self.once(Stage::Submission.of(&arm.name).slot(slot), 0, |_| {
             Ok(Finding::Submission(filed))
         })?;
         self.train(arm, slot)
@@ -120,8 +120,9 @@ impl Procedure<'_> {
         };
         for case in &plan.protocol.training {
             let habitat = plan.habitat(case, Some(&programs), None).map_err(Error::Step)?;
-            self.once(step(Stage::Proof, case), proof::EXECUTIONS_MAX, || {
-                proof::attempt(&habitat, tolerance).map(Finding::Proof)
+            self.once(step(Stage::Proof, case), proof::EXECUTIONS_MAX, |executions| {
+                *executions = 0;
+                proof::attempt(&habitat, tolerance, executions).map(Finding::Proof)
             })?;
         }
         Ok(())
@@ -133,7 +134,7 @@ impl Procedure<'_> {
         let protocol = &self.plan.protocol;
         for arm in &protocol.arms {
             let winner = self.select(arm);
-            self.once(Stage::Selection.of(&arm.name), 0, || Ok(Finding::Selection(winner)))?;
+            self.once(Stage::Selection.of(&arm.name), 0, |_| Ok(Finding::Selection(winner)))?;
         }
         for arm in &protocol.arms {
             self.variant_trials(
@@ -215,9 +216,12 @@ impl Procedure<'_> {
         }
         let route = Route::probed(self.plan, &self.findings());
         for probe in &protocol.probes {
-            self.once(Stage::Probe.of(&probe.name), Originals::EXECUTIONS + 1, || match &route {
-                Ok(route) => Originals::of(route).probe(&probe.forge),
-                Err(why) => Ok(Finding::Refused(why.clone())),
+            self.once(Stage::Probe.of(&probe.name), Originals::EXECUTIONS + 1, |executions| {
+                *executions = route.as_ref().map_or(0, |_| Originals::EXECUTIONS);
+                match &route {
+                    Ok(route) => Originals::of(route).probe(&probe.forge, executions),
+                    Err(why) => Ok(Finding::Refused(why.clone())),
+                }
             })?;
         }
         Ok(())
@@ -227,7 +231,7 @@ impl Procedure<'_> {
         let plan = self.plan;
         let Some(declared) = &plan.protocol.capacity else { return Ok(()) };
         declared.workloads.iter().try_for_each(|workload| {
-            let measure = || {
+            let measure = |_: &mut u64| {
                 capacity::measure(&plan.cases[&workload.case], declared.samples)
                     .map(Finding::Capacity)
             };
@@ -241,19 +245,19 @@ impl Procedure<'_> {
 
     fn travel(&mut self, step: Step, route: Result<Route, String>) -> Result<(), Error> {
         match route {
-            Ok(route) => {
-                self.once(step, route.executions(), || route.travel().map(Finding::Trajectory))
-            }
-            Err(why) => self.once(step, 0, || Ok(Finding::Refused(why))),
+            Ok(route) => self.once(step, route.executions(), |executions| {
+                route.travel().inspect(|it| *executions = it.executions()).map(Finding::Trajectory)
+            }),
+            Err(why) => self.once(step, 0, |_| Ok(Finding::Refused(why))),
         }
     }
 
     fn trial(&mut self, step: Step, habitat: Result<Habitat, String>) -> Result<(), Error> {
         match habitat {
             Ok(habitat) => {
-                self.once(step, cold::EXECUTIONS, || cold::trial(&habitat).map(Finding::Trial))
+                self.once(step, cold::EXECUTIONS, |_| cold::trial(&habitat).map(Finding::Trial))
             }
-            Err(why) => self.once(step, 0, || Ok(Finding::Refused(why))),
+            Err(why) => self.once(step, 0, |_| Ok(Finding::Refused(why))),
         }
     }
 
@@ -261,7 +265,7 @@ impl Procedure<'_> {
         &mut self,
         step: Step,
         reserved: u64,
-        work: impl FnOnce() -> Result<Finding, Error>,
+        work: impl FnOnce(&mut u64) -> Result<Finding, Error>,
     ) -> Result<(), Error> {
         if self.findings().get(&step).is_none() {
             (self.progress)(&step.to_string());

@@ -13,8 +13,13 @@ use crate::roles::Cast;
 /// A search starts the engine a few times, and once more for each schedule that it shrinks or confirms.
 pub(crate) const EXECUTIONS_MAX: u64 = 256;
 
-pub(crate) fn attempt(habitat: &Habitat, tolerance: &Tolerance) -> Result<Proof, Error> {
-    Ok(proof_of(&explore(habitat, tolerance)?))
+/// Like each search here, it adds what it takes to `executions`.
+pub(crate) fn attempt(
+    habitat: &Habitat,
+    tolerance: &Tolerance,
+    executions: &mut u64,
+) -> Result<Proof, Error> {
+    Ok(proof_of(&explore(habitat, tolerance, executions)?))
 }
 
 /// Repeats a `recorded` proof. Gives today's, and whether the two differ only because the first
@@ -23,14 +28,16 @@ pub(crate) fn repeat(
     habitat: &Habitat,
     tolerance: &Tolerance,
     recorded: &Proof,
+    executions: &mut u64,
 ) -> Result<(Proof, bool), Error> {
-    let found = explore(habitat, tolerance)?;
+    let found = explore(habitat, tolerance, executions)?;
     let is_older = recorded.unsettled.is_none() && !found.unsettled.is_empty();
     let was_failure = |verdict: &Verdict| verdict.result == Outcome::Fail || verdict.due.is_some();
-    let held_then = || match &recorded.counterexample {
+    let mut held_then = || match &recorded.counterexample {
         Some(schedule) => {
             let faults = serde_json::from_value::<Vec<Fault>>(schedule.clone()).ok();
             let report = faults.and_then(|faults| habitat.run(&faults, &mut Chain::off()).ok());
+            *executions += u64::from(report.is_some());
             !recorded.proved && report.is_some_and(|it| it.verdicts.iter().any(was_failure))
         }
         None => {
@@ -50,8 +57,12 @@ fn proof_of(found: &Exploration<Fault>) -> Proof {
 }
 
 /// The same, for an author who wants to know why.
-pub(crate) fn verdict(habitat: &Habitat, tolerance: &Tolerance) -> Result<Verdict, Error> {
-    let found = explore(habitat, tolerance)?;
+pub(crate) fn verdict(
+    habitat: &Habitat,
+    tolerance: &Tolerance,
+    executions: &mut u64,
+) -> Result<Verdict, Error> {
+    let found = explore(habitat, tolerance, executions)?;
     let explanation = match found.counterexamples.first() {
         Some(least) => {
             let faults: Vec<String> =
@@ -70,9 +81,16 @@ pub(crate) fn verdict(habitat: &Habitat, tolerance: &Tolerance) -> Result<Verdic
     Ok(Verdict::new("tolerance", found.outcome(), explanation))
 }
 
-fn explore(habitat: &Habitat, tolerance: &Tolerance) -> Result<Exploration<Fault>, Error> {
-    // Executions are counted by thread, and no clock may decide who is eligible.
-    habitat.prove(&tolerance.bounds(habitat)?, &Limits::default().threads(1)).map_err(Error::input)
+fn explore(
+    habitat: &Habitat,
+    tolerance: &Tolerance,
+    executions: &mut u64,
+) -> Result<Exploration<Fault>, Error> {
+    let bounded = habitat.within(&tolerance.bounds(habitat)?).map_err(Error::input)?;
+    // Neither a clock nor a race between threads may change who is eligible, or at what charge.
+    let found = bounded.explorer().limits(Limits::default().threads(1)).merge_states();
+    *executions += bounded.executions();
+    Ok(bounded.annotate(found.map_err(|error| Error::input(crewlab_habitat::Error::from(error)))?))
 }
 
 impl Tolerance {

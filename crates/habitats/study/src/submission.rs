@@ -161,7 +161,7 @@ impl Submission {
 }
 
 impl Plan {
-    /// As [`trial`](Self::trial), with the programs that `arm` selected.
+    /// As [`habitat`](Self::habitat), with the programs that `arm` selected.
     pub(crate) fn selected_habitat(
         &self,
         findings: &Findings<'_>,

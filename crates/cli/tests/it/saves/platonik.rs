@@ -3,11 +3,15 @@ use serde_json::Value;
 use super::unaddressed;
 use crate::common::{Lab, Ran};
 
-/// Runs a command as a script written for Platonik would, and holds it to one execution.
+/// Runs a command as a script written for Platonik would, and checks the executions that it reports.
 fn run(lab: &Lab, arguments: &str) -> Ran {
     let ran = lab.run(&format!("--metrics --format platonik {arguments}"));
     let metrics: Value = serde_json::from_str(ran.stderr.lines().last().unwrap()).unwrap();
-    assert!(metrics["engine_executions"].as_u64().unwrap() <= 1, "{arguments}: {metrics}");
+    if ran.stderr.lines().count() == 1 {
+        let word = arguments.split_whitespace().nth(1).unwrap_or("help");
+        let runs = u64::from(!["case", "cases", "help"].contains(&word));
+        assert_eq!(metrics["engine_executions"], runs, "{arguments}");
+    }
     ran
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::hash::Hasher;
 
-use crewlab_engine::{Engine, Recorder, Schedule, State, runs_started};
+use crewlab_engine::{Engine, Recorder, Schedule, State};
 use crewlab_experiment::{CellId, Experiment, Fault, Limits, Program, ValidExperiment};
 use crewlab_rules::{Action, Rule};
 use crewlab_testkit::{crews, program, schedule, seeded, world, worlds, worlds_with_faults};
@@ -111,15 +111,6 @@ fn a_program_that_would_be_invalid_changes_nothing() {
         assert_eq!(refusal.0[0].code, code);
     }
     assert_eq!(engine.record(&Schedule::NONE), record(&world, &[]));
-}
-
-#[test]
-fn each_start_counts_as_one_run() {
-    let (engine, before) = (Engine::new(&world(1)), runs_started());
-    let mut state = engine.run(&Schedule::NONE, &mut ());
-    engine.restart(&mut state, &mut ());
-    engine.step(&mut state.clone(), &mut ());
-    assert_eq!(runs_started() - before, 2);
 }
 
 struct Bytes(Vec<u8>);

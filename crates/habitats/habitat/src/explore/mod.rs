@@ -8,6 +8,8 @@ mod steps;
 mod stored;
 mod words;
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 use crewlab_experiment::{Fault, FaultKind};
 use crewlab_explore::{Conclusion, Exploration, Explorer, Limits, MaxFaults, Method, Tolerance};
 use crewlab_source::Diagnostic;
@@ -40,6 +42,7 @@ impl Habitat {
             fired: Fired::new(experiment),
             state_bytes: steps::state_bytes(self),
             habitat: self.clone(),
+            executions: AtomicU64::new(0),
         })
     }
 }
@@ -51,9 +54,19 @@ pub struct Bounded {
     menu: Menu,
     fired: Fired,
     state_bytes: usize,
+    executions: AtomicU64,
 }
 
 impl Bounded {
+    /// How often searches of this model have started a run from tick 0.
+    pub fn executions(&self) -> u64 {
+        self.executions.load(Relaxed)
+    }
+
+    fn count_execution(&self) {
+        self.executions.fetch_add(1, Relaxed);
+    }
+
     /// A search of the whole space, which states its bounds and takes faults of one kind on one
     /// link, cell or edge for one cause.
     pub fn explorer(&self) -> Explorer<'_, Self> {

@@ -42,6 +42,7 @@ impl Stepwise for Bounded {
     type State = Position;
 
     fn start(&self) -> Position {
+        self.count_execution();
         let mut monitor = self.habitat.grader().monitor();
         let state =
             self.habitat.engine().start(&mut self.habitat.grader().watch(&mut monitor, None));
@@ -114,14 +115,15 @@ impl Model for Bounded {
     }
 
     fn run(&self, schedule: &[Fault], chain: &mut Chain) -> Result<Report, Rejected> {
-        self.habitat.run(schedule, chain)
+        self.habitat.run(schedule, chain).inspect(|_| self.count_execution())
     }
 
     fn judge(&self, schedule: &[Fault]) -> Result<Vec<Outcome>, Rejected> {
-        self.habitat.judge(schedule)
+        self.habitat.judge(schedule).inspect(|_| self.count_execution())
     }
 
     fn faults(&self, schedule: &[Fault]) -> Vec<Fault> {
+        self.count_execution();
         let mut waiting = schedule.to_vec();
         waiting.sort_by_key(Fault::tick);
         let (engine, mut waiting, mut open) = (self.habitat.engine(), &waiting[..], Vec::new());

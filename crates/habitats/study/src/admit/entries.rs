@@ -25,11 +25,20 @@ pub(super) struct Examiner<'a> {
     originals: Option<Originals>,
     /// The proofs that held by the rules of an earlier release, in words.
     pub(super) corrected: Vec<String>,
+    /// How often it has started the engine.
+    pub(super) executions: &'a mut u64,
 }
 
 impl<'a> Examiner<'a> {
-    pub(super) fn new(plan: &'a Plan, findings: &'a Findings<'a>) -> Self {
-        Self { plan, findings, replayed: BTreeMap::new(), originals: None, corrected: Vec::new() }
+    pub(super) fn new(plan: &'a Plan, findings: &'a Findings<'a>, executions: &'a mut u64) -> Self {
+        Self {
+            plan,
+            findings,
+            replayed: BTreeMap::new(),
+            originals: None,
+            corrected: Vec::new(),
+            executions,
+        }
     }
 
     pub(super) fn receipts(&self) -> u64 {
@@ -79,6 +88,7 @@ impl<'a> Examiner<'a> {
                 let samples =
                     self.plan.protocol.capacity.as_ref().map_or(0, |capacity| capacity.samples);
                 let case = &self.plan.cases[step.case.as_deref().unwrap_or_default()];
+                *self.executions += capacity::SAVE_EXECUTIONS;
                 let follows =
                     capacity::follows(case, samples, load).map_err(|error| failed(step, &error))?;
                 if follows { Ok(capacity::executions(samples)) } else { Err(differs(step)) }
@@ -101,11 +111,11 @@ impl<'a> Examiner<'a> {
         let (step, tolerance) = (&entry.intent.step, self.plan.protocol.tolerance.as_ref());
         let (habitat, tolerance) =
             self.declared_habitat(step).ok().zip(tolerance).ok_or_else(|| differs(step))?;
-        let before = crewlab_engine::runs_started();
-        let (today, is_corrected) =
-            proof::repeat(&habitat, tolerance, recorded).map_err(|error| failed(step, &error))?;
+        let before = *self.executions;
+        let (today, is_corrected) = proof::repeat(&habitat, tolerance, recorded, self.executions)
+            .map_err(|error| failed(step, &error))?;
         if !is_corrected {
-            let executions = crewlab_engine::runs_started() - before;
+            let executions = *self.executions - before;
             return if today == *recorded { Ok(executions) } else { Err(differs(step)) };
         }
         if today.counterexample.is_none() {
@@ -208,6 +218,7 @@ impl<'a> Examiner<'a> {
     /// Verifies a receipt afresh, and holds the recorded result to it.
     fn replay(&mut self, step: &Step, graded: &Graded) -> Result<(), Objection> {
         if !self.replayed.contains_key(&graded.receipt) {
+            *self.executions += 1;
             self.replayed.insert(
                 graded.receipt.clone(),
                 cold::verify(&graded.receipt.0).map_err(|error| failed(step, &error))?,
@@ -216,13 +227,15 @@ impl<'a> Examiner<'a> {
         if self.replayed[&graded.receipt] == *graded { Ok(()) } else { Err(differs(step)) }
     }
 
-    fn trajectory(&self, step: &Step, finding: &Finding) -> Result<u64, Objection> {
+    fn trajectory(&mut self, step: &Step, finding: &Finding) -> Result<u64, Objection> {
         let route = Route::of_step(self.plan, self.findings, step);
         match (route, finding) {
             (Err(_), Finding::Refused(_)) if step.stage == Stage::Trajectory => Ok(0),
             (Ok(route), Finding::Trajectory(journey))
                 if journey.equal || step.stage == Stage::Trajectory =>
             {
+                // The cold run, and a replay of each export.
+                *self.executions += 1 + journey.exports.len() as u64;
                 let agrees = route.agrees_with(journey).map_err(|error| failed(step, &error))?;
                 if agrees == journey.equal { Ok(journey.executions()) } else { Err(differs(step)) }
             }
@@ -238,28 +251,21 @@ impl<'a> Examiner<'a> {
         };
         if self.originals.is_none() {
             let originals = Originals::of(&route);
+            *self.executions += Originals::EXECUTIONS;
             // Were even the true files refused, refusing a forgery would show nothing.
-            originals.check_accepted().map_err(|error| failed(step, &error))?;
+            originals.check_accepted(self.executions).map_err(|error| failed(step, &error))?;
             self.originals = Some(originals);
         }
         let originals = self.originals.as_ref().ok_or_else(|| differs(step))?;
-        Ok(Originals::EXECUTIONS + repeated(step, finding, || originals.probe(&probe.forge))?)
+        let before = *self.executions;
+        let ours = originals.probe(&probe.forge, self.executions);
+        match (ours.map_err(|error| failed(step, &error))?, finding) {
+            (Finding::Refused(_), Finding::Refused(_)) => {}
+            (ours, _) if ours == *finding => {}
+            _ => return Err(differs(step)),
+        }
+        Ok(Originals::EXECUTIONS + *self.executions - before)
     }
-}
-
-/// Does a step again, requires the same finding, and gives the executions that it took.
-fn repeated(
-    step: &Step,
-    recorded: &Finding,
-    work: impl FnOnce() -> Result<Finding, Error>,
-) -> Result<u64, Objection> {
-    let before = crewlab_engine::runs_started();
-    match (work().map_err(|error| failed(step, &error))?, recorded) {
-        (Finding::Refused(_), Finding::Refused(_)) => {}
-        (ours, _) if ours == *recorded => {}
-        _ => return Err(differs(step)),
-    }
-    Ok(crewlab_engine::runs_started() - before)
 }
 
 fn differs(step: &Step) -> Objection {

@@ -52,18 +52,17 @@ pub(crate) fn admit(
     record: Result<Record, Error>,
     report: &str,
 ) -> Result<Admission, Error> {
-    let started = crewlab_engine::runs_started();
-    let executions = || crewlab_engine::runs_started() - started;
+    let mut executions = 0;
     let record = record.map_err(|error| match error {
         Error::CorruptRecord | Error::Input(_) => {
             Objection { code: "corrupt_record", reason: error.to_string() }.after(0)
         }
         other => other,
     })?;
-    let (receipts, corrected) = examine(plan, &record, report, &executions)
-        .map_err(|objection| objection.after(executions()))?;
+    let (receipts, corrected) = examine(plan, &record, report, &mut executions)
+        .map_err(|objection| objection.after(executions))?;
     Ok(Admission {
-        executions: executions(),
+        executions,
         receipts,
         corrected,
         record: record.digest,
@@ -83,7 +82,7 @@ fn examine(
     plan: &Plan,
     record: &Record,
     report: &str,
-    executions: &dyn Fn() -> u64,
+    executions: &mut u64,
 ) -> Result<(u64, Vec<String>), Objection> {
     let findings = Findings::new(&record.ledger, plan.digest);
     check_freeze(plan, record)?;
@@ -91,15 +90,15 @@ fn examine(
     if let Some(reason) = plan.disqualification(&findings) {
         return Err(Objection { code: "unqualified", reason });
     }
-    let mut examiner = entries::Examiner::new(plan, &findings);
+    let mut examiner = entries::Examiner::new(plan, &findings, executions);
     let (allowed, mut charged) = (plan.protocol.allowances.admission, 0);
     for entry in &record.ledger {
-        let before = executions();
+        let before = *examiner.executions;
         examiner.examine(entry)?;
         // What a proof takes cannot be known at the freeze. It has just been seen to take what the
         // ledger says, and that is within the allowance for proofs.
         if entry.intent.step.stage != Stage::Proof {
-            charged += executions() - before;
+            charged += *examiner.executions - before;
         }
         require(charged <= allowed, "allowance_exhausted", || {
             format!("admission is allowed {allowed} executions")

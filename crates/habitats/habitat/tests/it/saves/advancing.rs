@@ -21,24 +21,24 @@ proptest! {
         let habitat = Habitat::new(world, Contract::default(), Names::default())?;
         let mut cold = habitat.start_run(&faults, &mut ())?;
         let mut here = shelf.at("start");
-        let mut saved = once(|| ours().init(&here, &habitat, &faults));
+        let mut saved = ours().init(&here, &habitat, &faults).unwrap();
         for step in steps.into_iter().chain([horizon]) {
             if saved.is_finished() {
                 break;
             }
             let until = horizon.min(saved.tick() + step);
-            saved = once(|| ours().advance(&here, until, &Guard::default()));
+            saved = ours().advance(&here, until, &Guard::default()).unwrap();
             cold.advance(until, &mut ());
             prop_assert_eq!(&saved.state, &cold.view().snapshot());
             prop_assert_eq!(&saved.report, &cold.report());
 
-            let bundle = once(|| ours().export(&here));
+            let bundle = ours().export(&here).unwrap();
             here = shelf.at(&until.to_string());
-            prop_assert_eq!(facts(&once(|| ours().import(&bundle, &here))), facts(&saved));
+            prop_assert_eq!(facts(&ours().import(&bundle, &here).unwrap()), facts(&saved));
             prop_assert_eq!(ours().export(&here)?, bundle);
         }
         let unbroken = habitat.run_through(&faults, &mut ())?.receipt();
-        prop_assert_eq!(Some(once(|| ours().receipt(&here))), unbroken);
+        prop_assert_eq!(Some(ours().receipt(&here).unwrap()), unbroken);
     }
 }
 
@@ -46,15 +46,15 @@ proptest! {
 fn a_repeated_request_gets_its_first_answer_and_writes_nothing() {
     let shelf = Shelf::new();
     let save = shelf.at("a");
-    let started = once(|| ours().init(&save, &workshop(), &[]));
-    let first = once(|| ours().advance(&save, 8, &guard("first", 0)));
-    once(|| ours().advance(&save, 40, &guard("second", 2)));
+    let started = ours().init(&save, &workshop(), &[]).unwrap();
+    let first = ours().advance(&save, 8, &guard("first", 0)).unwrap();
+    ours().advance(&save, 40, &guard("second", 2)).unwrap();
     let before = history(&save);
 
-    assert_eq!(json!(once(|| ours().init(&save, &workshop(), &[]))), json!(started));
-    assert_eq!(json!(once(|| ours().advance(&save, 8, &guard("first", 0)))), json!(first));
-    assert_eq!(json!(once(|| ours().recover(&save, &guard("first", 1)))), json!(first));
-    let unguarded = once(|| ours().advance(&save, 40, &Guard::default()));
+    assert_eq!(json!(ours().init(&save, &workshop(), &[]).unwrap()), json!(started));
+    assert_eq!(json!(ours().advance(&save, 8, &guard("first", 0)).unwrap()), json!(first));
+    assert_eq!(json!(ours().recover(&save, &guard("first", 1)).unwrap()), json!(first));
+    let unguarded = ours().advance(&save, 40, &Guard::default()).unwrap();
     assert_eq!(unguarded.request_id.as_deref(), Some("second"));
     assert_eq!(history(&save), before);
 }
@@ -89,7 +89,7 @@ fn a_pending_advance_shows_the_past_travels_and_ends_as_if_never_interrupted() {
     let save = shelf.played("a", &workshop(), &[8]);
     interrupt(&save, "cut", 20);
 
-    let waiting = json!(once(|| ours().status(&save)));
+    let waiting = json!(ours().status(&save).unwrap());
     let shown = ["revision", "advances", "tick", "pending_until"].map(|key| &waiting[key]);
     assert_eq!(shown, [3, 2, 8, 20]);
     assert_eq!(code(ours().advance(&save, 30, &guard("other", 3))), "request_pending");
@@ -101,12 +101,12 @@ fn a_pending_advance_shows_the_past_travels_and_ends_as_if_never_interrupted() {
         shelf.at(name)
     };
     let [b, c, d] = ["b", "c", "d"].map(copy);
-    assert_eq!(json!(once(|| ours().advance(&save, 20, &guard("cut", 2)))), whole);
-    assert_eq!(json!(once(|| ours().recover(&b, &guard("cut", 3)))), whole);
-    assert_eq!(json!(once(|| ours().recover(&c, &guard("cut", 2)))), whole);
-    assert_eq!(json!(once(|| ours().recover(&d, &Guard::default()))), whole);
+    assert_eq!(json!(ours().advance(&save, 20, &guard("cut", 2)).unwrap()), whole);
+    assert_eq!(json!(ours().recover(&b, &guard("cut", 3)).unwrap()), whole);
+    assert_eq!(json!(ours().recover(&c, &guard("cut", 2)).unwrap()), whole);
+    assert_eq!(json!(ours().recover(&d, &Guard::default()).unwrap()), whole);
 
-    assert_eq!(json!(once(|| ours().import(&bundle, &b))), waiting);
+    assert_eq!(json!(ours().import(&bundle, &b).unwrap()), waiting);
     assert_eq!(history(&b).revision(), 4);
     assert_eq!(code(theirs().import(&bundle, &b)), "save_exists");
 }
@@ -134,6 +134,6 @@ fn a_very_long_run_is_verified_or_imported_only_when_allowed() {
     assert_eq!(code(ours().import(&bundle, &shelf.at("b"))), "run_too_long");
     let mut patient = ours();
     patient.allow_long_run = true;
-    assert_eq!(once(|| patient.verify_bundle(&bundle)).tick(), 2);
-    assert_eq!(once(|| patient.import(&bundle, &shelf.at("b"))).tick(), 2);
+    assert_eq!(patient.verify_bundle(&bundle).unwrap().tick(), 2);
+    assert_eq!(patient.import(&bundle, &shelf.at("b")).unwrap().tick(), 2);
 }

@@ -8,7 +8,6 @@ mod stored;
 
 use std::path::{Path, PathBuf};
 
-use crewlab_engine::runs_started;
 use crewlab_experiment::{Experiment, Limits, Names, Tick};
 use crewlab_grade::Contract;
 use crewlab_habitat::Habitat;
@@ -76,15 +75,6 @@ fn history(directory: &Path) -> History {
 /// Leaves the save as a process does that is killed after its intent. `until` is below 128.
 fn interrupt(directory: &Path, id: &str, until: u8) {
     Journal::open(directory, KIND).unwrap().begin(id.parse().unwrap(), vec![until]).unwrap();
-}
-
-/// Runs one command, and holds it to one execution.
-#[track_caller]
-fn once<T>(command: impl FnOnce() -> Result<T, Error>) -> T {
-    let before = runs_started();
-    let result = command().unwrap();
-    assert_eq!(runs_started() - before, 1);
-    result
 }
 
 fn code<T>(result: Result<T, Error>) -> &'static str {

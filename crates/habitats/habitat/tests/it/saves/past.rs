@@ -14,7 +14,7 @@ fn any_earlier_tick_can_be_shown_and_no_later_one() {
     let mut cold = workshop().start_run(&[], &mut ()).unwrap();
     for (tick, revision) in [(0, 0), (7, 0), (8, 2), (13, 2), (20, 4)] {
         cold.advance(tick, &mut ());
-        let then = once(|| ours().status_at(&save, tick));
+        let then = ours().status_at(&save, tick).unwrap();
         assert_eq!((then.revision, then.state), (revision, cold.view().snapshot()));
     }
     assert_eq!(code(ours().status_at(&save, 21)), "tick_not_reached");
@@ -37,7 +37,7 @@ fn the_log_and_the_trajectory_list_every_stop() {
     let shelf = Shelf::new();
     let save = shelf.played("a", &workshop(), &[8, 20]);
     interrupt(&save, "cut", 30);
-    let (log, _) = once(|| ours().log(&save));
+    let (log, _) = ours().log(&save).unwrap();
     let rows: Vec<_> = log
         .iter()
         .map(|it| (it.revision, &*it.request_id, it.until, it.tick, it.pending))
@@ -46,7 +46,7 @@ fn the_log_and_the_trajectory_list_every_stop() {
     assert_eq!((&rows[..3], &rows[3..]), (&done[..], &[(5, "cut", 30, 20, true)][..]));
 
     let bundle = ours().export(&save).unwrap();
-    let stops = once(|| ours().trajectory(&bundle));
+    let stops = ours().trajectory(&bundle).unwrap();
     assert!(stops.iter().map(|stop| stop.costs.work()).eq(log[..3].iter().map(|it| it.work)));
 }
 
@@ -90,7 +90,7 @@ proptest! {
         let tick = end.tick() * share / 4;
         let mut later = schedule(&world, seed, 6);
         later.retain(|fault| fault.tick() >= tick);
-        let branch = once(|| ours().branch(&shelf.at("a"), tick, Some(&later), &shelf.at("b")));
+        let branch = ours().branch(&shelf.at("a"), tick, Some(&later), &shelf.at("b")).unwrap();
         prop_assert_eq!(facts(&branch), facts(&ours().verify(&shelf.at("b"))?));
     }
 }

@@ -15,14 +15,14 @@ fn read(bytes: &[u8]) -> Result<Bundle, &'static str> {
 fn exported(shelf: &Shelf) -> Vec<u8> {
     let save = shelf.played("a", &workshop(), &[1, 4]);
     interrupt(&save, "cut", 8);
-    once(|| ours().export_platonik(&save))
+    ours().export_platonik(&save).unwrap()
 }
 
 #[test]
 fn the_report_has_platoniks_keys_in_order_and_the_hash_of_a_cold_run() {
     let shelf = Shelf::new();
     let save = shelf.played("a", &workshop(), &[8]);
-    let paused = json!(once(|| theirs().status(&save)).platonik_report());
+    let paused = json!(theirs().status(&save).unwrap().platonik_report());
     let keys: Vec<&str> = paused.as_object().unwrap().keys().map(String::as_str).collect();
     assert_eq!(
         keys.join(" "),
@@ -33,7 +33,7 @@ fn the_report_has_platoniks_keys_in_order_and_the_hash_of_a_cold_run() {
     );
     assert!(paused["checkpoint_hash"].is_string() && paused["result_hash"].is_null());
 
-    let finished = json!(once(|| theirs().advance(&save, 40, &guard("end", 2))).platonik_report());
+    let finished = json!(theirs().advance(&save, 40, &guard("end", 2)).unwrap().platonik_report());
     let cold = Receipt::issue(workshop().experiment());
     assert_eq!(finished["result_hash"], json!(cold.result_hash));
     assert_eq!(
@@ -74,7 +74,7 @@ fn an_imported_bundle_is_the_same_save_and_exports_the_same_bytes() {
     let bytes = exported(&shelf);
     let (bundle, copy) = (read(&bytes).unwrap(), shelf.at("b"));
     let report = json!(
-        once(|| theirs().import_platonik(&bundle, Contract::default(), &copy)).platonik_report()
+        theirs().import_platonik(&bundle, Contract::default(), &copy).unwrap().platonik_report()
     );
     assert_eq!(report["pending_reserved_work"], report["remaining_fuel"]);
     assert_eq!(history(&copy), history(&shelf.at("a")));
