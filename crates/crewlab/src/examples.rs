@@ -8,10 +8,11 @@ use crate::files::{self, Files};
 use crate::{Crewlab, EXAMPLE_PREFIX, Error, Example, Family, Result};
 
 /// The extension and the file of each starter that is a fixture.
-const STARTERS: [(&str, &str, &str); 3] = [
+const STARTERS: [(&str, &str, &str); 4] = [
     ("habitat", "toml", "starters/world.toml"),
     ("scenario", "yaml", "starters/scenario.yaml"),
     ("colony", "toml", "starters/colony.toml"),
+    ("protocol", "py", "starters/protocol.py"),
 ];
 
 impl Crewlab {

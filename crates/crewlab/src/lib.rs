@@ -35,6 +35,7 @@ use crewlab_colony::family::Colonies;
 use crewlab_family::gate::Task;
 pub use crewlab_family::*;
 use crewlab_habitat::family::Habitats;
+use crewlab_protocol::family::Protocols;
 use crewlab_scenario::family::{Scenarios, check_genome};
 
 pub use self::check::Checked;
@@ -48,6 +49,7 @@ impl Default for Crewlab {
         let families = Registry::default().with(Habitats).with(Scenarios).with(Colonies);
         Self(
             families
+                .with(Protocols::new(crewlab_host::python()))
                 .with_worker(Task::Challenge, check_genome)
                 .with_worker(Task::Study, study::admit),
         )

@@ -1,7 +1,7 @@
 //! An exploration as JUnit.
 
 use crewlab_evidence::junit;
-use crewlab_explore::VerdictTally;
+use crewlab_explore::{Count, Method, VerdictTally};
 use crewlab_family::Exploration;
 use crewlab_model::{Outcome, Verdict};
 use serde_json::json;
@@ -24,6 +24,14 @@ pub fn junit_of_exploration(name: &str, found: &Exploration) -> String {
     junit::write(name, &verdicts)
 }
 
+/// So many `schedules`; or, where runs have no end and are not counted, the states.
+pub(super) fn extent(found: &Exploration, schedules: &Count) -> String {
+    match found.states.filter(|_| found.method == Method::Reached) {
+        Some(states) => format!("every order of steps, in {:#} states", Count::from(states)),
+        None => format!("{schedules:#} schedules"),
+    }
+}
+
 pub(super) fn verdicts_of(found: &Exploration) -> Vec<Verdict> {
     let verdict = |VerdictTally { id, result, passing, .. }: &VerdictTally| {
         let breaks = |shrunk_for_it: bool| {
@@ -31,7 +39,8 @@ pub(super) fn verdicts_of(found: &Exploration) -> Vec<Verdict> {
             known.find(|one| (one.verdict == *id) == shrunk_for_it)
         };
         let story = match (result, breaks(true), breaks(false)) {
-            (Outcome::Pass, ..) => format!("holds in {passing:#} schedules"),
+            (Outcome::Pass, ..) => format!("holds in {}", extent(found, passing)),
+            (Outcome::Unknown, ..) if passing.is_zero() => "is not proved".to_owned(),
             (Outcome::Unknown, ..) => format!("is not proved; it held in {passing:#} schedules"),
             (_, Some(one), _) if one.schedule.is_empty() => one.explanation.clone(),
             (_, Some(one), _) => format!("{}, under {}", one.explanation, json!(one.schedule)),

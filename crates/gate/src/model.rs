@@ -13,7 +13,7 @@ use serde_json::{Map, Value, json};
 
 use crate::command::{Running, confining_options};
 use crate::demands::require_verdicts;
-use crate::junit::verdicts_of;
+use crate::junit::{extent, verdicts_of};
 use crate::work::Work;
 
 /// The id of the verdict that a repair has not just stopped deciding.
@@ -154,7 +154,8 @@ fn run(work: &Work, subject: &Arc<dyn Subject>, claim: &mut Claim) -> Result<Opt
 }
 
 fn explore(work: &Work, subject: &dyn Subject, claim: &mut Claim) -> Result<Vec<Verdict>> {
-    let found = subject.explore(&query(&work.check, &work.registry)?, &work.limits)?;
+    let query = query(&work.check, &work.registry)?;
+    let found = subject.explore(&query, &work.limits)?;
     claim.assumptions.push(format!("max_faults: {}", found.space.max_faults));
     claim
         .assumptions
@@ -162,7 +163,10 @@ fn explore(work: &Work, subject: &dyn Subject, claim: &mut Claim) -> Result<Vec<
     claim.note("conclusion", found.result.to_string());
     claim.note("method", json!(found.method));
     claim.note("space", json!(found.space));
-    claim.note("schedules", json!(found.schedules));
+    match found.method {
+        Method::Reached => claim.note("states", found.states),
+        _ => claim.note("schedules", json!(found.schedules)),
+    };
     if let Some(least) = found.counterexamples.first() {
         claim.note("counterexample", least.schedule.clone());
     }
@@ -170,7 +174,10 @@ fn explore(work: &Work, subject: &dyn Subject, claim: &mut Claim) -> Result<Vec<
     let mut verdicts = verdicts_of(&found);
     if found.result == Conclusion::Proved {
         claim.strength = Kind::ProvedWithinModel;
-        claim.explanation = format!("proved for {:#} schedules", found.schedules);
+        claim.explanation = format!("proved for {}", extent(&found, &found.schedules));
+        if let Some(proof) = subject.proof(&query, &found)? {
+            claim.note("proof", sha256(proof));
+        }
     } else if is_finished(&found) {
         // Nothing is proved of a service or by a sample, but what ran can still have held.
         let held = found.verdicts.iter().filter(|tally| {
@@ -181,7 +188,8 @@ fn explore(work: &Work, subject: &dyn Subject, claim: &mut Claim) -> Result<Vec<
             let same = verdicts.iter_mut().filter(|verdict| verdict.id == tally.id);
             same.for_each(|verdict| *verdict = Verdict::pass(&tally.id, &story));
         }
-        claim.explanation = format!("held in {:#} schedules, which is no proof", found.schedules);
+        claim.explanation =
+            format!("held in {}, which is no proof", extent(&found, &found.schedules));
     } else if found.result == Conclusion::Undecided {
         claim.object(Outcome::Unknown, "search_unfinished", "the search did not cover its bounds");
     }

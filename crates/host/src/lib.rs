@@ -39,6 +39,6 @@ pub use confinement::Confinement;
 pub use guest::{Guest, free_address, is_listening};
 pub use http::{Client, HttpError, Request, Response};
 pub use lines::{LineProgram, NoLine};
-pub use program::start_program;
+pub use program::{python, start_program};
 pub use secrets::Secrets;
 pub use staging::{Staged, commit_id, refuse_link, regular_file_name, unreadable};

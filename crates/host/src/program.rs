@@ -1,5 +1,6 @@
 //! Starting a program for a model's family.
 
+use std::env;
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 
@@ -14,6 +15,18 @@ use crate::{Child, Confinement, StartError};
 /// When it is missing, or may not be run.
 pub fn start_program(words: &[String]) -> Result<Program, StartError> {
     piped(command(words), None, None)
+}
+
+/// The Python that is likeliest to have crewlab's package: that of `CREWLAB_PYTHON`, or else the one
+/// beside this program, as in a virtual environment, or else the one on the path.
+pub fn python() -> String {
+    let name = if cfg!(windows) { "python.exe" } else { "python3" };
+    let beside = || {
+        let path = env::current_exe().ok()?.with_file_name(name);
+        path.to_str().filter(|_| path.is_file()).map(str::to_owned)
+    };
+    let chosen = env::var("CREWLAB_PYTHON").ok().filter(|chosen| !chosen.is_empty());
+    chosen.or_else(beside).unwrap_or_else(|| name.to_owned())
 }
 
 pub(crate) fn command(words: &[String]) -> Command {

@@ -29,7 +29,7 @@ def run_command(command: str, system: System, flags: list[str], schedule: bytes 
         words = [_binary(), command, f"exec:{shlex.join(copies.command)}", "--format=json", *flags]
         if schedule is not None:
             Path(scratch, "schedule.json").write_bytes(schedule)
-            words.append(f"--faults={Path(scratch, 'schedule.json')}")
+            words.append(f"--schedule={Path(scratch, 'schedule.json')}")
         output, errors = Path(scratch, "output"), Path(scratch, "errors")
         with output.open("wb") as stdout, errors.open("wb") as stderr:
             process = subprocess.Popen(

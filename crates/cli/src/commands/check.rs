@@ -23,7 +23,7 @@ Examples:
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// Worlds, programs, scenarios, invariants, colonies, studies or release policies
+    /// Worlds, programs, scenarios, invariants, colonies, protocols, studies or release policies
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
 

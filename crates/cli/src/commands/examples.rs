@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::Exit;
 use crate::ui::{Format, Ui};
 
-/// List the built-in worlds, scenarios and colonies
+/// List the built-in worlds, scenarios, colonies and protocols
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:\n  crewlab examples\n  crewlab run example:NAME")]
 pub(crate) struct List {}

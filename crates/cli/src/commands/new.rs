@@ -16,6 +16,7 @@ Examples:
   crewlab new world crew.toml
   crewlab new scenario alert.yaml
   crewlab new colony camp.toml
+  crewlab new protocol bank.py
   crewlab new study cheaper";
 
 /// Write an annotated file to start from

@@ -19,11 +19,11 @@ Examples:
   crewlab run experiment.json --contract ports
   crewlab run alert.yaml --schedule late.json";
 
-/// Run a world, scenario or colony, and grade it
+/// Run a world, scenario, colony or protocol, and grade it
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// A file, example:NAME, or - for JSON on standard input
+    /// A file, example:NAME, exec:COMMAND, or - for JSON on standard input
     file: PathBuf,
 
     /// Write a receipt that anyone can replay

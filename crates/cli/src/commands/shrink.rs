@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crewlab::{Crewlab, Outcome, Result, Shrunk, Subject};
 
 use super::explore::kept::schedule_file;
-use super::explore::report::faults;
+use super::explore::report::{faults, steps};
 use super::explore::story::Narrator;
 use crate::Exit;
 use crate::budget::BudgetArgs;
@@ -23,7 +23,7 @@ Examples:
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// A file, example:NAME, or - for JSON on standard input
+    /// A file, example:NAME, exec:COMMAND, or - for JSON on standard input
     file: PathBuf,
 
     /// The JSON list of faults that fails
@@ -70,7 +70,10 @@ impl Args {
             (faults(shrunk.faults_before), shrunk.faults.unwrap_or(shrunk.schedule.len()));
         let gist = format!("{}: from {before} to {after}; {remark}", self.schedule.display());
         page.headline(outcome, "SHRUNK", gist);
-        shrunk.schedule.iter().for_each(|fault| page.line(format_args!("   {fault}")));
+        match &shrunk.story[..] {
+            [] => shrunk.schedule.iter().for_each(|fault| page.line(format_args!("   {fault}"))),
+            story => steps(page, story),
+        }
         page.line(format_args!("   fails {}: {}", shrunk.verdict, shrunk.explanation));
         Narrator::new(subject).tell(page, &shrunk.schedule);
         match &self.out {

@@ -40,7 +40,10 @@ pub(crate) fn explain(
     let confirmed = play(table, &schedule, DEBT_STATES_MAX)?;
     table.confirm(table.len())?;
     let faults = (run.faults() as usize, count_faults(&schedule) as usize);
-    Ok(Shrunk::among_free_steps(&confirmed.verdicts[verdict], schedule, faults, is_least, runs))
+    let mut shrunk =
+        Shrunk::among_free_steps(&confirmed.verdicts[verdict], schedule, faults, is_least, runs);
+    shrunk.story = confirmed.story();
+    Ok(shrunk)
 }
 
 /// Prunes `schedule`, and then searches all runs with its kinds of fault for one that is better still.

@@ -103,8 +103,7 @@ impl Registry {
 
 /// The refusal of an input that no family claims.
 pub fn unknown_extension(input: &Input) -> Error {
-    let hint =
-        "use .toml for a world or colony, .json for a Platonik experiment, or .yaml for a scenario";
+    let hint = "use .toml for a world or colony, .json for a Platonik experiment, .yaml for a scenario, or .py or exec:COMMAND for a protocol";
     Diagnostic::error("unknown_extension", "the extension does not say how to read this file")
         .with_hint(hint)
         .in_file(input.source.name())

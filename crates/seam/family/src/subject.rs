@@ -40,6 +40,11 @@ pub trait Subject: Any + Send + Sync {
     fn shrink(&self, schedule: &Schedule, verdict: Option<&str>, limits: &Limits)
     -> Result<Shrunk>;
 
+    /// As `run`, for a schedule that was kept from before the model was changed.
+    fn rerun(&self, schedule: &Schedule) -> Result<Run> {
+        self.run(schedule)
+    }
+
     /// What is valid in it but probably not meant.
     fn warnings(&self) -> Vec<Diagnostic> {
         Vec::new()

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crewlab_explore::{Conclusion, Count, Exploration, MaxFaults, Stop};
+use crewlab_explore::{Conclusion, Count, Exploration, MaxFaults, Method, Stop};
 use crewlab_model::Outcome;
 use itertools::Itertools;
 use serde::Serialize;
@@ -59,6 +59,8 @@ pub(crate) struct Survey {
     result: Conclusion,
     outcome: Outcome,
     summary: String,
+    /// Whether it went through states, so that a schedule is a whole run and none is counted.
+    is_of_states: bool,
     /// Pairs of a name and a value.
     space: Vec<[String; 2]>,
     verdicts: Vec<Tally>,
@@ -82,6 +84,7 @@ struct Found {
 
 impl Survey {
     pub(crate) fn new(found: &Exploration<Value>, map: Option<FaultMap>) -> Self {
+        let is_of_states = found.method == Method::Reached;
         let verdicts = found.verdicts.iter().map(|tally| Tally {
             id: tally.id.clone(),
             result: tally.result,
@@ -89,13 +92,18 @@ impl Survey {
         });
         let counterexamples = found.counterexamples.iter().map(|one| Found {
             faults: match one.story.is_empty() {
+                _ if is_of_states => one.cause.clone(),
                 true => one.schedule.iter().map(Value::to_string).collect(),
                 false => one.story.clone(),
             },
             fails: one.fails.clone(),
         });
-        let mut summary =
-            format!("{} of {} schedules fail", size(&found.failing), size(&found.schedules));
+        let mut summary = match found.states.filter(|_| is_of_states) {
+            Some(states) => format!("{} states searched", size(&states.into())),
+            None => {
+                format!("{} of {} schedules fail", size(&found.failing), size(&found.schedules))
+            }
+        };
         for tally in found.verdicts.iter().filter(|tally| tally.is_unsettled()) {
             summary += &format!("; {} is unsettled in {}", tally.id, size(&tally.unknown));
         }
@@ -107,6 +115,7 @@ impl Survey {
             result: found.result,
             outcome: found.outcome(),
             summary,
+            is_of_states,
             space: space(found),
             verdicts: verdicts.collect(),
             counterexamples: counterexamples.collect(),
@@ -130,6 +139,7 @@ fn space(found: &Exploration<Value>) -> Vec<[String; 2]> {
         ("states", found.states.map(|states| size(&states.into()))),
         ("runs", found.runs.map(|runs| size(&runs.into()))),
         ("stopped by", found.stopped.and_then(why)),
+        ("advice", found.advice.clone()),
         ("tolerance", Some(tolerance)),
         ("never used", Some(found.unused.join("; "))),
     ];

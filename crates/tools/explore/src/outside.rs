@@ -84,6 +84,7 @@ impl<F> Shrunk<F> {
             faults: Some(faults.1),
             minimal,
             runs,
+            story: Vec::new(),
         }
     }
 }

@@ -26,14 +26,18 @@ pub struct Shrunk<F> {
     pub minimal: bool,
     /// How many distinct schedules were tried.
     pub runs: u64,
+    /// Sentences for a person, which a caller that knows the model adds.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub story: Vec<String>,
 }
 
 impl<F> Shrunk<F> {
     /// The same result with each fault in another form, such as JSON.
     pub fn map_faults<G>(self, convert: impl FnMut(F) -> G) -> Shrunk<G> {
-        let Self { schedule, verdict, explanation, faults_before, faults, minimal, runs } = self;
+        let Self { schedule, verdict, explanation, faults_before, faults, minimal, runs, story } =
+            self;
         let schedule = schedule.into_iter().map(convert).collect();
-        Shrunk { schedule, verdict, explanation, faults_before, faults, minimal, runs }
+        Shrunk { schedule, verdict, explanation, faults_before, faults, minimal, runs, story }
     }
 }
 
@@ -70,6 +74,7 @@ impl<M: Model> Explorer<'_, M> {
             explanation: explanation.clone(),
             faults_before: schedule.len(),
             runs,
+            story: Vec::new(),
         })
     }
 }

@@ -8,9 +8,12 @@ pub(super) mod story;
 
 use std::path::{Path, PathBuf};
 
-use crewlab::{Crewlab, Exploration, FileKind, Kind, Result, SavedExploration, Subject};
+use crewlab::{
+    Crewlab, Exploration, FileKind, Kind, Result, SavedExploration, Subject, command_of,
+};
 use crewlab_explore::Conclusion;
 use crewlab_gate::junit_of_exploration;
+use crewlab_protocol::family::Protocol;
 use serde::Serialize;
 
 use self::kept::keep;
@@ -31,6 +34,8 @@ Examples:
   crewlab explore crew.toml --keep kept                     write the counterexamples as schedules
   crewlab explore crew.toml --rerun kept                    run them again after a repair
   crewlab explore alert.yaml --max-delay 60s
+  crewlab explore bank.py -o bank.proof                     a protocol in Python
+  crewlab explore 'exec:node bank.mjs' --kinds kill         or in any language
   crewlab explore crew.toml --shard 1/2 -o 1.json           then --merge 1.json 2.json";
 
 /// How many counterexamples are told in full. The rest get a line each.
@@ -40,11 +45,11 @@ const STORIES_MAX: usize = 2;
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// A file, example:NAME, or - for JSON on standard input
+    /// A file, example:NAME, exec:COMMAND, or - for JSON on standard input
     #[arg(required_unless_present = "merge")]
     file: Option<PathBuf>,
 
-    /// Save the exploration, for `view`, `evidence` and --merge
+    /// Save the exploration, for `view` and --merge. For a protocol it is a proof, for `verify`
     #[arg(short, long, value_name = "OUT")]
     out: Option<PathBuf>,
 
@@ -168,7 +173,7 @@ impl Args {
         let shards = || format!("{} shards", self.merge.len());
         let name = self.file.as_ref().map_or_else(shards, |file| word(file));
         tell(page, &name, subject, found, |index| kept.get(index).map(|file| self.replay(file)));
-        self.suggest(page, found);
+        self.suggest(page, subject, found);
     }
 
     fn replay(&self, schedule: &Path) -> String {
@@ -181,25 +186,37 @@ impl Args {
         }
     }
 
-    fn suggest(&self, page: &mut Page<'_>, found: &Exploration) {
+    /// A word for the files that hold what is found.
+    fn stem(&self) -> String {
+        let file = self.file.as_deref().unwrap_or("merged".as_ref());
+        // A program's script is likely to be the last of its words that has an extension.
+        let script = command_of(file).map(|command| {
+            let mut words = command.split_whitespace().map(Path::new);
+            words.rfind(|word| word.extension().is_some()).unwrap_or("protocol".as_ref())
+        });
+        let stem = script.unwrap_or(file).file_stem().unwrap_or_default().to_string_lossy();
+        stem.trim_start_matches("example:").to_owned()
+    }
+
+    fn suggest(&self, page: &mut Page<'_>, subject: &dyn Subject, found: &Exploration) {
+        let has_proof = subject.downcast::<Protocol>().is_some();
         let as_typed =
             || std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
         match (found.result, &self.file, &self.keep, &self.out) {
             _ if found.space.shard.is_some() => {}
+            (Conclusion::Proved, _, _, Some(out)) if has_proof => page.next(["verify", &word(out)]),
             (_, _, _, Some(out)) => page.next(["view", &word(out), "-o", "page.html"]),
             (Conclusion::Broken, Some(file), Some(directory), _) => {
                 let flag = ["--rerun".to_owned(), word(directory)];
                 page.next(self.input.words("explore", file).into_iter().chain(flag));
             }
-            (Conclusion::Broken, file, None, _) => {
+            (Conclusion::Broken, _, None, _) => {
                 // The schedules of one input do not fit another, so each gets a suite of its own.
-                let stem = file.as_deref().and_then(Path::file_stem).unwrap_or("merged".as_ref());
-                let suite =
-                    format!("kept/{}", stem.to_string_lossy().trim_start_matches("example:"));
-                page.next(as_typed().chain(["--keep".to_owned(), suite]));
+                page.next(as_typed().chain(["--keep".to_owned(), format!("kept/{}", self.stem())]));
             }
             (Conclusion::Proved, ..) => {
-                page.next(as_typed().chain(["-o", "proof.json"].map(String::from)));
+                let out = if has_proof { self.stem() + ".proof" } else { "proof.json".to_owned() };
+                page.next(as_typed().chain(["-o".to_owned(), word(out.as_ref())]));
             }
             _ => {}
         }
@@ -215,12 +232,13 @@ pub(super) fn tell(
     replay: impl Fn(usize) -> Option<String>,
 ) {
     report::headline(page, name, subject, found);
-    let narrator = Narrator::new(subject);
+    let (narrator, lists_steps) = (Narrator::new(subject), subject.kind().lists_steps);
     for (index, counterexample) in found.counterexamples.iter().enumerate() {
         if index <= STORIES_MAX {
             page.blank();
         }
-        report::counterexample(page, index + 1, counterexample, index < STORIES_MAX);
+        let tell = if lists_steps { report::failing_run } else { report::counterexample };
+        tell(page, index + 1, counterexample, index < STORIES_MAX);
         if index < STORIES_MAX {
             narrator.tell(page, &counterexample.schedule);
         }
@@ -231,7 +249,8 @@ pub(super) fn tell(
     if found.result != Conclusion::Broken {
         for (index, open) in found.unsettled.iter().enumerate() {
             page.blank();
-            report::unsettled(page, index + 1, open);
+            let tell = if lists_steps { report::unsettled_run } else { report::unsettled };
+            tell(page, index + 1, open);
         }
     }
     report::coverage(page, found);

@@ -11,7 +11,8 @@ use crate::flags::Given;
 #[command(next_help_heading = "Search")]
 pub(super) struct QueryArgs {
     /// The kinds of fault, or all. Habitats have drop, delay and duplicate (the default), and flip,
-    /// outage, crash and block
+    /// outage, crash and block. Protocols have drop, duplicate, delay, timeout and crash (the default),
+    /// and kill, partition and forge
     #[arg(long, value_name = "K,…", value_delimiter = ',')]
     kinds: Vec<String>,
 
@@ -35,7 +36,7 @@ pub(super) struct QueryArgs {
     #[arg(long)]
     all: bool,
 
-    /// Habitats: search longer for the tolerance of each kind, and give it for a broken crew too
+    /// Habitats and protocols: search longer for the tolerance of each kind, and give it for a broken one too
     #[arg(long)]
     tolerance: bool,
 

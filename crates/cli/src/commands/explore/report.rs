@@ -55,10 +55,11 @@ fn why_unsettled(found: &Exploration) -> String {
     if found.unsettled.iter().any(|open| open.due.is_some()) {
         return "some runs end with something still owed (raise `ticks`)".to_owned();
     }
-    let open = found.verdicts.iter().find(|tally| tally.is_unsettled());
+    let open = found.verdicts.iter().find(|tally| tally.is_unsettled()).map(|tally| &tally.id);
+    let open = open.or(found.unsettled.iter().find_map(|open| open.verdict.as_ref()));
     match (found.unmet().next(), open) {
         (Some(verdict), _) => format!("no run meets {verdict}"),
-        (_, Some(tally)) => format!("some runs leave {} unsettled", tally.id),
+        (_, Some(verdict)) => format!("some runs leave {verdict} unsettled"),
         _ => "something is left unsettled".to_owned(),
     }
 }
@@ -86,6 +87,43 @@ pub(super) fn counterexample(
     }
     numbered(page, number, &sentences);
     page.line(format_args!("   fails {}: {}", found.verdict, found.explanation));
+    also_fails(page, found);
+}
+
+/// As [`counterexample`], where the schedule is a whole run and its story numbers the steps.
+pub(super) fn failing_run(
+    page: &mut Page<'_>,
+    number: usize,
+    found: &Counterexample,
+    in_full: bool,
+) {
+    let cause = match (found.faults(), &found.cause[..]) {
+        (0, _) => "no fault".to_owned(),
+        (count, []) => faults(count),
+        (count, kinds) => format!("{} ({})", faults(count), kinds.join(", ")),
+    };
+    page.line(format_args!(
+        "{number}. With {cause}, {} fails: {}",
+        found.verdict, found.explanation
+    ));
+    if in_full {
+        steps(page, &found.story);
+        also_fails(page, found);
+    }
+}
+
+/// As [`unsettled`], where the schedule is a whole run.
+pub(super) fn unsettled_run(page: &mut Page<'_>, number: usize, open: &Unsettled<Value>) {
+    let verdict = open.verdict.as_ref().map_or(String::new(), |id| format!("{id} is unknown: "));
+    page.line(format_args!("{number}. {verdict}{}", open.explanation));
+    steps(page, &open.story);
+}
+
+pub(in crate::commands) fn steps(page: &mut Page<'_>, story: &[String]) {
+    story.iter().for_each(|step| page.line(format_args!("     {step}")));
+}
+
+fn also_fails(page: &mut Page<'_>, found: &Counterexample) {
     let others: Vec<&str> =
         found.fails.iter().filter(|id| **id != found.verdict).map(String::as_str).collect();
     if !others.is_empty() {
@@ -141,6 +179,7 @@ pub(super) fn coverage(page: &mut Page<'_>, found: &Exploration) {
     if let (Some(stop), Conclusion::Broken) = (found.stopped, found.result) {
         page.line(format_args!("It went no further: {}.", stopped(stop)));
     }
+    found.advice.iter().for_each(|advice| page.line(advice));
     let tolerance = found.tolerance.iter().map(|kind| [kind.kind.clone(), kind.to_string()]);
     section(
         page,
@@ -168,8 +207,27 @@ pub(super) fn coverage(page: &mut Page<'_>, found: &Exploration) {
     section(page, "Never used in any run", unused);
 }
 
+/// Runs without end cannot be counted, so this speaks of states.
+fn reached(found: &Exploration) -> String {
+    let states = counted(&found.states.unwrap_or(0).into(), "state");
+    match (found.counterexamples.first(), found.covered) {
+        (Some(least), _) if least.minimal && least.faults() > 0 => {
+            format!("Searched {states}. No run with fewer faults fails.")
+        }
+        (Some(_), _) => format!("Searched {states}."),
+        (None, Some(depth)) => {
+            format!("Covered every order of steps with {} in {states}; none fails.", within(depth))
+        }
+        (None, None) => format!("Searched {states}, and not even all the runs with no fault."),
+    }
+}
+
 fn covered(found: &Exploration) -> String {
-    let Some(depth) = found.covered else {
+    if found.method == Method::Reached {
+        return reached(found);
+    }
+    let drawn = (is_sample(found) && !found.schedules.is_zero()).then_some(MaxFaults::UpTo(0));
+    let Some(depth) = found.covered.or(drawn) else {
         return "Covered nothing, not even the run with no fault.".to_owned();
     };
     let (schedules, depth) = (counted(&found.schedules, "schedule"), within(depth));

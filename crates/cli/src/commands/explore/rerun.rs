@@ -39,9 +39,10 @@ pub(super) fn execute(
         if let Some(worst) =
             reruns.iter().find(|rerun| outcome != Outcome::Pass && rerun.result == outcome)
         {
-            page.next(
-                inspect.into_iter().chain(["--schedule".to_owned(), word(Path::new(&worst.file))]),
-            );
+            let loosely = subject.kind().flag("loosely").map(|flag| format!("--{}", flag.name));
+            let loosely = loosely.filter(|flag| !inspect.contains(flag));
+            let schedule = ["--schedule".to_owned(), word(Path::new(&worst.file))];
+            page.next(inspect.into_iter().chain(schedule).chain(loosely));
         }
     })?;
     Ok(outcome.into())
@@ -61,7 +62,7 @@ fn rerun(lab: &Crewlab, subject: &dyn Subject, directory: &Path) -> Result<Vec<R
         return Err(refuse("invalid_input", "it holds no .json schedules").into());
     }
     let rerun = |path: &Path| {
-        let report = subject.run(&read_schedule(lab, path)?)?.report;
+        let report = subject.rerun(&read_schedule(lab, path)?)?.report;
         Ok(Rerun {
             file: path.display().to_string(),
             result: report.outcome(),

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 
 use crewlab::{Case, Crewlab, Result};
 use crewlab_habitat::family::{HabitatSubject, platonik};
+use crewlab_protocol::family::Protocol;
 use crewlab_source::nearest;
 use serde_json::json;
 
@@ -28,6 +29,7 @@ Examples:
   crewlab inspect r.bin --cell courier --tick 11    why it chose that rule
   crewlab inspect r.bin --work                      work by cell and rule
   crewlab inspect crew.toml --schedule lost.json --who courier
+  crewlab inspect bank.py --schedule twice.json --mermaid
   crewlab inspect r.bin --turns --csv > turns.csv";
 
 /// Show what happened in a run
@@ -37,9 +39,13 @@ pub(crate) struct Args {
     /// A receipt, a save, a bundle, or a file to run
     file: PathBuf,
 
-    /// Only the events of this cell, link, role or pawn
+    /// Only the events of this cell, link, role, pawn or node
     #[arg(long, value_name = "NAME", conflicts_with = "HabitatArgs")]
     who: Option<String>,
+
+    /// Protocols: print the run as a Mermaid sequence diagram
+    #[arg(long, conflicts_with_all = ["who", "RowArgs", "HabitatArgs"])]
+    mermaid: bool,
 
     #[command(flatten)]
     rows: RowArgs,
@@ -68,6 +74,8 @@ impl Args {
                 usage("only a habitat has a map of cells with rules", hint)
             })?;
             self.habitat.show(ui, &habitat.story(&case.schedule)?, self.rows)?;
+        } else if self.mermaid {
+            mermaid(ui, &case)?;
         } else {
             self.events(ui, &case)?;
         }
@@ -101,4 +109,14 @@ impl Args {
             }
         })
     }
+}
+
+fn mermaid(ui: &Ui, case: &Case) -> Result<()> {
+    let protocol = case.subject.downcast::<Protocol>().ok_or_else(|| {
+        usage("only a protocol is drawn in Mermaid", "leave out --mermaid, or use `crewlab view`")
+    })?;
+    let diagram = protocol.mermaid(&case.schedule)?;
+    ui.show(SCHEMA, &json!({ "run": case.run, "mermaid": diagram }), |page| {
+        diagram.lines().for_each(|line| page.line(line));
+    })
 }

@@ -1,5 +1,6 @@
 //! Serves protocols to every crewlab command: `exec:COMMAND`, a Python file, or a built-in example.
 
+mod built_in;
 mod peer;
 mod remote;
 mod replay;
@@ -10,8 +11,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crewlab_family::{
-    Case, Error, Family, Input, Kind, Limits, Options, Origin, Query, Receipt, Result, Schedule,
-    Subject, command_of,
+    Case, Error, Example, Family, Input, Kind, Limits, Options, Origin, Query, Receipt, Result,
+    Schedule, Subject, command_of,
 };
 use crewlab_source::{Diagnose, Diagnostic, Source};
 
@@ -35,6 +36,9 @@ impl Protocols {
     }
 
     fn program(&self, input: &Input, options: &Options) -> Result<Arc<dyn Program>> {
+        if let Some(example) = built_in::at(input) {
+            return Ok(Arc::new((example.build)()));
+        }
         let words = match command_of(&input.path) {
             Some(command) => {
                 shlex::split(command).filter(|words| !words.is_empty()).ok_or_else(|| {
@@ -62,14 +66,31 @@ impl Protocols {
         Ok(Arc::new(started.map_err(|error| Error::from(error).in_file(input.source.name()))?))
     }
 
-    /// The program that the flag `name` names, if it was given.
-    fn named_by(&self, name: &str, options: &Options) -> Result<Option<Arc<dyn Program>>> {
-        options.path(name).map(|path| self.program(&options.host.read(path)?, options)).transpose()
+    /// The program of `input`, with the nodes of `--replaces` taken from that of `--programs`.
+    fn spliced(&self, input: &Input, options: &Options) -> Result<Arc<dyn Program>> {
+        match (options.path("programs"), options.text("replaces")) {
+            (None, None) => self.program(input, options),
+            (Some(path), Some(nodes)) => {
+                let judge = self.program(input, options)?;
+                let candidate = self.program(&options.host.read(path)?, options)?;
+                let nodes = nodes.split(',').map(|node| node.trim().into()).collect();
+                Ok(Arc::new(Splice::new(judge, candidate, nodes)?))
+            }
+            _ => Err(Error::usage(
+                "`programs` and `replaces` go together",
+                "name a program, and the nodes to take from it",
+            )),
+        }
     }
 
     /// With `--against`, refuses stored steps that the program does not give.
     fn compare(&self, steps: &Steps, options: &Options) -> Result<()> {
-        let Some(program) = self.named_by("against", options)? else { return Ok(()) };
+        let Some(path) = options.path("against") else {
+            let changes = ["programs", "replaces"].into_iter().find(|flag| options.has(flag));
+            return changes
+                .map_or(Ok(()), |flag| Err(Error::fixed_by_record(&format!("--{flag}"))));
+        };
+        let program = self.spliced(&options.host.read(path)?, options)?;
         let Some(difference) = steps.difference(&*program)? else { return Ok(()) };
         let problem = Diagnostic::error(
             "program_differs",
@@ -89,24 +110,9 @@ impl Family for Protocols {
     }
 
     fn open(&self, input: &Input, options: &Options) -> Result<Arc<dyn Subject>> {
-        let mut program = self.program(input, options)?;
-        match (self.named_by("programs", options)?, options.text("replaces")) {
-            (None, None) => {}
-            (Some(candidate), Some(nodes)) => {
-                program = Arc::new(Splice::new(
-                    program,
-                    candidate,
-                    nodes.split(',').map(|node| node.trim().into()).collect(),
-                )?);
-            }
-            _ => {
-                return Err(Error::usage(
-                    "`programs` and `replaces` go together",
-                    "name a program, and the nodes to take from it",
-                ));
-            }
-        }
-        Ok(Arc::new(Protocol::new(program, Holder::Program, options)?))
+        let usual = built_in::at(input).map(built_in::query_of).unwrap_or_default();
+        let protocol = Protocol::new(self.spliced(input, options)?, Holder::Program, options)?;
+        Ok(Arc::new(protocol.searched_by_default(&usual)?))
     }
 
     fn replay(&self, receipt: &Receipt, options: &Options) -> Result<Case> {
@@ -139,6 +145,18 @@ impl Family for Protocols {
             Ok(crewlab_family::Proof { subject, query, exploration })
         };
         Some(verify())
+    }
+
+    fn standalone(&self, input: &Input, _: &Options) -> Result<String> {
+        Ok(match (command_of(&input.path), built_in::at(input)) {
+            (Some(command), _) => command.to_owned(),
+            (_, Some(_)) => input.source.text().replace("use crate::", "use crewlab_protocol::"),
+            _ => input.source.text().to_owned(),
+        })
+    }
+
+    fn examples(&self) -> Vec<Example> {
+        built_in::listed()
     }
 }
 

@@ -108,6 +108,8 @@ pub struct Protocol {
     seed: u64,
     steps: usize,
     is_loose: bool,
+    /// What a search covers, but for what its query says.
+    usual: Space,
     /// That of the latest search that covered a space.
     proof: Mutex<Option<Proof>>,
 }
@@ -132,8 +134,13 @@ impl Protocol {
             seed: options.number("seed")?.unwrap_or(0),
             steps,
             is_loose: options.has("loosely"),
+            usual: Space::default(),
             proof: Mutex::new(None),
         })
+    }
+
+    pub(super) fn searched_by_default(self, query: &Query) -> Result<Self> {
+        Ok(Self { usual: space_of(query, &self.usual)?, ..self })
     }
 
     /// The run under `schedule` as a Mermaid sequence diagram.
@@ -219,6 +226,11 @@ impl Subject for Protocol {
         Ok(graded)
     }
 
+    fn rerun(&self, schedule: &Schedule) -> Result<crewlab_family::Run> {
+        let (program, usual) = (self.program.clone(), self.usual.clone());
+        Self { program, usual, is_loose: true, proof: Mutex::default(), ..*self }.run(schedule)
+    }
+
     fn timeline(&self, schedule: &Schedule) -> Result<Timeline<'_>> {
         Ok(Box::new(
             self.play(schedule)?.0.turns.into_iter().zip(1..).map(|(turn, at)| moment(&turn, at)),
@@ -236,7 +248,8 @@ impl Subject for Protocol {
                 "leave out --shard",
             ));
         }
-        let search = Search::new(&*self.program).space(space_of(query)?).limits(limits.clone());
+        let search =
+            Search::new(&*self.program).space(space_of(query, &self.usual)?).limits(limits.clone());
         let mut found = if query.strategy == Strategy::Exhaustive {
             let search = search.limits(limits.clone().steps(query.budget.unwrap_or(u64::MAX)));
             let (found, proof) = search.tolerance(query.tolerance).record()?;
@@ -308,14 +321,14 @@ pub(super) fn as_json(found: crate::Exploration) -> Exploration {
     found.map_faults(|step| json!(step))
 }
 
-fn space_of(query: &Query) -> Result<Space> {
-    let usual = Space::default();
+fn space_of(query: &Query, usual: &Space) -> Result<Space> {
+    let usual = usual.clone();
     Ok(Space {
         kinds: query
             .kinds_among(&FaultKind::ALL.map(|kind| (kind.name(), kind)))?
             .unwrap_or(usual.kinds),
         max_faults: query.max_faults.unwrap_or(usual.max_faults),
-        nodes: query.bound("nodes")?,
+        nodes: query.bound::<Option<_>>("nodes")?.unwrap_or(usual.nodes),
         verdicts: query.verdicts.clone(),
         all: query.all,
         reductions: if query.bound("no-reductions")? { Vec::new() } else { usual.reductions },

@@ -31,6 +31,7 @@ interface Survey {
   result: string;
   outcome: Outcome;
   summary: string;
+  is_of_states: boolean;
   space: [string, string][];
   verdicts: { id: string; result: Outcome; counts: string[] }[];
   counterexamples: { faults: string[]; fails: string[] }[];

@@ -21,7 +21,7 @@ export function explorationPage({ title, survey, fault_free, runs }) {
     buttons.forEach((button, at) => (button.ariaPressed = String(at === index)));
     fill(stage,
       html("div", { class: "heading" }, html("h2", {}, runs.length ? `Counterexample ${index + 1}` : "The run with no faults"), receiptLink(run, title)),
-      runCards(run, run.replay.faults.length ? fault_free : null, mounted.signal));
+      runCards(run, run.replay.faults.length && !survey.is_of_states ? fault_free : null, mounted.signal));
   }
 
   /** @param {number} index */
@@ -40,11 +40,12 @@ export function explorationPage({ title, survey, fault_free, runs }) {
   addEventListener("hashchange", follow);
   follow();
 
-  const tallies = survey.verdicts.map(({ id, result, counts }) => [id, badge(result), ...counts]);
+  const tallies = survey.verdicts.map(({ id, result, counts }) => [id, badge(result), ...(survey.is_of_states ? [] : counts)]);
+  const columns = ["verdict", "result", ...(survey.is_of_states ? [] : ["pass", "fail", "unknown"])];
   return [
     header(title, badge(survey.outcome, survey.result), survey.summary),
     html("div", { class: "pair" },
-      card("tallies", "Verdicts over all schedules", table(["verdict", "result", "pass", "fail", "unknown"], tallies, [2, 3, 4])),
+      card("tallies", "Verdicts over all schedules", table(columns, tallies, [2, 3, 4])),
       card("space", "What was searched", table([], survey.space.map(([name, value]) => [name, html("div", { class: "long" }, value)])))),
     survey.map && faultMap(survey.map),
     found.length > 0 && card("found", "Counterexamples", html("ol", { class: "found" }, found),
