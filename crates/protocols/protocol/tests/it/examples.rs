@@ -29,9 +29,9 @@ const QUICK: &[(&str, Failure)] = &[
     ("handoff-any-id", None),
     ("handoff-last-id", Some(("custody", 1))),
     ("handoff-signed", None),
-    ("handoff-unsigned", Some(("custody", 1))),
+    ("handoff-unsigned", Some(("acknowledgment", 1))),
     ("handoff-lying-courier", Some(("acknowledgment", 1))),
-    ("handoff-forgetful", Some(("acknowledgment", 1))),
+    ("handoff-forgetful", Some(("custody", 1))),
     ("handoff-noted-late", Some(("custody", 1))),
 ];
 
@@ -50,26 +50,13 @@ fn search<'a>(system: &'a System, flags: &str) -> Search<'a> {
 fn explore(name: &str, more_flags: &str) -> (System, Exploration) {
     let example = examples::named(name).unwrap();
     let system = (example.build)();
-    let found = search(&system, &format!("{} {more_flags}", example.flags))
-        .limits(crewlab_protocol::Limits::default().time(std::time::Duration::from_secs(5)))
-        .explore()
-        .unwrap();
+    let found = search(&system, &format!("{} {more_flags}", example.flags)).explore().unwrap();
     (system, found)
 }
 
 fn check(name: &str, more_flags: &str, expected: Failure) {
-    let t = std::time::Instant::now();
     let (system, found) = explore(name, more_flags);
     let told = summary(name, &found);
-    eprintln!(
-        "{:?} {:?} {}",
-        t.elapsed(),
-        found.states,
-        told.split("The schedule").next().unwrap()
-    );
-    if true {
-        return;
-    }
     assert!(!told.contains("not used"), "{told}");
     let Some((verdict, faults)) = expected else {
         return assert_eq!(found.result, Conclusion::Proved, "{told}");
@@ -94,21 +81,9 @@ fn the_sound_are_proved_and_the_broken_fail_with_their_fewest_faults() {
 }
 
 #[test]
-#[ignore = "takes some seconds in a debug build"]
+#[ignore = "second tier: takes some seconds"]
 fn so_do_the_large_ones() {
     SLOW.iter().for_each(|(name, expected)| check(name, "", *expected));
-}
-
-#[test]
-fn tmp() {
-    for f in [
-        "--max-faults 0",
-        "--kinds crash --max-faults 1",
-        "--kinds crash,drop --max-faults 1",
-        "--kinds crash,drop,kill --max-faults 2",
-    ] {
-        check("paxos", f, None)
-    }
 }
 
 #[test]
@@ -138,5 +113,5 @@ fn the_sound_handoffs_survive_any_number_of_losses_and_crashes_of_the_courier() 
 #[test]
 fn a_counterexample_reads_as_a_story() {
     let (_, found) = explore("payment-fresh-key", "");
-    insta::assert_snapshot!(found.counterexamples[0].story.join("\n"), @"");
+    insta::assert_snapshot!(found.counterexamples[0].story.join("\n"));
 }
