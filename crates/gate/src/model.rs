@@ -17,7 +17,7 @@ use crate::junit::{extent, verdicts_of};
 use crate::work::Work;
 
 /// The id of the verdict that a repair has not just stopped deciding.
-const NOT_VACUOUS: &str = "not_vacuous";
+const NOT_VACUOUS: &str = "decision.not_vacuous";
 
 /// The model that a check is about, once its family has admitted it.
 struct Opened {

@@ -80,7 +80,7 @@ fn a_refused_experiment_has_platoniks_code() {
     let sound = example(&lab, "ports-calm");
     let cases = [
         ("/ticks", json!(129), "invalid_experiment"),
-        ("/version", json!(4), "invalid_experiment"),
+        ("/version", json!(5), "invalid_experiment"),
         ("/width", json!(33), "invalid_experiment"),
         ("/width", json!(256), "invalid_json"),
         ("/links/0/to_port", json!(4), "invalid_experiment"),

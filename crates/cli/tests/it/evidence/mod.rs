@@ -44,7 +44,7 @@ const INVARIANTS: &str = "
 
 const POLICY: &str = r#"
 checks:
-  - {id: echoes, explore: "{artifact}", truth: truth.yaml, invariants: invariants.yaml, bounds: {kinds: [duplicate]}}
+  - {id: echoes, explore: "{artifact}", truth: truth.yaml, invariants: invariants.yaml, bounds: {kinds: [duplicate], max_delay: 4s}}
   - {id: unit, junit: "{work}/junit.xml"}
 "#;
 

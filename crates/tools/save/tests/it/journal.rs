@@ -127,12 +127,12 @@ fn a_writer_gives_up_on_one_that_holds_the_save_while_readers_go_on() {
     assert_eq!(code(journal.complete(b"50".to_vec())), "save_conflict");
 }
 
+#[cfg(unix)]
 #[test]
-fn a_journal_may_be_read_by_whoever_may_read_the_users_other_files() {
-    let (scratch, directory) = vacancy();
+fn a_journal_may_be_read_by_its_owner_only() {
+    use std::os::unix::fs::PermissionsExt;
+    let (_scratch, directory) = vacancy();
     Journal::create(&directory, fresh()).unwrap();
-    let other = scratch.path().join("other");
-    fs::write(&other, "").unwrap();
-    let permissions = |file| fs::metadata(file).unwrap().permissions();
-    assert_eq!(permissions(directory.join(Journal::FILE)), permissions(other));
+    let permissions = fs::metadata(directory.join(Journal::FILE)).unwrap().permissions();
+    assert_eq!(permissions.mode() & 0o777, 0o600);
 }
