@@ -121,8 +121,14 @@ fn the_service_breaks_where_its_rule_is_proved_and_the_receipt_needs_no_service(
 
 #[test]
 fn a_service_is_covered_but_never_proved() {
-    let found =
-        against(&lab(MAP), &thermostat(), "explore s.yaml --kinds duplicate").exits(3).json();
+    let (lab, url, explore) = (lab(MAP), thermostat(), "explore s.yaml --kinds duplicate");
+    // A copy of the first reading misleads it only by coming after the second.
+    let late = against(&lab, &url, explore).exits(1).json();
+    assert_eq!(
+        late["counterexamples"][0]["schedule"][0]["params"]["spacing_ns"],
+        10_000_000_001_i64
+    );
+    let found = against(&lab, &url, &format!("{explore} --max-delay 5s")).exits(3).json();
     assert_eq!(
         (&found["result"], &found["covered"], &found["failing"]),
         (&json!("undecided"), &json!(1), &json!("0"))
@@ -194,7 +200,8 @@ fn junit_has_errors_only_where_a_service_left_something_open() {
         (fragile(), "--kinds duplicate", true),
     ] {
         let lab = lab(MAP);
-        against(&lab, &url, &format!("explore s.yaml {flags} --junit j.xml")).exits(3);
+        against(&lab, &url, &format!("explore s.yaml {flags} --max-delay 5s --junit j.xml"))
+            .exits(3);
         let xml = std::fs::read_to_string(lab.path("j.xml")).unwrap();
         assert_eq!(xml.contains("<error"), has_errors, "{xml}");
     }

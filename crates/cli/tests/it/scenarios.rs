@@ -106,6 +106,6 @@ fn a_proof_states_the_faults_that_it_does_not_cover() {
     assert!(narrow.contains("skews of technician and revocations of pharmacy"), "{narrow}");
     assert!(narrow.contains("No fault within these bounds"), "{narrow}");
     let copies = explore("--kinds duplicate --events door");
-    assert!(copies.contains("1 to 3, arriving with the original"), "{copies}");
+    assert!(copies.contains("any number at any spacing"), "{copies}");
     assert!(!copies.contains("left out"), "{copies}");
 }
