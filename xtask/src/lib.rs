@@ -2,6 +2,7 @@
 
 pub mod bench;
 pub mod capacity;
+mod causes;
 pub mod conform;
 pub mod demo;
 pub mod e2e;

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use crewlab_model::Model;
-use crewlab_scenario::baseline::{Plan, Strategy};
-use crewlab_scenario::conformance::{Cause, causes, single_faults};
+use crewlab_scenario::baseline::{Plan, Strategy, single_faults};
 use crewlab_scenario::{Bounds, Intervention, Invariants, Scenario, ScenarioModel};
 use crewlab_source::Source;
 use indexmap::IndexMap;
 
 use crate::Result;
+use crate::causes::{Cause, causes};
 
 const SEEDS: u64 = 30;
 /// Student's t for a 95% interval over that many.
@@ -92,7 +92,7 @@ fn proposals(
     let round = move |round: u64| {
         let mut plan = Plan::new(strategy, 1000 * seed + round);
         plan.schedule_size = size;
-        crewlab_scenario::conformance::proposals(&plan, model.scenario())
+        plan.proposals(model.scenario())
     };
     (0..).flat_map(round).take(PROPOSALS_MAX)
 }

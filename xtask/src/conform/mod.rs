@@ -3,6 +3,7 @@
 mod evidence;
 pub(crate) mod explore;
 mod habitat;
+mod minimize;
 mod saves;
 mod studies;
 mod tally;

@@ -4,19 +4,20 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use crewlab_model::{Model, Outcome};
-use crewlab_scenario::baseline::{Plan, Strategy};
-use crewlab_scenario::conformance::{self, causes};
+use crewlab_scenario::baseline::{Plan, Strategy, single_faults};
 use crewlab_scenario::{
-    Bounds, Genome, Intervention, Invariants, Op, Scenario, ScenarioModel, ScenarioRun,
-    schedule_hash,
+    Bounds, DECISIONS_AGREE, Genome, Intervention, Invariants, Op, Scenario, ScenarioModel,
+    ScenarioRun, schedule_hash,
 };
 use crewlab_source::Source;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use super::minimize::{flip_threshold_ns, minimize};
 use super::read_json;
 use super::tally::Tally;
 use crate::Result;
+use crate::causes::causes;
 
 /// The scenarios in the order of the rows of the single-fault table.
 const SCENARIOS: [&str; 5] = [
@@ -74,19 +75,19 @@ pub(super) fn check(shared: &Path, tally: &mut Tally) -> Result<()> {
         let model = open(shared, &row.scenario)?;
         let ours = match list.as_str() {
             "runs" => run(&model, row)?,
-            "minimizations" => conformance::minimize(&model, &row.schedule, row.text("invariant"))
-                .map_or(json!({"error": true}), |minimized| json!(minimized)),
+            "minimizations" => minimize(&model, &row.schedule, row.text("invariant"))
+                .unwrap_or(json!({"error": true})),
             "thresholds" => {
                 let (event, role, rule) =
                     (row.text("event_id"), row.inputs["role"].as_str(), row.text("rule_id"));
-                json!({"threshold_ns": conformance::flip_threshold_ns(&model, event, role, rule)})
+                json!({"threshold_ns": flip_threshold_ns(&model, event, role, rule)})
             }
             "genomes" => json!(extract(row)?),
             "challenges" => {
                 let origin = lists["genomes"].iter().find(|genome| genome.id == row.text("genome"));
                 challenge(&model, &extract(origin.ok_or("a challenge names no genome")?)?)?
             }
-            "explorations" => json!(conformance::measure(&plan(row)?, &model)),
+            "explorations" => measure(&plan(row)?, &model)?,
             other => return Err(format!("unknown list {other}").into()),
         };
         compare(tally, &format!("{list}/{}", row.id), "", &row.expect, &ours);
@@ -130,7 +131,7 @@ fn run(model: &ScenarioModel, row: &Row) -> Result<Value> {
     ours["verdicts"] = verdicts(&run);
     // Without a reference trace, WORLDLINE falls back on the long witness. We always have one.
     if row.text("reference").is_empty() {
-        let long = ours["verdicts"][crewlab_scenario::DECISIONS_AGREE]["witness"].clone();
+        let long = ours["verdicts"][DECISIONS_AGREE]["witness"].clone();
         ours["verdicts"]["decision.fault_attributed"]["witness"] = long;
     }
     Ok(ours)
@@ -163,6 +164,31 @@ fn plan(row: &Row) -> Result<Plan> {
     Ok(plan)
 }
 
+/// Runs the distinct proposals of `plan`, and counts as WORLDLINE does.
+fn measure(plan: &Plan, model: &ScenarioModel) -> Result<Value> {
+    let root = model.judge(&[])?;
+    let decisions = model.verdict_ids().iter().position(|id| id == DECISIONS_AGREE);
+    let (mut nodes, mut failing, mut rejected, mut first) = (1, 0, 0, None);
+    let mut seen = BTreeSet::new();
+    for schedule in plan.proposals(model.scenario()) {
+        if !seen.insert(schedule_hash(&schedule)) {
+            continue;
+        }
+        let Ok(outcomes) = model.judge(&schedule) else {
+            rejected += 1;
+            continue;
+        };
+        let is_broken = |at: usize| outcomes[at] == Outcome::Fail && root[at] != Outcome::Fail;
+        failing += usize::from((0..outcomes.len()).any(is_broken));
+        first = first.or(decisions.is_some_and(is_broken).then_some(nodes));
+        nodes += 1;
+    }
+    Ok(json!({
+        "n_nodes": nodes, "n_failing": failing, "n_rejected": rejected,
+        "first_decision_fail_index": first,
+    }))
+}
+
 /// The specification's table of single faults, and that our search finds every cause among them.
 pub(super) fn check_single_faults(shared: &Path, tally: &mut Tally) -> Result<()> {
     let spec = std::fs::read_to_string(shared.join("spec/scenarios.md"))?;
@@ -172,7 +198,7 @@ pub(super) fn check_single_faults(shared: &Path, tally: &mut Tally) -> Result<()
         let line = table.next().ok_or("the table of single faults is missing")?;
         let recorded: Vec<usize> =
             line.split('|').filter_map(|cell| cell.trim().parse().ok()).collect();
-        let (id, faults) = (model.scenario().id(), conformance::single_faults(model.scenario()));
+        let (id, faults) = (model.scenario().id(), single_faults(model.scenario()));
         tally.field(id, "counts", &recorded, &counts(&model, &faults));
 
         let found = model.explore(&Bounds::default(), Default::default())?.counterexamples;

@@ -35,8 +35,6 @@
 
 pub mod baseline;
 mod blame;
-#[doc(hidden)]
-pub mod conformance;
 mod decider;
 mod delivery;
 mod diff;
@@ -61,7 +59,6 @@ mod trace;
 
 pub use blame::Blame;
 pub use decider::{Decider, Transcript};
-
 pub use duration::{parse_duration, show_duration};
 pub use event::{Event, Received};
 pub use fault::{Intervention, Op, schedule_hash};

@@ -3,17 +3,16 @@
 //! They are kept to reproduce its figures and to measure against. [`ScenarioModel::explore`] finds more in
 //! fewer runs.
 
-pub(crate) mod pool;
+mod pool;
 
 use std::collections::BTreeSet;
 
 use crewlab_explore::{Exploration, Explorer, Method};
-
 use crewlab_source::Diagnostic;
 
+pub use self::pool::single_faults;
 use crate::fault::{Intervention, Op, schedule_hash};
 use crate::model::ScenarioModel;
-
 use crate::random::Stream;
 use crate::scenario::Scenario;
 
@@ -51,7 +50,7 @@ impl Plan {
     }
 
     /// The schedules that it proposes, repeats included.
-    pub(crate) fn proposals(&self, scenario: &Scenario) -> Vec<Vec<Intervention>> {
+    pub fn proposals(&self, scenario: &Scenario) -> Vec<Vec<Intervention>> {
         let path = match self.strategy {
             Strategy::Guided => "explore/guided",
             Strategy::Random => "explore/random",
@@ -78,7 +77,7 @@ impl Plan {
         (0..self.budget).map(|_| (0..self.schedule_size).map(|_| pick()).collect()).collect()
     }
 
-    pub(crate) fn distinct_proposals(&self, scenario: &Scenario) -> Vec<Vec<Intervention>> {
+    fn distinct_proposals(&self, scenario: &Scenario) -> Vec<Vec<Intervention>> {
         let (mut proposals, mut seen) = (self.proposals(scenario), BTreeSet::new());
         proposals.retain(|schedule| seen.insert(schedule_hash(schedule)));
         proposals

@@ -229,7 +229,7 @@ impl Scenario {
 
 impl ScenarioModel {
     /// The first finding that `schedule` fails.
-    pub(crate) fn failure(&self, schedule: &[Intervention]) -> Result<Finding, Diagnostic> {
+    fn failure(&self, schedule: &[Intervention]) -> Result<Finding, Diagnostic> {
         let findings = self.play(schedule).map_err(rejected)?.findings();
         let ids: Vec<&str> = self.invariants.iter().map(|invariant| &*invariant.id).collect();
         findings.into_iter().find(|finding| finding.verdict.result == Outcome::Fail).ok_or_else(

@@ -49,11 +49,7 @@ impl Scenario {
     }
 
     /// What a revocation takes from a view that has no other fault, in receipt order.
-    pub(crate) fn revoked(
-        &self,
-        view: usize,
-        fault: &Intervention,
-    ) -> impl Iterator<Item = &crate::Event> {
+    fn revoked(&self, view: usize, fault: &Intervention) -> impl Iterator<Item = &crate::Event> {
         let (deliveries, from_ns) = (&self.deliveries[view], fault.params.from_ns.unwrap_or(0));
         let lost = &deliveries[deliveries.partition_point(|delivery| delivery.at_ns < from_ns)..];
         lost.iter().map(|delivery| &self.truth[delivery.origin])

@@ -57,12 +57,12 @@ impl Goal<'_> {
 
     /// The greatest size up to which `fault` goes on meeting the goal, if it stops within bounds.
     fn ceiling_ns(&self, reduced: &Reduced<'_>, fault: &Intervention, size_ns: i64) -> Option<i64> {
-        let mut habitat = [fault.clone()];
+        let mut alone = [fault.clone()];
         let mut greater =
             reduced.sizes(&[], fault).into_iter().filter(|one| one.abs() > size_ns.abs());
         let spared = greater.find(|&greater| {
-            habitat[0].resize(greater);
-            !self.is_met(&habitat)
+            alone[0].resize(greater);
+            !self.is_met(&alone)
         });
         spared.map(|spared| spared - spared.signum())
     }

@@ -3,8 +3,7 @@
 use crewlab_explore::{Conclusion, Exploration, Explorer};
 use crewlab_model::Outcome;
 use crewlab_scenario::baseline::{Plan, Strategy};
-use crewlab_scenario::conformance;
-use crewlab_scenario::{Bounds, DECISIONS_AGREE, Intervention, NOT_VACUOUS, Op, ScenarioModel};
+use crewlab_scenario::{Bounds, Intervention, NOT_VACUOUS, Op, ScenarioModel};
 
 use crate::common::{SECOND, desk, faults, fixture};
 
@@ -179,7 +178,7 @@ fn vacuity_is_settled_among_thousands_of_events() {
 }
 
 #[test]
-fn both_shrinkers_find_the_one_fault_and_its_threshold() {
+fn shrinking_finds_the_one_fault_and_its_threshold() {
     let model = fixture("vaccine-fridge");
     let schedule = faults(
         "{op: drop, target: {event_id: door-open}}, {op: delay, target: {event_id: retraction}, params: {by_ns: 9m}},
@@ -189,11 +188,6 @@ fn both_shrinkers_find_the_one_fault_and_its_threshold() {
     assert_eq!(
         shrunk.schedule.iter().map(|fault| fault.size_ns()).collect::<Vec<_>>(),
         [Some(FRIDGE_THRESHOLD_NS)]
-    );
-    let minimized = conformance::minimize(&model, &schedule, DECISIONS_AGREE).unwrap();
-    assert_eq!(
-        (&minimized.minimal[..], minimized.threshold_ns),
-        (&schedule[1..2], Some(FRIDGE_THRESHOLD_NS))
     );
     assert_eq!(
         model.shrink(&schedule[..1], None, Default::default()).unwrap_err().code,
