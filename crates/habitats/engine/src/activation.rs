@@ -127,7 +127,8 @@ impl Engine {
         Ok(())
     }
 
-    /// The same turn, for a cell that a budget may stop. It is rare, so one copy serves all observers.
+    /// The same turn, for a cell that is driven or that a budget may stop. It is rare, so one copy
+    /// serves all observers.
     #[cold]
     #[inline(never)]
     fn activate_on_a_budget(
@@ -141,7 +142,12 @@ impl Engine {
         let (parts, tick, member) = (&mut state.parts, state.tick, self.crew.member(cell));
         let mut choice = Choice::NONE;
         let done = state.meter.allow(limit, |bill| {
-            choice = self.crew.prepared(member).pay_in_order(
+            let prepared = self.crew.prepared(member);
+            if let Some(seat) = prepared.seat {
+                choice = self.pay_for_chosen((prepared, seat), tick, bill)?;
+                return self.act(parts, (cell, tick), &choice, bill, observer);
+            }
+            choice = prepared.pay_in_order(
                 self.surroundings(parts, cell, member),
                 |id| self.site_of(parts, cell, id),
                 parts.world.barriers().closed_count(),
@@ -230,7 +236,12 @@ impl Engine {
         )
     }
 
-    fn site_of(&self, parts: &Parts, cell: usize, blueprint: BlueprintId) -> Option<Site> {
+    pub(crate) fn site_of(
+        &self,
+        parts: &Parts,
+        cell: usize,
+        blueprint: BlueprintId,
+    ) -> Option<Site> {
         self.site(parts, cell, self.experiment().blueprint_index(blueprint)?)
     }
 

@@ -78,6 +78,13 @@ impl Crew {
         self.programs.len() - 1
     }
 
+    /// Gives `cell` an entry of its own, which says that it is driven.
+    pub(crate) fn seat(&mut self, experiment: &ValidExperiment, cell: usize, seat: usize) {
+        let entry = self.prepare(experiment, &self.program(cell).clone());
+        self.programs[entry].seat = Some(seat);
+        self.assign(cell, entry);
+    }
+
     pub(crate) fn assign(&mut self, cell: usize, entry: usize) {
         let before = std::mem::replace(&mut self.members[cell].program, entry as u16);
         self.users[before as usize] -= 1;

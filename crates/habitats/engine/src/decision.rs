@@ -34,6 +34,8 @@ pub(crate) struct Prepared {
     /// The blueprints whose site it tests.
     watched: Vec<usize>,
     links_max: u64,
+    /// The place of its one cell among those that are driven.
+    pub(crate) seat: Option<usize>,
 }
 
 impl Prepared {
@@ -57,6 +59,7 @@ impl Prepared {
             looks,
             watched,
             links_max,
+            seat: None,
         }
     }
 
@@ -133,12 +136,13 @@ impl Prepared {
         });
         let (choice, selection) = (self.choice(rule), Selection::new(rules, memory, sensors));
         let work = selection.work();
-        let most = work + dearest(choice.action, self.links_max);
+        // No budget covers this, so a driven turn goes the slow way and the quick one need not ask.
+        let most = self.seat.map_or(work + dearest(choice.action, self.links_max), |_| u64::MAX);
         let [work, most] = [work, most].map(|work| work.try_into().unwrap_or(u16::MAX));
         Decision { choice, selection, work, most, ..decision }
     }
 
-    fn choice(&self, rule: Option<usize>) -> Choice {
+    pub(crate) fn choice(&self, rule: Option<usize>) -> Choice {
         rule.map_or(Choice::NONE, |at| {
             let rule = &self.program.rules()[at];
             Choice { rule: Some(at as u8), action: rule.action, remember: rule.remember }

@@ -11,6 +11,7 @@ use crewlab_world::{Layout, Meter, Physics};
 
 use crate::State;
 use crate::crew::Crew;
+use crate::driving::Driving;
 use crate::order::Timetable;
 use crate::state::Parts;
 
@@ -22,6 +23,7 @@ pub struct Engine {
     pub(crate) catalog: Catalog,
     /// The experiment's canonical length, with the programs that its cells now have.
     pub(crate) loading: u64,
+    pub(crate) driving: Driving,
 }
 
 /// All that does not depend on a program.
@@ -84,6 +86,7 @@ impl Engine {
             plan: Arc::new(plan),
             catalog: Catalog::new(experiment),
             loading: experiment.canonical_len(),
+            driving: Driving::default(),
         }
     }
 

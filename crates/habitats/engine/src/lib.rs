@@ -34,6 +34,7 @@ mod action;
 mod activation;
 mod crew;
 mod decision;
+mod driving;
 mod engine;
 mod faults;
 mod observer;

@@ -31,6 +31,10 @@ pub trait Observer {
     #[inline(always)]
     fn signal(&mut self, signal: &Signal, outcome: SignalOutcome) {}
 
+    /// The tick's signals have arrived, and no cell has acted yet.
+    #[inline(always)]
+    fn turns_began(&mut self, view: View<'_>) {}
+
     /// A cell had its turn. `view` shows the state just after it.
     #[inline(always)]
     fn activation(&mut self, activation: &Activation, effect: Effect, view: View<'_>) {}
@@ -75,6 +79,7 @@ macro_rules! forward {
         forward!(@ $this tick_began(tick: Tick) (tick) $($part),*);
         forward!(@ $this event(event: &EventBody) (event) $($part),*);
         forward!(@ $this signal(signal: &Signal, outcome: SignalOutcome) (signal, outcome) $($part),*);
+        forward!(@ $this turns_began(view: View<'_>) (view) $($part),*);
         forward!(@ $this activation(record: &Activation, effect: Effect, view: View<'_>) (record, effect, view) $($part),*);
         forward!(@ $this tick_ended(view: View<'_>) (view) $($part),*);
         forward!(@ $this fault(fault: &Fault, signal: Option<&Signal>) (fault, signal) $($part),*);

@@ -90,6 +90,7 @@ impl Engine {
         if state.parts.network.pending(&self.plan.wiring).len() > 0 {
             self.settle_arrivals(state, observer)?;
         }
+        observer.turns_began(self.view(state));
         self.activate_all(state, scratch, observer)?;
         self.drain(state)?;
         self.audit(state)

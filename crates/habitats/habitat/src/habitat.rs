@@ -35,8 +35,20 @@ impl Habitat {
         contract: Contract,
         names: Names,
     ) -> Result<Self, Error> {
-        let grader = Grader::new(&contract, &experiment, names)?;
-        Ok(Self(Arc::new(Parts { engine: Engine::new(&experiment), grader, contract })))
+        Self::of_engine(Engine::new(&experiment), contract, names)
+    }
+
+    pub(crate) fn of_engine(
+        engine: Engine,
+        contract: Contract,
+        names: Names,
+    ) -> Result<Self, Error> {
+        let grader = Grader::new(&contract, engine.experiment(), names)?;
+        Ok(Self(Arc::new(Parts { engine, grader, contract })))
+    }
+
+    pub(crate) fn with_engine(&self, engine: Engine) -> Result<Self, Error> {
+        Self::of_engine(engine, self.contract().clone(), self.names().clone())
     }
 
     /// The same world under another contract.
@@ -44,8 +56,7 @@ impl Habitat {
     /// # Errors
     /// As [`new`](Self::new).
     pub fn with_contract(&self, contract: Contract) -> Result<Self, Error> {
-        let grader = Grader::new(&contract, self.experiment(), self.names().clone())?;
-        Ok(Self(Arc::new(Parts { engine: self.engine().clone(), grader, contract })))
+        Self::of_engine(self.engine().clone(), contract, self.names().clone())
     }
 
     /// The world.
@@ -113,6 +124,10 @@ impl Model for Habitat {
 
     fn is_sometimes(&self, verdict: usize) -> bool {
         self.grader().is_sometimes(verdict)
+    }
+
+    fn is_self_contained(&self) -> bool {
+        self.engine().driven().is_empty()
     }
 
     fn run(&self, faults: &[Fault], chain: &mut Chain) -> Result<Report, Rejected> {

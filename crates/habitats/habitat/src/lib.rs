@@ -2,7 +2,8 @@
 //!
 //! A [`Habitat`] joins an experiment, a contract and the names that explanations use. A [`HabitatRun`] of it
 //! can pause at any tick and be graded there, and ends in a receipt of a few kibibytes. [`verify`]
-//! replays a receipt once, with an independent auditor watching. The feature `save` adds saves on disk.
+//! replays a receipt once, with an independent auditor watching. In a [`Drive`], some cells are
+//! told what to do from outside. The feature `save` adds saves on disk.
 //!
 //! ```
 //! use crewlab_experiment::*;
@@ -26,6 +27,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod drive;
 mod error;
 mod explore;
 #[cfg(feature = "family")]
@@ -35,13 +37,16 @@ mod run;
 #[cfg(feature = "save")]
 pub mod save;
 mod scribe;
+mod seat;
 mod submission;
 mod verify;
 mod wire;
 
+pub use drive::Drive;
 pub use error::Error;
 pub use explore::{Bounded, Bounds};
 pub use habitat::Habitat;
 pub use run::HabitatRun;
+pub use seat::{Seat, Sense};
 pub use submission::Submission;
 pub use verify::verify;

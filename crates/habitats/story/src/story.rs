@@ -25,8 +25,16 @@ impl Story {
         names: &Names,
         faults: &[Fault],
     ) -> Result<Self, Diagnostics> {
-        let schedule = Arc::new(Schedule::new(experiment, faults)?);
-        Ok(Self { engine: Engine::new(experiment), names: Arc::new(names.clone()), schedule })
+        Self::of_engine(Engine::new(experiment), names, faults)
+    }
+
+    /// The same for an experiment that is already loaded, and may have driven cells.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new).
+    pub fn of_engine(engine: Engine, names: &Names, faults: &[Fault]) -> Result<Self, Diagnostics> {
+        let schedule = Arc::new(Schedule::new(engine.experiment(), faults)?);
+        Ok(Self { engine, names: Arc::new(names.clone()), schedule })
     }
 
     /// The cell with this name or id.

@@ -110,6 +110,10 @@ impl Model for Bounded {
         self.habitat.horizon()
     }
 
+    fn is_self_contained(&self) -> bool {
+        self.habitat.is_self_contained()
+    }
+
     fn is_sometimes(&self, verdict: usize) -> bool {
         self.habitat.is_sometimes(verdict)
     }

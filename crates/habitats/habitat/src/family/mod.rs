@@ -1,6 +1,7 @@
 //! Habitats behind the commands that serve every model, and the commands that only they have.
 
 mod convert;
+mod driving;
 mod experiments;
 mod faults;
 mod gate;
@@ -22,6 +23,7 @@ use crewlab_family::{
 };
 
 pub use self::convert::{Converted, case, convert};
+pub use self::driving::finish;
 pub use self::faults::faults_of;
 pub use self::search::bounds;
 pub use self::still::still;

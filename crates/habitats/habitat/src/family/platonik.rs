@@ -105,12 +105,13 @@ pub fn verify(path: impl AsRef<Path>, options: &Options) -> Result<Verified> {
 }
 
 fn export(ours: &crewlab_receipt::Receipt, options: &Options) -> Result<Verified> {
-    let experiment = crate::Habitat::of_receipt(ours)?.experiment().to_experiment();
+    let habitat = crate::Habitat::of_receipt(ours)?;
+    let experiment = habitat.experiment().to_experiment();
     experiment.clone().validate(Limits::PLATONIK)?;
-    if !Schedule::of_receipt(ours)?.is_empty() {
+    if !Schedule::of_receipt(ours)?.is_empty() || !habitat.engine().driven().is_empty() {
         return Err(Diagnostic::error(
             "invalid_receipt",
-            "this run has faults, which Platonik cannot record",
+            "this run has faults or driven cells, which Platonik cannot record",
         )
         .with_hint("use --format text or --format json")
         .into());

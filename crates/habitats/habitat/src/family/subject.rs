@@ -6,7 +6,7 @@ use crewlab_family::{
     Subject, Timeline,
 };
 use crewlab_grade::Mission;
-use crewlab_model::Outcome;
+use crewlab_model::{Model, Outcome};
 use crewlab_receipt::Receipt;
 use crewlab_source::{Diagnostic, counted, grouped};
 use crewlab_story::Story;
@@ -47,7 +47,7 @@ impl HabitatSubject {
     /// When the schedule does not fit.
     pub fn story(&self, schedule: &Schedule) -> Result<Story> {
         let faults = faults_of(schedule, &self.habitat)?;
-        Ok(Story::new(self.habitat.experiment(), self.habitat.names(), &faults)?)
+        Ok(Story::of_engine(self.habitat.engine().clone(), self.habitat.names(), &faults)?)
     }
 }
 
@@ -76,6 +76,10 @@ impl Subject for HabitatSubject {
 
     fn proviso(&self) -> Option<String> {
         Some(format!("in the turn order of seed {}", self.habitat.experiment().seed))
+    }
+
+    fn asks_anew(&self) -> bool {
+        !self.habitat.is_self_contained()
     }
 
     fn run(&self, schedule: &Schedule) -> Result<Run> {
@@ -123,6 +127,11 @@ pub(crate) fn describe(run: &crate::HabitatRun, receipt: Receipt) -> Run {
     let (view, report) = (run.view(), run.report());
     let mut summary = vec![counted(view.ticks_completed().into(), "tick")];
     summary.extend((!run.faults().is_empty()).then(|| counted(run.faults().len() as u64, "fault")));
+    let driven = run.habitat().engine().driven();
+    let driven: Vec<_> = driven.iter().map(|&cell| run.habitat().names().of(cell)).collect();
+    let is_driven = !driven.is_empty();
+    summary
+        .extend(is_driven.then(|| counted(driven.len() as u64, "cell") + " driven from outside"));
     summary.push(format!("work {}", grouped(view.work())));
     let costs = view.costs().named().map(|(name, amount)| (name.to_owned(), json!(amount)));
     let (mission, outcome) = (&run.habitat().contract().mission, report.outcome());
@@ -135,6 +144,7 @@ pub(crate) fn describe(run: &crate::HabitatRun, receipt: Receipt) -> Run {
     ];
     Run { highlights: run.highlights(), ..Run::new(report, receipt, summary.join(", ")) }
         .with_facts(common)
+        .with_facts(is_driven.then(|| ("driven", json!(driven))))
         .with_facts(mission_facts(run, outcome))
 }
 

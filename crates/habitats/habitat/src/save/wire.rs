@@ -35,6 +35,9 @@ impl Setup {
             return Err(Error::untrue(0, "it does not hold a habitat and a schedule"));
         };
         let habitat = Habitat::from_bytes(habitat)?;
+        if !habitat.engine().driven().is_empty() {
+            return Err(Error::untrue(0, "a save holds no driven cells"));
+        }
         let faults: Vec<Fault> =
             serde_json::from_str(schedule).map_err(|error| Error::untrue(0, error))?;
         habitat.experiment().check_schedule(&faults)?;

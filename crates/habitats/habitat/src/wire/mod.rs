@@ -3,7 +3,8 @@
 mod program;
 mod world;
 
-use crewlab_experiment::{Limits, Names};
+use crewlab_engine::Engine;
+use crewlab_experiment::{CellId, Limits, Names, ValidExperiment};
 use crewlab_grade::Mission;
 use crewlab_source::Source;
 use serde::{Deserialize, Serialize};
@@ -11,7 +12,10 @@ use serde::{Deserialize, Serialize};
 use self::world::StoredExperiment;
 use crate::{Error, Habitat};
 
-const VERSION_MAX: u32 = 2;
+const VERSION_MAX: u32 = 3;
+
+/// The version in which the driven cells and their choices follow the [`Input`].
+const DRIVEN: u32 = 3;
 
 #[derive(Serialize, Deserialize)]
 struct Input<N> {
@@ -30,11 +34,20 @@ impl Habitat {
             contract,
             names: self.names(),
         };
-        postcard::to_stdvec(&(self.stored_version(), input)).expect("every list has a length")
+        let (version, engine) = (self.stored_version(), self.engine());
+        let driven: Vec<u16> = engine.driven().iter().map(|cell| cell.0).collect();
+        let bytes = match version {
+            DRIVEN => postcard::to_stdvec(&(version, input, driven, engine.choices())),
+            _ => postcard::to_stdvec(&(version, input)),
+        };
+        bytes.expect("every list has a length")
     }
 
     /// The first version that can hold it, so that a habitat's bytes never change.
     fn stored_version(&self) -> u32 {
+        if !self.engine().driven().is_empty() {
+            return DRIVEN;
+        }
         let is_later = matches!(self.contract().mission, Mission::Ark(_) | Mission::Bloom(_));
         if is_later || self.experiment().version > 3 { 2 } else { 1 }
     }
@@ -48,13 +61,31 @@ impl Habitat {
         if !(1..=VERSION_MAX).contains(&version) {
             return Err(Error::Version { version });
         }
-        let Ok((input, [])) = postcard::take_from_bytes::<Input<Names>>(bytes) else {
+        let Ok((input, rest)) = postcard::take_from_bytes::<Input<Names>>(bytes) else {
             return Err(Error::Unreadable);
         };
         let experiment = input.world.load().ok_or(Error::Unreadable)?.validate(Limits::CREWLAB)?;
         let contract =
             Source::new("contract", input.contract).json().map_err(|_| Error::Unreadable)?;
-        let habitat = Self::new(experiment, contract, input.names)?;
+        let engine = load(&experiment, rest).ok_or(Error::Unreadable)?;
+        let habitat = Self::of_engine(engine, contract, input.names)?;
         if habitat.stored_version() == version { Ok(habitat) } else { Err(Error::Unreadable) }
     }
+}
+
+/// The engine of `experiment`, driven as the bytes after the [`Input`] say.
+fn load(experiment: &ValidExperiment, bytes: &[u8]) -> Option<Engine> {
+    if bytes.is_empty() {
+        return Some(Engine::new(experiment));
+    }
+    let Ok(((cells, choices), [])) = postcard::take_from_bytes::<(Vec<u16>, &[u8])>(bytes) else {
+        return None;
+    };
+    if choices.len().checked_div(cells.len())? > experiment.ticks as usize {
+        return None;
+    }
+    let cells: Vec<CellId> = cells.into_iter().map(CellId).collect();
+    let mut engine = Engine::driving(experiment, &cells).ok()?;
+    choices.chunks(cells.len()).try_for_each(|rules| engine.choose(rules)).ok()?;
+    Some(engine)
 }

@@ -1,5 +1,6 @@
 //! Trials through their public API.
 
+mod driving;
 mod receipts;
 #[cfg(feature = "save")]
 mod saves;

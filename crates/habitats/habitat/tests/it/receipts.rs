@@ -98,7 +98,7 @@ fn a_damaged_input_never_panics() {
             }
         }
     }
-    assert!(matches!(Habitat::from_bytes(&[3]), Err(Error::Version { version: 3, .. })));
+    assert!(matches!(Habitat::from_bytes(&[99]), Err(Error::Version { version: 99, .. })));
 }
 
 #[test]

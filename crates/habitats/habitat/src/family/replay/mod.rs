@@ -58,7 +58,7 @@ pub(super) fn replay(
 
     let mut data = camera.finish(engine.view(&state), habitat.names(), span);
     if data.cells.len() as u64 * span.last <= LOGGED_TURNS_MAX {
-        let moments = Story::new(world, habitat.names(), faults)?.timeline();
+        let moments = Story::of_engine(engine.clone(), habitat.names(), faults)?.timeline();
         let moments = moments.take_while(|moment| moment.at <= span.last);
         data.log = Some(moments.filter(|moment| span.contains(moment.at)).collect());
     }
