@@ -34,9 +34,7 @@ pub(crate) fn report_as(ui: &Ui, problems: &[Diagnostic], otherwise: Option<&'st
     let (code, message) = (first.code, first.to_string());
     match ui.format() {
         Format::Text => excerpts(problems),
-        Format::Json => {
-            print(&json!({ "error": { "code": code, "message": message, "problems": problems } }))
-        }
+        Format::Json => print(&as_json(first, problems)),
         Format::Platonik => {
             let code = otherwise.map_or(code, |otherwise| crate::platonik::code(code, otherwise));
             print(
@@ -45,6 +43,11 @@ pub(crate) fn report_as(ui: &Ui, problems: &[Diagnostic], otherwise: Option<&'st
         }
     }
     Exit::Refused
+}
+
+/// A refusal as `--format json` gives it.
+pub(crate) fn as_json(first: &Diagnostic, problems: &[Diagnostic]) -> serde_json::Value {
+    json!({ "error": { "code": first.code, "message": first.to_string(), "problems": problems } })
 }
 
 /// Reports a command line that did not parse, or that asked for help.

@@ -10,6 +10,7 @@ mod examples;
 mod explore;
 mod genome;
 mod habitat;
+mod haul;
 mod import;
 mod inspect;
 pub(crate) mod new;
@@ -48,6 +49,8 @@ pub(crate) enum Command {
     Trace(trace::Args),
     #[command(subcommand)]
     Colony(colony::Command),
+    #[command(subcommand)]
+    Haul(haul::Command),
     Search(Box<search::Args>),
     Sweep(Box<sweep::Args>),
     Evidence(Box<evidence::Args>),
@@ -75,6 +78,7 @@ impl Command {
             Self::Import(args) => args.execute(lab, ui),
             Self::Trace(args) => args.execute(lab, ui),
             Self::Colony(command) => command.execute(lab, ui),
+            Self::Haul(command) => command.execute(),
             Self::Search(args) => args.execute(lab, ui),
             Self::Sweep(args) => args.execute(lab, ui),
             Self::Evidence(args) => args.execute(lab, ui),

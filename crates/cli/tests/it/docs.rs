@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use crate::common::{Lab, checkout};
 
 /// The pages that need Python or Node.js, which the second tier follows.
-const SECOND_TIER: [&str; 2] = ["python.md", "wire.md"];
+const SECOND_TIER: [&str; 4] = ["environment.md", "python-files.md", "python.md", "wire.md"];
 
 #[test]
 fn every_command_in_the_docs_prints_what_they_show() {

@@ -6,6 +6,7 @@ mod colony_deciders;
 mod common;
 mod conventions;
 mod docs;
+mod embedding;
 mod evidence;
 mod exploring;
 mod habitats;

@@ -2,6 +2,7 @@
 
 mod cases;
 mod change;
+mod drive;
 mod grade;
 mod read;
 
@@ -65,6 +66,7 @@ Examples:
     /// Write the receipt of a finished save
     #[command(after_help = "Examples:\n  crewlab habitat receipt harbour -o r.bin")]
     Receipt(ReceiptArgs),
+    Drive(drive::Args),
     Cases(cases::List),
     Case(cases::Print),
     #[command(flatten)]
@@ -104,15 +106,20 @@ impl Command {
             | Self::Log(read::Log { save })
             | Self::Export(ExportArgs { save, .. })
             | Self::Receipt(ReceiptArgs { save, .. }) => Some(save),
-            Self::Init(_) | Self::Import(_) | Self::Cases(_) | Self::Case(_) | Self::Grade(_) => {
-                None
-            }
+            Self::Init(_)
+            | Self::Drive(_)
+            | Self::Import(_)
+            | Self::Cases(_)
+            | Self::Case(_)
+            | Self::Grade(_) => None,
         }
     }
 
     fn execute(self, lab: &Crewlab, saves: Saves, ui: &Ui) -> Result<Exit> {
         match self {
-            Self::Log(_) | Self::Branch(_) | Self::Receipt(_) if saves.platonik => {
+            Self::Log(_) | Self::Branch(_) | Self::Receipt(_) | Self::Drive(_)
+                if saves.platonik =>
+            {
                 let message = "Platonik has no such command, so it has no `platonik` format";
                 Err(usage(message, "use --format text or --format json"))
             }
@@ -133,6 +140,7 @@ impl Command {
             }
             Self::Import(args) => args.execute(lab, saves, ui),
             Self::Receipt(args) => args.execute(ui, &saves.receipt(&args.save)?),
+            Self::Drive(args) => args.execute(lab, ui),
             Self::Cases(args) => args.execute(lab, ui),
             Self::Case(args) => args.execute(lab, ui),
             Self::Grade(command) => command.execute(lab, ui),

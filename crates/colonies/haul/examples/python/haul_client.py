@@ -8,13 +8,14 @@ Json = dict[str, Any]
 
 
 class Haul:
-    """A running coordinator."""
+    """A running coordinator. It ends when its input does, so it never outlives the game."""
 
     def __init__(self, command: str = "crewlab") -> None:
-        self.process = subprocess.Popen([command, "haul", "serve"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        pipe = subprocess.PIPE
+        self.process = subprocess.Popen([command, "haul", "serve"], stdin=pipe, stdout=pipe)
 
     def frame(self, frame: Json) -> Json:
-        """Sends one frame and returns its answer. Raises BrokenPipeError if the coordinator has died."""
+        """Sends one frame and gives its answer. Raises BrokenPipeError if the coordinator died."""
         assert self.process.stdin and self.process.stdout
         self.process.stdin.write(json.dumps(frame).encode() + b"\n")
         self.process.stdin.flush()
@@ -25,3 +26,7 @@ class Haul:
         if "error" in answer:
             raise ValueError(answer["error"])
         return answer
+
+    def close(self) -> None:
+        """Ends the coordinator."""
+        self.process.communicate()
