@@ -7,6 +7,7 @@ interface HabitatReplay extends Replay {
   cells: Cell[];
   stations: Station[];
   links: Link[];
+  children: BuiltChild[];
   closed: Track<{ a: { x: number; y: number }; b: { x: number; y: number } }[]>;
   work: number[];
   costs: [string, number][];
@@ -22,6 +23,12 @@ interface Cell {
   memory: Track<string[]>;
   turn: Track<{ rule: number | null; failure: string | null } | null>;
   work: number;
+}
+interface BuiltChild {
+  name: string;
+  parent: string;
+  born: number | null;
+  edits: { tick: number; rule: number; from: string; to: string; slot: string; text: string }[];
 }
 interface Load { spark: { id: number; bit: boolean } | null; material: boolean }
 interface Station {

@@ -2,6 +2,7 @@
 
 import { boards } from "page/board";
 import { card, html } from "page/dom";
+import { descent } from "page/habitat/descent";
 import { inspector } from "page/habitat/inspector";
 import { habitatPainter } from "page/habitat/map";
 import { sequence } from "page/habitat/sequence";
@@ -27,6 +28,7 @@ export function player(runs, cursor) {
     html("div", { class: "stage" },
       html("div", {},
         card("map", "Map", boards(runs, cursor, (one) => habitatPainter(one, cursor, run.parting)), mapLegend(run.replay)),
+        replays.some(({ children }) => children.length > 0) && descent(replays, cursor),
         links.length > 0 && sequence(runs, cursor)),
       html("div", {},
         inspector(replays, cursor),

@@ -23,7 +23,7 @@ export function inspector(replays, cursor) {
       return [name, ...values.map((value) => html(value === values[0] ? "span" : "mark", { "data-fact": name }, value))];
     });
     choice.selectedIndex = index;
-    fill(body, table(head, rows), index < cells.length && program(replays.map((replay) => replay.cells[index]), cursor.tick));
+    fill(body, table(head, rows), index < cells.length && program(replays, index, cursor.tick));
   });
   return card("inspector", "Selected", html("div", { class: "tools" }, choice), body);
 }
@@ -57,10 +57,16 @@ function inbox({ links }, index, tick) {
   return arrived.map(({ link, bit, fate }) => `${bit} from ${link.port} (${fate})`).join(", ") || "empty";
 }
 
-/** @type {(cells: Cell[], tick: number) => HTMLElement} */
-function program(cells, tick) {
-  const [fired, usual] = [cells[cells.length - 1], cells[0]].map((cell) => at(cell.turn, tick)?.rule);
-  return html("ol", { class: "rules", "aria-label": "Program" }, cells[0].rules.map((text, rule) =>
-    html("li", { class: rule === fired ? "fired" : rule === usual && "usual" }, html("code", {}, text),
-      rule === fired ? html("small", {}, "◀ fired") : rule === usual && html("small", {}, "◁ fires with no faults"))));
+/** @type {(replays: HabitatReplay[], index: number, tick: number) => HTMLElement} */
+function program(replays, index, tick) {
+  const own = replays[replays.length - 1];
+  const [fired, usual] = [own, replays[0]].map(({ cells }) => at(cells[index].turn, tick)?.rule);
+  const { name, rules } = own.cells[index];
+  const edits = own.children.find((child) => child.name === name)?.edits.filter((edit) => edit.tick <= tick) ?? [];
+  return html("ol", { class: "rules", "aria-label": "Program" }, rules.map((declared, rule) => {
+    const changes = edits.filter((edit) => edit.rule === rule);
+    return html("li", { class: rule === fired ? "fired" : rule === usual && "usual" }, html("code", {}, changes.at(-1)?.text ?? declared),
+      changes.length > 0 && html("small", { class: "edited" }, `✎ was ${changes[0].from}`),
+      rule === fired ? html("small", {}, "◀ fired") : rule === usual && html("small", {}, "◁ fires with no faults"));
+  }));
 }

@@ -68,6 +68,7 @@ function things(pen, replay, tick, spots) {
     }
     STATIONS[kind](pen, now, bit);
     if (!taken.has(`${x} ${y}`)) pen.label(name);
+    taken.add(`${x} ${y}`);
   }
   for (const { name, mobile, place, load } of replay.cells) {
     const where = at(place, tick);

@@ -118,6 +118,26 @@ def test_a_range_shows_an_assembly_become_a_cell(lab):
     expect(fact(page, "at")).to_have_text("(6, 2)")
 
 
+def test_a_child_shows_its_descent_and_its_rules_as_edited(lab):
+    page = lab.view("example:bloom-west", "select=scout-b", width=PHONE)
+    events = lab.json("inspect example:bloom-west")["events"]
+    edit, birth = (
+        next(it["at"] for it in events if (it["who"], it["event"]) == ("builder-b", event))
+        for event in ["edit", "birth"]
+    )
+    child, rule = page.locator("[data-child=scout-b]"), page.locator(".rules li").first
+    expect(child.locator("p")).to_have_text("builder-b → scout-b")
+    expect(child.locator("li")).to_have_text(
+        [f"tick {edit}rule 1: forward becomes right, read from way", f"tick {birth}born, as edited"]
+    )
+    child.locator("button").first.click()
+    expect_tick(page, edit)
+    expect(rule).to_contain_text("move right")
+    expect(rule).to_contain_text("was forward")
+    page.get_by_label("Step back").click()
+    expect(rule).to_have_text("when step is leaving do move forward then set step to out")
+
+
 def test_a_save_ends_where_it_is_paused(lab):
     lab.run(f"habitat init harbour {PORTS}")
     lab.run("habitat advance harbour --until 11")

@@ -1,6 +1,7 @@
 //! A habitat's run, as its page draws it.
 
 mod cells;
+mod descent;
 mod messages;
 mod stations;
 
@@ -33,6 +34,7 @@ pub(crate) struct HabitatReplay {
     pub(crate) cells: Vec<Cell>,
     pub(crate) stations: Vec<Station>,
     pub(crate) links: Vec<Link>,
+    children: Vec<descent::Child>,
     /// The edges that cannot be crossed.
     closed: Track<Vec<Edge>>,
     /// The work of each tick.
@@ -74,7 +76,7 @@ pub(super) fn samples(world: &ValidExperiment, span: Span) -> Result<u64, Diagno
 
 impl ReplayData for HabitatReplay {
     const SCRIPT: Script = script!("habitat" in "../../../page/":
-        "index" "map" "shapes" "messages" "inspector" "sequence" "work"
+        "index" "map" "shapes" "messages" "inspector" "sequence" "descent" "work"
     );
 
     fn parts_from(&self, fault_free: &Self) -> Option<Parting> {
@@ -121,6 +123,7 @@ impl Camera {
             cells: self.cells.finish(world, names),
             stations: self.stations.finish(world, names),
             links: self.traffic.finish(names),
+            children: descent::children(end, names),
             closed: self.closed.finish(),
             work: self.work,
             costs: costs.map(|((name, after), (_, before))| (name, after - before)).collect(),

@@ -123,7 +123,12 @@ fn sites(view: View<'_>) -> Vec<Gauge> {
     let mut sites: Vec<Gauge> = world.blueprints().iter().map(|site| born(site.id)).collect();
     for assembly in view.construction().assemblies {
         if let Some(index) = world.blueprint_index(assembly.blueprint) {
-            sites[index] = Gauge::of(assembly.copied.len() + assembly.wired.len());
+            // An edit changes the length of a copy that was already whole.
+            let copied = match assembly.edits.is_empty() {
+                true => assembly.copied.len(),
+                false => canonical_bytes(&world.blueprints()[index].body).len(),
+            };
+            sites[index] = Gauge::of(copied + assembly.wired.len());
         }
     }
     sites
