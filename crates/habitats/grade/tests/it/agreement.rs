@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crewlab_engine::{Engine, Recorder, Schedule, View};
 use crewlab_experiment::*;
-use crewlab_grade::{Contract, Grader, Mission, Record};
+use crewlab_grade::{Contract, Grader, Mission, Record, SumBit, Trip};
 use crewlab_model::{Key, Outcome};
 use crewlab_rules::{Action, BitSource};
+use crewlab_worldfile::World;
 
 use crate::common::world;
-use crate::naive::{Built, LaneFacts, Trace};
+use crate::naive::{ArkFacts, BerthFacts, Built, LaneFacts, Trace};
 
 /// A number below `bound` that depends on nothing but `seed` and `draw`.
 fn roll(seed: u64, draw: u16, bound: usize) -> usize {
@@ -83,7 +84,13 @@ fn faults(world: &ValidExperiment, seed: u64) -> Vec<Fault> {
 }
 
 /// Compares the record with the frames, and gives what each verdict would be if the run ended here.
-fn compare(mission: &Mission, record: &Record, trace: &Trace<'_>, view: View<'_>) -> Vec<bool> {
+fn compare(
+    mission: &Mission,
+    record: &Record,
+    trace: &Trace<'_>,
+    faults: &[Fault],
+    view: View<'_>,
+) -> Vec<bool> {
     let mut passed = match mission {
         Mission::Ports(lanes) | Mission::StrictPorts(lanes) => {
             let facts: Vec<_> = lanes.iter().map(|lane| trace.lane(lane)).collect();
@@ -127,10 +134,75 @@ fn compare(mission: &Mission, record: &Record, trace: &Trace<'_>, view: View<'_>
             );
             vec![passed, !built.sparks[0].is_empty() && !other_routed]
         }
+        Mission::Ark(roles) => {
+            let crash = Fault::Crash { cell: roles.keeper, tick: roles.decide_at - 1 };
+            let ((facts, passed), it) = (trace.ark(roles, faults.contains(&crash)), record.ark());
+            let brief = |it: &SumBit| (it.tick, it.bit, it.signal);
+            let ours = ArkFacts {
+                outputs: it.outputs.iter().map(brief).collect(),
+                selected: it.selected.as_ref().map(brief),
+                decision: it.decision.map(|it| (it.bit, it.delivered)),
+                arithmetic: it.arithmetic_passed,
+                retained: it.retained,
+            };
+            assert_eq!(ours, facts);
+            passed.into()
+        }
+        Mission::Bloom(roles) => {
+            let ((facts, choice, passed), it) = (trace.bloom(roles), record.bloom());
+            let trip = |it: Trip| [it.picked_up, it.accepted, it.serviced];
+            let ours = it.candidates.map(|it| BerthFacts {
+                ticks: [it.born, it.departed, it.returned, it.requested],
+                trial: trip(it.trial),
+                confirmation: trip(it.confirmation),
+                passed: [it.changed, it.family_passed, it.trial_passed, it.confirmation_passed],
+            });
+            let selection = it.selection.map(|it| (it.tick, it.candidate, it.signal));
+            assert_eq!((ours, selection, it.passed), (facts, choice, passed));
+            passed.into()
+        }
         _ => unreachable!(),
     };
     passed.push(view.service().passed);
     passed
+}
+
+/// Compares one run with the naive grader at `pause` and at its end. Gives its outcomes, and whether it
+/// was lost by the pause.
+pub(crate) fn compare_run(case: &World, faults: &[Fault], pause: Tick) -> (Vec<Outcome>, bool) {
+    let world = &case.experiment;
+    let (engine, schedule) = (Engine::new(world), Schedule::new(world, faults).unwrap());
+    let grader = Grader::new(&case.contract, world, case.names.clone()).unwrap();
+    let (mut monitor, mut record, mut recorder) =
+        (grader.monitor(), grader.record(), Recorder::default());
+    let mut state =
+        engine.start(&mut (grader.watch(&mut monitor, Some(&mut record)), &mut recorder));
+    let [prefix, whole] = [pause, Tick::MAX].map(|until| {
+        engine.advance(
+            &mut state,
+            until,
+            &schedule,
+            &mut (grader.watch(&mut monitor, Some(&mut record)), &mut recorder),
+        );
+        let (view, trace) = (engine.view(&state), Trace { world, frames: recorder.frames() });
+        let outcomes: Vec<_> =
+            grader.verdicts(&monitor, &record, view).iter().map(|it| it.result).collect();
+        (
+            outcomes,
+            compare(&case.contract.mission, &record, &trace, faults, view),
+            grader.is_lost(&monitor, view),
+        )
+    });
+    assert_eq!(whole.0, Vec::from_iter(whole.1.into_iter().map(Outcome::of)));
+    for (early, last) in prefix.0.iter().zip(&whole.0) {
+        assert!(*early == Outcome::Unknown || early == last, "a prefix settles only what lasts");
+    }
+    assert!(!prefix.2 || prefix.0.contains(&Outcome::Fail));
+
+    let mut bare = grader.monitor();
+    let end = engine.run(&schedule, &mut grader.watch(&mut bare, None));
+    assert_eq!(grader.outcomes(&bare, engine.view(&end)), whole.0, "no outcome needs the record");
+    (whole.0, prefix.2)
 }
 
 fn agree(fixture: &str, changes: &str, cases: u64) {
@@ -138,50 +210,11 @@ fn agree(fixture: &str, changes: &str, cases: u64) {
     let (mut seen, mut lost_early) = (BTreeSet::new(), 0);
     for seed in 0..cases {
         eprintln!("seed {seed}");
-        let world = damaged(&base.experiment, seed);
-        let (engine, schedule) =
-            (Engine::new(&world), Schedule::new(&world, &faults(&world, seed)).unwrap());
-        let grader = Grader::new(&base.contract, &world, base.names.clone()).unwrap();
-        let (mut monitor, mut record, mut recorder) =
-            (grader.monitor(), grader.record(), Recorder::default());
-        let mut state =
-            engine.start(&mut (grader.watch(&mut monitor, Some(&mut record)), &mut recorder));
-        let [prefix, whole] =
-            [roll(seed, 99, world.ticks as usize) as Tick, Tick::MAX].map(|until| {
-                engine.advance(
-                    &mut state,
-                    until,
-                    &schedule,
-                    &mut (grader.watch(&mut monitor, Some(&mut record)), &mut recorder),
-                );
-                let (view, trace) =
-                    (engine.view(&state), Trace { world: &world, frames: recorder.frames() });
-                let outcomes: Vec<_> =
-                    grader.verdicts(&monitor, &record, view).iter().map(|it| it.result).collect();
-                (
-                    outcomes,
-                    compare(&base.contract.mission, &record, &trace, view),
-                    grader.is_lost(&monitor, view),
-                )
-            });
-        assert_eq!(whole.0, Vec::from_iter(whole.1.into_iter().map(Outcome::of)));
-        for (early, last) in prefix.0.iter().zip(&whole.0) {
-            assert!(
-                *early == Outcome::Unknown || early == last,
-                "a prefix settles only what lasts"
-            );
-        }
-        assert!(!prefix.2 || prefix.0.contains(&Outcome::Fail));
-        lost_early += u32::from(prefix.2);
-
-        let mut bare = grader.monitor();
-        let end = engine.run(&schedule, &mut grader.watch(&mut bare, None));
-        assert_eq!(
-            grader.outcomes(&bare, engine.view(&end)),
-            whole.0,
-            "no outcome needs the record"
-        );
-        seen.extend(grader.verdict_ids().iter().cloned().zip(whole.0));
+        let case = base.clone().with_experiment(damaged(&base.experiment, seed));
+        let pause = roll(seed, 99, case.experiment.ticks as usize) as Tick;
+        let (outcomes, was_lost) = compare_run(&case, &faults(&case.experiment, seed), pause);
+        lost_early += u32::from(was_lost);
+        seen.extend(outcomes.into_iter().enumerate());
     }
     let ids = seen.iter().map(|(id, _)| id).collect::<BTreeSet<_>>().len();
     assert_eq!(seen.len(), 2 * ids, "each verdict both passed and failed: {seen:?}");
@@ -218,6 +251,16 @@ fn first_answer_agrees_with_the_definitions() {
 #[test]
 fn construction_agrees_with_the_definitions() {
     agree("construction/construction-calm", "", 120);
+}
+
+#[test]
+fn ark_agrees_with_the_definitions() {
+    agree("ark/ark-carry", "ticks = 56", 150);
+}
+
+#[test]
+fn bloom_agrees_with_the_definitions() {
+    agree("bloom/bloom-west", "", 80);
 }
 
 /// Runs that differ before `tick`, and have equal keys there, must end alike under the same faults.
@@ -259,4 +302,8 @@ fn equal_keys_have_equal_endings() {
     merge(&ports.experiment, &ports.contract, 20);
     let protocol = world("teaching/alternating-bit", "");
     merge(&protocol.experiment, &protocol.contract, 12);
+    for (fixture, tick) in [("ark/ark-carry", 10), ("bloom/bloom-west", 65)] {
+        let crew = world(fixture, "");
+        merge(&crew.experiment, &crew.contract, tick);
+    }
 }

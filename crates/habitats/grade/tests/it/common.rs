@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use crewlab_engine::{Engine, Schedule};
-use crewlab_experiment::{Fault, Tick};
+use crewlab_experiment::{CellId, Fault, Limits, Program, Tick};
 use crewlab_grade::Grader;
 use crewlab_model::{Outcome, Verdict};
 use crewlab_source::Source;
@@ -14,6 +14,17 @@ pub(crate) fn world(base: &str, changes: &str) -> World {
     let beside =
         |from: &Source, name: &str| Source::read(&Path::new(from.name()).with_file_name(name));
     World::load(&source, beside).unwrap_or_else(|problems| panic!("{problems}"))
+}
+
+/// `world` with `rule` tried first by the cell called `name`.
+pub(crate) fn with_first_rule(mut world: World, name: &str, rule: &str) -> World {
+    let id: CellId = world.names.resolve(name).unwrap();
+    let first: Program = rule.parse().unwrap();
+    let mut experiment = world.experiment.to_experiment();
+    let cell = experiment.all_cells_mut().find(|cell| cell.id == id).unwrap();
+    cell.program = Program::new([first.rules(), cell.program.rules()].concat());
+    world.experiment = experiment.validate(Limits::CREWLAB).unwrap();
+    world
 }
 
 pub(crate) fn verdicts(world: &World, faults: &[Fault], until: Tick) -> Vec<Verdict> {

@@ -5,3 +5,4 @@ mod common;
 mod missions;
 mod naive;
 mod promises;
+mod variation;

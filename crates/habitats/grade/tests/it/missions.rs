@@ -1,27 +1,16 @@
 //! Each built-in verdict fails on a case made to break it, and says why.
 
-use crewlab_experiment::{CellId, Fault, Limits, LinkId, Names, Tick};
+use crewlab_experiment::{CellId, Fault, LinkId, Names, Tick};
 use crewlab_grade::{Contract, Grader, Lane, Mission};
 use crewlab_worldfile::World;
 use insta::assert_snapshot;
 
-use crate::common::{failures, lines, verdicts, world};
+use crate::common::{failures, lines, verdicts, with_first_rule, world};
 
 const STRICT: &str = "contract.kind = 'strict-ports'\n";
 
 fn ports(changes: &str) -> World {
     world("ports/ports-calm", changes)
-}
-
-/// `world` with `rule` tried first by the cell called `name`.
-fn with_first_rule(mut world: World, name: &str, rule: &str) -> World {
-    let id: CellId = world.names.resolve(name).unwrap();
-    let first: crewlab_experiment::Program = rule.parse().unwrap();
-    let mut experiment = world.experiment.to_experiment();
-    let cell = experiment.all_cells_mut().find(|cell| cell.id == id).unwrap();
-    cell.program = crewlab_experiment::Program::new([first.rules(), cell.program.rules()].concat());
-    world.experiment = experiment.validate(Limits::CREWLAB).unwrap();
-    world
 }
 
 /// The tick at which `link` first carries a signal.

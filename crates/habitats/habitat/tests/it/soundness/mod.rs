@@ -139,6 +139,8 @@ fn every_contract_agrees() {
     sweep_contract("ports/ports-wrong-reply", 48, 0..2, 100);
     sweep_contract("first-answer/answer-calm", 128, 0..1, 60);
     sweep_contract("construction/construction-calm", 128, 0..1, 60);
+    sweep_contract("ark/ark-carry", 53, 0..2, 60);
+    sweep_contract("bloom/bloom-west", 128, 0..1, 60);
 }
 
 #[test]

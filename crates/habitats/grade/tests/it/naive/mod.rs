@@ -1,5 +1,8 @@
 //! The contracts as their definitions read, over whole frames. It shares nothing with the monitors.
 
+mod ark;
+mod bloom;
+
 use std::collections::BTreeSet;
 
 use crewlab_experiment::*;
@@ -7,6 +10,9 @@ use crewlab_grade::{AnswerRoles, ConstructionRoles, Lane};
 use crewlab_rules::{Action, BitSource};
 use crewlab_trace::SignalOutcome::{self, Consumed, Delivered};
 use crewlab_trace::{Activation, CellState, Frame, Signal};
+
+pub(crate) use self::ark::ArkFacts;
+pub(crate) use self::bloom::BerthFacts;
 
 pub(crate) struct Trace<'a> {
     pub(crate) world: &'a ValidExperiment,
@@ -74,6 +80,26 @@ impl<'a> Trace<'a> {
 
     fn cargo(&self, id: CellId, tick: Tick) -> Option<Spark> {
         self.cell(id, tick)?.cargo
+    }
+
+    fn source(&self, id: SourceId) -> &'a Source {
+        &self.world.sources[self.world.source_index(id).unwrap()]
+    }
+
+    /// When `cell` dropped `spark` into `depot`.
+    fn handoff(&self, cell: CellId, depot: DepotId, spark: Spark) -> Option<Tick> {
+        let place = self.world.depots[self.world.depot_index(depot)?].position;
+        let fits = |&(tick, turn): &(Tick, &Activation)| {
+            (turn.action, turn.position_before) == (Action::Drop, place)
+                && self.cargo(cell, tick - 1) == Some(spark)
+        };
+        self.performed(cell).find(fits).map(|(tick, _)| tick)
+    }
+
+    /// When `spark` reached `beacon`.
+    fn served(&self, spark: Spark, beacon: BeaconId) -> Option<Tick> {
+        let mut deliveries = self.last().state.delivered.iter();
+        deliveries.find(|it| (it.spark, it.beacon) == (spark, beacon)).map(|it| it.tick)
     }
 
     fn is_forwarded(
