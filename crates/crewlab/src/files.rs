@@ -3,6 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
+use crewlab_habitat::family::cases;
 use crewlab_source::{Diagnostic, Source, display_name, nearest};
 use include_dir::{Dir, DirEntry, File, include_dir};
 
@@ -36,13 +37,13 @@ impl Files {
             return built_in(path);
         }
         let known = marked().map(|(known, ..)| known).chain(self.0.iter().map(|it| it.name));
-        let hint = match nearest(name, known) {
+        let hint = cases::hint(name).unwrap_or_else(|| match nearest(name, known) {
             _ if STUDIES.contains(&name) => {
                 format!("it is a study: `crewlab study fork {EXAMPLE_PREFIX}{name} DIR`")
             }
             Some(known) => format!("did you mean `{known}`?"),
             None => "`crewlab examples` lists them".to_owned(),
-        };
+        });
         Err(Diagnostic::error("unknown_example", format!("there is no example called `{name}`"))
             .with_hint(hint))
     }

@@ -44,7 +44,7 @@ impl Lab {
     pub(crate) fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.0.path());
-        for variable in ["CREWLAB_FORMAT", "CLICOLOR_FORCE", "NO_COLOR"] {
+        for variable in ["CREWLAB_FORMAT", "CREWLAB_CASES", "CLICOLOR_FORCE", "NO_COLOR"] {
             command.env_remove(variable);
         }
         command

@@ -138,3 +138,60 @@ fn the_examples_are_the_habitats_within_platoniks_limits() {
     assert_eq!(listed["schema"], "platonik-examples-v1");
     assert!(has("ports-calm") && !has("construction-lineage"));
 }
+
+#[test]
+fn one_of_platoniks_cases_gets_a_hint_or_is_served_from_a_directory() {
+    let lab = Lab::new();
+    for command in ["habitat case construction-one", "run example:Construction-One"] {
+        assert!(lab.run(command).exits(2).stderr.contains("our nearest is `construction-calm`"));
+    }
+    assert_eq!(platonik(&lab, "habitat case construction-one").error_code(), "unknown_example");
+
+    let world = example(&lab, "errand");
+    for directory in ["flat", "studies/construction/worlds", "empty"] {
+        std::fs::create_dir_all(lab.path(directory)).unwrap();
+    }
+    lab.write("flat/construction-one.JSON", world.to_string()).write("flat/torn.json", "{");
+    lab.write("studies/construction/study.json", "{}");
+    for name in ["construction-one", "construction-slow"] {
+        lab.write(&format!("studies/construction/worlds/{name}.json"), world.to_string());
+    }
+    for directory in ["flat", "studies", "studies/construction"] {
+        let served = platonik(&lab, &format!("habitat case construction-one --cases {directory}"));
+        assert_eq!(served.exits(0).json(), world);
+    }
+    let script = |command| lab.shell(&format!("CREWLAB_CASES=studies crewlab {command}"));
+    assert_eq!(script("habitat case construction-slow").exits(0).json(), world);
+    script("habitat case ports-calm").exits(0);
+    let listed = script("habitat cases --format platonik").exits(0).json();
+    let listed = listed["examples"].as_array().unwrap();
+    assert_eq!(listed[..2], ["construction-one", "construction-slow"]);
+    assert!(listed.contains(&json!("errand")) && !listed[2..].contains(&listed[1]));
+    for (rest, code) in [
+        ("torn --cases flat", "invalid_json"),
+        ("errand --cases absent", "input_io"),
+        ("errand --cases empty", "invalid_input"),
+    ] {
+        assert_eq!(lab.run(&format!("habitat case {rest} --format json")).error_code(), code);
+    }
+}
+
+#[test]
+fn an_ark_and_a_bloom_are_graded_from_a_receipt_or_a_paused_save() {
+    for (contract, case, won) in
+        [("ark", "ark-carry", "complete"), ("bloom", "bloom-west", "bloomed")]
+    {
+        let lab = Lab::new();
+        issue(&lab, &example(&lab, case), 0);
+        lab.run(&format!("run example:{case} --receipt r.bin")).exits(0);
+        let whole = platonik(&lab, &format!("habitat {contract}-check r.bin")).exits(0).json();
+        assert_eq!(whole["phase"], won);
+        lab.run(&format!("habitat init save example:{case}")).exits(0);
+        let grade_at = |tick| {
+            lab.run(&format!("habitat advance save --until {tick}")).exits(0);
+            platonik(&lab, &format!("habitat {contract} save")).exits(0).json()[contract].clone()
+        };
+        assert_eq!(grade_at(50)["phase"], "in_progress");
+        assert_eq!(grade_at(128), whole);
+    }
+}

@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use crewlab_experiment::{Experiment, Limits};
-use crewlab_family::{EXAMPLE_PREFIX, Input, Options, Result};
+use crewlab_experiment::Limits;
+use crewlab_family::{Input, Options, Result};
 use crewlab_grade::Contract;
 use crewlab_platonik::Hash;
 use crewlab_source::{Diagnostic, INPUT_BYTES_MAX};
 use crewlab_worldfile::World;
 use serde::Serialize;
 
-use super::{platonik, worlds};
+use super::worlds;
 
 /// What [`convert`] gave.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -40,26 +40,6 @@ pub fn convert(input: &Input, output: &Path, options: &Options) -> Result<(Vec<u
     }
     .map_err(|problem| problem.in_file(output.display().to_string()))?;
     Ok((bytes, Converted { experiment_hash: Hash::of(&world.experiment).to_string(), left_out }))
-}
-
-#[derive(Serialize)]
-struct WithContract {
-    #[serde(flatten)]
-    experiment: Experiment,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    contract: Option<Contract>,
-}
-
-/// A built-in habitat that Platonik could run, as an experiment with its contract.
-///
-/// # Errors
-/// `unknown_example`.
-pub fn case(name: &str, options: &Options) -> Result<impl Serialize + use<>> {
-    platonik::example(name, options)?;
-    let input = options.host.read(format!("{EXAMPLE_PREFIX}{name}").as_ref())?;
-    let World { experiment, contract, .. } = worlds::open(&input, options, Limits::CREWLAB)?;
-    let contract = (contract != Contract::default()).then_some(contract);
-    Ok(WithContract { experiment: experiment.to_experiment(), contract })
 }
 
 /// The bytes to write, and what they leave out.

@@ -1,5 +1,6 @@
 //! Habitats behind the commands that serve every model, and the commands that only they have.
 
+pub mod cases;
 mod convert;
 mod driving;
 mod experiments;
@@ -22,7 +23,7 @@ use crewlab_family::{
     Save, Subject, Takes,
 };
 
-pub use self::convert::{Converted, case, convert};
+pub use self::convert::{Converted, convert};
 pub use self::driving::finish;
 pub use self::faults::faults_of;
 pub use self::search::bounds;
