@@ -14,7 +14,7 @@ struct User {
     source: &'static str,
 }
 
-const USERS: [User; 5] = [
+const USERS: [User; 6] = [
     User {
         name: "rules",
         crates: &["habitats/rules"],
@@ -34,6 +34,11 @@ const USERS: [User; 5] = [
         name: "haul",
         crates: &["colonies/haul"],
         source: "crates/colonies/haul/examples/bakery.rs",
+    },
+    User {
+        name: "protocol",
+        crates: &["protocols/protocol"],
+        source: "crates/protocols/protocol/examples/serve.rs",
     },
     User {
         name: COMMAND_LINE,
@@ -151,6 +156,11 @@ fn try_own_model(built: &Path, directory: &Path) -> Result<()> {
         }
     }
     println!("a model from outside has the whole command line");
+    let served = format!("exec:'{}'", built.with_file_name("uses-protocol").display());
+    let found = Command::new(built).args(["explore", &served]).output()?;
+    if !String::from_utf8(found.stdout)?.contains("1 fault can break it") {
+        return Err("the protocol that is served from Rust is not found to be broken".into());
+    }
     Ok(())
 }
 
@@ -213,6 +223,7 @@ fn try_out(crewlab: &Path) -> Result<()> {
         "view save -o save.html",
         "view example:three-pawns -o colony.html",
         "view example:card-freeze -o scenario.html",
+        "explore example:payment -o payment.proof",
         "study fork example:ports study",
     ];
     commands.iter().try_for_each(|words| {

@@ -103,6 +103,10 @@ fn render(problem: &Diagnostic) -> String {
         None if !file.is_empty() => group = group.element(Origin::path(file)),
         None => {}
     }
+    if !problem.notes.is_empty() {
+        let lines = problem.notes.iter().map(|line| plain(line)).join("\n");
+        group = group.element(Level::NOTE.no_name().message(lines));
+    }
     if let Some(hint) = &problem.hint {
         group = group.element(Level::HELP.message(plain(hint)));
     }

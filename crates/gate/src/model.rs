@@ -115,7 +115,8 @@ fn open(work: &Work, claim: &mut Claim) -> Result<Opened> {
         options = options.with("replaces", Some(check.replaces.join(",")));
     }
     let subject = registry.open(&input, &options)?;
-    claim.inputs.insert("file".into(), sha256(family.standalone(&input, &options)?));
+    let text = stage.reworded(&family.standalone(&input, &options)?);
+    claim.inputs.insert("file".into(), sha256(text));
     claim.inputs.insert("model".into(), kind.name.into());
     claim.note("model", kind.name);
     claim.assumptions.push(format!("model: the {kind} stands for the real system"));

@@ -43,7 +43,8 @@ impl Guest {
         Ok(Self { child, output, _temporary: temporary })
     }
 
-    /// As [`start`](Self::start), for a program that a model's family talks to.
+    /// As [`start`](Self::start), for a program that a model's family talks to. It also gets our
+    /// `PYTHONPATH`, which may be where crewlab's package is, and no more right to read there.
     ///
     /// # Errors
     /// As that.
@@ -52,7 +53,8 @@ impl Guest {
         directory: &Path,
         mut confinement: Option<Confinement>,
     ) -> Result<Program, StartError> {
-        let (command, temporary) = isolated(words, directory, &mut confinement)?;
+        let (mut command, temporary) = isolated(words, directory, &mut confinement)?;
+        command.envs(std::env::var_os("PYTHONPATH").map(|path| ("PYTHONPATH", path)));
         program::piped(command, confinement.as_ref(), Some(temporary))
     }
 

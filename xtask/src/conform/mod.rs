@@ -4,6 +4,7 @@ mod evidence;
 pub(crate) mod explore;
 mod habitat;
 mod minimize;
+mod protocols;
 mod saves;
 mod studies;
 mod tally;
@@ -35,6 +36,7 @@ const GROUPS: &[(&str, Check)] = &[
     ("worldline", worldline::check),
     ("worldline single faults", worldline::check_single_faults),
     ("evidence", evidence::check),
+    ("protocols", protocols::check),
 ];
 
 /// Runs each group whose name contains `only`, and prints its counts.

@@ -40,6 +40,9 @@ pub struct Details {
     /// What to change.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hint: Option<String>,
+    /// Lines to show under the message, such as the last words of a program.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
     /// The file that holds the problem.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
@@ -76,6 +79,7 @@ impl Diagnostic {
             message,
             severity,
             hint: None,
+            notes: Vec::new(),
             file: None,
             path: None,
             place: None,
@@ -93,6 +97,13 @@ impl Diagnostic {
     #[must_use]
     pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
         self.0.hint = Some(hint.into());
+        self
+    }
+
+    /// Adds lines to show under the message.
+    #[must_use]
+    pub fn with_notes(mut self, lines: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.0.notes.extend(lines.into_iter().map(Into::into));
         self
     }
 
@@ -130,7 +141,8 @@ impl fmt::Display for Diagnostic {
             write!(f, "{path}: ")?;
         }
         f.write_str(&self.message)?;
-        self.hint.iter().try_for_each(|hint| write!(f, " ({hint})"))
+        self.hint.iter().try_for_each(|hint| write!(f, " ({hint})"))?;
+        self.notes.iter().try_for_each(|line| write!(f, "\n  {line}"))
     }
 }
 

@@ -17,12 +17,15 @@ use crate::page::word;
 use crate::saves::{colony, habitat};
 use crate::ui::{Format, Ui};
 
-/// Replay a receipt or a save from anyone, then audit and grade the replay
+const UNCOMPARED: &str = "To check that a program gives those steps, name it after --against.";
+
+/// Replay a receipt, a save or a proof from anyone, then audit and grade the replay
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
   crewlab verify r.bin
   crewlab verify harbour.bundle
+  crewlab verify bank.proof --against bank.py
   crewlab verify platonik-receipt.json --contract ports")]
 pub(crate) struct Args {
     /// A receipt (ours or Platonik's), a save, a bundle, a proof, or - for standard input
@@ -35,6 +38,9 @@ pub(crate) struct Args {
 #[derive(Serialize)]
 struct Json<T> {
     verified: bool,
+    /// The program that gave every stored step again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    against: Option<String>,
     #[serde(flatten)]
     found: T,
 }
@@ -65,9 +71,10 @@ pub(super) fn show(
     options: &Options,
     next: Vec<String>,
 ) -> Result<Exit> {
+    let against = options.text("against");
     let case = match lab.verify(receipt, options)? {
         Verified::Receipt(case) => *case,
-        Verified::Proof(proof) => return show_proof(ui, receipt, &proof),
+        Verified::Proof(proof) => return show_proof(ui, receipt, &proof, against),
         Verified::Save(save) => match &*save as &dyn Any {
             any if let Some(saved) = any.downcast_ref::<SaveStatus>() => {
                 return habitat::verified(ui, receipt, saved);
@@ -78,7 +85,8 @@ pub(super) fn show(
             _ => save.case(options)?,
         },
     };
-    ui.show("crewlab-verification-v1", &Json { verified: true, found: &case.run }, |page| {
+    let json = Json { verified: true, against, found: &case.run };
+    ui.show("crewlab-verification-v1", &json, |page| {
         page.run(receipt, case.subject.kind(), &case.run);
         page.blank();
         match case.run.facts.get("corrected").and_then(Value::as_array) {
@@ -91,17 +99,25 @@ pub(super) fn show(
                 }));
             }
         }
+        json.against.iter().for_each(|program| page.line(agrees(program)));
         page.next(next);
     })?;
     Ok(case.run.outcome().into())
 }
 
-fn show_proof(ui: &Ui, file: &Path, Proof { subject, exploration, .. }: &Proof) -> Result<Exit> {
+fn agrees(program: &str) -> String {
+    format!("It is about {program}, which gives the same steps.")
+}
+
+fn show_proof(ui: &Ui, file: &Path, proof: &Proof, against: Option<String>) -> Result<Exit> {
+    let Proof { subject, exploration, .. } = proof;
     let found = explore::Json::new(&**subject, exploration, &[]);
-    ui.show("crewlab-verification-v1", &Json { verified: true, found }, |page| {
+    let json = Json { verified: true, against, found };
+    ui.show("crewlab-verification-v1", &json, |page| {
         explore::tell(page, &word(file), &**subject, exploration, |_| None);
         page.blank();
         page.line("The proof is true: a fresh search of its steps gave everything that it claims.");
+        page.line(json.against.as_deref().map_or(UNCOMPARED.to_owned(), agrees));
     })?;
     Ok(exploration.outcome().into())
 }

@@ -13,6 +13,7 @@ mod habitats;
 mod mistakes;
 mod outputs;
 mod platonik;
+mod protocols;
 mod python;
 mod saves;
 mod scenario_services;

@@ -319,7 +319,8 @@ impl<'t, 'p> Player<'t, 'p> {
                 let Some((what, since)) = account.owed else {
                     return Verdict::pass(id, "it never failed, and is owed nothing");
                 };
-                let owed = |rest: &str| format!("{what} has been owed since step {since}, {rest}");
+                let since = if since == 0 { "the start".to_owned() } else { format!("step {since}") };
+                let owed = |rest: &str| format!("{what} has been owed since {since}, {rest}");
                 match debt {
                     Some(Debt::Payable) => Verdict::pass(id, owed("and free steps can still settle it")),
                     Some(Debt::Stuck) => Verdict::fail(id, owed("and no free steps can ever settle it")).at(now),

@@ -5,6 +5,8 @@ mod confinement;
 mod denials;
 mod disguises;
 mod outside;
+#[cfg(target_os = "linux")]
+mod protocols;
 mod serve;
 mod truth;
 

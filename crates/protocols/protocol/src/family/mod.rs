@@ -23,6 +23,8 @@ use self::subject::{Holder, KIND};
 use crate::{Program, Proof, Steps};
 
 const REPLY_SECONDS_DEFAULT: u64 = 20;
+const INSTALL: &str =
+    "install crewlab's wheel for that Python, or set CREWLAB_PYTHON to a Python that has it";
 
 /// The family of protocols.
 pub struct Protocols {
@@ -63,7 +65,12 @@ impl Protocols {
         let patience =
             Duration::from_secs(options.number("reply-seconds")?.unwrap_or(REPLY_SECONDS_DEFAULT));
         let started = Remote::start(options.host.clone(), words, patience);
-        Ok(Arc::new(started.map_err(|error| Error::from(error).in_file(input.source.name()))?))
+        let refuse = |error: crate::Error| {
+            let lacks_package = error.to_string().contains("No module named crewlab");
+            let error = Error::from(error).in_file(input.source.name());
+            if lacks_package { error.with_hint(INSTALL.to_owned()) } else { error }
+        };
+        Ok(Arc::new(started.map_err(refuse)?))
     }
 
     /// The program of `input`, with the nodes of `--replaces` taken from that of `--programs`.
@@ -162,6 +169,9 @@ impl Family for Protocols {
 
 impl Diagnose for crate::Error {
     fn diagnostics(&self) -> Vec<Diagnostic> {
-        vec![Diagnostic::error(self.code(), self.to_string())]
+        let text = self.to_string();
+        let mut lines = text.lines();
+        let problem = Diagnostic::error(self.code(), lines.next().unwrap_or_default());
+        vec![problem.with_notes(lines.map(|line| line.strip_prefix("  ").unwrap_or(line)))]
     }
 }

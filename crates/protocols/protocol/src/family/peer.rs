@@ -112,7 +112,7 @@ impl Peer {
                         );
                     }
                 },
-                None => match self.output.recv_timeout(self.patience) {
+                None => match self.listen() {
                     Ok(lines) => self.unread.extend(lines),
                     Err(RecvTimeoutError::Timeout) => {
                         let seconds = self.patience.as_secs();
@@ -128,6 +128,21 @@ impl Peer {
             }
         };
         Err(self.refusal(&problem, request))
+    }
+
+    /// A program can end while something that it started holds its output open.
+    fn listen(&mut self) -> Result<Vec<Vec<u8>>, RecvTimeoutError> {
+        for _ in 0..self.patience.as_millis().div_ceil(LAST_WORDS.as_millis()) {
+            match self.output.recv_timeout(LAST_WORDS) {
+                Err(RecvTimeoutError::Timeout) if self.process.wait(Duration::ZERO).is_some() => {
+                    let last = self.output.recv_timeout(LAST_WORDS);
+                    return last.map_err(|_| RecvTimeoutError::Disconnected);
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+                heard => return heard,
+            }
+        }
+        Err(RecvTimeoutError::Timeout)
     }
 
     fn refusal(&self, problem: &str, request: &dyn Display) -> Error {
