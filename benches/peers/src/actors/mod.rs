@@ -4,7 +4,7 @@
 mod ours;
 mod theirs;
 
-use crewlab_protocol::monitors::Answered;
+use crewlab_protocol::monitors::{Answered, Client};
 use crewlab_protocol::{Conclusion, Limits, Search, System};
 
 use self::ours::history::WholeHistory;
@@ -12,7 +12,9 @@ use self::theirs::Manner;
 use crate::race::{Sample, timed};
 use crate::{Result, apart};
 
+/// A side plays up to three rounds, but no more once it has taken this many seconds.
 const ROUNDS: usize = 3;
+const ENOUGH_SECONDS: f64 = 3.0;
 
 /// How much of a protocol there is.
 #[derive(Clone, Copy)]
@@ -97,17 +99,11 @@ const SIDES: [(&str, Side); 7] = [
     ("Stateright, depth first, skipping no-ops", stateright(true, false)),
 ];
 
-fn tuned(size: Size) -> Size {
-    let Ok(t) = std::env::var("SIZE") else { return size };
-    let v: Vec<usize> = t.split(',').map(|x| x.parse().unwrap()).collect();
-    Size { servers: v[0], quorum: v[1], clients: v[2], operations: v[3] }
-}
-
 impl Protocol {
     pub fn race(&self) -> Result {
         if let Some(name) = apart::side() {
             let (_, side) = SIDES.iter().find(|(one, _)| *one == name).ok_or("no such side")?;
-            return apart::report(timed(|| proved(&self.settle(tuned(self.size), *side)))?);
+            return apart::report(timed(|| proved(&self.settle(self.size, *side)))?);
         }
         // A proof means little unless the same search can fail.
         let broken = Size { quorum: self.size.quorum - 1, ..self.size };
@@ -115,10 +111,12 @@ impl Protocol {
         {
             return Err(format!("{name} misses that too small a quorum breaks it").into());
         }
-        let mut samples = [const { Vec::new() }; SIDES.len()];
+        let mut samples: [Vec<(Sample, f64)>; SIDES.len()] = Default::default();
         for _ in 0..ROUNDS {
             for ((name, _), samples) in SIDES.iter().zip(&mut samples) {
-                samples.push(apart::run(self.contest, name)?);
+                if samples.iter().map(|(one, _)| one.seconds).sum::<f64>() < ENOUGH_SECONDS {
+                    samples.push(apart::run(self.contest, name)?);
+                }
             }
         }
         let rows = samples.map(median);
@@ -162,11 +160,10 @@ impl Protocol {
 
 /// Proves a Paxos of over 100 million states, in which every client is owed its answer.
 pub fn hundred_million() -> Result {
-    let size = tuned(Size { servers: 4, quorum: 3, clients: 3, operations: 1 });
-    let settle =
-        || search(&ours::paxos::system(size).monitor("answered", Answered::calls()), false);
+    let system = ours::paxos::system(PAXOS.size).node("c4", Client::new("s1", [4, 4]));
+    let system = system.monitor("answered", Answered::calls());
     if apart::side().is_some() {
-        return apart::report(timed(|| proved(&settle()))?);
+        return apart::report(timed(|| proved(&search(&system, false)))?);
     }
     let (Sample { seconds, answer: states }, peak) = apart::run("hundred-million", "ours")?;
     let verdict = if states >= 100_000_000 && peak <= 8192.0 { "met" } else { "MISSED" };

@@ -27,7 +27,9 @@ where
     M::State: Clone + Debug + Hash + PartialEq + Send + Sync,
     M::Action: Clone + PartialEq,
 {
-    fn found<M: Model<State: Clone + PartialEq, Action: Clone + PartialEq>>(checker: impl Checker<M>) -> Found {
+    fn found<M: Model<State: Clone + PartialEq, Action: Clone + PartialEq>>(
+        checker: impl Checker<M>,
+    ) -> Found {
         let is_proved = checker.discovery("safe").is_none() && checker.discovery("done").is_some();
         Found { is_proved, states: checker.unique_state_count() as u64 }
     }

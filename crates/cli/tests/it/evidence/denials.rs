@@ -191,7 +191,7 @@ fn an_invalidated_assumption() {
 #[test]
 fn a_vacuous_repair() {
     let release = Release::new();
-    let lazy = FROST.replace("WHEN", "count(kind='frost') >= 99");
+    let lazy = FROST.replace("WHEN", "exists(kind='frost') and not exists(kind='frost')");
     assert_eq!(
         release.write("frost.yaml", &lazy).decision(),
         "vacuous_repair wrong_decision missing"
