@@ -67,8 +67,8 @@ pub const PAXOS: Protocol = Protocol {
 
 pub const REGISTER: Protocol = Protocol {
     contest: "stateright-register",
-    title: "Register, 3 replicas and 2 clients",
-    size: Size { servers: 3, quorum: 2, clients: 2, operations: 1 },
+    title: "Register, 4 replicas and 2 clients",
+    size: Size { servers: 4, quorum: 3, clients: 2, operations: 1 },
     ours: ours::register::system,
     theirs: theirs::register::check,
 };
@@ -89,13 +89,12 @@ const fn stateright(is_depth_first: bool, consumes: bool) -> Side {
 }
 
 /// The first three must count the same states. Every row is compared with the first two.
-const SIDES: [(&str, Side); 7] = [
+const SIDES: [(&str, Side); 6] = [
     ("Stateright, breadth first", stateright(false, true)),
     ("Stateright, depth first", stateright(true, true)),
     ("crewlab, the same states", Side::OursAlike),
     ("crewlab, reductions off", Side::Ours { reductions: false }),
     ("crewlab, reductions on", Side::Ours { reductions: true }),
-    ("Stateright, breadth first, skipping no-ops", stateright(false, false)),
     ("Stateright, depth first, skipping no-ops", stateright(true, false)),
 ];
 
