@@ -8,7 +8,7 @@ use crewlab_rules::Script;
 use crewlab_scenario::Invariants;
 use crewlab_source::counted;
 
-use crate::file_kind::study_directory;
+use crate::identify::study_directory;
 use crate::{Crewlab, Diagnostic, FileKind, Input, Options, Result, Subject, study};
 
 /// A valid file.

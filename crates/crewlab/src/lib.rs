@@ -24,8 +24,8 @@
 
 mod check;
 mod examples;
-mod file_kind;
 mod files;
+mod identify;
 mod open;
 mod page;
 mod stored;
@@ -39,7 +39,6 @@ use crewlab_protocol::family::Protocols;
 use crewlab_scenario::family::{Scenarios, check_genome};
 
 pub use self::check::Checked;
-pub use self::file_kind::FileKind;
 pub use self::open::Crewlab;
 pub use self::stored::Verified;
 

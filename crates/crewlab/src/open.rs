@@ -8,6 +8,7 @@ use crewlab_habitat::{Habitat, family as habitat};
 use crewlab_source::{Source, display_name};
 
 use crate::files::Files;
+use crate::identify::kind_at;
 use crate::{EXAMPLE_PREFIX, Error, Family, FileKind, Kind, Options, Registry, Result, Subject};
 
 /// These name the cause already, where other refusals of the wrong file only stumble on it.
@@ -117,7 +118,7 @@ impl Crewlab {
         if error.code() == "input_limit" {
             return error;
         }
-        if let Some(found) = FileKind::at(path, &self.0).filter(|&found| !takes(found)) {
+        if let Some(found) = kind_at(path, &self.0).filter(|&found| !takes(found)) {
             let code = TELLING_CODES.into_iter().find(|code| *code == error.code());
             let problem = found.in_place_of(wanted, code.unwrap_or("invalid_input"));
             return error.retold(problem.in_file(display_name(path)));

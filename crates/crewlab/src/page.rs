@@ -5,7 +5,7 @@ use std::path::Path;
 use crewlab_search::Checkpoint;
 use crewlab_source::display_name;
 
-use crate::file_kind::study_directory;
+use crate::identify::study_directory;
 use crate::stored::Found;
 use crate::{
     Case, Crewlab, EXAMPLE_PREFIX, Error, FileKind, Options, Page, Result, SavedExploration,

@@ -8,9 +8,9 @@ use crewlab_study::Error::{NotAdmitted, Unfinished};
 use crewlab_study::{Brief, Study};
 use serde_json::json;
 
-use crate::file_kind::study_directory;
 use crate::files::{STUDIES, built_in, files_in};
 use crate::gate::{Claim, Job};
+use crate::identify::study_directory;
 use crate::{Crewlab, EXAMPLE_PREFIX, Error, FileKind, Outcome, Result, example_name};
 
 /// Opens the study in `directory`, which may also be given as its `study.toml`.

@@ -1,20 +1,15 @@
-//! Telling what a path holds, so that a command that cannot take it names one that can.
+//! The kinds of file, so that a command that cannot take it names one that can.
 
-use std::path::Path;
-
-use crewlab_habitat::family as habitat;
-use crewlab_save::{History, Journal, bundle_in};
-use crewlab_scenario::family as scenario;
 use crewlab_source::{Diagnostic, document};
 use serde_json::Value;
 
-use crate::{Input, Kind, PROOF_MAGIC, Receipt, Registry, files};
+use crate::{Input, Kind, Registry};
 
 /// A larger file is not parsed a second time merely to word its refusal.
 const PARSED_BYTES_MAX: usize = 1 << 20;
 
 /// Texts that only one of the JSON formats holds. One that quotes another comes before it.
-const JSON_MARKS: [(&str, FileKind); 9] = [
+const JSON_MARKS: [(&str, FileKind); 8] = [
     ("\"crewlab-study-record\"", FileKind::StudyRecord),
     ("\"crewlab-exploration-v", FileKind::Exploration),
     ("\"crewlab-search-v", FileKind::Checkpoint),
@@ -23,7 +18,6 @@ const JSON_MARKS: [(&str, FileKind); 9] = [
     ("\"payloadType\"", FileKind::Evidence),
     ("\"violated_invariant\"", FileKind::Genome),
     ("\"result_hash\"", FileKind::Receipt),
-    ("\"activation_fuel\"", FileKind::Model(habitat::KIND)),
 ];
 
 /// What a file or a directory is meant as, valid or not.
@@ -62,35 +56,19 @@ impl FileKind {
         matches!(self, Self::Receipt | Self::Save(_) | Self::Bundle(_))
     }
 
-    pub(crate) fn at(path: &Path, registry: &Registry) -> Option<Self> {
-        if study_directory(path).is_some() {
-            return Some(Self::Study);
-        }
-        if path.is_dir() {
-            return saved_by(registry, |kind| Journal::open(path, kind).is_ok()).map(Self::Save);
-        }
-        // Standard input cannot be read again.
-        let bytes = (path != Path::new("-")).then(|| crewlab_source::read(path).ok())??;
-        if Receipt::is_receipt(&bytes) {
-            return Some(Self::Receipt);
-        }
-        match bundle_in(&bytes).transpose().ok()? {
-            Some(bundle) => saved_by(registry, |kind| History::from_bundle(&bundle, kind).is_ok())
-                .map(Self::Bundle),
-            None if bytes.starts_with(PROOF_MAGIC) => Some(Self::Proof),
-            None => Self::of_text(&files::decode(path, &bytes).ok()?, registry),
-        }
-    }
-
-    pub(crate) fn of_text(input: &Input, registry: &Registry) -> Option<Self> {
+    /// What a text is meant as, going by its extension and its keys.
+    pub fn of_text(input: &Input, registry: &Registry) -> Option<Self> {
         let text = input.source.text().trim_start();
+        let is_quoted = |key: &str| text.starts_with('{') && text.contains(&format!("\"{key}\""));
+        let quotes_a_key = || Self::model_with(is_quoted, registry);
         match input.extension().as_str() {
             _ if text.starts_with("-----BEGIN ") => Some(Self::Key),
             "rules" => Some(Self::Programs),
             "toml" => registry.family_of(input).ok().map(|family| Self::Model(family.kind())),
             "json" | "yaml" | "yml" if text.len() <= PARSED_BYTES_MAX => Self::of_marks(text)
-                .or_else(|| Self::of_document(&document::read(&input.source, Ok).ok()?)),
-            _ => Self::of_marks(text),
+                .or_else(|| Self::of_document(&document::read(&input.source, Ok).ok()?, registry))
+                .or_else(quotes_a_key),
+            _ => Self::of_marks(text).or_else(quotes_a_key),
         }
     }
 
@@ -101,28 +79,32 @@ impl FileKind {
         JSON_MARKS.into_iter().find_map(|(mark, kind)| text.contains(mark).then_some(kind))
     }
 
-    fn of_document(document: &Value) -> Option<Self> {
+    fn model_with(has: impl Fn(&str) -> bool, registry: &Registry) -> Option<Self> {
+        registry.kinds().find(|kind| kind.telling_key.is_some_and(&has)).map(Self::Model)
+    }
+
+    fn of_document(document: &Value, registry: &Registry) -> Option<Self> {
         let has = |key: &str| document.get(key).is_some();
         let first_has = |key: &str| document.get(0).is_some_and(|first| first.get(key).is_some());
         let is_empty_list = document.as_array().is_some_and(Vec::is_empty);
         let clues = [
-            (has("clock"), Self::Model(scenario::KIND)),
             (has("checks") || has("required"), Self::Policy),
             (first_has("id") && first_has("kind"), Self::Invariants),
             (has("invariants") && !has("id"), Self::Invariants),
             (is_empty_list || first_has("op") || first_has("kind"), Self::Schedule),
         ];
-        clues.into_iter().find_map(|(fits, kind)| fits.then_some(kind))
+        let other = clues.into_iter().find_map(|(fits, kind)| fits.then_some(kind));
+        Self::model_with(has, registry).or(other)
     }
 
     /// The refusal of this kind of file where something else is `wanted`.
-    pub(crate) fn in_place_of(self, wanted: &str, code: &'static str) -> Diagnostic {
+    pub fn in_place_of(self, wanted: &str, code: &'static str) -> Diagnostic {
         Diagnostic::error(code, format!("this is {}, not {wanted}", self.noun()))
             .with_hint(self.use_of_it())
     }
 
     /// What a command that takes it asks for.
-    pub(crate) fn short_noun(self) -> String {
+    pub fn short_noun(self) -> String {
         match self {
             Self::Schedule => "a schedule".to_owned(),
             Self::Report => "a report".to_owned(),
@@ -183,17 +165,4 @@ impl FileKind {
         };
         hint.to_owned()
     }
-}
-
-/// The model whose saves have a journal of a kind that `fits`.
-fn saved_by(registry: &Registry, fits: impl Fn(&str) -> bool) -> Option<Kind> {
-    registry.kinds().find(|kind| kind.save.is_some_and(&fits))
-}
-
-/// The study's directory, if `path` is one or is its protocol.
-pub(crate) fn study_directory(path: &Path) -> Option<&Path> {
-    const PROTOCOL: &str = "study.toml";
-    let directory = if path.ends_with(PROTOCOL) { path.parent()? } else { path };
-    let directory = if directory.as_os_str().is_empty() { Path::new(".") } else { directory };
-    directory.join(PROTOCOL).is_file().then_some(directory)
 }

@@ -18,6 +18,8 @@ pub struct Kind {
     pub bounds: &'static [&'static str],
     /// What the journal of its saves is called, if it has saves: `habitat/1`, say.
     pub save: Option<&'static str>,
+    /// A key that only its JSON or YAML files have, by which a command that cannot take one names it.
+    pub telling_key: Option<&'static str>,
     /// Whether its schedules list free steps too. Such a schedule is a whole run, and so is not
     /// shown beside the run with no faults.
     pub lists_steps: bool,
@@ -27,7 +29,15 @@ impl Kind {
     /// A kind that counts in ticks, and has no flags and no saves.
     pub const fn new(name: &'static str) -> Self {
         let unit = TimeUnit::Tick;
-        Self { name, unit, flags: &[], bounds: &[], save: None, lists_steps: false }
+        Self {
+            name,
+            unit,
+            flags: &[],
+            bounds: &[],
+            save: None,
+            telling_key: None,
+            lists_steps: false,
+        }
     }
 
     /// Its flag of this name.

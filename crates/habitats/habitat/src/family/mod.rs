@@ -51,6 +51,7 @@ pub const KIND: Kind = Kind {
     ],
     bounds: &["kinds", "max-delay", "reliable-after", "tolerance"],
     save: Some(crate::save::KIND),
+    telling_key: Some("activation_fuel"),
     ..Kind::new(Habitat::MODEL)
 };
 

@@ -44,6 +44,7 @@ pub const KIND: Kind = Kind {
             .help("Scenarios: the number of faults in each drawn schedule"),
     ],
     bounds: &["kinds", "max-delay"],
+    telling_key: Some("clock"),
     ..Kind::new("scenario")
 };
 
