@@ -12,13 +12,6 @@ use crewlab_world::{Allowance, Bill};
 use crate::decision::{Choice, Prepared};
 use crate::{Engine, View};
 
-/// The driven cells, and their choices, tick after tick.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Driving {
-    cells: Vec<CellId>,
-    choices: Vec<u8>,
-}
-
 impl Engine {
     /// Loads `experiment` with `cells` left to [`choose`](Self::choose).
     ///

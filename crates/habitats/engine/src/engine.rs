@@ -11,7 +11,6 @@ use crewlab_world::{Layout, Meter, Physics};
 
 use crate::State;
 use crate::crew::Crew;
-use crate::driving::Driving;
 use crate::order::Timetable;
 use crate::state::Parts;
 
@@ -75,6 +74,13 @@ pub(crate) fn blank(layout: &Layout, wiring: &Wiring) -> State {
     };
     let meter = Meter::new(experiment.fuel);
     State { tick: 0, status: Status::Complete, events_applied: 0, meter, parts }
+}
+
+/// The driven cells, and their choices, tick after tick.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Driving {
+    pub(crate) cells: Vec<CellId>,
+    pub(crate) choices: Vec<u8>,
 }
 
 impl Engine {

@@ -20,7 +20,7 @@ use crate::Colony;
 pub const KIND: Kind = Kind {
     flags: outside::FLAGS,
     bounds: &["kinds", "max-delay", "reliable-after"],
-    save: Some(save::KIND),
+    save: Some(save::JOURNAL_KIND),
     ..Kind::new("colony")
 };
 

@@ -6,7 +6,7 @@ use crewlab_save::{History, Journal, SaveError};
 use crewlab_source::Diagnostic;
 use serde::Serialize;
 
-use super::stored::{Asked, KIND, Step, Tape, faults_of};
+use super::stored::{Asked, JOURNAL_KIND, Step, Tape, faults_of};
 use crate::family::{account, subject};
 use crate::{Colony, Decider, Fault, Order, Recorded, Scene, Simulation, Summary, Trip};
 
@@ -53,7 +53,7 @@ pub struct Live {
 impl Live {
     /// Replays a bundle from anyone.
     pub(crate) fn of_bundle(bundle: &[u8], allow_long_run: bool) -> Result<(History, Self)> {
-        let history = History::from_bundle(bundle, KIND)?;
+        let history = History::from_bundle(bundle, JOURNAL_KIND)?;
         let colony = colony_within_limits(&history, allow_long_run)?;
         let live = Self::replay(&colony, &history, None);
         Ok((history, live.map_err(|reason| SaveError::CorruptBundle { reason })?))

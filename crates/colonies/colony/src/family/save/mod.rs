@@ -13,7 +13,7 @@ use crewlab_save::{Admission, Guard, History, Journal, RequestId, SaveError};
 use crewlab_source::Diagnostic;
 
 pub use self::live::{Live, Status};
-pub(super) use self::stored::KIND;
+pub(super) use self::stored::JOURNAL_KIND;
 use self::stored::{Asked, Step, Tape, faults_of};
 use super::outside::{Connection, Outside};
 use crate::{Colony, Order, Recorded};
@@ -62,7 +62,7 @@ impl Save {
     pub fn init(directory: &Path, colony: &Colony, schedule: &Schedule) -> Result<Self> {
         let start =
             Live::new(colony, schedule.parse()?, None).map_err(|it| schedule.refusal(it))?;
-        let mut history = History::new(KIND, colony.to_bytes());
+        let mut history = History::new(JOURNAL_KIND, colony.to_bytes());
         if !start.faults.is_empty() {
             let asked = Asked::Faults(start.faults);
             let step = Step { asked, tick: 0, outside: false, replies: Vec::new() };
@@ -93,7 +93,7 @@ impl Save {
     /// # Errors
     /// When there is no colony's save there, or its replay does not give what it stores.
     pub fn open(directory: &Path) -> Result<Self> {
-        Self::replay(Journal::open(directory, KIND)?, None)
+        Self::replay(Journal::open(directory, JOURNAL_KIND)?, None)
     }
 
     /// As [`open`](Self::open), with [`moments`](Self::moments) from tick 0.
@@ -101,7 +101,7 @@ impl Save {
     /// # Errors
     /// As `open`.
     pub fn open_with_log(directory: &Path) -> Result<Self> {
-        Self::replay(Journal::open(directory, KIND)?, Some(Vec::new()))
+        Self::replay(Journal::open(directory, JOURNAL_KIND)?, Some(Vec::new()))
     }
 
     fn replay(journal: Journal, moments: Option<Vec<Moment>>) -> Result<Self> {

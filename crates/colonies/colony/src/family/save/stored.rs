@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Decider, Fault, Order, Question, Recorded, Reply, Response};
 
-pub(crate) const KIND: &str = "colony/1";
+pub(crate) const JOURNAL_KIND: &str = "colony/1";
 
 /// One request. It is run first and then stored with all that came from outside, so its intent alone
 /// is enough to replay it. Its outcome is only the digest of the events so far.

@@ -5,7 +5,7 @@ use crewlab_receipt::Receipt;
 use crewlab_save::{Guard, History, Journal};
 use crewlab_source::Source;
 
-use super::stored::{Asked, KIND, Step};
+use super::stored::{Asked, JOURNAL_KIND, Step};
 use super::{Answering, Live, Save, Until};
 use crate::Colony;
 use crate::family::Colonies;
@@ -21,8 +21,8 @@ fn open_edited(
     edit: impl Fn(&str) -> String,
     is_killed: bool,
 ) -> (tempfile::TempDir, Result<Save>) {
-    let golden = History::from_bundle(BUNDLE, KIND).unwrap();
-    let mut history = History::new(KIND, golden.input().to_vec());
+    let golden = History::from_bundle(BUNDLE, JOURNAL_KIND).unwrap();
+    let mut history = History::new(JOURNAL_KIND, golden.input().to_vec());
     for request in golden.requests() {
         let command = edit(std::str::from_utf8(request.command()).unwrap());
         if !command.is_empty() {
@@ -103,7 +103,7 @@ fn a_bundle_that_is_untrue_or_very_long_is_not_imported() {
     let text = format!("ticks = 10_000_000\nsize = [1, 1]\n{}", String::from_iter(pawns));
     let colony = Colony::parse(&Source::new("crowd", text)).unwrap();
     for (tick, code) in [(1, "corrupt_bundle"), (10_000_000, "run_too_long")] {
-        let mut history = History::new(KIND, colony.to_bytes());
+        let mut history = History::new(JOURNAL_KIND, colony.to_bytes());
         let step = Step { asked: Asked::To(tick), tick, outside: false, replies: Vec::new() };
         history.begin("forged".parse().unwrap(), step.to_bytes()).unwrap();
         history.complete(vec![0; 32]).unwrap();
@@ -121,7 +121,7 @@ fn a_version_1_schedule_is_the_first_request_or_none() {
     let schedule = Schedule::from_json(r#"[{"tick": 11, "pawn": "Bram", "kind": "withdraw"}]"#);
     let colony = Colony::from_bytes(Receipt::from_bytes(RECEIPT).unwrap().input()).unwrap();
     let save = Save::init(scratch.path(), &colony, &schedule.unwrap());
-    let mut history = History::from_bundle(&save.unwrap().export(), KIND).unwrap();
+    let mut history = History::from_bundle(&save.unwrap().export(), JOURNAL_KIND).unwrap();
     let first = history.requests()[0].clone();
     assert_eq!(first.command(), STORED.as_bytes());
 
