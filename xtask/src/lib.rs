@@ -6,6 +6,7 @@ mod causes;
 pub mod conform;
 pub mod demo;
 pub mod e2e;
+pub mod lab;
 pub mod outside;
 pub mod picture;
 mod process;

@@ -61,6 +61,15 @@ enum Chore {
     E2e,
     /// Install the command from its packages and from git, and try it in an empty directory
     Install,
+    /// Time a click and a save in the live page, on every example
+    Lab {
+        /// Only the examples whose name or model contains this
+        #[arg(long, default_value = "")]
+        only: String,
+        /// Take the README's picture of the page instead
+        #[arg(long)]
+        picture: bool,
+    },
     /// Measure how fast, and in how much memory, whole spaces of faults are covered
     Proofs {
         /// The directory that holds platonik/
@@ -96,6 +105,7 @@ fn main() -> ExitCode {
         Chore::Admit { name } => xtask::study::admit(name.as_deref()),
         Chore::E2e => xtask::e2e::run(),
         Chore::Install => xtask::outside::install(),
+        Chore::Lab { only, picture } => xtask::lab::run(&only, picture),
         Chore::Proofs { shared } => xtask::proofs::measure(&shared),
         Chore::Tolerance { shared } => xtask::proofs::tabulate(&shared),
         Chore::Picture => xtask::picture::run(),

@@ -40,11 +40,17 @@ impl ThreadArgs {
 }
 
 impl BudgetArgs {
+    /// These limits, with the time counted from now.
+    pub(crate) fn limits(&self) -> Limits {
+        let limits = Limits::default().memory_bytes(self.memory.get().saturating_mul(1 << 20));
+        let limits = self.seconds.into_iter().fold(limits, Limits::time);
+        self.threads.count().into_iter().fold(limits, Limits::threads)
+    }
+
     /// Calls `search` with these limits, and shows its progress on a terminal.
     pub(crate) fn watch<T>(&self, search: impl FnOnce(&Limits) -> T) -> T {
         let bar = bar(1);
-        let limits = limits(self.seconds).memory_bytes(self.memory.get().saturating_mul(1 << 20));
-        let mut limits = self.threads.count().into_iter().fold(limits, Limits::threads);
+        let mut limits = self.limits().cancelled_by(interrupted());
         if !bar.is_hidden() {
             let bar = bar.clone();
             limits = limits.on_progress(move |progress| draw(&bar, progress));

@@ -40,6 +40,7 @@ use crewlab_scenario::family::{Scenarios, check_genome};
 
 pub use self::check::Checked;
 pub use self::open::Crewlab;
+pub use self::page::title;
 pub use self::stored::Verified;
 
 /// The families that come with crewlab.

@@ -56,6 +56,7 @@ impl Crewlab {
                 as_stored("an exploration")?;
                 let saved = SavedExploration::parse(&input.source, &self.0)?;
                 let fault_free = self.0.replay(&saved.receipt, options)?;
+                let title = saved.name.as_ref().unwrap_or(title);
                 exploration_page(title, &fault_free, (&saved.query, &saved.exploration), span)
             }
             Found::Input(input) if Checkpoint::is_checkpoint(&input.source) => {
@@ -78,8 +79,8 @@ impl Crewlab {
     }
 }
 
-/// Pages are passed on, so they do not say where the file was kept.
-fn title(path: &Path) -> String {
+/// What a page calls the input at `path`. Pages are passed on, so it leaves out the directory.
+pub fn title(path: &Path) -> String {
     let path = path.canonicalize().ok().filter(|path| path.is_dir()).unwrap_or(path.to_owned());
     let name = display_name(path.file_name().map_or(&*path, Path::new));
     name.strip_prefix(EXAMPLE_PREFIX).unwrap_or(&name).to_owned()

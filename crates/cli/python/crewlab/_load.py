@@ -39,6 +39,8 @@ def _run(path: str) -> ModuleType:
         name = f"_{name}_protocol"
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = os.path.join(directory, file_name)
+    # Cached bytecode is trusted by size and whole seconds, so it can outlive a quick edit.
+    sys.dont_write_bytecode = True
     sys.path[:0] = [directory, os.getcwd()]
     try:
         exec(compile(source, module.__file__, "exec", dont_inherit=True), vars(module))  # noqa: S102

@@ -13,6 +13,7 @@ mod habitat;
 mod haul;
 mod import;
 mod inspect;
+mod lab;
 pub(crate) mod new;
 mod run;
 mod search;
@@ -40,6 +41,7 @@ pub(crate) enum Command {
     Inspect(inspect::Args),
     Diff(diff::Args),
     View(view::Args),
+    Lab(Box<lab::Args>),
     Habitat(Box<habitat::Args>),
     Explore(Box<explore::Args>),
     Shrink(shrink::Args),
@@ -71,6 +73,7 @@ impl Command {
             Self::Inspect(args) => args.execute(lab, ui),
             Self::Diff(args) => args.execute(lab, ui),
             Self::View(args) => args.execute(lab, ui),
+            Self::Lab(args) => args.execute(lab, ui),
             Self::Habitat(command) => command.execute(lab, ui),
             Self::Explore(args) => args.execute(lab, ui),
             Self::Shrink(args) => args.execute(lab, ui),

@@ -10,6 +10,7 @@ mod embedding;
 mod evidence;
 mod exploring;
 mod habitats;
+mod lab;
 mod mistakes;
 mod outputs;
 mod platonik;

@@ -6,6 +6,8 @@ interface ColonyReplay extends Replay {
   piles: Pile[];
   log: Moment[];
   details: string[];
+  /** The tick at which each message is sent, its kind, and the pawn that it is from or to. */
+  mail: [number, "reply" | "dispatch", string][];
 }
 interface Pawn {
   name: string;

@@ -1,11 +1,13 @@
 // A colony's replay: the map beside the negotiation.
 
 import { boards } from "page/board";
+import { mailCard, strikePawn } from "page/colony/mail";
 import { colonyLegend, colonyPainter } from "page/colony/map";
 import { card, fill, html, note, picker, table } from "page/dom";
 import { log } from "page/log";
 import { at } from "page/track";
 import { transport } from "page/transport";
+import { sides } from "page/words";
 
 /** Of a larger colony, the table shows this many, from the selected pawn on. */
 const PAWNS_LISTED_MAX = 12;
@@ -20,7 +22,7 @@ const PAWNS_LISTED_MAX = 12;
 export function player(runs, cursor) {
   const run = runs[runs.length - 1];
   const { replay } = run;
-  const suffix = runs.length > 1 ? ", with the faults" : "";
+  const suffix = runs.length > 1 ? `, ${sides[1]}` : "";
   const names = replay.pawns.map(({ name }) => name);
   const talk = replay.log.filter(({ event }) => !replay.details.includes(event));
   const everything = html("input", { type: "checkbox", change: () => negotiation.draw() });
@@ -31,6 +33,7 @@ export function player(runs, cursor) {
     html("div", { class: "stage" },
       html("div", {},
         card("map", "Map", boards(runs, cursor, (one) => colonyPainter(one, cursor)), colonyLegend()),
+        cursor.hand && mailCard(replay, cursor, cursor.hand),
         card("pawns", `Pawns${suffix}`, roster(replay, names, cursor))),
       html("div", {},
         card("negotiation", `Negotiation${suffix}`, negotiation.element,
@@ -62,5 +65,6 @@ function roster({ pawns, piles }, names, cursor) {
     fill(body, table(["pawn", "doing", "food", "rest", "agreement", "holds"], rows, [2, 3]),
       rows.length < pawns.length && note(`${rows.length} of ${pawns.length}. Select another to see it.`));
   });
-  return [html("div", { class: "tools" }, choice), body];
+  const withdraw = cursor.hand && html("button", { click: (/** @type {Event} */ event) => strikePawn(event, cursor, names[choice.selectedIndex]) }, "Withdraw…");
+  return [html("div", { class: "actions" }, withdraw, choice), body];
 }

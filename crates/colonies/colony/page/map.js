@@ -1,8 +1,10 @@
 // A colony at one tick: pawns, stacks, storage, and the holds between them.
 
+import { strikePawn } from "page/colony/mail";
 import { legend } from "page/dom";
 import { sample } from "page/pen";
 import { at } from "page/track";
+import { letters } from "page/words";
 
 /** @typedef {import("page/pen").Pen} Pen */
 
@@ -21,7 +23,7 @@ function pile(pen, quantity, capacity) {
 
 /** @type {(pen: Pen, name: string, carrying: number) => void} */
 function pawn(pen, name, carrying) {
-  pen.circle(0.27).fill("cell").stroke("card").text([...name][0] ?? "", "card", 0.3);
+  pen.circle(0.27).fill("cell").stroke("card").text(letters(name)[0] ?? "", "card", 0.3);
   if (carrying) pen.square(0.16, 0.26, -0.26).fill("spark-bright").text(carrying, "on-spark", 0.22, 0.26, -0.26);
 }
 
@@ -34,7 +36,8 @@ export function colonyPainter({ replay }, cursor) {
   const amenities = replay.rows.flatMap((row, y) => [...row.matchAll(/[FB]/g)].map(({ 0: mark, index: x }) => ({ mark, x, y })));
   const things = () => spread(replay.pawns.flatMap(({ name, pose }) => {
     const now = at(pose, cursor.tick);
-    return now ? [{ name, tile: now.at.join(" "), x: now.at[0], y: now.at[1], carrying: now.carrying, isAlone: true }] : [];
+    const strike = (/** @type {Event} */ event) => strikePawn(event, cursor, name);
+    return now ? [{ name, strike, tile: now.at.join(" "), x: now.at[0], y: now.at[1], carrying: now.carrying, isAlone: true }] : [];
   }));
   return {
     things,

@@ -53,6 +53,9 @@ pub struct PawnView {
     pub carrying: u32,
     /// Its open agreement, such as `a1`.
     pub agreement: Option<String>,
+    /// Whether it has consented to that. If not, it is only an offer or a counter.
+    #[serde(skip)]
+    pub has_consented: bool,
     /// The terms of that agreement.
     pub terms: Option<Scope>,
     /// How many of those trips are completed.
@@ -147,6 +150,7 @@ impl PawnView {
             doing,
             carrying: pawn.carrying(),
             agreement: agreement.map(|it| it.id().to_string()),
+            has_consented: agreement.is_some_and(|it| it.stage() >= Stage::Agreed),
             terms: agreement.map(|it| Scope::of(facts, it.terms())),
             trips_completed: agreement.map_or(0, |it| it.trips_completed()),
         }

@@ -120,6 +120,12 @@ impl Simulation {
         bytes
     }
 
+    /// The messages that a fault of this tick can hit, each with the pawn that it is from or to.
+    pub fn just_sent(&self) -> impl Iterator<Item = (crate::Message, &str)> {
+        let fresh = self.state.mail.iter().filter(|letter| letter.sent == self.tick());
+        fresh.filter_map(|it| Some((it.message()?, &*self.colony.plan.character(it.pawn).name)))
+    }
+
     /// Where everything is now.
     pub fn scene(&self) -> Scene {
         Scene::of(self.facts(), &self.state.haul)

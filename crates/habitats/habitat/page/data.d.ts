@@ -11,17 +11,22 @@ interface HabitatReplay extends Replay {
   closed: Track<{ a: { x: number; y: number }; b: { x: number; y: number } }[]>;
   work: number[];
   costs: [string, number][];
-  log: Moment[] | null;
+  log: Moment[];
+  /** The tick of the first moment that the log has no room for. */
+  log_cut: number | null;
 }
 interface Cell {
   name: string;
   mobile: boolean;
+  is_built: boolean;
   rules: string[];
   slots: string[];
   place: Track<[number, number, Heading]>;
   load: Track<Load>;
   memory: Track<string[]>;
   turn: Track<{ rule: number | null; failure: string | null } | null>;
+  /** What its rules saw as its turn began, and why each before the one that fired did not. */
+  before: Track<{ memory: string[]; reasons: string[] } | null>;
   work: number;
 }
 interface BuiltChild {

@@ -1,5 +1,6 @@
 // A habitat at one tick.
 
+import { strikeCell, strikeMessage } from "page/habitat/faults";
 import { between } from "page/habitat/messages";
 import { STATIONS, cell, signal } from "page/habitat/shapes";
 import { at } from "page/track";
@@ -8,7 +9,9 @@ import { at } from "page/track";
 /** @typedef {{ name: string, x: number, y: number } | undefined} Spot Nothing, for a cell not yet born. */
 
 /** Messages keep to the right of their link, in tiles, so that those going opposite ways pass. */
-const KEEP_RIGHT = 0.16;
+const KEEP_RIGHT = 0.13;
+/** A message whose middle is this far below that of a tile would cover its name. */
+const NAME_BAND = [0.135, 0.66];
 
 /**
  * @param {Run<HabitatReplay>} run
@@ -25,10 +28,19 @@ export function habitatPainter({ replay }, cursor, parting) {
     }),
     ...replay.stations,
   ];
+  let isNamed = false;
   return {
-    things: () => spots().filter((spot) => spot !== undefined),
+    things() {
+      const all = spots();
+      const flying = cursor.hand ? flights(replay, cursor.tick, all, isNamed) : [];
+      return [
+        ...all.flatMap((spot, index) => (spot ? { ...spot, strike: (/** @type {Event} */ event) => index < replay.cells.length && strikeCell(event, cursor, spot.name) } : [])),
+        ...flying.map(({ x, y, message }) => ({ x, y, strike: (/** @type {Event} */ event) => strikeMessage(event, cursor, message) })),
+      ];
+    },
     paint(pen) {
       const all = spots();
+      ({ isNamed } = pen);
       if (pen.isDetailed) links(pen, replay, cursor.tick, all);
       things(pen, replay, cursor.tick, all);
       messages(pen, replay, cursor.tick, all);
@@ -85,19 +97,37 @@ function things(pen, replay, tick, spots) {
 
 /** @type {(pen: Pen, replay: HabitatReplay, tick: number, spots: Spot[]) => void} */
 function messages(pen, replay, tick, spots) {
-  for (const link of replay.links) {
+  for (const { x, y, isLostNow, message: { bit, isStruck } } of flights(replay, tick, spots, pen.isNamed)) {
+    if (!pen.at(x, y)) continue;
+    if (!pen.isDetailed) pen.speck(isLostNow ? "fail" : "pass", 0.35);
+    else if (isLostNow) pen.cross(isStruck ? 0.12 : 0.08, isStruck ? "fail" : "dim");
+    else signal(pen, bit, isStruck);
+  }
+}
+
+/**
+ * Where each message is that is under way at `tick`, or is lost in it.
+ * @param {HabitatReplay} replay
+ * @param {number} tick
+ * @param {Spot[]} spots
+ * @param {boolean} isNamed Whether the map has names for them to keep clear of.
+ */
+function flights(replay, tick, spots, isNamed) {
+  return replay.links.flatMap((link) => {
     const [from, to] = [spots[link.from], spots[link.to]];
-    if (!from || !to) continue;
+    if (!from || !to) return [];
     const [dx, dy] = [to.x - from.x, to.y - from.y];
     const aside = KEEP_RIGHT / (Math.hypot(dx, dy) || 1);
-    for (const { sent, due, end, bit, isLost, isStruck, isAdrift } of between(link, tick, tick)) {
+    return between(link, tick, tick).flatMap((message) => {
+      const { sent, due, end, isLost, isAdrift } = message;
       const isLostNow = isLost && !isAdrift && tick === end;
-      if (tick >= end && !isLostNow) continue;
+      if (tick >= end && !isLostNow) return [];
       const share = isLostNow ? 0.5 : 0.3 + (0.4 * (tick - sent + 0.5)) / (due - sent);
-      if (!pen.at(from.x + dx * share - dy * aside, from.y + dy * share + dx * aside)) continue;
-      if (!pen.isDetailed) pen.speck(isLostNow ? "fail" : "pass", 0.35);
-      else if (isLostNow) pen.cross(isStruck ? 0.15 : 0.08, isStruck ? "fail" : "dim");
-      else signal(pen, bit, isStruck);
-    }
-  }
+      const [x, y] = [from.x + dx * share - dy * aside, from.y + dy * share + dx * aside];
+      const isInBand = isNamed && y % 1 > NAME_BAND[0] && y % 1 < NAME_BAND[1];
+      // Below the name it has no room to advance, so it moves outwards.
+      const spot = isInBand ? { x: x - 4 * dy * aside * (share - 0.3), y: Math.floor(y) + NAME_BAND[1] } : { x, y };
+      return [{ ...spot, isLostNow, message }];
+    });
+  });
 }

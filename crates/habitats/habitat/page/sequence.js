@@ -1,7 +1,8 @@
 // The message sequence chart: one lane for each cell that talks, and time running to the right.
 
 import { pair } from "page/board";
-import { card, fill, html, legend, onWidth, svg } from "page/dom";
+import { card, fill, html, legend, onWidth, pressable, svg } from "page/dom";
+import { strikeCell, strikeMessage } from "page/habitat/faults";
 import { between, nameOf } from "page/habitat/messages";
 import { partition } from "page/track";
 import { clamp, shortened } from "page/words";
@@ -23,7 +24,7 @@ const DEEDS = ["pickup", "deposit", "delivery", "route", "birth", "fault", "clea
  * @param {Cursor} cursor
  */
 export function sequence(runs, cursor) {
-  const { replay, parting } = runs[runs.length - 1];
+  const { replay, parting = null } = runs[runs.length - 1];
   const lanes = new Lanes(replay);
   const caption = html("p", { class: "note" });
   cursor.watch(() => (caption.textContent = lanes.caption(cursor.selected)));
@@ -31,11 +32,11 @@ export function sequence(runs, cursor) {
   const key = (kind, isLost) => svg("svg", { width: 30, height: 14, class: "chart" }, arrow(kind, [2, 7], [24, 7], isLost));
   const deed = svg("svg", { width: 14, height: 14, class: "chart" }, svg("circle", { class: "deed", cx: 7, cy: 7, r: 4 }));
   return card("sequence", "Messages",
-    pair(runs, runs.map((run) => chart(run.replay, lanes, cursor, parting))),
+    pair(runs, runs.map((run) => chart(run.replay, lanes, cursor, parting, cursor.hand !== null && run.replay === replay))),
     legend([
       [key("message", false), "arrives"], [key("message odd", false), "late, repeated or flipped"],
       [key("message lost", true), "lost to a fault"], [key("message lost ordinary", true), "link off, apart or full"],
-      [replay.log && deed, replay.log ? "moves a spark, builds or forgets" : ""],
+      [deed, "moves a spark, builds or forgets"],
     ]), caption);
 }
 
@@ -83,10 +84,16 @@ class Lanes {
   }
 }
 
-/** @type {(replay: HabitatReplay, lanes: Lanes, cursor: Cursor, parting: Parting | null) => HTMLElement} */
-function chart(replay, lanes, cursor, parting) {
+/** @type {(replay: HabitatReplay, lanes: Lanes, cursor: Cursor, parting: Parting | null, isLive: boolean) => HTMLElement} */
+function chart(replay, lanes, cursor, parting, isLive) {
   const element = html("div", { class: "sequence" });
   let width = 0;
+
+  /** @type {(event: Event, thing: number) => void} */
+  function choose(event, thing) {
+    if (isLive && thing < replay.cells.length) strikeCell(event, cursor, nameOf(replay, thing));
+    cursor.select(nameOf(replay, thing));
+  }
 
   function draw() {
     if (!width) return;
@@ -108,17 +115,18 @@ function chart(replay, lanes, cursor, parting) {
         tick === parting?.at && svg("path", { class: "parting", d: `M${x(tick)} 20V${height}` }, svg("title", {}, "The first difference"))));
     const rows = names.flatMap((name, lane) => [
       svg("path", { class: "rule", d: `M${left - 8} ${y(lane)}H${x(last) + STEP / 2}` }),
-      svg("text", { class: `name end ${name === cursor.selected ? "chosen" : ""}`, x: left - 14, y: y(lane) + 4, click: () => cursor.select(name) },
+      svg("text", { class: `name end ${name === cursor.selected ? "chosen" : ""}`, x: left - 14, y: y(lane) + 4, click: (/** @type {Event} */ event) => choose(event, shown[lane]) },
         shortened(name, NAME_CHARS_MAX), svg("title", {}, name)),
     ]);
     const arrows = replay.links.filter(({ from, to }) => shown.includes(from) && shown.includes(to))
       .flatMap((link) => between(link, first, last))
-      .map((one) => message(one, [x(one.sent), y(shown.indexOf(one.link.from))], [x(one.due), y(shown.indexOf(one.link.to))]));
-    const deeds = during(replay.log ?? [], first, last).filter(({ who, event }) => DEEDS.includes(event) && names.includes(who))
+      .map((one) => message(one, [x(one.sent), y(shown.indexOf(one.link.from))], [x(one.due), y(shown.indexOf(one.link.to))],
+        isLive && ((event) => strikeMessage(event, cursor, one))));
+    const deeds = during(replay.log, first, last).filter(({ who, event }) => DEEDS.includes(event) && names.includes(who))
       .map(({ at, who, detail }) => svg("circle", { class: "deed", cx: x(at), cy: y(names.indexOf(who)), r: 4 }, svg("title", {}, `${who} ${detail}`)));
     // A nested picture clips the arrows that start or end outside the ticks shown.
     const clipped = { x: left - 8, width: width - left + 8, height, viewBox: `${left - 8} 0 ${width - left + 8} ${height}` };
-    fill(element, svg("svg", { class: "chart", width, height, role: "img", "aria-label": "Message sequence chart" },
+    fill(element, svg("svg", { class: "chart", width, height, role: isLive ? "group" : "img", "aria-label": "Message sequence chart" },
       svg("text", { class: "axis end", x: left - 18, y: 14 }, "tick"), columns, rows, svg("svg", clipped, deeds, arrows)));
   }
   onWidth(element, (measured) => {
@@ -133,8 +141,8 @@ function chart(replay, lanes, cursor, parting) {
 const during = (log, first, last) =>
   log.slice(partition(log.length, (index) => log[index].at < first), partition(log.length, (index) => log[index].at <= last));
 
-/** @type {(message: Message, start: number[], end: number[]) => Element} */
-function message({ link, sent, due, bit, fate, isLost, isStruck, marks }, start, end) {
+/** @type {(message: Message, start: number[], end: number[], strike: ((event: Event) => void) | false) => Element} */
+function message({ link, sent, due, bit, fate, isLost, isStruck, marks }, start, end, strike) {
   const words = isLost ? ["lost"] : marks;
   const kind = isLost ? `lost ${isStruck ? "" : "ordinary"}` : isStruck ? "odd" : "";
   const middle = [(start[0] + Math.max(end[0], start[0] + STEP)) / 2, (start[1] + end[1]) / 2];
@@ -142,6 +150,9 @@ function message({ link, sent, due, bit, fate, isLost, isStruck, marks }, start,
   // A link that is off loses every message, and a word on each would bury the chart.
   if (isStruck) {
     group.append(svg("text", { x: middle[0] + 8, y: middle[1] + 4 }, words.join(", ")));
+  }
+  if (strike && !isLost) {
+    group.append(svg("path", { class: "reach", d: `M${start.join(" ")}L${end.join(" ")}`, ...pressable(`The message over ${link.name} at tick ${sent}`, strike) }));
   }
   group.append(svg("title", {}, `${link.name}: ${bit}, sent at tick ${sent}, due at ${due}; ${[...marks, fate].join(", ")}`));
   return group;

@@ -5,6 +5,8 @@ interface Findings {
   variations: number;
   starting_work: number;
   evaluations: number;
+  /** For each row, each role that was edited and its program. */
+  crews: [string, string][][];
   rows: {
     max_faults: number | "any";
     tolerance: string;

@@ -25,8 +25,19 @@ export function content(title, findings) {
     card("crews", "The cheapest crew for each tolerance",
       table(["survives", "work", "saved"], [["the starting programs", grouped(starting_work), ""], ...entries], [1, 2]),
       note(`Work is summed over ${cases.join(", ")}. Variations that each crew also wins: ${variations}.`)),
+    programs(findings),
     html("div", { class: "pair" }, progress(findings, up), tradeOff(findings, up)),
   ];
+}
+
+/** @param {Findings} findings */
+function programs({ rows, crews }) {
+  const winners = crews.flatMap((crew, index) => (crew.length === 0 ? [] : [
+    html("h3", {}, `Survives ${rows[index].tolerance}`),
+    html("div", { class: "pair" }, crew.map(([role, text]) => html("pre", {}, `program ${role}\n${text}`))),
+  ]));
+  return winners.length > 0 && card("programs", "The winning programs", winners,
+    note("A checkpoint keeps no names for slots and ports. The file that `crewlab search -o` writes has them."));
 }
 
 /** @type {(d: string, index: number) => Element} */

@@ -26,6 +26,7 @@
 #![deny(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
 
 mod picture;
+mod reasons;
 mod senses;
 mod story;
 mod timeline;
@@ -34,6 +35,7 @@ mod words;
 mod work;
 
 pub use picture::{Picture, Sight};
+pub use reasons::{Sensed, Witnesses};
 pub use story::Story;
 pub use turns::{PassedOver, Stretch, Turn, Why};
 pub use work::{Spending, Work};

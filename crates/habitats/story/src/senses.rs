@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use crewlab_engine::{Effect, Observer, View};
 use crewlab_experiment::{BlueprintId, CellId, EventBody, Experiment, Fault, Names, Point, Slot};
-use crewlab_rules::{Condition, Place, Relative, Senses, Site, Stage, Subject, Thing};
+use crewlab_rules::{Condition, Place, Relative, Rule, Senses, Site, Stage, Subject, Thing};
 use crewlab_source::counted;
 use crewlab_trace::{Activation, Signal, SignalOutcome};
 
@@ -15,29 +15,36 @@ use crate::words;
 
 /// Watches the one tick that follows the view it was made from.
 pub(crate) struct Witness {
+    pub(crate) perception: Perception,
+    pub(crate) turn: Option<Activation>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Perception {
     cell: CellId,
     pub(crate) senses: Senses,
     /// Of the blueprints whose sites are beside the cell.
     sites: BTreeMap<BlueprintId, Site>,
-    pub(crate) turn: Option<Activation>,
 }
 
 impl Witness {
-    pub(crate) fn new(view: View, cell: CellId) -> Option<Self> {
+    pub(crate) fn new(view: View, cell: CellId, places: &BTreeMap<Point, Place>) -> Option<Self> {
         let (before, experiment) = (view.cell(cell)?, view.experiment());
         let senses = Senses::default()
             .with_heading(before.heading())
             .with_cargo(before.cargo().is_some())
             .with_material(before.material().is_some())
-            .with_place(place(experiment, before.position()));
+            .with_place(places.get(&before.position()).copied().unwrap_or(Place::Floor));
         let memory = Slot::ALL.into_iter().zip(before.memory());
         let senses = memory.fold(senses, |senses, (slot, value)| senses.with_memory(slot, value));
         let sites = experiment.blueprints().iter();
         let near = sites.filter(|site| site.body.cell.position.is_adjacent(before.position()));
         let sites = near.filter_map(|it| Some((it.id, site(view, cell, it.id)?))).collect();
-        Some(Self { cell, senses, sites, turn: None })
+        Some(Self { perception: Perception { cell, senses, sites }, turn: None })
     }
+}
 
+impl Perception {
     fn forget(&mut self, cell: CellId) {
         if cell == self.cell {
             self.senses =
@@ -45,7 +52,12 @@ impl Witness {
         }
     }
 
-    pub(crate) fn holds(&self, condition: Condition) -> bool {
+    /// The first condition of `rule` that did not hold.
+    pub(crate) fn unmet(&self, rule: &Rule) -> Option<Condition> {
+        rule.when.iter().copied().find(|&condition| !self.holds(condition))
+    }
+
+    fn holds(&self, condition: Condition) -> bool {
         if let Subject::Site(blueprint) = condition.subject() {
             return self.sites.get(&blueprint).is_some_and(|site| site.satisfies(condition));
         }
@@ -99,41 +111,43 @@ impl Witness {
 impl Observer for Witness {
     fn event(&mut self, event: &EventBody) {
         if let EventBody::ClearMemory { cell } = *event {
-            self.forget(cell);
+            self.perception.forget(cell);
         }
     }
 
     fn fault(&mut self, fault: &Fault, _: Option<&Signal>) {
         if let Fault::Crash { cell, .. } = *fault {
-            self.forget(cell);
+            self.perception.forget(cell);
         }
     }
 
     fn signal(&mut self, signal: &Signal, outcome: SignalOutcome) {
-        if outcome == SignalOutcome::Delivered && signal.to_cell == self.cell {
-            self.senses = self.senses.with_message(signal.to_port, Some(signal.bit));
+        let sensed = &mut self.perception;
+        if outcome == SignalOutcome::Delivered && signal.to_cell == sensed.cell {
+            sensed.senses = sensed.senses.with_message(signal.to_port, Some(signal.bit));
         }
     }
 
     fn activation(&mut self, turn: &Activation, _: Effect, after: View<'_>) {
-        if turn.cell != self.cell {
+        let sensed = &mut self.perception;
+        if turn.cell != sensed.cell {
             return;
         }
         // Only its owner can change an assembly, so one that this turn changed stood as it had.
         let changed = (turn.action.thing())
             .filter(|&(thing, _)| thing == Thing::Blueprint && turn.success)
             .map(|(_, id)| BlueprintId(id));
-        for (&blueprint, sensed) in self.sites.iter_mut().filter(|(id, _)| Some(**id) != changed) {
-            *sensed = site(after, self.cell, blueprint).unwrap_or(*sensed);
+        for (&blueprint, seen) in sensed.sites.iter_mut().filter(|(id, _)| Some(**id) != changed) {
+            *seen = site(after, sensed.cell, blueprint).unwrap_or(*seen);
         }
         let experiment = after.experiment();
-        let opened =
-            changed.filter(|id| self.sites.get(id).is_some_and(|site| site.stage == Stage::Absent));
+        let opened = changed
+            .filter(|id| sensed.sites.get(id).is_some_and(|site| site.stage == Stage::Absent));
         let site = opened
             .and_then(|id| experiment.blueprint_index(id))
             .map(|at| experiment.blueprints()[at].body.cell.position);
         for direction in Relative::ALL {
-            let heading = self.senses.heading().turned(direction);
+            let heading = sensed.senses.heading().turned(direction);
             let tile = turn.position_before.neighbour(heading);
             let is_blocked = match tile {
                 _ if tile == Some(turn.position_after) => false,
@@ -141,7 +155,7 @@ impl Observer for Witness {
                 Some(tile) if Some(tile) == site => is_barred(after, turn.position_before, tile),
                 _ => after.is_obstructed(turn.position_before, heading),
             };
-            self.senses = self.senses.with_blocked(direction, is_blocked);
+            sensed.senses = sensed.senses.with_blocked(direction, is_blocked);
         }
         self.turn = Some(*turn);
     }
@@ -160,14 +174,10 @@ fn is_barred(view: View, from: Point, to: Point) -> bool {
         .any(|closed| closed == edge)
 }
 
-fn place(experiment: &Experiment, tile: Point) -> Place {
-    if experiment.sources.iter().any(|source| source.position == tile) {
-        Place::Source
-    } else if experiment.depots.iter().any(|depot| depot.position == tile) {
-        Place::Depot
-    } else if experiment.beacons.iter().any(|beacon| beacon.position == tile) {
-        Place::Beacon
-    } else {
-        Place::Floor
-    }
+/// The tiles that are not floor.
+pub(crate) fn places(experiment: &Experiment) -> BTreeMap<Point, Place> {
+    let beacons = experiment.beacons.iter().map(|it| (it.position, Place::Beacon));
+    let depots = experiment.depots.iter().map(|it| (it.position, Place::Depot));
+    let sources = experiment.sources.iter().map(|it| (it.position, Place::Source));
+    beacons.chain(depots).chain(sources).collect()
 }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use crewlab_engine::{Engine, Observer, Schedule};
+use crewlab_engine::{Engine, Observer, Schedule, State};
 use crewlab_experiment::{CellId, Fault, Names, Tick, ValidExperiment};
 use crewlab_source::{Diagnostic, Diagnostics};
 
@@ -67,8 +67,18 @@ impl Story {
         mut observer: O,
         gathered: fn(&mut O) -> &mut VecDeque<T>,
     ) -> impl Iterator<Item = T> + use<O, T> {
+        let state = self.engine.start(&mut observer);
+        self.stream_on(state, observer, gathered)
+    }
+
+    /// The same from `state` on.
+    pub(crate) fn stream_on<O: Observer, T>(
+        &self,
+        mut state: State,
+        mut observer: O,
+        gathered: fn(&mut O) -> &mut VecDeque<T>,
+    ) -> impl Iterator<Item = T> + use<O, T> {
         let Self { engine, schedule, .. } = self.clone();
-        let mut state = engine.start(&mut observer);
         std::iter::from_fn(move || {
             while gathered(&mut observer).is_empty() && !engine.is_over(&state) {
                 let next = engine.view(&state).tick() + 1;

@@ -17,6 +17,11 @@ impl Story {
     /// What happens, in order. Waiting, a write that changes nothing, and the traffic of a link
     /// that is never switched on are left out. The run goes only as far as it is read.
     pub fn timeline(&self) -> impl Iterator<Item = Moment> + use<> {
+        self.timeline_from(0)
+    }
+
+    /// The same from the tick `first`. Those before it cost no more than to run them.
+    pub fn timeline_from(&self, first: Tick) -> impl Iterator<Item = Moment> + use<> {
         let experiment = self.engine.experiment();
         let mut unused: BTreeSet<LinkId> =
             experiment.all_links().filter(|link| !link.enabled).map(|link| link.id).collect();
@@ -25,7 +30,7 @@ impl Story {
                 unused.remove(&id);
             }
         }
-        let teller = Teller {
+        let mut teller = Teller {
             names: self.names.clone(),
             tick: 0,
             moments: VecDeque::new(),
@@ -35,7 +40,13 @@ impl Story {
             dark: BTreeSet::new(),
             has_told_loss: false,
         };
-        self.stream(teller, |teller| &mut teller.moments)
+        let mut state = self.engine.start(&mut teller);
+        if first > 1 {
+            self.engine.advance(&mut state, first - 1, &self.schedule, &mut ());
+            teller.catch_up(self.engine.view(&state));
+        }
+        let moments = self.stream_on(state, teller, |teller| &mut teller.moments);
+        moments.skip_while(move |moment| moment.at < first.into())
     }
 }
 
@@ -52,6 +63,13 @@ struct Teller {
 }
 
 impl Teller {
+    fn catch_up(&mut self, view: View<'_>) {
+        self.memories.extend(view.cells().map(|cell| (cell.id(), cell.memory())));
+        let sites = view.experiment().blueprints().iter().map(|site| site.id);
+        self.begun.extend(sites.filter(|&site| view.stage(site) != Some(Stage::Absent)));
+        self.dark.extend(view.beacons().iter().filter(|it| it.exhausted).map(|it| it.id));
+    }
+
     fn say(&mut self, who: String, event: &str, detail: impl Into<String>) {
         self.moments.push_back(Moment::new(self.tick.into(), who, event, detail));
     }

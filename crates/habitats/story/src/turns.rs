@@ -10,7 +10,7 @@ use crewlab_source::Diagnostic;
 use crewlab_trace::Activation;
 use serde::Serialize;
 
-use crate::senses::Witness;
+use crate::senses::{Witness, places};
 use crate::{Story, words};
 
 /// One cell's turn, as a row of a table.
@@ -130,7 +130,8 @@ impl Story {
         let previous = tick.checked_sub(1).ok_or_else(|| no_turn("cells first act in tick 1"))?;
         let mut state = self.engine.start(&mut ());
         self.engine.advance(&mut state, previous, &self.schedule, &mut ());
-        let mut witness = Witness::new(self.engine.view(&state), cell)
+        let places = places(self.engine.experiment());
+        let mut witness = Witness::new(self.engine.view(&state), cell, &places)
             .ok_or_else(|| no_turn("a built cell first acts in the tick after its birth"))?;
         self.engine.advance(&mut state, tick, &self.schedule, &mut witness);
         let turn = witness.turn.ok_or_else(|| no_turn("the run's fuel had run out"))?;
@@ -139,9 +140,9 @@ impl Story {
         let program = self.engine.view(&state).program(cell);
         let rules = program.as_ref().map_or(&[][..], |program| program.rules());
         let passed_over = (1..).zip(rules).map_while(|(number, rule)| {
-            let unmet = *rule.when.iter().find(|&&condition| !witness.holds(condition))?;
+            let unmet = witness.perception.unmet(rule)?;
             let (condition, because) =
-                (printer.condition(unmet), witness.instead(unmet, &self.names));
+                (printer.condition(unmet), witness.perception.instead(unmet, &self.names));
             Some(PassedOver { rule: number, text: printer.rule(rule), condition, because })
         });
         Ok(Why {

@@ -1,7 +1,8 @@
 // A protocol's run: the sequence diagram, the step under the cursor, and what each node holds then.
 
+import { pair } from "page/board";
 import { card, fill, html, note, table } from "page/dom";
-import { sequence } from "page/protocol/sequence";
+import { sequence, sequenceLegend } from "page/protocol/sequence";
 import { partition } from "page/track";
 import { transport } from "page/transport";
 
@@ -16,15 +17,15 @@ export function player(runs, cursor) {
   const [step, nodes] = [html("div", { class: "stack" }), html("div", { class: "stack" })];
   cursor.watch(() => {
     const row = rows[cursor.tick - (rows[0]?.at ?? 0)];
-    fill(step, row ? [html("p", {}, `${row.at}. ${row.sentence}`), failures(row)].flat() : note("Nothing has started yet."));
+    fill(step, row ? [html("p", {}, `${row.at}. ${row.sentence}`), failures(row)].flat() : note(cursor.tick > run.replay.last ? "This run is over." : "Nothing has started yet."));
     fill(nodes, lanes.map((lane) => holdings(lane, cursor.tick)));
   });
   const element = html("div", { class: "replay" },
     transport(cursor, run),
-    html("div", { class: "stage" },
-      html("div", {}, card("sequence", "Sequence", sequence(run.replay, cursor))),
-      html("div", {}, card("step", "This step", step), card("nodes", "After it", nodes))));
-  return { element, jump: (at) => cursor.go(at ?? cursor.last) };
+    html("div", { class: "stage steps" },
+      html("div", {}, card("sequence", "Sequence", pair(runs, runs.map((one) => sequence(one.replay, cursor, one === run ? cursor.hand : null))), sequenceLegend())),
+      html("div", {}, cursor.hand?.choices(cursor), card("step", "This step", step), card("nodes", "After it", nodes))));
+  return { element, jump: (at) => cursor.go(at ?? run.replay.last) };
 }
 
 /** @param {ProtocolRow} row */

@@ -1,11 +1,12 @@
 // A lane for each node and a row for each step, with an arrow from each send to its arrival or loss.
 
-import { fill, html, legend, onWidth, svg } from "page/dom";
+import { fill, html, legend, onWidth, pressable, svg } from "page/dom";
+import { strikeMessage, strikeNode } from "page/protocol/faults";
 import { clamp, shortened } from "page/words";
 
 const ROW = 46;
 const GUTTER = 36;
-const LANE_MIN = 150;
+const LANE_MIN = 105;
 const LETTER = 6.7;
 /** A long run is drawn this many steps at a time. */
 const WINDOW = 200;
@@ -13,8 +14,9 @@ const WINDOW = 200;
 /**
  * @param {ProtocolReplay} replay
  * @param {import("page/state").Cursor} cursor
+ * @param {Hand | null} hand
  */
-export function sequence({ lanes, rows, arrows }, cursor) {
+export function sequence({ lanes, rows, arrows }, cursor, hand) {
   const names = [...new Set([...lanes.map(({ name }) => name), ...arrows.map(({ src }) => src)])];
   const element = html("div", { class: "sequence", tabindex: 0 });
   const band = svg("rect", { class: "now", x: 0, width: "100%", height: ROW });
@@ -25,10 +27,11 @@ export function sequence({ lanes, rows, arrows }, cursor) {
   const fit = (/** @type {string} */ text, room = lane - 12) => shortened(text, Math.max(4, Math.floor(room / LETTER)));
 
   /**
-   * @param {ProtocolArrow} arrow
+   * @param {ProtocolArrow} message
    * @param {number} end The last step drawn.
    */
-  function arrow({ src, dest, body, late, sent, ended, fate, is_extra }, end) {
+  function arrow(message, end) {
+    const { src, dest, body, late, sent, ended, fate, is_extra } = message;
     const [x1, y1, y2] = [x(src), y(sent), y(ended ?? end + 0.4) + (ended === sent ? ROW / 3 : 0)];
     const x2 = src === dest ? x1 + (fate === "arrived" ? 0 : lane / 4) : x1 + (x(dest) - x1) * (fate === "arrived" ? 1 : 0.6);
     const side = src === dest ? 1 : Math.sign(x1 - x2);
@@ -40,6 +43,7 @@ export function sequence({ lanes, rows, arrows }, cursor) {
     return svg("g", { class: `arrow ${fate} ${late || is_extra ? "late" : ""}` },
       svg("title", {}, `${remark}${text} from ${src} to ${dest}`),
       svg("path", { d: path, "marker-end": fate === "arrived" && "url(#head)" }),
+      hand && ended !== sent && svg("path", { class: "reach", d: path, ...pressable(`${text} from ${src} to ${dest}`, (event) => strikeMessage(event, hand, message)) }),
       fate === "lost" && svg("path", { class: "cross", d: `M${x2 - 5} ${y2 - 5}l10 10m0 -10l-10 10` }),
       ended !== null && svg("text", { x: x2 + 12 * side, y: y2 - 12, "text-anchor": side > 0 ? "start" : "end" }, fit(remark + text, room)));
   }
@@ -51,13 +55,15 @@ export function sequence({ lanes, rows, arrows }, cursor) {
     const told = facts.map(([fact]) => `${is_failure ? "✕" : "◆"} ${fact}`).join(" ") || (is_failure ? "✕ fails" : "");
     return svg("g", { class: `step ${is_fault ? "fault" : ""}`, "data-step": at, click: () => cursor.go(at) },
       svg("title", {}, sentence),
-      svg("rect", { x: 0, y: y(at) - ROW / 2, width: "100%", height: ROW }),
       svg("text", { class: "number", x: GUTTER - 6, y: y(at) + 4 }, `${is_fault ? "! " : ""}${at}`),
       node === null && label !== "" && svg("path", { class: "divide", d: `M${GUTTER} ${y(at)}h${names.length * lane}` }),
       node !== null && svg("circle", { cx: centre, cy: y(at), r: 5 }),
       label !== "" && svg("text", { class: "label", x: centre, y: y(at) - 10 }, fit(sign + label, node === null ? 2 * lane : lane)),
       told !== "" && svg("text", { class: `fact ${is_failure ? "broke" : ""}`, x: centre, y: y(at) + 19 }, fit(told)));
   }
+
+  /** Nothing can strike a node until all have started. @param {string} name */
+  const reach = (name) => hand && pressable(`The node ${name}`, (event) => strikeNode(event, hand, name, Math.max(cursor.tick, lanes.length)));
 
   function draw() {
     const shown = rows.slice(start, start + WINDOW);
@@ -66,12 +72,13 @@ export function sequence({ lanes, rows, arrows }, cursor) {
     const end = (/** @type {string} */ name) =>
       Math.min(height, y(lanes.find((one) => one.name === name)?.holdings.find((one) => one.is_killed)?.at ?? Infinity));
     fill(element,
-      svg("svg", { class: "heads", width, height: 30 }, names.map((name) => svg("text", { x: x(name), y: 20 }, fit(name)))),
-      svg("svg", { width, height, role: "img", "aria-label": "Who sent what to whom, step by step" },
+      svg("svg", { class: "heads", width, height: 30 }, names.map((name) => svg("text", { x: x(name), y: 20, ...reach(name) }, fit(name)))),
+      svg("svg", { width, height, role: hand ? "group" : "img", "aria-label": "Who sent what to whom, step by step" },
         svg("marker", { id: "head", viewBox: "0 0 8 8", refX: 7, refY: 4, markerWidth: 6, markerHeight: 6, orient: "auto" },
           svg("path", { d: "M0 0L8 4L0 8z" })),
         band,
         names.map((name) => svg("path", { class: "lane", d: `M${x(name)} 0V${Math.max(0, end(name))}` })),
+        shown.map(({ at, sentence }) => svg("rect", { class: "row", x: 0, y: y(at) - ROW / 2, width: "100%", height: ROW, click: () => cursor.go(at) }, svg("title", {}, sentence))),
         arrows.filter(({ sent, ended }) => sent <= last && (ended ?? last) >= first).map((one) => arrow(one, last)),
         shown.map(event)));
   }
@@ -93,11 +100,14 @@ export function sequence({ lanes, rows, arrows }, cursor) {
     follow(true);
   });
   cursor.watch(follow);
+  return element;
+}
 
+export function sequenceLegend() {
   const sample = (/** @type {string} */ kind) =>
     svg("svg", { width: 26, height: 10 }, svg("g", { class: `arrow ${kind}` }, svg("path", { d: "M0 5h26" })));
-  return [element, legend([
+  return legend([
     [sample("arrived"), "arrives"], [sample("arrived late"), "late, a copy or forged"], [sample("lost"), "lost"],
     [sample("in_flight"), "still in flight"], [html("b", {}, "◆"), "a fact"], [html("b", {}, "!"), "a fault"],
-  ])];
+  ]);
 }

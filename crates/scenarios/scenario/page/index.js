@@ -11,7 +11,7 @@ import { seconds } from "page/words";
  * @returns {import("page/run").Player}
  */
 export function player(runs, cursor) {
-  const { replay: { decisions }, parting } = runs[runs.length - 1];
+  const { replay: { decisions }, parting = null } = runs[runs.length - 1];
   cursor.selected ??= (decisions.find(({ is_wrong }) => is_wrong) ?? decisions[0])?.id ?? null;
   const choice = picker("Decision", decisions.map(({ actor, rule, at }) => `${seconds(at)} · ${actor} · ${rule}`),
     (index) => cursor.select(decisions[index].id));
@@ -27,7 +27,7 @@ export function player(runs, cursor) {
   }
 
   const element = html("div", { class: "replay" },
-    card("timeline", "Timeline", pair(runs, runs.map(({ replay }) => timeline(replay, cursor, parting))), timelineLegend()),
+    card("timeline", "Timeline", pair(runs, runs.map((run) => timeline(run.replay, cursor, parting, run === runs.at(-1) ? cursor.hand : null))), timelineLegend()),
     decisions.length > 0 && card("decision", "Decision", html("div", { class: "tools" }, choice), body));
 
   /** @type {import("page/run").Player["jump"]} */

@@ -1,7 +1,8 @@
 // A scenario's timeline: the truth, and under it each role's view and decisions.
 
 import { rounds } from "page/charts";
-import { SIGNS, fill, html, legend, onWidth, svg } from "page/dom";
+import { SIGNS, fill, html, legend, onWidth, pressable, svg } from "page/dom";
+import { strikeEvent, strikeRole } from "page/scenario/faults";
 import { clamp, seconds, shortened } from "page/words";
 
 const LEFT = 124;
@@ -15,9 +16,10 @@ const LABEL_CHARS_MAX = 44;
 const CHAR_WIDTH = 6.6;
 
 /** @typedef {import("page/state").Cursor} Cursor */
+/** @typedef {import("page/dom").Attributes} Attributes */
 /**
  * Something with a start and an end, drawn as a line that ends in a sign.
- * @typedef {{ from: number, to: number, kind: string, label: string, title: string, click?: () => void }} Mark
+ * @typedef {{ from: number, to: number, kind: string, label: string, title: string, click?: () => void, reach?: Attributes | null }} Mark
  */
 
 /** @type {Record<string, string>} */
@@ -28,12 +30,16 @@ const SHAPES = {
   plain: "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0 -8 0",
 };
 
-/** @type {(replay: ScenarioReplay, cursor: Cursor) => [string, Mark[]][]} */
-function lanes({ truth, roles, decisions }, cursor) {
+/** @type {(replay: ScenarioReplay, cursor: Cursor, hand: Hand | null) => [string, Mark[]][]} */
+function lanes(replay, cursor, hand) {
+  const { truth, roles, decisions } = replay;
+  /** @type {(id: string, role?: string) => Attributes | null} */
+  const reach = (id, role) => hand && pressable(`${id} to ${role ?? "every role"}`, (event) => strikeEvent(event, hand, replay, id, role));
   const happenings = truth.map(({ id, at, text }) =>
-    ({ from: at, to: at, kind: "plain truth", label: id, title: `${id} at ${seconds(at)}: ${text}` }));
-  /** @type {(arrival: Arrival) => Mark} */
-  const arrival = ({ id, happened, at, trouble }) => ({
+    ({ from: at, to: at, kind: "plain truth", label: id, title: `${id} at ${seconds(at)}: ${text}`, reach: reach(id) }));
+  /** @type {(arrival: Arrival, role: string) => Mark} */
+  const arrival = ({ id, happened, at, trouble }, role) => ({
+    reach: at === null ? null : reach(id, role),
     from: happened,
     to: at ?? happened,
     kind: at === null ? "lost" : trouble ? "odd" : "plain",
@@ -50,11 +56,11 @@ function lanes({ truth, roles, decisions }, cursor) {
     click: () => cursor.select(id),
   });
   return [["truth", happenings], ...roles.map(({ id, arrivals }) => /** @type {[string, Mark[]]} */ (
-    [id, [...arrivals.map(arrival).sort((one, other) => one.from - other.from), ...decisions.filter(({ role }) => role === id).map(decision)]]))];
+    [id, [...arrivals.map((one) => arrival(one, id)).sort((one, other) => one.from - other.from), ...decisions.filter(({ role }) => role === id).map(decision)]]))];
 }
 
-/** @type {(replay: ScenarioReplay, cursor: Cursor, parting: Parting | null) => HTMLElement} */
-export function timeline(replay, cursor, parting) {
+/** @type {(replay: ScenarioReplay, cursor: Cursor, parting: Parting | null, hand: Hand | null) => HTMLElement} */
+export function timeline(replay, cursor, parting, hand) {
   const element = html("div", { class: "timeline" });
   let width = 0;
 
@@ -64,21 +70,22 @@ export function timeline(replay, cursor, parting) {
     const x = (/** @type {number} */ at) =>
       left + (width - left - RIGHT) * clamp((at - replay.first) / (replay.last - replay.first || 1), 0, 1);
     let height = 26;
-    const drawn = lanes(replay, cursor).flatMap(([name, marks]) => {
+    const drawn = lanes(replay, cursor, hand).flatMap(([name, marks], lane) => {
+      const reach = hand && lane > 0 && pressable(`The role ${name}`, (event) => strikeRole(event, hand, replay, name));
       const top = height;
       const { elements, rows } = pack(marks, x, top + heading + ROW * 0.8, width);
       height += heading + (rows + 0.6) * ROW;
       return [
         svg("path", { class: "rule", d: `M0 ${top}H${width}` }),
-        svg("text", { class: "lane", x: 0, y: top + ROW }, shortened(name, NAME_CHARS_MAX), svg("title", {}, name)),
+        svg("text", { class: "lane", x: 0, y: top + ROW, ...reach }, shortened(name, NAME_CHARS_MAX), svg("title", {}, name)),
         ...elements,
       ];
     });
     const chosen = replay.decisions.find(({ id }) => id === cursor.selected);
-    fill(element, svg("svg", { class: "chart", width, height, role: "img", "aria-label": "Timeline" },
+    fill(element, svg("svg", { class: "chart", width, height, role: hand ? "group" : "img", "aria-label": "Timeline" },
       chosen && svg("rect", { class: "window", x: x(chosen.window_start), y: 26, width: x(chosen.at) - x(chosen.window_start), height: height - 26 }),
       rounds(replay.first, replay.last, width / 100).map((at) => svg("text", { class: "axis middle", x: x(at), y: 16 }, seconds(at))),
-      parting && svg("path", { class: "parting", d: `M${x(parting.at)} 26V${height}` }, svg("title", {}, "The first difference")),
+      parting && parting.at >= replay.first && parting.at <= replay.last && svg("path", { class: "parting", d: `M${x(parting.at)} 26V${height}` }, svg("title", {}, "The first difference")),
       drawn));
   }
   onWidth(element, (measured) => {
@@ -115,11 +122,12 @@ function pack(marks, x, top, width) {
   return { elements, rows };
 }
 
-/** @type {(mark: Pick<Mark, "kind" | "title" | "click">, from: number, to: number, y: number, label: Element | false) => Element} */
-const sign = ({ kind, title, click }, from, to, y, label) =>
+/** @type {(mark: Pick<Mark, "kind" | "title" | "click" | "reach">, from: number, to: number, y: number, label: Element | false) => Element} */
+const sign = ({ kind, title, click, reach }, from, to, y, label) =>
   svg("g", { class: `mark ${kind}`, click }, svg("title", {}, title),
     svg("path", { class: "shaft", d: `M${from} ${y}H${to}` }),
-    svg("path", { class: "head", d: SHAPES[kind.split(" ")[0]], transform: `translate(${to} ${y})` }), label);
+    svg("path", { class: "head", d: SHAPES[kind.split(" ")[0]], transform: `translate(${to} ${y})` }), label,
+    reach && svg("path", { class: "reach", d: `M${from} ${y}H${to + 1}`, ...reach }));
 
 export function timelineLegend() {
   /** @type {(kind: string, from: number) => Element} */

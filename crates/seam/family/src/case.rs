@@ -32,14 +32,29 @@ impl Case {
     /// # Errors
     /// When the run has none of the span, or a page cannot hold it.
     pub fn page(&self, title: &str, span: Span) -> Result<Page> {
-        let (subject, run) = (&self.subject, self.view(span)?);
-        let has_twin = !subject.kind().lists_steps && !subject.asks_anew();
+        let run = self.view_beside_twin(span)?;
         // The run without faults may be over before the span begins.
-        let twin = || Self::new(subject.clone(), Schedule::none()).ok()?.view(span).ok();
-        Ok(Page::run(title, run, (has_twin && !self.schedule.is_empty()).then(twin).flatten()))
+        let twin = || Self::new(self.subject.clone(), Schedule::none()).ok()?.view(span).ok();
+        Ok(Page::run(title, run, self.has_twin().then(twin).flatten()))
     }
 
-    pub(crate) fn view(&self, span: Span) -> Result<RunView> {
+    fn has_twin(&self) -> bool {
+        self.subject.has_twin() && !self.schedule.is_empty()
+    }
+
+    pub(crate) fn view_beside_twin(&self, span: Span) -> Result<RunView> {
+        let view = self.view(span)?;
+        if !self.has_twin() {
+            return Ok(view);
+        }
+        Ok(view.with_parting(self.subject.parting(&self.schedule, &Schedule::none(), span.last)?))
+    }
+
+    /// The `span` of it, with its verdicts and its receipt.
+    ///
+    /// # Errors
+    /// As [`page`](Self::page).
+    pub fn view(&self, span: Span) -> Result<RunView> {
         let Self { subject, schedule, run } = self;
         let view = RunView::new(subject.replay(schedule, span)?, &run.summary, &run.report);
         Ok(view.with_highlights(&run.highlights).with_receipt(&run.receipt.to_bytes()))

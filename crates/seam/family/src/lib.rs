@@ -41,6 +41,7 @@
 //! ```
 
 mod case;
+mod choices;
 mod diff;
 mod error;
 mod exploration;
@@ -65,9 +66,10 @@ pub use crewlab_model::{
 };
 pub use crewlab_receipt::Receipt;
 pub use crewlab_source::Diagnostic;
-pub use crewlab_view::{FaultMap, Page, Replay, Span};
+pub use crewlab_view::{FaultMap, Page, Parting, Replay, Span};
 
 pub use case::Case;
+pub use choices::{Choice, Choices};
 pub use diff::{Change, Comparison, Diff, Shift, Side, compare, diff};
 pub use error::{Error, Result};
 pub use exploration::{Counterexample, Exploration, Shrunk, explored, shrink};

@@ -172,6 +172,14 @@ impl<M: Model + Serialize + Send + 'static> Subject for Opened<M> {
         Ok(Box::new(moments.into_iter()))
     }
 
+    fn choices(&self, schedule: &Schedule, _: u64) -> Result<crate::Choices> {
+        let open = self.model.faults(&schedule.parse()?).into_iter().map(|fault| {
+            let entry = serde_json::json!(fault);
+            crate::Choice { sentence: entry.to_string(), entry, is_fault: true }
+        });
+        Ok(crate::Choices { before: schedule.parse()?, open: open.collect() })
+    }
+
     fn search(&self, query: &Query, limits: &Limits) -> Result<Exploration> {
         let explorer = query.apply(Explorer::new(&self.model), limits);
         let found = explored(match query.sampling() {

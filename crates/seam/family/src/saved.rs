@@ -5,7 +5,7 @@ use base64::prelude::BASE64_STANDARD;
 use crewlab_explore::Limits;
 use crewlab_receipt::Receipt;
 use crewlab_source::{Diagnostic, Source};
-use crewlab_view::{Page, Span};
+use crewlab_view::{Page, Span, Survey};
 use serde::{Deserialize, Serialize};
 
 use crate::{Case, Error, Exploration, Query, Registry, Result, Schedule, Subject};
@@ -21,6 +21,8 @@ const SCHEMA_FAMILY: &str = "crewlab-exploration-v";
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct SavedExploration {
+    /// What the input was called, if that is known.
+    pub name: Option<String>,
     /// What was asked.
     pub query: Query,
     /// What was found.
@@ -34,8 +36,17 @@ pub struct SavedExploration {
 struct Wire {
     schema: String,
     query: Query,
-    exploration: Exploration,
+    exploration: Named,
     receipt: String,
+}
+
+/// The name is among the result's keys, where a release that does not know it passes over it.
+#[derive(Serialize, Deserialize)]
+struct Named {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    name: Option<String>,
+    #[serde(flatten)]
+    exploration: Exploration,
 }
 
 #[derive(Deserialize)]
@@ -49,7 +60,12 @@ impl SavedExploration {
     /// # Errors
     /// When the subject cannot be run.
     pub fn new(subject: &dyn Subject, query: Query, exploration: Exploration) -> Result<Self> {
-        Ok(Self { query, exploration, receipt: subject.run(&Schedule::none())?.receipt })
+        Ok(Self {
+            name: None,
+            query,
+            exploration,
+            receipt: subject.run(&Schedule::none())?.receipt,
+        })
     }
 
     /// Whether `source` is meant as a saved exploration, of any version.
@@ -79,7 +95,8 @@ impl SavedExploration {
                 );
             }
         }
-        let Wire { query, exploration, receipt, .. } = source.json()?;
+        let Wire { query, exploration: Named { name, exploration }, receipt, .. } =
+            source.json()?;
         let bytes = (BASE64_STANDARD.decode(receipt))
             .map_err(|_| refuse("invalid_input", "its `receipt` is not base64", again))?;
         let receipt = Receipt::from_bytes(&bytes)
@@ -88,7 +105,7 @@ impl SavedExploration {
             Some(family) => family.reconsider(&receipt, exploration),
             None => exploration.reconsider(),
         };
-        Ok(Self { query, exploration, receipt })
+        Ok(Self { name, query, exploration, receipt })
     }
 
     /// The text of its file. Equal searches give equal bytes.
@@ -96,7 +113,7 @@ impl SavedExploration {
         let wire = Wire {
             schema: SCHEMA.to_owned(),
             query: self.query.clone(),
-            exploration: self.exploration.clone(),
+            exploration: Named { name: self.name.clone(), exploration: self.exploration.clone() },
             receipt: BASE64_STANDARD.encode(self.receipt.to_bytes()),
         };
         serde_json::to_string_pretty(&wire).expect("an exploration has a JSON form") + "\n"
@@ -118,9 +135,10 @@ impl SavedExploration {
         if shards.iter().any(|shard| whole_query(shard) != query) {
             return Err(mismatch("the shards were given different flags"));
         }
+        let name = shards.iter().filter_map(|shard| shard.name.clone()).min();
         let parts = shards.into_iter().map(|shard| shard.exploration);
         let exploration = Exploration::merge(parts).map_err(Error::of_search)?;
-        Ok(Self { query, exploration, receipt })
+        Ok(Self { name, query, exploration, receipt })
     }
 }
 
@@ -137,7 +155,8 @@ pub fn exploration_page(
     let (subject, view) = (&fault_free.subject, fault_free.view(span)?);
     query.check_for(subject.kind())?;
     let map = subject.fault_map(query, &Limits::default().steps(FAULT_MAP_STEPS_MAX))?;
-    Page::exploration(title, found, map, view, |faults| {
-        Case::new(subject.clone(), Schedule::of(faults)?)?.view(span)
+    let survey = Survey::new(found, subject.summary(), subject.proviso());
+    Page::exploration(title, (found, survey), map, view, |faults| {
+        Case::new(subject.clone(), Schedule::of(faults)?)?.view_beside_twin(span)
     })
 }

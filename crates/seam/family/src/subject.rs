@@ -6,11 +6,11 @@ use std::fmt;
 use crewlab_explore::Limits;
 use crewlab_model::Moment;
 use crewlab_source::Diagnostic;
-use crewlab_view::{FaultMap, Replay, Span};
+use crewlab_view::{FaultMap, Parting, Replay, Span};
 use serde_json::Value;
 
 use crate::gate::{Claim, Demands, Job, pin_line, self_judged};
-use crate::{Exploration, Kind, Query, Result, Run, Schedule, Shrunk};
+use crate::{Choices, Exploration, Kind, Query, Result, Run, Schedule, Shrunk};
 
 /// What happens in a run, in order of time. A long one is produced as it is read.
 pub type Timeline<'a> = Box<dyn Iterator<Item = Moment> + 'a>;
@@ -66,6 +66,25 @@ pub trait Subject: Any + Send + Sync {
         Ok(Replay::of_moments(self.timeline(schedule)?, self.kind().unit, faults, span)?)
     }
 
+    /// Where the run under `own` first differs from that under `other`. It looks from the start,
+    /// at least as far as `until`. By default it compares their timelines.
+    fn parting(&self, own: &Schedule, other: &Schedule, until: u64) -> Result<Option<Parting>> {
+        let [own, other] = [self.timeline(own)?, self.timeline(other)?]
+            .map(|timeline| timeline.take_while(move |moment| moment.at <= until));
+        Ok(Parting::of_timelines(own, other))
+    }
+
+    /// What a person may choose to happen after the instant `at` of the run under `schedule`. A
+    /// model whose page makes its own faults needs none.
+    fn choices(&self, _schedule: &Schedule, _at: u64) -> Result<Choices> {
+        Ok(Choices::default())
+    }
+
+    /// The nearest schedule that it can play to one that was made before it was changed.
+    fn refit(&self, _schedule: &Schedule) -> Option<Schedule> {
+        None
+    }
+
     /// Refuses, without running anything, a span that is known to be too large for a page.
     fn check_span(&self, _span: Span) -> Result<()> {
         Ok(())
@@ -112,6 +131,11 @@ impl dyn Subject {
     pub fn explore(&self, query: &Query, limits: &Limits) -> Result<Exploration> {
         query.check_for(self.kind())?;
         self.search(query, limits)
+    }
+
+    /// Whether two of its runs differ only through their faults, and so can be compared.
+    pub fn has_twin(&self) -> bool {
+        !self.kind().lists_steps && !self.asks_anew()
     }
 
     /// The family's own type, for what only that family can do.

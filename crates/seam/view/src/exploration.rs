@@ -8,8 +8,8 @@ use itertools::Itertools;
 use serde::Serialize;
 use serde_json::Value;
 
-/// Each is an element of the page.
-const SQUARES_MAX: usize = 20_000;
+/// Each holds its faults in words.
+const SQUARES_MAX: usize = 200_000;
 /// A longer count is shown as a power of ten.
 const DIGITS_MAX: usize = 15;
 
@@ -20,7 +20,15 @@ pub struct FaultMap(Vec<Row>);
 #[derive(Debug, Serialize)]
 struct Row {
     target: String,
-    squares: BTreeMap<u64, Vec<MappedFault>>,
+    squares: BTreeMap<u64, Vec<Entry>>,
+}
+
+#[derive(Debug, Serialize)]
+struct Entry {
+    #[serde(flatten)]
+    mapped: MappedFault,
+    /// Which of the page's runs plays it.
+    run: Option<usize>,
 }
 
 /// One fault, with its place on a [`FaultMap`].
@@ -41,21 +49,43 @@ pub struct MappedFault {
 }
 
 impl FaultMap {
-    /// There is no map of no faults, or of more than 20,000 squares.
+    /// There is no map of no faults, or of more than 200,000 squares.
     pub fn new(faults: impl IntoIterator<Item = MappedFault>) -> Option<Self> {
         let mut rows: BTreeMap<_, BTreeMap<_, Vec<_>>> = BTreeMap::new();
         for fault in faults {
             let row = rows.entry(fault.target.clone()).or_default();
-            row.entry(fault.tick).or_default().push(fault);
+            row.entry(fault.tick).or_default().push(Entry { mapped: fault, run: None });
         }
         let squares: usize = rows.values().map(BTreeMap::len).sum();
         let rows = rows.into_iter().map(|((_, target), squares)| Row { target, squares });
         (1..=SQUARES_MAX).contains(&squares).then(|| Self(rows.collect()))
     }
+
+    /// Finds each fault among the schedules that are `played`, and adds one that fails from each
+    /// square that has none there, until they are `most`.
+    pub(crate) fn assign_runs(&mut self, played: &mut Vec<Vec<Value>>, most: usize) {
+        for square in self.0.iter_mut().flat_map(|row| row.squares.values_mut()) {
+            let mut failing =
+                square.iter_mut().filter(|it| !it.mapped.fails.is_empty()).collect_vec();
+            for Entry { mapped, run } in &mut failing {
+                *run = played.iter().position(|one| one == std::slice::from_ref(&mapped.fault));
+            }
+            if played.len() < most
+                && failing.iter().all(|entry| entry.run.is_none())
+                && let Some(first) = failing.first_mut()
+            {
+                first.run = Some(played.len());
+                played.push(vec![first.mapped.fault.clone()]);
+            }
+        }
+    }
 }
 
+/// What a search found, as a page tells it.
 #[derive(Debug, Serialize)]
-pub(crate) struct Survey {
+pub struct Survey {
+    about: String,
+    proviso: Option<String>,
     result: Conclusion,
     outcome: Outcome,
     summary: String,
@@ -65,7 +95,6 @@ pub(crate) struct Survey {
     space: Vec<[String; 2]>,
     verdicts: Vec<Tally>,
     counterexamples: Vec<Found>,
-    map: Option<FaultMap>,
 }
 
 #[derive(Debug, Serialize)]
@@ -74,6 +103,8 @@ struct Tally {
     result: Outcome,
     /// The schedules that pass it, fail it and leave it unknown.
     counts: [String; 3],
+    /// Why the result is unknown, if it is.
+    why: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -83,12 +114,14 @@ struct Found {
 }
 
 impl Survey {
-    pub(crate) fn new(found: &Exploration<Value>, map: Option<FaultMap>) -> Self {
+    /// `about` says what was searched, and `proviso` what a proof of it takes as given.
+    pub fn new(found: &Exploration<Value>, about: String, proviso: Option<String>) -> Self {
         let is_of_states = found.method == Method::Reached;
         let verdicts = found.verdicts.iter().map(|tally| Tally {
             id: tally.id.clone(),
             result: tally.result,
             counts: [&tally.passing, &tally.failing, &tally.unknown].map(size),
+            why: (tally.result == Outcome::Unknown).then(|| why_unknown(found, tally)),
         });
         let counterexamples = found.counterexamples.iter().map(|one| Found {
             faults: match one.story.is_empty() {
@@ -119,9 +152,27 @@ impl Survey {
             space: space(found),
             verdicts: verdicts.collect(),
             counterexamples: counterexamples.collect(),
-            map,
+            about,
+            proviso: proviso.filter(|_| found.result == Conclusion::Proved),
         }
     }
+}
+
+fn why_unknown(found: &Exploration<Value>, tally: &crewlab_explore::VerdictTally) -> String {
+    let open =
+        found.unsettled.iter().find(|it| it.verdict.as_ref().is_none_or(|id| *id == tally.id));
+    let cause = match (open, found.stopped) {
+        (Some(open), _) => return format!("some run leaves it unsettled: {}", open.explanation),
+        _ if tally.is_unsettled() => "some runs end without settling it",
+        (_, Some(Stop::Cancelled)) => "the search was cancelled",
+        (_, Some(_)) => "the search ran out of its budget",
+        _ if found.space.shard.is_some() => "this is only one shard",
+        _ if matches!(found.method, Method::Random | Method::Guided) => "a sample proves nothing",
+        _ if !found.self_contained => "a decider outside crewlab cannot be proved",
+        _ if found.result == Conclusion::Broken => "the search ended at another verdict's failure",
+        _ => "not all the space was covered",
+    };
+    format!("no run that was tried fails it, but {cause}")
 }
 
 fn space(found: &Exploration<Value>) -> Vec<[String; 2]> {
@@ -170,8 +221,6 @@ fn size(count: &Count) -> String {
 
 #[cfg(test)]
 mod tests {
-    use crewlab_explore::Method;
-
     use super::*;
 
     #[test]
@@ -181,7 +230,7 @@ mod tests {
         let heard = &mut stored.verdicts[0];
         (stored.schedules, heard.passing, heard.unknown) = (3.into(), 2.into(), 1.into());
         assert_eq!(
-            Survey::new(&stored.reconsider(), None).summary,
+            Survey::new(&stored.reconsider(), String::new(), None).summary,
             "0 of 3 schedules fail; heard is unsettled in 1. The file says proved; by today's rules it is undecided"
         );
     }

@@ -21,14 +21,16 @@
 mod exploration;
 mod log;
 mod page;
+mod parting;
 mod replay;
 mod script;
 mod span;
 mod track;
 
-pub use exploration::{FaultMap, MappedFault};
+pub use exploration::{FaultMap, MappedFault, Survey};
 pub use page::{Page, RunView};
-pub use replay::{Parting, Replay, ReplayData};
+pub use parting::Parting;
+pub use replay::{Replay, ReplayData};
 pub use script::Script;
 pub use span::{SAMPLES_MAX, Span};
 pub use track::{Sampler, Track};

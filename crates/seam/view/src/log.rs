@@ -4,8 +4,9 @@ use crewlab_model::{Moment, TimeUnit};
 use crewlab_source::{Diagnostic, grouped};
 use serde::Serialize;
 
-use crate::{Parting, Replay, ReplayData, SAMPLES_MAX, Script, Span, script};
+use crate::{Replay, ReplayData, SAMPLES_MAX, Script, Span, script};
 
+pub(crate) const SCRIPT: Script = script!("log" in "../page/src/log/": "index");
 const MOMENTS_MAX: u64 = 100_000;
 
 #[derive(Serialize)]
@@ -16,11 +17,7 @@ struct Log {
 }
 
 impl ReplayData for Log {
-    const SCRIPT: Script = script!("log" in "../page/src/log/": "index");
-
-    fn parts_from(&self, fault_free: &Self) -> Option<Parting> {
-        Parting::of_logs(&fault_free.log, &self.log)
-    }
+    const SCRIPT: Script = SCRIPT;
 }
 
 impl Replay {

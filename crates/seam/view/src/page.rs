@@ -7,8 +7,10 @@ use crewlab_model::{Moment, Outcome, Report, Verdict};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::exploration::Survey;
-use crate::{FaultMap, Parting, Replay, SAMPLES_MAX, Script, script};
+use crate::{FaultMap, Parting, Replay, SAMPLES_MAX, Script, Survey, script};
+
+/// Each makes a page larger by a run.
+const MAPPED_RUNS_MAX: usize = 16;
 
 /// A [`Replay`] with its verdicts.
 #[derive(Debug, Serialize)]
@@ -20,7 +22,9 @@ pub struct RunView {
     pub verdicts: Vec<Verdict>,
     highlights: Vec<Moment>,
     receipt: Option<String>,
-    parting: Option<Parting>,
+    /// Left out unless it was compared with another run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    parting: Option<Option<Parting>>,
     /// What it showed.
     pub replay: Replay,
 }
@@ -51,8 +55,10 @@ impl RunView {
         Self { receipt: Some(BASE64_STANDARD.encode(bytes)), ..self }
     }
 
-    fn beside(self, fault_free: &Self) -> Self {
-        Self { parting: self.replay.parts_from(&fault_free.replay), ..self }
+    /// Says where it parts from the run beside it, if it does.
+    #[must_use]
+    pub fn with_parting(self, parting: Option<Parting>) -> Self {
+        Self { parting: Some(parting), ..self }
     }
 }
 
@@ -74,6 +80,7 @@ enum Content {
     },
     Exploration {
         survey: Box<Survey>,
+        map: Option<FaultMap>,
         fault_free: Box<RunView>,
         runs: Vec<RunView>,
     },
@@ -87,32 +94,31 @@ enum Content {
 impl Page {
     /// One run. If it has faults, give the same run without them, and the two play side by side.
     pub fn run(title: impl Into<String>, run: RunView, fault_free: Option<RunView>) -> Self {
-        let run = Box::new(match &fault_free {
-            Some(fault_free) => run.beside(fault_free),
-            None => run,
-        });
-        let content = Content::Run { run, fault_free: fault_free.map(Box::new) };
+        let content = Content::Run { run: Box::new(run), fault_free: fault_free.map(Box::new) };
         Self { title: title.into(), content }
     }
 
-    /// What a search for faults found. `play` gives the run of a counterexample's schedule, and is
-    /// asked for as many as the page can hold; the rest are only listed.
+    /// What a search for faults found. `play` gives the run of a schedule. It is asked for as many
+    /// counterexamples as the page can hold, and then for faults of the map; the rest are only listed.
     ///
     /// # Errors
     /// Those of `play`.
     pub fn exploration<E>(
         title: impl Into<String>,
-        found: &Exploration<Value>,
-        map: Option<FaultMap>,
+        (found, survey): (&Exploration<Value>, Survey),
+        mut map: Option<FaultMap>,
         fault_free: RunView,
         mut play: impl FnMut(&[Value]) -> Result<RunView, E>,
     ) -> Result<Self, E> {
         let room = (SAMPLES_MAX / fault_free.replay.samples.max(1)).max(1) as usize;
-        let played = found.counterexamples.iter().take(room);
-        let runs = played.map(|one| Ok(play(&one.schedule)?.beside(&fault_free)));
+        let mut played = Vec::from_iter(found.counterexamples.iter().map(|it| it.schedule.clone()));
+        played.truncate(room);
+        let most = room.min(played.len() + MAPPED_RUNS_MAX);
+        map.iter_mut().for_each(|map| map.assign_runs(&mut played, most));
         let content = Content::Exploration {
-            runs: runs.collect::<Result<_, E>>()?,
-            survey: Box::new(Survey::new(found, map)),
+            runs: played.iter().map(|schedule| play(schedule)).collect::<Result<_, E>>()?,
+            survey: Box::new(survey),
+            map,
             fault_free: Box::new(fault_free),
         };
         Ok(Self { title: title.into(), content })
@@ -147,6 +153,6 @@ impl Page {
             }
             Content::Other { script, .. } => *script,
         };
-        script::html(&self.title, script, &serde_json::to_vec(self).expect("a page is plain data"))
+        script::html(&self.title, script, None, self)
     }
 }

@@ -2,8 +2,10 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use itertools::Itertools;
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use quick_xml::escape::escape;
+use serde::Serialize;
 use serde_json::{Map, json};
 
 /// Higher levels take several times as long to save a few percent.
@@ -40,26 +42,47 @@ macro_rules! script {
 }
 
 const SHARED: Script = script!("" in "../page/src/":
-    "main" "dom" "words" "state" "track" "run" "transport" "board" "pen" "log" "charts"
+    "main" "unpack" "dom" "words" "state" "track" "run" "transport" "board" "pen" "log" "charts"
     "exploration" "faultmap"
 );
 
+impl Script {
+    /// A page that this script starts, with `data`, and that may ask its own server for more. It draws
+    /// the runs of `model`.
+    pub fn live_page(self, title: &str, model: Option<Self>, data: &impl Serialize) -> String {
+        html(title, model.unwrap_or(crate::log::SCRIPT), Some(self), data)
+    }
+
+    /// Each module's source, by the name that it is imported under.
+    fn sources(self, entry: &'static str) -> impl Iterator<Item = (String, &'static str)> {
+        self.modules.iter().enumerate().map(move |(index, &(name, source))| match index {
+            0 => (entry.to_owned(), source),
+            _ => (["page", self.name, name].iter().filter(|it| !it.is_empty()).join("/"), source),
+        })
+    }
+}
+
 /// The scripts stay a set of modules, joined by an import map, so no bundler is needed.
-pub(crate) fn html(title: &str, script: Script, json: &[u8]) -> String {
-    let shared = SHARED.modules.iter().map(|(name, source)| (format!("page/{name}"), source));
-    let own = script.modules.iter().enumerate().map(|(index, (name, source))| match index {
-        0 => ("page/model".to_owned(), source),
-        _ => (format!("page/{}/{name}", script.name), source),
-    });
-    let imports = shared.chain(own).map(|(name, source)| {
+pub(crate) fn html(
+    title: &str,
+    model: Script,
+    live: Option<Script>,
+    data: &impl Serialize,
+) -> String {
+    let sources = SHARED.sources("page/main").chain(model.sources("page/model"));
+    // A live script's entry comes later, and so takes the place of the usual one.
+    let sources = sources.chain(live.into_iter().flat_map(|live| live.sources("page/main")));
+    let imports = sources.map(|(name, source)| {
         (name, json!(format!("data:text/javascript;base64,{}", BASE64_STANDARD.encode(source))))
     });
+    let json = serde_json::to_vec(data).expect("a page is plain data");
     format!(
         include_str!("../page/page.html"),
         title = escape(title),
-        styles = STYLES.concat() + script.style,
+        connects = if live.is_some() { "self" } else { "none" },
+        styles = STYLES.concat() + model.style + live.map_or("", |live| live.style),
         imports = json!({ "imports": Map::from_iter(imports) }),
         // As base64, nothing that a user wrote can end the element that holds it.
-        data = BASE64_STANDARD.encode(compress_to_vec_zlib(json, COMPRESSION)),
+        data = BASE64_STANDARD.encode(compress_to_vec_zlib(&json, COMPRESSION)),
     )
 }

@@ -1,7 +1,7 @@
 //! `crewlab explore`.
 
 pub(super) mod kept;
-mod query;
+pub(super) mod query;
 pub(super) mod report;
 mod rerun;
 pub(super) mod story;
@@ -132,7 +132,11 @@ impl Args {
         let found = self.budget.watch(|limits| subject.explore(&query, limits))?;
         let saved = || match subject.proof(&query, &found)? {
             Some(proof) => Ok(proof),
-            None => Ok(SavedExploration::new(&*subject, query, found.clone())?.to_json().into()),
+            None => {
+                let mut saved = SavedExploration::new(&*subject, query, found.clone())?;
+                saved.name = Some(crewlab::title(file));
+                Ok(saved.to_json().into())
+            }
         };
         self.deliver(ui, &*subject, &found, saved)
     }

@@ -9,7 +9,7 @@ use crate::flags::Given;
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Search")]
-pub(super) struct QueryArgs {
+pub(crate) struct QueryArgs {
     /// The kinds of fault, or all. Habitats have drop, delay and duplicate (the default), and flip,
     /// outage, crash and block. Protocols have drop, duplicate, delay, timeout and crash (the default),
     /// and kill, partition and forge
@@ -62,7 +62,7 @@ pub(super) struct QueryArgs {
 }
 
 impl QueryArgs {
-    pub(super) fn query(&self, given: &Given) -> Query {
+    pub(crate) fn query(&self, given: &Given) -> Query {
         let mut query = Query::default();
         query.kinds.clone_from(&self.kinds);
         query.max_faults = self.max_faults;

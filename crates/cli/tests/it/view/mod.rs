@@ -1,4 +1,4 @@
-//! `crewlab view`. What a page draws is tested in a browser, by `test_pages.py`.
+//! `crewlab view`. What a page draws is tested in a browser, by the Python files beside this one.
 
 use std::fs;
 

@@ -135,7 +135,7 @@ def test_a_child_shows_its_descent_and_its_rules_as_edited(lab):
     expect(rule).to_contain_text("move right")
     expect(rule).to_contain_text("was forward")
     page.get_by_label("Step back").click()
-    expect(rule).to_have_text("when step is leaving do move forward then set step to out")
+    expect(rule.locator("code")).to_have_text("when step is leaving do move forward then set step to out")
 
 
 def test_a_save_ends_where_it_is_paused(lab):
@@ -151,8 +151,8 @@ def test_a_save_ends_where_it_is_paused(lab):
 
 def test_an_exploration_maps_single_faults_and_replays_each_counterexample(lab):
     found = lab.json(f"explore {PORTS} --kinds drop --max-faults 1 --all -o x.json", 1)
-    page = lab.view("x.json", width=PHONE)
-    squares = page.locator("#fault-map .scroll")
+    page = lab.view("x.json")
+    squares = page.locator(".fault-map")
     expect(squares.locator(".square")).to_have_count(int(found["schedules"]) - 1)
     expect(squares.locator(".broken")).to_have_count(int(found["failing"]))
     delivery = next(it for it in found["verdicts"] if it["id"] == "delivery")
@@ -208,6 +208,9 @@ def test_a_search_plots_its_work(lab):
     works = [f"{row['work']:,}" for row in found["rows"]]
     expect(page.locator("#trade-off .mark text")).to_have_text(works)
     expect(page.locator("#progress .plot .own")).to_have_count(len(works))
+    shown = page.locator("#programs pre").inner_text().splitlines()
+    assert shown[0] == "program asker"
+    assert len(shown) - 1 == len(found["rows"][0]["programs"][0]["program"]["rules"]) > 0
     expect(page.locator("#crews")).to_contain_text(f"{found['starting_work']:,}")
 
 
@@ -233,6 +236,7 @@ def test_a_thousand_cells_over_a_thousand_ticks_open_and_scrub(lab):
     for tick, x in [(1000, 144), (1, 145), (499, 147)]:
         page.get_by_label("Tick", exact=True).fill(str(tick))
         expect(fact(page, "at")).to_contain_text(f"({x}, 27)")
+    expect(page.locator("#log > .note")).to_contain_text("holds 100,000 events, which end in tick")
     # The document holds one group's window of ticks, whatever the size of the run.
     assert page.locator("#sequence *").count() < 1000
 

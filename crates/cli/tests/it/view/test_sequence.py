@@ -19,7 +19,7 @@ def test_a_counterexample_shows_each_step_what_it_changed_and_the_fact_that_brok
     expect(page.locator(".step")).to_have_count(len(found["story"]))
     for number, line in enumerate(found["story"], 1):
         step = page.locator(f"[data-step='{number}']")
-        step.locator("rect").click(position={"x": 4, "y": 4})
+        page.locator(".sequence .row").nth(number - 1).click(position={"x": 4, "y": 4})
         expect(page.locator("#step p").first).to_have_text(f"{number}. {line[3:]}")
         assert ("fault" in step.get_attribute("class")) == (line[1] == "!")
     expect(page.locator("#step .fails")).to_contain_text('{"charged":"order 41"} breaks charged-')

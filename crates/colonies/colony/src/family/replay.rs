@@ -2,11 +2,11 @@
 
 use crewlab_model::{Moment, TimeUnit};
 use crewlab_source::Diagnostic;
-use crewlab_view::{Parting, Replay, ReplayData, Sampler, Script, Span, Track, script};
+use crewlab_view::{Replay, ReplayData, Sampler, Script, Span, Track, script};
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
-use crate::{Colony, Fault, Scene, Simulation, is_detail};
+use crate::{Colony, Fault, Message, Scene, Simulation, is_detail};
 
 /// A pawn has four tracks, and its share of the log.
 const SAMPLES_PER_PAWN: usize = 4;
@@ -22,6 +22,8 @@ struct ColonyReplay {
     log: Vec<Moment>,
     /// The events in `log` that are bookkeeping.
     details: IndexSet<String>,
+    /// The tick at which each message is sent, its kind, and the pawn that it is from or to.
+    mail: Vec<(u64, Message, String)>,
 }
 
 #[derive(Debug, Serialize)]
@@ -66,11 +68,7 @@ struct PileState {
 }
 
 impl ReplayData for ColonyReplay {
-    const SCRIPT: Script = script!("colony" in "../../page/": "index" "map");
-
-    fn parts_from(&self, fault_free: &Self) -> Option<Parting> {
-        Parting::of_logs(&fault_free.log, &self.log)
-    }
+    const SCRIPT: Script = script!("colony" in "../../page/": "index" "map" "mail");
 }
 
 /// Runs `colony` under `faults`, as far as the end of `span`.
@@ -79,12 +77,15 @@ pub(super) fn replay(colony: &Colony, faults: &[Fault], span: Span) -> Result<Re
         .map_err(|rejected| Diagnostic::error("invalid_schedule", rejected.reason))?;
     let each = SAMPLES_PER_PAWN * colony.pawns().len() + simulation.scene().piles.len();
     let (mut camera, mut log, mut samples) = (Camera::default(), Vec::new(), 0);
+    let mut mail = Vec::new();
     loop {
         // A colony may end well before its horizon, so its size shows only as it runs.
         if span.contains(simulation.tick()) {
             samples = span.until(simulation.tick())?.samples(each as u64)?;
             camera.sample(simulation.scene());
             log.extend(simulation.moments());
+            let sent = simulation.just_sent();
+            mail.extend(sent.map(|(message, pawn)| (simulation.tick(), message, pawn.to_owned())));
         }
         if simulation.is_over() || simulation.tick() >= span.last {
             break;
@@ -94,8 +95,9 @@ pub(super) fn replay(colony: &Colony, faults: &[Fault], span: Span) -> Result<Re
     let Span { first, last } = span.until(simulation.tick())?;
     let details = log.iter().filter(|it| is_detail(it)).map(|it| it.event.clone()).collect();
     let (pawns, piles) = camera.finish();
-    let data = ColonyReplay { first, last, rows: colony.map().rows, pawns, piles, log, details };
-    let faults = faults.iter().map(ToString::to_string).collect();
+    let rows = colony.map().rows;
+    let data = ColonyReplay { first, last, rows, pawns, piles, log, details, mail };
+    let faults = faults.iter().map(|fault| format!("at tick {}, {fault}", fault.tick())).collect();
     Ok(Replay::new(data, TimeUnit::Tick, faults, samples))
 }
 
@@ -136,7 +138,10 @@ impl Camera {
             let pose = Pose { at: pawn.at, doing: pawn.doing, carrying: pawn.carrying };
             watched.pose.sample(tick, pose);
             watched.needs.sample(tick, [pawn.food, pawn.rest]);
-            let terms = pawn.terms.map(|terms| format!("{terms}; {} done", pawn.trips_completed));
+            let terms = pawn.terms.map(|terms| match pawn.has_consented {
+                true => format!("{terms}; {} done", pawn.trips_completed),
+                false => format!("none yet; on offer: {terms}"),
+            });
             watched.agreement.sample(tick, terms);
             watched.holds.sample(tick, holds);
         }

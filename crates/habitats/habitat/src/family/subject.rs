@@ -2,8 +2,8 @@
 
 use crewlab_family::gate::{Claim, Demands, Job};
 use crewlab_family::{
-    Exploration, FaultMap, Kind, Limits, Query, Replay, Result, Run, Schedule, Shrunk, Span,
-    Subject, Timeline,
+    Exploration, FaultMap, Kind, Limits, Parting, Query, Replay, Result, Run, Schedule, Shrunk,
+    Span, Subject, Timeline,
 };
 use crewlab_grade::Mission;
 use crewlab_model::{Model, Outcome};
@@ -102,6 +102,11 @@ impl Subject for HabitatSubject {
 
     fn replay(&self, schedule: &Schedule, span: Span) -> Result<Replay> {
         Ok(replay::replay(&self.habitat, &faults_of(schedule, &self.habitat)?, span)?)
+    }
+
+    fn parting(&self, own: &Schedule, other: &Schedule, until: u64) -> Result<Option<Parting>> {
+        let (own, other) = (faults_of(own, &self.habitat)?, faults_of(other, &self.habitat)?);
+        Ok(replay::parting(&self.habitat, [&own, &other], until)?)
     }
 
     fn check_span(&self, span: Span) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Serves protocols to every crewlab command: `exec:COMMAND`, a Python file, or a built-in example.
 
 mod built_in;
+mod choices;
 mod peer;
 mod remote;
 mod replay;

@@ -2,7 +2,7 @@
 
 use crewlab_model::TimeUnit;
 use crewlab_source::Diagnostic;
-use crewlab_view::{Parting, Replay, ReplayData, Script, Span, script};
+use crewlab_view::{Replay, ReplayData, Script, Span, script};
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -56,13 +56,8 @@ struct Row {
 impl ReplayData for Sequence {
     const SCRIPT: Script = Script {
         style: include_str!("../../page/style.css"),
-        ..script!("protocol" in "../../page/": "index" "sequence")
+        ..script!("protocol" in "../../page/": "index" "sequence" "faults")
     };
-
-    /// Two runs of a protocol are two orders of its steps, and neither is the one that should be.
-    fn parts_from(&self, _: &Self) -> Option<Parting> {
-        None
-    }
 }
 
 pub(super) fn replay(

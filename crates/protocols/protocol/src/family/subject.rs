@@ -241,6 +241,18 @@ impl Subject for Protocol {
         Ok(replay(&self.play(schedule)?.0, self.program.description(), span)?)
     }
 
+    fn choices(&self, schedule: &Schedule, at: u64) -> Result<crewlab_family::Choices> {
+        let mut turns = self.play(schedule)?.0.turns;
+        turns.truncate(at.try_into().unwrap_or(usize::MAX));
+        Ok(super::choices::choices(&*self.program, &turns)?)
+    }
+
+    fn refit(&self, schedule: &Schedule) -> Option<Schedule> {
+        let listed: Vec<Step> = schedule.parse().ok().filter(|_| !schedule.is_empty())?;
+        let run = Play::new(&*self.program).schedule(&listed).loosely().steps(0).run().ok()?;
+        Schedule::of(&run.schedule()).ok()
+    }
+
     fn search(&self, query: &Query, limits: &Limits) -> Result<Exploration> {
         if query.shard.is_some() {
             return Err(Error::usage(

@@ -3,6 +3,7 @@
 mod challenge;
 mod gate;
 mod genome;
+mod parting;
 mod replay;
 mod report;
 mod search;

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crewlab_model::{Moment, TimeUnit};
+use crewlab_model::TimeUnit;
 use crewlab_source::Diagnostic;
-use crewlab_view::{Parting, Replay, ReplayData, SAMPLES_MAX, Script, Span, script};
+use crewlab_view::{Replay, ReplayData, SAMPLES_MAX, Script, Span, script};
 use serde::Serialize;
 
 use crate::{Decision, Event, Intervention, Role, ScenarioModel, ScenarioRun};
@@ -23,8 +23,6 @@ struct ScenarioReplay {
     truth: Vec<Happening>,
     roles: Vec<RoleView>,
     decisions: Vec<Choice>,
-    #[serde(skip)]
-    log: Vec<Moment>,
 }
 
 #[derive(Debug, Serialize)]
@@ -79,11 +77,7 @@ struct Evidence {
 }
 
 impl ReplayData for ScenarioReplay {
-    const SCRIPT: Script = script!("scenario" in "../../page/": "index" "timeline");
-
-    fn parts_from(&self, fault_free: &Self) -> Option<Parting> {
-        Parting::of_logs(&fault_free.log, &self.log)
-    }
+    const SCRIPT: Script = script!("scenario" in "../../page/": "index" "timeline" "faults");
 }
 
 /// Plays `model` under `faults`, and keeps the seconds of `span`.
@@ -125,7 +119,6 @@ pub(super) fn replay(
         last,
         truth: truth.map(Happening::new).collect(),
         decisions: decisions.map(|one| Choice::new(&run, one)).collect(),
-        log: roles.iter().flat_map(RoleView::moments).collect(),
         roles,
     };
     let faults = faults.iter().map(ToString::to_string).collect();
@@ -134,21 +127,13 @@ pub(super) fn replay(
 
 impl Happening {
     fn new(event: &Event) -> Self {
-        let payload = event.payload.iter().map(|(key, value)| format!(", {key}: {value}"));
-        let text =
-            format!("{} from {}{}", event.kind, event.source_id, payload.collect::<String>());
-        Self { id: event.id.clone(), at: event.event_time_ns, text }
+        Self { id: event.id.clone(), at: event.event_time_ns, text: contents(event) }
     }
 }
 
-impl RoleView {
-    fn moments(&self) -> impl Iterator<Item = Moment> {
-        self.arrivals.iter().filter_map(|arrival| {
-            let how = if arrival.trouble == Some("corrupted") { " corrupted" } else { "" };
-            let detail = format!("receives {}{how}", arrival.id);
-            Some(Moment::new(arrival.at?.try_into().ok()?, &self.id, "receive", detail))
-        })
-    }
+pub(super) fn contents(event: &Event) -> String {
+    let payload = event.payload.iter().map(|(key, value)| format!(", {key}: {value}"));
+    format!("{} from {}{}", event.kind, event.source_id, payload.collect::<String>())
 }
 
 /// When each true event first reached `role`.

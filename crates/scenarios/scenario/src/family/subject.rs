@@ -4,14 +4,14 @@ use std::path::Path;
 
 use crewlab_family::gate::{Claim, Demands, Job};
 use crewlab_family::{
-    Exploration, Input, Kind, Limits, Options, Query, Receipt, Replay, Result, Run, Schedule,
-    Shrunk, Span, Subject, Timeline,
+    Exploration, Input, Kind, Limits, Options, Parting, Query, Receipt, Replay, Result, Run,
+    Schedule, Shrunk, Span, Subject, Timeline,
 };
 use crewlab_source::{Diagnostic, Source};
 use serde_json::{Value, json};
 
 use super::stored::Stored;
-use super::{KIND, gate, replay, report, search, service};
+use super::{KIND, gate, parting, replay, report, search, service};
 use crate::{Intervention, Invariants, Scenario, ScenarioModel};
 
 /// An opened scenario.
@@ -112,6 +112,10 @@ impl Subject for ScenarioSubject {
 
     fn replay(&self, schedule: &Schedule, span: Span) -> Result<Replay> {
         Ok(replay::replay(&self.model, &schedule.parse()?, span)?)
+    }
+
+    fn parting(&self, own: &Schedule, other: &Schedule, _: u64) -> Result<Option<Parting>> {
+        self.with_run(own, |own| self.with_run(other, |other| parting::parting(own, other)))?
     }
 
     fn admit(&self, job: &Job, claim: &mut Claim) -> Result<Demands> {

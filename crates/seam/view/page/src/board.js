@@ -1,6 +1,6 @@
 // A map on a canvas, with zoom, drag and click. Habitats and colonies paint their own things on it.
 
-import { badge, html, onWidth } from "page/dom";
+import { ARROWS, badge, html, onWidth } from "page/dom";
 import { Pen } from "page/pen";
 import { clamp, runName } from "page/words";
 
@@ -12,9 +12,17 @@ const GRID_TILE_MIN = 12;
 const SLOP = 4;
 /** How many pixels from a thing a click still finds it, where tiles are tiny. */
 const REACH = 12;
+/** How many pixels an arrow key pans. */
+const PAN = 60;
+
+/** The tile at the middle of the view. It outlasts a replay, as the place does. */
+const lens = { zoom: 1, x: 0, y: 0 };
 
 /** @typedef {import("page/state").Cursor} Cursor */
-/** @typedef {{ name: string, x: number, y: number }} Thing */
+/**
+ * One with no name cannot be selected. `strike` opens the lab's menu on it.
+ * @typedef {{ name?: string, x: number, y: number, strike?: (event: Event) => void }} Thing
+ */
 /**
  * @typedef {object} Painter
  * @property {(pen: Pen) => void} paint
@@ -31,10 +39,10 @@ const REACH = 12;
 export function boards(runs, cursor, painter) {
   const { rows } = runs[0].replay;
   const middle = { zoom: 1, x: rows[0].length / 2, y: rows.length / 2 };
-  const lens = { ...middle };
+  if (lens.zoom === 1 || lens.x > rows[0].length || lens.y > rows.length) Object.assign(lens, middle);
   const ground = new Ground(rows);
   const redraw = () => all.forEach((board) => board.draw());
-  const all = runs.map((run) => new Board(ground, lens, cursor, painter(run), redraw));
+  const all = runs.map((run) => new Board(ground, cursor, painter(run), redraw, run === runs.at(-1)));
   cursor.watch(redraw);
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw, { signal: cursor.signal });
 
@@ -99,21 +107,20 @@ class Ground {
 }
 
 class Board {
-  canvas = html("canvas", { role: "img", "aria-label": "The map at this tick" });
+  canvas = html("canvas", { role: "img", tabindex: 0, "aria-label": "The map at this tick. When it is zoomed, the arrow keys pan it." });
   element = html("div", { class: "board" }, this.canvas);
   /** @type {Pen | null} */
   #pen = null;
 
   /**
    * @param {Ground} ground
-   * @param {{ zoom: number, x: number, y: number }} lens The tile at the middle of the view.
    * @param {Cursor} cursor
    * @param {Painter} painter
    * @param {() => void} redraw
+   * @param {boolean} isOwn Whether it is of the run that the lab changes.
    */
-  constructor(ground, lens, cursor, painter, redraw) {
+  constructor(ground, cursor, painter, redraw, isOwn) {
     this.ground = ground;
-    this.lens = lens;
     this.painter = painter;
     onWidth(this.element, (width) => {
       const height = clamp(ground.height * Math.min(TILE_MAX, width / ground.width), HEIGHT_MIN, HEIGHT_MAX);
@@ -121,19 +128,29 @@ class Board {
       this.draw();
     });
 
+    /** @type {(dx: number, dy: number) => void} */
+    const pan = (dx, dy) => {
+      if (lens.zoom === 1 || !this.#pen) return;
+      lens.x = clamp(lens.x + dx / this.#pen.size, 0, ground.width);
+      lens.y = clamp(lens.y + dy / this.#pen.size, 0, ground.height);
+      redraw();
+    };
+    this.canvas.addEventListener("keydown", (event) => {
+      if (lens.zoom === 1 || !Object.hasOwn(ARROWS, event.key)) return;
+      event.preventDefault();
+      pan(PAN * ARROWS[event.key][0], PAN * ARROWS[event.key][1]);
+    });
     let dragged = 0;
     this.canvas.addEventListener("pointerdown", () => (dragged = 0));
     this.canvas.addEventListener("pointermove", (event) => {
       if (!event.buttons) return void (this.canvas.title = this.#find(event)?.name ?? "");
       dragged += Math.hypot(event.movementX, event.movementY);
-      if (lens.zoom === 1 || !this.#pen) return;
-      lens.x = clamp(lens.x - event.movementX / this.#pen.size, 0, ground.width);
-      lens.y = clamp(lens.y - event.movementY / this.#pen.size, 0, ground.height);
-      redraw();
+      pan(-event.movementX, -event.movementY);
     });
     this.canvas.addEventListener("click", (event) => {
-      const thing = dragged <= SLOP && this.#find(event);
-      if (thing) cursor.select(thing.name);
+      const thing = dragged <= SLOP ? this.#find(event) : undefined;
+      if (thing?.name) cursor.select(thing.name);
+      if (isOwn) thing?.strike?.(event);
     });
   }
 
@@ -150,7 +167,7 @@ class Board {
   }
 
   draw() {
-    const { ground, lens } = this;
+    const { ground } = this;
     const pen = this.#pen;
     if (!pen) return;
     const size = lens.zoom * Math.min(TILE_MAX, pen.width / ground.width, pen.height / ground.height);

@@ -1,7 +1,7 @@
 // Every element is made here, and text only ever goes in as a text node.
 
 /** @typedef {Node | string | null | undefined | false} Child */
-/** @typedef {Record<string, string | number | boolean | null | undefined | (() => unknown)>} Attributes */
+/** @typedef {Record<string, string | number | boolean | null | undefined | ((event: never) => unknown)>} Attributes */
 
 /**
  * @template {Element} E
@@ -11,7 +11,7 @@
  */
 function build(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
-    if (typeof value === "function") element.addEventListener(name, value);
+    if (typeof value === "function") element.addEventListener(name, /** @type {EventListener} */ (value));
     else if (value !== false && value != null) element.setAttribute(name, String(value));
   }
   return fill(element, ...children);
@@ -47,6 +47,21 @@ export const svg = (tag, attributes = {}, ...children) =>
   build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 /**
+ * The attributes that make a part of a picture a button, for the mouse and the keyboard.
+ * @param {string} label
+ * @param {(event: Event) => void} press
+ * @returns {Attributes}
+ */
+export function pressable(label, press) {
+  const keydown = (/** @type {KeyboardEvent} */ event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    press(event);
+  };
+  return { role: "button", tabindex: 0, "aria-label": label, click: press, keydown };
+}
+
+/**
  * A titled section.
  * @param {string} id
  * @param {string} title
@@ -72,6 +87,12 @@ export function table(head, rows, numeric = []) {
   return html("div", { class: "scroll" },
     html("table", {}, head.length > 0 && html("thead", {}, html("tr", {}, names)), html("tbody", {}, rows.map(row))));
 }
+
+/** A name that may wrap after each of its dots and underscores. @param {string} name */
+export const wrappable = (name) => name.split(/(?<=[._])/).flatMap((part) => [part, html("wbr")]);
+
+/** @type {Record<string, number[]>} The way that each arrow key points. */
+export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 export const SIGNS = { pass: "✓", fail: "✕", unknown: "?" };
 
@@ -105,9 +126,10 @@ export const legend = (keys) =>
  */
 export function onWidth(element, draw) {
   let drawn = 0;
-  new ResizeObserver(() => requestAnimationFrame(() => {
-    if (element.clientWidth && element.clientWidth !== drawn) draw((drawn = element.clientWidth));
-  })).observe(element);
+  const measure = () => element.clientWidth && element.clientWidth !== drawn && draw((drawn = element.clientWidth));
+  // An element that is put on the page at once is drawn before the next frame, so nothing flickers.
+  queueMicrotask(measure);
+  new ResizeObserver(() => requestAnimationFrame(measure)).observe(element);
 }
 
 /**

@@ -2,9 +2,11 @@
 
 import { fill, html, note } from "page/dom";
 import { partition } from "page/track";
+import { counted } from "page/words";
 
-/** Only this many lines on each side of the tick are in the document. */
+/** Only this many lines on each side of the tick are in the document, until more are asked for. */
 const REACH = 40;
+const MORE = 500;
 const TROUBLES = ["fault", "failure", "failed", "exhausted", "refuse", "unusable", "interrupted"];
 
 /**
@@ -23,13 +25,29 @@ export function log(moments, cursor, isSelectable) {
       html("span", { class: "when" }, String(at)), html("span", {}, html("strong", {}, who), ` ${detail}`));
   }
 
+  /** @type {(start: number, end: number) => HTMLElement[]} The lines of the moments between these. */
+  function show(start, end) {
+    const all = moments();
+    const lines = all.slice(start, end).map(line);
+    /** @type {(count: number, word: string, start: number, end: number, first: number) => HTMLElement | false} */
+    const more = (count, word, from, to, first) => count > 0 && html("button", { class: "more", click() {
+      const revealed = show(from, to)[first - from];
+      revealed.focus({ preventScroll: true });
+      element.scrollTop = revealed.offsetTop - element.clientHeight / 2;
+    } }, `${counted(count, `${word} event`)}…`);
+    fill(element,
+      more(start, "earlier", Math.max(0, start - MORE), end, start - 1),
+      lines.length ? lines : note("Nothing happens in these ticks."),
+      more(all.length - end, "later", start, end + MORE, end));
+    return lines;
+  }
+
   function draw() {
     const all = moments();
     const now = partition(all.length, (index) => all[index].at < cursor.tick);
     const start = Math.max(0, now - REACH);
-    const lines = all.slice(start, now + REACH).map(line);
-    fill(element, lines.length ? lines : note("Nothing happens in these ticks."));
-    element.scrollTop = (lines[now - start] ?? lines.at(-1))?.offsetTop - element.clientHeight / 4;
+    const lines = show(start, now + REACH);
+    if (element.isConnected) element.scrollTop = (lines[now - start] ?? lines.at(-1))?.offsetTop - element.clientHeight / 4;
   }
   cursor.watch(draw);
   requestAnimationFrame(draw);

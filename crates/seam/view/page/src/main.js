@@ -3,14 +3,8 @@
 import { badge, fill, header } from "page/dom";
 import { explorationPage } from "page/exploration";
 import * as model from "page/model";
-import { receiptLink, runCards } from "page/run";
-
-/** @returns {Promise<Page>} */
-async function unpack() {
-  const packed = atob(document.getElementById("data")?.textContent ?? "");
-  const bytes = Uint8Array.from(packed, (character) => character.charCodeAt(0));
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
-}
+import { Playback, receiptLink } from "page/run";
+import { unpack } from "page/unpack";
 
 /** @param {Page} page */
 function draw(page) {
@@ -18,12 +12,12 @@ function draw(page) {
     case "run":
       return [
         header(page.title, badge(page.run.outcome), page.run.summary, receiptLink(page.run, page.title)),
-        ...runCards(page.run, page.fault_free, new AbortController().signal),
+        ...new Playback(page.run, page.fault_free, new AbortController().signal).cards(),
       ];
     case "exploration":
       return explorationPage(page);
     case "other":
-      return [model.content(page.title, page.data)];
+      return model.content(page.title, page.data);
   }
 }
 

@@ -1,6 +1,7 @@
 // Drawing on a canvas in tiles, with the colours of the style sheet.
 
 import { html } from "page/dom";
+import { shortened } from "page/words";
 
 /** Below this many pixels to a tile, things have no names, and then no digits. */
 const NAMED_TILE_MIN = 38;
@@ -43,6 +44,10 @@ export class Pen {
 
   get isDetailed() {
     return this.size >= DETAILED_TILE_MIN;
+  }
+
+  get isNamed() {
+    return this.size >= NAMED_TILE_MIN;
   }
 
   /** @param {string} name A custom property of the style sheet, without its dashes. */
@@ -127,9 +132,9 @@ export class Pen {
   /** A name along the foot of the tile: its last word, if the whole does not fit. @param {string} name */
   label(name) {
     const { context, size } = this;
-    if (size < NAMED_TILE_MIN) return;
+    if (!this.isNamed) return;
     context.font = `${Math.min(11, size * 0.21)}px system-ui, sans-serif`;
-    const shown = context.measureText(name).width < size ? name : (name.split(/[-_ ]/).at(-1) ?? name).slice(0, 14);
+    const shown = context.measureText(name).width < size ? name : shortened(name.split(/[-_ ]/).at(-1) || name, 14);
     context.fillStyle = this.colour("ink");
     context.fillText(shown, this.#x, this.#y + size * 0.39, size - 2);
   }

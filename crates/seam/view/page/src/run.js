@@ -3,7 +3,7 @@
 import { badge, card, html } from "page/dom";
 import * as model from "page/model";
 import { Cursor } from "page/state";
-import { instant } from "page/words";
+import { instant, runName } from "page/words";
 
 const FAULTS_LISTED_MAX = 12;
 
@@ -13,57 +13,74 @@ const FAULTS_LISTED_MAX = 12;
  * @property {(at: number | undefined, names: string[]) => void} jump Shows a witness.
  */
 
-/**
- * @param {Run} run
- * @param {Run | null} faultFree
- * @param {AbortSignal} signal
- */
-export function runCards(run, faultFree, signal) {
-  const runs = faultFree ? [faultFree, run] : [run];
-  const cursor = new Cursor(runs.map(({ replay }) => replay), signal);
-  const { element, jump } = model.player(runs, cursor);
+/** A run in its model's player, beside another if there is one. */
+export class Playback {
+  /**
+   * @param {Run} run
+   * @param {Run | null} other
+   * @param {AbortSignal} signal
+   * @param {Hand | null} hand
+   */
+  constructor(run, other, signal, hand = null) {
+    const runs = other ? [other, run] : [run];
+    this.run = run;
+    this.cursor = new Cursor(runs.map(({ replay }) => replay), signal, hand);
+    this.player = model.player(runs, this.cursor);
+  }
+
+  /** Goes to the moment that matters: the first difference, or else the failure. */
+  showCrux() {
+    const { parting, verdicts } = this.run;
+    const failed = verdicts.find(({ result }) => result === "fail");
+    if (parting) this.player.jump(parting.at, [parting.who]);
+    else if (failed) this.player.jump(failed.at, failed.witness ?? []);
+  }
 
   /**
+   * A link to an instant, or to the end.
    * @param {number | undefined} at
    * @param {string[]} names
    */
-  function witness(at, names) {
+  witness(at, names) {
+    const { run: { replay }, cursor, player } = this;
     if (at !== undefined && (at < cursor.first || at > cursor.last)) {
-      return html("span", { class: "note" }, `${instant(run.replay, at)}, not on this page`);
+      return html("span", { class: "note" }, `${instant(replay, at)}, not on this page`);
     }
     const click = () => {
-      jump(at, names);
-      element.scrollIntoView();
+      player.jump(at, names);
+      player.element.scrollIntoView();
     };
-    const where = at !== undefined ? instant(run.replay, at) : run.replay.unit === "nanosecond" ? "timeline" : "the end";
+    const where = at !== undefined ? instant(replay, at) : replay.unit === "nanosecond" ? "timeline" : "the end";
     return html("button", { class: "jump", click }, `${where} →`);
   }
 
-  const verdicts = run.verdicts.map((verdict) =>
-    html("li", { "data-verdict": verdict.id },
-      badge(verdict.result), html("strong", {}, verdict.id), html("span", { class: "why" }, verdict.explanation),
-      witness(verdict.at, verdict.witness ?? [])));
-  return [
-    card("verdicts", "Verdicts", html("ul", { class: "verdicts" }, verdicts)),
-    run.replay.faults.length > 0 && faults(run, faultFree, witness),
-    element,
-  ];
-}
+  /** Nothing, unless the run was compared with another. */
+  difference() {
+    const { replay, parting } = this.run;
+    if (parting === undefined) return null;
+    if (parting === null) return html("p", { id: "parting" }, "Nobody does anything differently, up to the end of the part shown.");
+    const { at, who, own, other } = parting;
+    const sentence = own && other
+      ? `${who} ${own}. ${runName(0)}, it ${other}.`
+      : `at ${instant(replay, at)}, ${who} ${own ?? other}. ${runName(own ? 0 : 1)}, that does not happen then.`;
+    return html("p", { id: "parting" }, html("span", {}, html("strong", {}, "First difference: "), sentence), this.witness(at, [who]));
+  }
 
-/**
- * @param {Run} run
- * @param {Run | null} faultFree
- * @param {(at: number, names: string[]) => HTMLElement} witness
- */
-function faults({ replay, parting }, faultFree, witness) {
-  const more = replay.faults.length - FAULTS_LISTED_MAX;
-  const listed = replay.faults.slice(0, FAULTS_LISTED_MAX).map((fault) => html("li", {}, fault));
-  const difference = parting
-    ? [html("span", {}, html("strong", {}, "First difference: "), parting.sentence), witness(parting.at, [parting.who])]
-    : ["Nobody does anything differently because of them, in the part shown."];
-  return card("faults", "Faults",
-    html("ul", { class: "faults" }, listed, more > 0 && html("li", {}, `and ${more} more`)),
-    faultFree && html("p", { id: "parting" }, difference));
+  cards() {
+    const { verdicts, replay: { faults } } = this.run;
+    const judged = verdicts.map((verdict) =>
+      html("li", { "data-verdict": verdict.id },
+        badge(verdict.result), html("strong", {}, verdict.id), html("span", { class: "why" }, verdict.explanation),
+        this.witness(verdict.at, verdict.witness ?? [])));
+    const more = faults.length - FAULTS_LISTED_MAX;
+    const listed = faults.slice(0, FAULTS_LISTED_MAX).map((fault) => html("li", {}, fault));
+    return [
+      card("verdicts", "Verdicts", html("ul", { class: "verdicts" }, judged)),
+      faults.length > 0 && card("faults", "Faults",
+        html("ul", { class: "faults" }, listed, more > 0 && html("li", {}, `and ${more} more`)), this.difference()),
+      this.player.element,
+    ];
+  }
 }
 
 /**

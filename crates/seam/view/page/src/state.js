@@ -37,8 +37,10 @@ export class Cursor {
   /**
    * @param {Replay[]} replays
    * @param {AbortSignal} signal Ends its listeners, when another replay takes its place.
+   * @param {Hand | null} hand Only the lab has one.
    */
-  constructor(replays, signal) {
+  constructor(replays, signal, hand) {
+    this.hand = hand;
     this.first = Math.min(...replays.map((replay) => replay.first));
     this.last = Math.max(...replays.map((replay) => replay.last));
     this.signal = signal;

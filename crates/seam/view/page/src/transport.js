@@ -16,6 +16,12 @@ const ICONS = {
   end: "M11 3h2v10h-2zM3 3v10l7-5z",
 };
 
+/** @type {Element | null} A control that has the focus only because it was clicked does not get Space. */
+let clicked = null;
+addEventListener("pointerdown", ({ target }) => (clicked = target instanceof Element ? target.closest("button, select, summary") : null));
+/** It outlasts a replay, as the place does. */
+let chosenSpeed = SPEED_AT_FIRST;
+
 /** @param {keyof typeof ICONS} name */
 const icon = (name) => svg("svg", { viewBox: "0 0 16 16", "aria-hidden": "true" }, svg("path", { d: ICONS[name] }));
 
@@ -27,8 +33,8 @@ const icon = (name) => svg("svg", { viewBox: "0 0 16 16", "aria-hidden": "true" 
  */
 export function transport(cursor, run) {
   const { first, last } = cursor;
-  const speed = picker("Speed", SPEEDS.map((rate) => `${rate} / s`), () => {});
-  speed.selectedIndex = SPEED_AT_FIRST;
+  const speed = picker("Speed", SPEEDS.map((rate) => `${rate} / s`), (index) => (chosenSpeed = index));
+  speed.selectedIndex = chosenSpeed;
   speed.title = "Ticks per second (+ and −)";
   const play = html("button", { class: "play", title: "Play or pause (space)", click: () => player.toggle() });
   const player = new Player(cursor, () => SPEEDS[speed.selectedIndex], (isPlaying) => {
@@ -51,7 +57,7 @@ export function transport(cursor, run) {
   });
 
   const hasten = (/** @type {number} */ by) => {
-    speed.selectedIndex = clamp(speed.selectedIndex + by, 0, SPEEDS.length - 1);
+    speed.selectedIndex = chosenSpeed = clamp(speed.selectedIndex + by, 0, SPEEDS.length - 1);
   };
   listen(cursor.signal, {
     " ": () => player.toggle(),
@@ -78,13 +84,20 @@ export function transport(cursor, run) {
  * @param {Record<string, (stride: number) => void>} keys
  */
 function listen(signal, keys) {
+  /** @param {KeyboardEvent} event */
+  function isOurs({ key, target, ctrlKey, metaKey, altKey }) {
+    if (key === "Tab") clicked = null;
+    if (ctrlKey || metaKey || altKey || !Object.hasOwn(keys, key) || !(target instanceof Element) || target.closest("[popover]")) return false;
+    if (key !== " ") return !target.matches("select");
+    return target === clicked || target.matches(".transport *, :not(select, button, summary, [type=checkbox])");
+  }
   addEventListener("keydown", (event) => {
-    const owners = event.key === " " ? "select, button, summary, [type=checkbox]" : "select";
-    const isTaken = event.target instanceof Element && event.target.matches(owners);
-    if (isTaken || event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(keys, event.key)) return;
+    if (event.defaultPrevented || !isOurs(event)) return;
     event.preventDefault();
     keys[event.key](event.shiftKey ? STRIDE : 1);
   }, { signal });
+  // Some browsers press a button as Space comes up.
+  addEventListener("keyup", (event) => isOurs(event) && event.preventDefault(), { signal });
 }
 
 /**

@@ -2,6 +2,7 @@
 
 const SECOND_NS = 1e9;
 const GROUPED = new Intl.NumberFormat("en");
+const GRAPHEMES = new Intl.Segmenter();
 
 /** @param {number} number */
 export const grouped = (number) => GROUPED.format(number);
@@ -24,11 +25,17 @@ export const instant = (replay, at) => (replay.unit === "nanosecond" ? seconds(a
 /** @param {string} word A word of a file format, such as `memory_reads`. */
 export const spaced = (word) => word.replaceAll("_", " ");
 
+/** As a reader counts them: an emoji is one, however many code points make it. @param {string} text */
+export const letters = (text) => Array.from(GRAPHEMES.segment(text), ({ segment }) => segment);
+
 /**
  * @param {string} text
  * @param {number} most
  */
-export const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+export function shortened(text, most) {
+  const all = text.length > most ? letters(text) : [];
+  return all.length > most ? `${all.slice(0, most - 1).join("")}…` : text;
+}
 
 /**
  * @param {number} value
@@ -37,8 +44,11 @@ export const shortened = (text, most) => (text.length > most ? `${text.slice(0, 
  */
 export const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
 
-/**
- * What to call each of the runs shown together. The one without faults comes first.
- * @param {number} index
- */
-export const runName = (index) => (index ? "With the faults" : "With no faults");
+/** What tells apart two runs that are shown together: the other one, and then the page's own. */
+export const sides = ["with no faults", "with the faults"];
+
+/** @param {boolean} isOtherFaultFree */
+export const nameSides = (isOtherFaultFree) => sides.splice(0, 2, ...(isOtherFaultFree ? ["with no faults", "with the faults"] : ["before", "now"]));
+
+/** @param {number} index */
+export const runName = (index) => sides[index][0].toUpperCase() + sides[index].slice(1);

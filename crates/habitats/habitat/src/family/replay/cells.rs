@@ -2,6 +2,7 @@
 
 use crewlab_engine::View;
 use crewlab_experiment::{CellId, Heading, Names, Point, Slot, Spark, ValidExperiment};
+use crewlab_story::Sensed;
 use crewlab_trace::{Activation, Failure};
 use crewlab_view::{Parting, Sampler, Track};
 use itertools::Itertools;
@@ -11,13 +12,24 @@ use serde::Serialize;
 pub(crate) struct Cell {
     pub(crate) name: String,
     pub(crate) mobile: bool,
+    /// Whether it is a blueprint's, and not there from the start.
+    is_built: bool,
     rules: Vec<String>,
     slots: [String; 4],
     pub(crate) place: Track<(u16, u16, Heading)>,
     load: Track<Load>,
     memory: Track<[String; 4]>,
     turn: Track<Option<Turn>>,
+    before: Track<Option<Before>>,
     work: u64,
+}
+
+/// What a cell's rules saw as its turn began.
+#[derive(Debug, Serialize)]
+struct Before {
+    memory: [String; 4],
+    /// Why each rule before the one that fired did not.
+    reasons: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -42,6 +54,7 @@ struct Watched {
     load: Sampler<Load>,
     memory: Sampler<[u8; 4]>,
     turn: Sampler<Option<Turn>>,
+    before: Sampler<Option<Sensed>>,
     this_turn: Option<Turn>,
     work: u64,
 }
@@ -61,7 +74,11 @@ impl Cells {
         watched.work += turn.work_after - turn.work_before;
     }
 
-    pub(super) fn sample(&mut self, view: View<'_>) {
+    pub(super) fn sample(
+        &mut self,
+        view: View<'_>,
+        mut sensed: impl FnMut(CellId) -> Option<Sensed>,
+    ) {
         let tick = view.tick().into();
         for cell in view.cells() {
             let (watched, Point { x, y }) = (self.get(cell.id(), view), cell.position());
@@ -70,22 +87,30 @@ impl Cells {
             watched.load.sample(tick, load);
             watched.memory.sample(tick, cell.memory());
             watched.turn.sample(tick, watched.this_turn.take());
+            watched.before.sample(tick, sensed(cell.id()));
         }
     }
 
     pub(super) fn finish(self, world: &ValidExperiment, names: &Names) -> Vec<Cell> {
-        let cells = world.all_cells().zip(self.0).map(|(cell, watched)| {
+        let cells = world.all_cells().zip(self.0).enumerate().map(|(index, (cell, watched))| {
             let (printer, words) = (names.printer(cell.id), names.vocabulary(cell.id));
             let named = |bytes: [u8; 4]| Slot::ALL.map(|at| words.value(at, bytes[at.index()]));
+            // An edit changes only an action, so the declared conditions are the ones that ran.
+            let told = |sensed: Sensed| Before {
+                memory: named(sensed.memory()),
+                reasons: sensed.reasons(cell.program.rules(), names),
+            };
             Cell {
                 name: names.of(cell.id),
                 mobile: cell.mobile,
+                is_built: index >= world.cells.len(),
                 rules: cell.program.rules().iter().map(|rule| printer.rule(rule)).collect(),
                 slots: Slot::ALL.map(|slot| words.slot(slot).to_owned()),
                 place: watched.place.finish(),
                 load: watched.load.finish(),
                 memory: watched.memory.show(named),
                 turn: watched.turn.finish(),
+                before: watched.before.show(|sensed| sensed.map(told)),
                 work: watched.work,
             }
         });
@@ -94,19 +119,19 @@ impl Cells {
 }
 
 impl Cell {
-    pub(super) fn parts_from(&self, fault_free: &Self) -> Option<Parting> {
+    pub(super) fn parts_from(&self, other: &Self) -> Option<Parting> {
         type Tell = fn(&Cell, u64) -> Option<String>;
         let aspects: [(_, Tell); 4] = [
-            (self.turn.parts_from(&fault_free.turn), Self::deed),
-            (self.memory.parts_from(&fault_free.memory), Self::memories),
-            (self.place.parts_from(&fault_free.place), Self::whereabouts),
-            (self.load.parts_from(&fault_free.load), Self::burden),
+            (self.turn.parts_from(&other.turn), Self::deed),
+            (self.memory.parts_from(&other.memory), Self::memories),
+            (self.place.parts_from(&other.place), Self::whereabouts),
+            (self.load.parts_from(&other.load), Self::burden),
         ];
         let parted = aspects.into_iter().filter_map(|(tick, tell)| Some((tick?, tell)));
         let (at, tell) = parted.min_by_key(|&(tick, _)| tick)?;
-        let [fault_free, faulty] =
-            [fault_free, self].map(|cell| tell(cell, at).unwrap_or("is not born".to_owned()));
-        Some(Parting::new(at, &self.name, &fault_free, &faulty))
+        let [own, other] =
+            [self, other].map(|cell| tell(cell, at).unwrap_or("is not born".to_owned()));
+        Some(Parting::new(at, &self.name, &own, &other))
     }
 
     fn deed(&self, tick: u64) -> Option<String> {

@@ -3,27 +3,29 @@
 mod cells;
 mod descent;
 mod messages;
+mod parting;
 mod stations;
 
 use crewlab_engine::{Effect, Observer, Schedule, View};
-use crewlab_experiment::{Edge, Experiment, Fault, Names, Tick, ValidExperiment};
+use crewlab_experiment::{Edge, EventBody, Experiment, Fault, Names, Tick, ValidExperiment};
 use crewlab_model::{Moment, TimeUnit};
 use crewlab_source::{Diagnostic, Diagnostics};
-use crewlab_story::Story;
+use crewlab_story::{Story, Witnesses};
 use crewlab_trace::{Activation, Costs, Signal, SignalOutcome};
-use crewlab_view::{Parting, Replay, ReplayData, Sampler, Script, Span, Track, script};
+use crewlab_view::{Replay, ReplayData, Sampler, Script, Span, Track, script};
 use serde::Serialize;
 
 pub(crate) use self::cells::Cell;
 use self::cells::Cells;
 use self::messages::Traffic;
 pub(crate) use self::messages::{Fate, Link, Message};
+pub(super) use self::parting::parting;
 pub(crate) use self::stations::Station;
 use self::stations::Stations;
 use crate::Habitat;
 
-/// A longer run is not told in sentences, which weigh far more than its tracks.
-const LOGGED_TURNS_MAX: u64 = 100_000;
+/// Sentences weigh far more than tracks, so a page tells only this many.
+const MOMENTS_MAX: usize = 100_000;
 
 #[derive(Debug, Serialize)]
 pub(crate) struct HabitatReplay {
@@ -41,7 +43,9 @@ pub(crate) struct HabitatReplay {
     work: Vec<u64>,
     /// The work of all those ticks, by category.
     costs: Vec<(&'static str, u64)>,
-    log: Option<Vec<Moment>>,
+    log: Vec<Moment>,
+    /// The tick of the first moment that `log` has no room for.
+    log_cut: Option<u64>,
 }
 
 /// Runs `habitat` under `faults`, as far as the end of `span`.
@@ -59,11 +63,11 @@ pub(super) fn replay(
     let span = span.until(engine.view(&state).tick().into())?;
 
     let mut data = camera.finish(engine.view(&state), habitat.names(), span);
-    if data.cells.len() as u64 * span.last <= LOGGED_TURNS_MAX {
-        let moments = Story::of_engine(engine.clone(), habitat.names(), faults)?.timeline();
-        let moments = moments.take_while(|moment| moment.at <= span.last);
-        data.log = Some(moments.filter(|moment| span.contains(moment.at)).collect());
-    }
+    let moments = Story::of_engine(engine.clone(), habitat.names(), faults)?
+        .timeline_from(span.first as Tick);
+    data.log = moments.take_while(|it| it.at <= span.last).take(MOMENTS_MAX + 1).collect();
+    data.log_cut = data.log.get(MOMENTS_MAX).map(|moment| moment.at);
+    data.log.truncate(MOMENTS_MAX);
     let faults = faults.iter().map(|fault| habitat.describe(fault)).collect();
     Ok(Replay::new(data, TimeUnit::Tick, faults, samples))
 }
@@ -76,16 +80,8 @@ pub(super) fn samples(world: &ValidExperiment, span: Span) -> Result<u64, Diagno
 
 impl ReplayData for HabitatReplay {
     const SCRIPT: Script = script!("habitat" in "../../../page/":
-        "index" "map" "shapes" "messages" "inspector" "sequence" "descent" "work"
+        "index" "faults" "map" "shapes" "messages" "inspector" "sequence" "descent" "work"
     );
-
-    fn parts_from(&self, fault_free: &Self) -> Option<Parting> {
-        let cells = self.cells.iter().zip(&fault_free.cells);
-        let stations = self.stations.iter().zip(&fault_free.stations);
-        let cells = cells.filter_map(|(faulty, fault_free)| faulty.parts_from(fault_free));
-        let stations = stations.filter_map(|(faulty, fault_free)| faulty.parts_from(fault_free));
-        cells.chain(stations).min_by_key(|parting| parting.at)
-    }
 }
 
 struct Camera {
@@ -93,6 +89,7 @@ struct Camera {
     cells: Cells,
     stations: Stations,
     traffic: Traffic,
+    witnesses: Witnesses,
     closed: Sampler<Vec<Edge>>,
     work: Vec<u64>,
     costs_before: Costs,
@@ -106,6 +103,7 @@ impl Camera {
             cells: Cells::new(world),
             stations: Stations::new(world),
             traffic: Traffic::new(world, span),
+            witnesses: Witnesses::new(world),
             closed: Sampler::default(),
             work: Vec::new(),
             costs_before: Costs::default(),
@@ -127,7 +125,8 @@ impl Camera {
             closed: self.closed.finish(),
             work: self.work,
             costs: costs.map(|((name, after), (_, before))| (name, after - before)).collect(),
-            log: None,
+            log: Vec::new(),
+            log_cut: None,
         }
     }
 }
@@ -137,15 +136,22 @@ impl Observer for Camera {
         self.traffic.tick = tick;
     }
 
+    fn event(&mut self, event: &EventBody) {
+        self.witnesses.event(event);
+    }
+
     fn signal(&mut self, signal: &Signal, outcome: SignalOutcome) {
+        self.witnesses.signal(signal, outcome);
         self.traffic.signal(signal, outcome);
     }
 
     fn fault(&mut self, fault: &Fault, signal: Option<&Signal>) {
+        self.witnesses.fault(fault, signal);
         signal.into_iter().for_each(|signal| self.traffic.fault(fault, signal));
     }
 
-    fn activation(&mut self, turn: &Activation, _: Effect, view: View<'_>) {
+    fn activation(&mut self, turn: &Activation, effect: Effect, view: View<'_>) {
+        self.witnesses.activation(turn, effect, view);
         if self.span.contains(view.tick().into()) {
             self.cells.took_turn(turn, view);
         }
@@ -154,12 +160,16 @@ impl Observer for Camera {
     fn tick_ended(&mut self, view: View<'_>) {
         let tick = u64::from(view.tick());
         let spent = view.work() - std::mem::replace(&mut self.work_so_far, view.work());
+        // The tick before the first says how each cell stood before its first turn on the page.
+        if tick + 1 >= self.span.first {
+            self.cells.sample(view, |cell| self.witnesses.take(cell));
+            self.witnesses.watch_next(view);
+        }
         if !self.span.contains(tick) {
             self.costs_before = view.costs();
             return;
         }
         self.work.push(spent);
-        self.cells.sample(view);
         self.stations.sample(view);
         self.traffic.sample(view);
         let blocked = view.blocked_edges().iter().map(|&(edge, _)| edge);

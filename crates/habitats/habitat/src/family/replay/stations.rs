@@ -1,5 +1,7 @@
 //! Everything on the map that is not a cell.
 
+use std::collections::BTreeSet;
+
 use crewlab_engine::View;
 use crewlab_experiment::{Experiment, Named, Names, Point, ValidExperiment, canonical_bytes};
 use crewlab_rules::Stage;
@@ -75,7 +77,8 @@ impl Stations {
     }
 
     pub(super) fn finish(self, world: &ValidExperiment, names: &Names) -> Vec<Station> {
-        let mut shop = Shop { samplers: self.0.into_iter(), names, made: Vec::new() };
+        let taken = world.all_cells().map(|cell| names.of(cell.id)).collect();
+        let mut shop = Shop { samplers: self.0.into_iter(), names, taken, made: Vec::new() };
         for depot in &world.depots {
             let full = depot.capacity.into();
             shop.add(depot.id, depot.position, full, |it| format!("holds {} of {full}", it.amount));
@@ -138,6 +141,8 @@ fn sites(view: View<'_>) -> Vec<Gauge> {
 struct Shop<'a> {
     samplers: std::vec::IntoIter<Sampler<Gauge>>,
     names: &'a Names,
+    /// A page selects by name, and things of two kinds may share one, as a blueprint and its child do.
+    taken: BTreeSet<String>,
     made: Vec<Station>,
 }
 
@@ -153,15 +158,16 @@ impl Shop<'_> {
         let reading =
             sampler.show(|it| Reading { amount: it.amount, full, off: it.off, text: text(it) });
         let (kind, name) = (I::KIND.noun(), self.names.of(id));
+        let name = if self.taken.insert(name.clone()) { name } else { format!("{name} ({kind})") };
         self.made.push(Station { kind, name, x, y, bit: None, reading });
         self.made.last_mut().expect("one was just added")
     }
 }
 
 impl Station {
-    pub(super) fn parts_from(&self, fault_free: &Self) -> Option<Parting> {
-        let at = self.reading.parts_from(&fault_free.reading)?;
+    pub(super) fn parts_from(&self, other: &Self) -> Option<Parting> {
+        let at = self.reading.parts_from(&other.reading)?;
         let text = |station: &Self| Some(station.reading.at(at)?.text.clone());
-        Some(Parting::new(at, &self.name, &text(fault_free)?, &text(self)?))
+        Some(Parting::new(at, &self.name, &text(self)?, &text(other)?))
     }
 }

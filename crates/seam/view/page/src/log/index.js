@@ -13,6 +13,6 @@ import { runName } from "page/words";
 export function player(runs, cursor) {
   const logs = runs.map(({ replay }, index) =>
     card(`events-${index}`, runs.length > 1 ? runName(index) : "Events", log(() => replay.log, cursor, () => false).element));
-  const element = html("div", { class: "replay" }, transport(cursor, runs[runs.length - 1]), html("div", { class: "pair" }, logs));
+  const element = html("div", { class: "replay" }, transport(cursor, runs[runs.length - 1]), html("div", { class: "pair" }, logs), cursor.hand?.choices(cursor));
   return { element, jump: (at) => cursor.go(at ?? cursor.last) };
 }
