@@ -14,12 +14,14 @@ from __future__ import annotations
 import json
 import operator
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
+from itertools import accumulate, pairwise
 from typing import Any, SupportsIndex
 
 try:
     import numpy as np
     from gymnasium.spaces import Discrete, MultiDiscrete
+    from gymnasium.utils import EzPickle
     from numpy.typing import NDArray
     from pettingzoo import ParallelEnv  # type: ignore[import-untyped]
 except ModuleNotFoundError as missing:
@@ -36,7 +38,7 @@ Infos = dict[str, dict[str, Any]]
 _REWARDS = {"pass": 1.0, "fail": -1.0}
 
 
-class HabitatEnv(ParallelEnv):  # type: ignore[misc]
+class HabitatEnv(ParallelEnv, EzPickle):  # type: ignore[misc]
     """Each driven cell is an agent, and each step is a tick.
 
     Args:
@@ -49,11 +51,13 @@ class HabitatEnv(ParallelEnv):  # type: ignore[misc]
     def __init__(
         self,
         world: Location,
-        cells: Iterable[str | int] | None = None,
+        cells: Sequence[str | int] | None = None,
         *,
         schedule: Faults | None = None,
         **flags: Flag,
     ) -> None:
+        # A copy is made from these arguments, since a process cannot be copied.
+        EzPickle.__init__(self, world, cells, schedule=schedule, **flags)
         with schedule_file(schedule) as path:
             self._drive = Drive(world, {"cells": cells, "schedule": path, **flags})
         seats = {seat["name"]: seat for seat in self._drive.greeting["cells"]}
@@ -76,6 +80,8 @@ class HabitatEnv(ParallelEnv):  # type: ignore[misc]
             name: MultiDiscrete([sense["values"] for sense in seat["senses"]])
             for name, seat in seats.items()
         }
+        ends = accumulate(map(len, self.sense_names.values()), initial=0)
+        self._parts = [slice(*bounds) for bounds in pairwise(ends)]
 
     def action_space(self, agent: str) -> Discrete[np.int64]:
         """0 waits, and the rest are the deeds of the cell's program."""
@@ -131,8 +137,10 @@ class HabitatEnv(ParallelEnv):  # type: ignore[misc]
     def _observe(self, pause: Any) -> tuple[Observations, Infos]:
         observations, infos = {}, {}
         tick, delivered = pause["tick"], pause["delivered"]
-        for agent, senses, error in zip(self.agents, pause["senses"], pause["errors"], strict=True):
-            observations[agent] = np.array(senses, np.int64)
+        # One array for all takes half as long as one for each.
+        senses = np.frombuffer(b"".join(map(bytes, pause["senses"])), np.uint8).astype(np.int64)
+        for agent, part, error in zip(self.agents, self._parts, pause["errors"], strict=True):
+            observations[agent] = senses[part]
             infos[agent] = {"tick": tick, "delivered": delivered, "error": error}
         return observations, infos
 

@@ -78,11 +78,14 @@ impl Crew {
         self.programs.len() - 1
     }
 
-    /// Gives `cell` an entry of its own, which says that it is driven.
+    /// Gives `cell` an entry of its own, which says that it is driven. Nothing may have run yet.
     pub(crate) fn seat(&mut self, experiment: &ValidExperiment, cell: usize, seat: usize) {
-        let entry = self.prepare(experiment, &self.program(cell).clone());
-        self.programs[entry].seat = Some(seat);
-        self.assign(cell, entry);
+        if self.users[usize::from(self.members[cell].program)] > 1 {
+            self.programs.push(Prepared::new(experiment, self.program(cell), self.links_max));
+            self.users.push(0);
+            self.assign(cell, self.programs.len() - 1);
+        }
+        self.programs[usize::from(self.members[cell].program)].seat = Some(seat);
     }
 
     pub(crate) fn assign(&mut self, cell: usize, entry: usize) {
