@@ -96,7 +96,7 @@ pub(crate) struct DeciderArgs {
 /// For a command that replays what a stranger stored.
 #[derive(Clone, Copy, Debug, Default, clap::Args)]
 pub(crate) struct TrustArgs {
-    /// Replay a receipt or a save of more than a billion activations
+    /// Replay a receipt or a save of more than a billion activations, or open a very large scenario
     #[arg(long)]
     pub(crate) allow_long_run: bool,
 }

@@ -3,19 +3,36 @@
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-pub use crate::yaml::holds_more_than;
 use crate::yaml::tree;
-use crate::{Diagnostic, Diagnostics, Source};
+use crate::{Diagnostic, Diagnostics, Source, grouped, json};
 
-/// The most keys and values in YAML that a program may have written, such as a scenario of 100,000
-/// events. This many are read within 1 GiB.
-pub const GENERATED_VALUES_MAX: usize = 2_000_000;
-/// The most in any other YAML file. People write those by hand.
-pub const VALUES_MAX: usize = 1_000_000;
+/// How large a document may be. As a tree it takes many times the memory of its text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limit {
+    /// The most keys and values.
+    pub values: usize,
+    /// The longest text.
+    pub bytes: usize,
+}
 
-/// Reads a YAML or JSON file into `T`, with YAML 1.1 scalars, up to [`VALUES_MAX`]
-/// of them, and a line, a column and a hint for what is wrong. `check` follows, and its
-/// refusal is pointed at the path that it names; pass `Ok` for none.
+impl Limit {
+    /// For a file that people write by hand.
+    pub const TYPED: Self = Self { values: 1_000_000, bytes: 64 << 20 };
+    /// For one that a program may have written, such as a scenario of 100,000 events.
+    pub const GENERATED: Self = Self { values: 2_000_000, bytes: 64 << 20 };
+    /// Only the limits of any input.
+    pub const NONE: Self = Self { values: usize::MAX, bytes: usize::MAX };
+
+    fn refusal(self, source: &Source) -> Diagnostic {
+        let (values, size) = (grouped(self.values as u64), self.bytes >> 20);
+        let message = format!("this may hold at most {values} keys and values, in {size} MiB");
+        Diagnostic::error("input_limit", message).with_hint("shorten it").in_file(source.name())
+    }
+}
+
+/// Reads a YAML or JSON file into `T`, within [`Limit::TYPED`], with a line, a column and a hint for
+/// what is wrong. Values are those of YAML 1.1, but a date and any key are text. `check` follows, and
+/// its refusal is pointed at the path that it names; pass `Ok` for none.
 ///
 /// # Errors
 /// `invalid_yaml`, `invalid_json`, `input_limit`, `invalid_value` if the text is not a `T`, or those
@@ -24,20 +41,42 @@ pub fn read<T: DeserializeOwned, U>(
     source: &Source,
     check: impl FnOnce(T) -> Result<U, Diagnostic>,
 ) -> Result<U, Diagnostic> {
-    let checked = typed(&parse(source, VALUES_MAX)?, "").and_then(check);
+    let checked = typed(&parse(source, Limit::TYPED, None)?, "").and_then(check);
     checked.map_err(|problem| locate(source, vec![problem]).remove(0))
 }
 
-/// The tree of a YAML or JSON file. YAML may hold `values_max` keys and values.
+/// The tree of a YAML or JSON file, which PyYAML would read to the same values. What it reads
+/// otherwise, such as a date or the key `on`, may stand only under a top key that is `ignored`.
 ///
 /// # Errors
 /// `invalid_yaml`, `invalid_json` or `input_limit`.
-pub fn parse(source: &Source, values_max: usize) -> Result<Value, Diagnostic> {
-    if is_json(source) {
-        source.json()
-    } else {
-        Ok(tree(source, values_max)?.into_value(source.text()))
+pub fn parse_as_pyyaml(
+    source: &Source,
+    limit: Limit,
+    ignored: Ignored,
+) -> Result<Value, Diagnostic> {
+    parse(source, limit, Some(ignored))
+}
+
+/// Says whether nothing depends on what is under a top key.
+pub type Ignored = fn(&str) -> bool;
+
+fn parse(source: &Source, limit: Limit, ignored: Option<Ignored>) -> Result<Value, Diagnostic> {
+    let text = source.text();
+    if text.len() > limit.bytes || (is_json(source) && json::holds_more_than(text, limit.values)) {
+        return Err(limit.refusal(source));
     }
+    if is_json(source) {
+        return source.json();
+    }
+    let root = tree(source, limit.values)?.ok_or_else(|| limit.refusal(source))?;
+    if let Some((bytes, text, what)) = ignored.and_then(|ignored| root.first_unlike(ignored)) {
+        let message = format!("in YAML 1.1, this `{text}` is {what}");
+        return Err(Diagnostic::error("invalid_yaml", message)
+            .with_hint("quote it")
+            .at(source, bytes));
+    }
+    Ok(root.into_value())
 }
 
 /// Reads the part of a document that is at `path`.
@@ -64,17 +103,15 @@ pub fn locate(source: &Source, problems: Vec<Diagnostic>) -> Vec<Diagnostic> {
     if problems.is_empty() {
         return problems;
     }
-    match tree(source, GENERATED_VALUES_MAX) {
-        Ok(root) => {
-            let place = |problem: Diagnostic| {
-                let bytes = root.find(problem.path.as_deref().unwrap_or_default(), source.text());
-                problem.at(source, bytes)
-            };
-            problems.into_iter().map(place).collect()
-        }
-        // It was read once, so it is JSON, which may hold more.
-        Err(_) => source.locate_each_json(Diagnostics(problems)).0,
-    }
+    // JSON is mostly YAML too, whose places include the keys. A large file is located more cheaply.
+    let is_large = is_json(source) && source.text().len() > Limit::TYPED.values;
+    let root = (!is_large).then(|| tree(source, usize::MAX).ok()?).flatten();
+    let Some(root) = root else { return source.locate_each_json(Diagnostics(problems)).0 };
+    let place = |problem: Diagnostic| {
+        let bytes = root.find(problem.path.as_deref().unwrap_or_default());
+        problem.at(source, bytes)
+    };
+    problems.into_iter().map(place).collect()
 }
 
 fn is_json(source: &Source) -> bool {

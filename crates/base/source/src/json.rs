@@ -120,17 +120,45 @@ impl<'a> Locator<'a> {
 
 /// serde_json's own limit is fixed at 128 levels, and does not apply to values that are skipped.
 fn first_too_deep(json: &str) -> Option<usize> {
-    let (mut depth, mut in_string) = (0usize, false);
-    let mut bytes = json.bytes().enumerate();
-    while let Some((at, byte)) = bytes.next() {
-        match (byte, in_string) {
-            (b'"', _) => in_string = !in_string,
-            (b'\\', true) => drop(bytes.next()),
-            (b'[' | b'{', false) if depth == NESTING_MAX => return Some(at),
-            (b'[' | b'{', false) => depth += 1,
-            (b']' | b'}', false) => depth = depth.saturating_sub(1),
+    let mut depth = 0usize;
+    for (at, byte) in outside_text(json) {
+        match byte {
+            b'[' | b'{' if depth == NESTING_MAX => return Some(at),
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' => depth = depth.saturating_sub(1),
             _ => {}
         }
     }
     None
+}
+
+/// Whether `json` has more keys and values than `most`. It builds nothing.
+#[cfg(feature = "yaml")]
+pub(crate) fn holds_more_than(json: &str, most: usize) -> bool {
+    // One starts after each of these marks, unless a bracket closes there.
+    let mut before = b',';
+    let mut starts =
+        outside_text(json).filter(|(_, byte)| !byte.is_ascii_whitespace()).filter(|&(_, byte)| {
+            matches!(std::mem::replace(&mut before, byte), b',' | b':' | b'[' | b'{')
+                && !matches!(byte, b']' | b'}')
+        });
+    json.len() > most && starts.nth(most).is_some()
+}
+
+/// Each byte and its place, with only the opening quote standing for a text.
+fn outside_text(json: &str) -> impl Iterator<Item = (usize, u8)> {
+    let (bytes, mut next) = (json.as_bytes(), 0);
+    std::iter::from_fn(move || {
+        let (at, byte) = (next, *bytes.get(next)?);
+        next += 1;
+        while byte == b'"'
+            && let Some(&inside) = bytes.get(next)
+        {
+            next += if inside == b'\\' { 2 } else { 1 };
+            if inside == b'"' {
+                break;
+            }
+        }
+        Some((at, byte))
+    })
 }

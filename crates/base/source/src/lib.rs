@@ -30,6 +30,7 @@ mod json;
 mod misread;
 mod numbers;
 mod source;
+mod streamed;
 mod text;
 #[cfg(feature = "toml")]
 mod toml;
@@ -43,6 +44,7 @@ pub use diagnostic::{Details, Diagnose, Diagnostic, Diagnostics, Place, Severity
 pub use file::{display_name, read};
 pub use numbers::{counted, grouped};
 pub use source::Source;
+pub use streamed::streamed;
 pub use text::{cell, nearest, plain, suggest};
 pub use words::{Word, Words, is_name};
 #[cfg(feature = "write")]

@@ -95,6 +95,23 @@ fn an_imported_log_is_clean_and_is_never_overwritten() {
     lab.run("import log.csv -o log.yaml").exits(0);
     lab.run("check --strict log.yaml").exits(0);
     assert_eq!(lab.run("import log.csv -o log.yaml --format json").error_code(), "output_exists");
+    lab.run("import log.csv -o log.JSON").exits(0);
+    lab.run("check --strict log.JSON").exits(0);
+    assert_eq!(lab.run("import log.csv -o log.txt --format json").error_code(), "usage");
+    lab.write("twice.csv", "time,kind,id\n1s,ping,a\n2s,ping,a\n");
+    assert!(lab.run("import twice.csv").exits(0).stderr.contains("twice.csv:3"));
+}
+
+#[test]
+fn a_scenario_past_its_limit_is_refused_with_the_flag_that_opens_it() {
+    let lab = Lab::new();
+    let zeros = "0,".repeat(2_000_000);
+    lab.write(
+        "s.json",
+        format!(r#"{{"id": "s", "seed": 1, "clock": {{"horizon_ns": 1}}, "x-a": [{zeros}0]}}"#),
+    );
+    assert!(lab.run("run s.json").exits(2).stderr.contains("--allow-long-run"));
+    assert_ne!(lab.run("run s.json --allow-long-run").exit, 2);
 }
 
 #[test]

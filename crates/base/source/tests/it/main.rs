@@ -1,5 +1,8 @@
 //! Reading files as people save them.
 
+#[cfg(feature = "yaml")]
+mod yaml;
+
 use crewlab_source::{Diagnostic, NESTING_MAX, Source, cell, plain, read};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

@@ -23,7 +23,7 @@ pub use self::challenge::check_genome;
 pub use self::genome::{Challenges, challenge, extract};
 use self::stored::Stored;
 pub use self::subject::ScenarioSubject;
-use crate::{Invariants, Scenario, ScenarioModel};
+use crate::{Invariants, ScenarioModel};
 
 /// The kind of a scenario.
 pub const KIND: Kind = Kind {
@@ -80,8 +80,8 @@ impl Family for Scenarios {
 
     fn replay(&self, receipt: &Receipt, options: &Options) -> Result<Case> {
         let stored = Stored::read(receipt.input())?;
-        let scenario =
-            Scenario::read(&Source::new("the receipt's scenario", stored.scenario.get()))?;
+        let source = Source::new("the receipt's scenario", stored.scenario.get());
+        let scenario = subject::scenario(&source, stored::LIMIT, options)?;
         let model = |scenario, declared| -> Result<ScenarioModel> {
             let replies = stored.service.clone().map(Arc::new);
             Ok(replies

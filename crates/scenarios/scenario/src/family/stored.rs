@@ -1,6 +1,7 @@
 //! A scenario as a receipt holds it. `docs/formats/scenario.md` specifies the bytes.
 
 use crewlab_source::Diagnostic;
+use crewlab_source::document::Limit;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -19,6 +20,10 @@ pub(super) struct Stored<'a> {
 }
 
 const STORED_VERSION: u32 = 1;
+
+/// With its defaults filled in, an event of 7 keys and values has 17.
+pub(super) const LIMIT: Limit =
+    Limit { values: Limit::GENERATED.values / 7 * 17, bytes: 2 * Limit::GENERATED.bytes };
 
 impl<'a> Stored<'a> {
     pub(super) fn read(bytes: &'a [u8]) -> Result<Self, Diagnostic> {

@@ -7,7 +7,8 @@ use crewlab_family::{
     Exploration, Input, Kind, Limits, Options, Parting, Query, Receipt, Replay, Result, Run,
     Schedule, Shrunk, Span, Subject, Timeline,
 };
-use crewlab_source::{Diagnostic, Source};
+use crewlab_source::document::Limit;
+use crewlab_source::{Diagnostic, Diagnostics, Source};
 use serde_json::{Value, json};
 
 use super::stored::Stored;
@@ -25,7 +26,7 @@ pub struct ScenarioSubject {
 
 impl ScenarioSubject {
     pub(super) fn read(input: &Input, options: &Options) -> Result<Self> {
-        let scenario = Scenario::read(&input.source)?;
+        let scenario = scenario(&input.source, Limit::GENERATED, options)?;
         let declared = options.path("invariants").map(|it| invariants(it, options)).transpose()?;
         let model =
             service::attach(ScenarioModel::new(scenario, declared.unwrap_or_default())?, options)?;
@@ -44,6 +45,27 @@ impl ScenarioSubject {
         let faults = schedule.parse()?;
         Ok(look(&self.model.play(&faults).map_err(|rejected| schedule.refusal(rejected))?))
     }
+}
+
+/// The scenario in `source`, within `limit` unless the user has lifted it.
+pub(super) fn scenario(
+    source: &Source,
+    limit: Limit,
+    options: &Options,
+) -> Result<Scenario, Diagnostics> {
+    let limit = if options.allow_long_run { Limit::NONE } else { limit };
+    Scenario::read_within(source, limit).map_err(|mut problems| {
+        // The other limits have a place in the file.
+        if let [size] = &mut problems.0[..]
+            && size.code == "input_limit"
+            && size.place.is_none()
+        {
+            *size = size
+                .clone()
+                .with_hint("add --allow-long-run; each event takes about 3 KB of memory");
+        }
+        problems
+    })
 }
 
 /// One file, or every YAML file in a directory.
@@ -79,7 +101,7 @@ impl Subject for ScenarioSubject {
     fn warnings(&self) -> Vec<Diagnostic> {
         self.source
             .iter()
-            .flat_map(|source| Scenario::check(source, self.model.declared()))
+            .flat_map(|source| Scenario::check_within(source, self.model.declared(), Limit::NONE))
             .collect()
     }
 

@@ -7,7 +7,7 @@ mod views;
 
 use std::sync::LazyLock;
 
-use crewlab_source::document::{self, typed};
+use crewlab_source::document::{self, Limit, typed};
 use crewlab_source::{Diagnostic, Source, suggest};
 use indexmap::IndexMap;
 use serde::Deserialize;
@@ -81,7 +81,7 @@ impl Invariants {
     pub fn read(sources: &[Source]) -> Result<Self, Diagnostic> {
         let mut invariants = Self::default();
         for source in sources {
-            let added = invariants.add(document::parse(source, document::VALUES_MAX)?);
+            let added = invariants.add(document::parse_as_pyyaml(source, Limit::TYPED, |_| false)?);
             added.map_err(|problem| document::locate(source, vec![problem]).remove(0))?;
         }
         Ok(invariants)

@@ -70,7 +70,7 @@ fn an_unknown_key_fails_a_check_but_only_casts_doubt_on_a_run() {
 
 #[test]
 fn scalars_are_those_of_yaml_1_1() {
-    let payload = "{a: yes, b: Off, c: y, d: N, e: 1e3, f: 1.0e+3, g: 010, h: 1_000, i: 12:30, j: '12:30', k: ~, 7: 8.0}";
+    let payload = "{a: yes, b: Off, c: y, d: N, e: 1e3, f: 1.0e+3, g: 010, h: 1_000, i: 12:30, j: '12:30', k: ~, '7': 8.0}";
     let scenario = read(&format!(
         "{{id: x, seed: 1, clock: {{horizon_ns: 1}}, injects: [{{at_ns: 0, source_id: s, kind: k, payload: {payload}}}]}}"
     ));
@@ -80,6 +80,12 @@ fn scalars_are_those_of_yaml_1_1() {
                "i": 750, "j": "12:30", "k": null, "7": 8.0})
     );
     assert_eq!(scenario.truth()[0].id, "k-001");
+}
+
+#[test]
+fn a_date_is_refused_only_where_it_would_be_hashed() {
+    assert_eq!(check(&format!("{STARTER}provenance: {{on: 2031-05-01}}\nx-a: {{1: b}}")), "");
+    assert!(check(&STARTER.replace("metres: 2.1", "metres: 2031-05-01")).contains("is a date"));
 }
 
 #[test]
