@@ -6,8 +6,8 @@ use crewlab_save::{History, Journal, SaveError, bundle_in};
 use crewlab_source::display_name;
 
 use crate::{
-    Case, Crewlab, Error, FileKind, Input, Options, PROOF_MAGIC, Proof, Receipt, Result, Save,
-    Schedule, command_of, example_name, files,
+    Case, Crewlab, Error, FileKind, Input, Options, PROOF_MAGIC, Proof, Receipt, Result, RunSoFar,
+    Save, Schedule, command_of, example_name, files,
 };
 
 /// What [`Crewlab::verify`] has confirmed.
@@ -56,13 +56,37 @@ impl Crewlab {
         options: &Options,
         schedule: Schedule,
     ) -> Result<Case> {
-        let path = path.as_ref();
+        self.played(path.as_ref(), options, schedule, |save| save.case(options))
+    }
+
+    /// As [`play`](Self::play), and takes a paused habitat too.
+    ///
+    /// # Errors
+    /// As that.
+    pub fn play_so_far(
+        &self,
+        path: &Path,
+        options: &Options,
+        faults: Schedule,
+    ) -> Result<RunSoFar> {
+        self.played(path, options, faults, |save| save.so_far(options))
+    }
+
+    fn played<T: From<Case>>(
+        &self,
+        path: &Path,
+        options: &Options,
+        schedule: Schedule,
+        of_save: impl FnOnce(&dyn Save) -> Result<T>,
+    ) -> Result<T> {
         let played = self.find(path, options).and_then(|found| match found {
-            Found::Input(input) => Case::new(self.0.open(&input, options)?, schedule),
-            Found::Stored(Verified::Proof(proof)) => Case::new(proof.subject, schedule),
+            Found::Input(input) => Case::new(self.0.open(&input, options)?, schedule).map(T::from),
+            Found::Stored(Verified::Proof(proof)) => {
+                Case::new(proof.subject, schedule).map(T::from)
+            }
             _ if !schedule.is_empty() => Err(Error::fixed_by_record("--schedule")),
-            Found::Stored(Verified::Receipt(case)) => Ok(*case),
-            Found::Stored(Verified::Save(save)) => save.case(options),
+            Found::Stored(Verified::Receipt(case)) => Ok(T::from(*case)),
+            Found::Stored(Verified::Save(save)) => of_save(&*save),
         });
         played.map_err(|error| {
             let error = self.explain_flags(error, options).in_file(&display_name(path));

@@ -38,8 +38,8 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
-        let a = lab.play(&self.a, &self.input.options(lab), Schedule::none())?;
-        let b = lab.play(&self.b, &self.input.options(lab), self.faults.read(lab)?)?;
+        let a = lab.play_so_far(&self.a, &self.input.options(lab), Schedule::none())?;
+        let b = lab.play_so_far(&self.b, &self.input.options(lab), self.faults.read(lab)?)?;
         let diff = crewlab::diff(&a, &b, self.limit)?;
         ui.show("crewlab-diff-v1", &diff, |page| self.tell(page, a.subject.kind(), &diff))?;
         Ok(Exit::Worked)

@@ -26,12 +26,11 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
         let case = lab.play(&self.file, &self.input.options(lab), self.faults.read(lab)?)?;
-        let trace = Crewlab::expect::<ScenarioSubject>(KIND, case.subject)?
-            .with_run(&case.schedule, |run| run.trace())?;
-        match ui.format() {
-            Format::Text => ui.json(&trace)?,
-            _ => ui.show("crewlab-trace-v1", &trace, |_| ())?,
-        }
+        let scenario = Crewlab::expect::<ScenarioSubject>(KIND, case.subject)?;
+        scenario.with_run(&case.schedule, |run| match ui.format() {
+            Format::Text => ui.json(&run.trace()),
+            _ => ui.show("crewlab-trace-v1", &run.trace(), |_| ()),
+        })??;
         Ok(Exit::Worked)
     }
 }

@@ -1,12 +1,12 @@
 //! A saved colony, for people and for scripts.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use crewlab::{Moment, Outcome, Result};
 use crewlab_colony::family::{KIND, Save, Status};
 use crewlab_colony::{PawnView, PileView, is_detail};
 use serde::Serialize;
-use serde_json::json;
 
 use crate::Exit;
 use crate::page::{Page, word};
@@ -56,7 +56,7 @@ pub(crate) fn save(ui: &Ui, directory: &Path, save: &Save) -> Result<Exit> {
 
 pub(crate) fn log(ui: &Ui, save: &Save, all: bool) -> Result<Exit> {
     let events: Vec<_> = save.moments().iter().filter(|it| all || !is_detail(it)).collect();
-    ui.show("crewlab-colony-log-v1", &json!({ "events": events }), |page| {
+    ui.show("crewlab-colony-log-v1", &BTreeMap::from([("events", &events)]), |page| {
         events.iter().for_each(|moment| page.moment(KIND, moment));
         if events.is_empty() {
             page.line("Nobody has been asked anything yet.");

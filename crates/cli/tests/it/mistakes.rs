@@ -42,8 +42,7 @@ fn a_save_and_its_bundle_are_read_as_a_receipt_is() {
     for path in ["paused", "paused.bundle"] {
         assert_eq!(ask(&lab, &format!("verify {path}"))["tick"], 2);
         assert_eq!(ask(&lab, &format!("view {path} -o page.html"))["shows"], "run");
-        let refused = lab.run(&format!("inspect {path} --format json"));
-        assert_eq!(refused.error_code(), "save_not_finished");
+        assert_eq!(ask(&lab, &format!("inspect {path}"))["run"]["paused_at"], 2);
     }
 }
 

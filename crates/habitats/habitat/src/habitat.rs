@@ -88,14 +88,18 @@ impl Habitat {
     }
 
     /// Refuses a habitat whose run may pass [`ACTIVATIONS_MAX`]. A few bytes from a stranger can ask
-    /// for hours of work. Each lane and each fact of the contract counts as one more cell.
+    /// for hours of work. Links, beacons, and the lanes and facts of the contract can each take a
+    /// visit in every tick, so they are held to the limit as cells are.
     ///
     /// # Errors
     /// [`Error::TooLong`].
     pub fn check_length(&self) -> Result<(), Error> {
         let world = self.experiment();
         let (cells, ticks) = (world.activations_max(), u64::from(world.ticks).min(world.fuel));
-        match cells.max(ticks.saturating_mul(self.grader().effort())) {
+        // A message and a beacon's turn cost work, but grading is free.
+        let things = world.all_links().count().max(world.beacons.len()) as u64;
+        let visits = ticks.saturating_mul(things).min(world.fuel);
+        match cells.max(visits).max(ticks.saturating_mul(self.grader().effort())) {
             ..=ACTIVATIONS_MAX => Ok(()),
             activations => Err(Error::TooLong { activations }),
         }

@@ -13,6 +13,8 @@ pub struct Story {
     pub(crate) engine: Engine,
     pub(crate) names: Arc<Names>,
     pub(crate) schedule: Arc<Schedule>,
+    /// The last tick that is told.
+    pub(crate) last: Tick,
 }
 
 impl Story {
@@ -34,7 +36,18 @@ impl Story {
     /// As [`new`](Self::new).
     pub fn of_engine(engine: Engine, names: &Names, faults: &[Fault]) -> Result<Self, Diagnostics> {
         let schedule = Arc::new(Schedule::new(engine.experiment(), faults)?);
-        Ok(Self { engine, names: Arc::new(names.clone()), schedule })
+        Ok(Self {
+            last: engine.experiment().ticks,
+            engine,
+            names: Arc::new(names.clone()),
+            schedule,
+        })
+    }
+
+    /// The same run, told no further than `tick`.
+    #[must_use]
+    pub fn until(self, tick: Tick) -> Self {
+        Self { last: self.last.min(tick), ..self }
     }
 
     /// The cell with this name or id.
@@ -53,7 +66,7 @@ impl Story {
     }
 
     pub(crate) fn check_tick(&self, tick: Tick) -> Result<(), Diagnostic> {
-        let last = self.engine.experiment().ticks;
+        let last = self.last;
         if tick <= last {
             return Ok(());
         }
@@ -78,9 +91,12 @@ impl Story {
         mut observer: O,
         gathered: fn(&mut O) -> &mut VecDeque<T>,
     ) -> impl Iterator<Item = T> + use<O, T> {
-        let Self { engine, schedule, .. } = self.clone();
+        let Self { engine, schedule, last, .. } = self.clone();
         std::iter::from_fn(move || {
-            while gathered(&mut observer).is_empty() && !engine.is_over(&state) {
+            while gathered(&mut observer).is_empty()
+                && !engine.is_over(&state)
+                && engine.view(&state).tick() < last
+            {
                 let next = engine.view(&state).tick() + 1;
                 engine.advance(&mut state, next, &schedule, &mut observer);
             }

@@ -45,7 +45,8 @@ impl Story {
     /// The work of the whole run, with the rules of `only` that cell or else of every cell.
     pub fn work(&self, only: Option<CellId>) -> Work {
         let mut ledger = Ledger::default();
-        let state = self.engine.run(&self.schedule, &mut ledger);
+        let mut state = self.engine.start(&mut ledger);
+        self.engine.advance(&mut state, self.last, &self.schedule, &mut ledger);
         let total = self.engine.view(&state).work();
         let in_turns: u64 = ledger.tallies.values().map(|tally| tally.work).sum();
         let rows = |&Cell { id, ref program, .. }: &Cell| {

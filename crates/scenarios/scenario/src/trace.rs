@@ -2,7 +2,12 @@
 
 use crewlab_model::Chain;
 use crewlab_source::canonical::{self, CHAIN_START};
-use serde_json::{Map, Value, json};
+use crewlab_source::streamed;
+use indexmap::IndexMap;
+use serde::ser::SerializeMap;
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
 
 use crate::event::Event;
 use crate::fault::schedule_hash;
@@ -11,17 +16,26 @@ use crate::run::{Decision, ScenarioRun};
 impl ScenarioRun<'_> {
     /// WORLDLINE's digest of the truth, the views, the decisions and the schedule.
     pub fn trace_digest(&self) -> String {
+        let (truth, views) = self.log_digests();
+        self.digest_of(&truth, &views)
+    }
+
+    /// The digest of the truth, and that of each role's view.
+    fn log_digests(&self) -> (String, Vec<String>) {
+        let views = (0..self.scenario().roles.len()).map(|view| log_digest(self.view_events(view)));
+        (log_digest(self.truth_events()), views.collect())
+    }
+
+    fn digest_of(&self, truth: &str, views: &[String]) -> String {
         let scenario = self.scenario();
-        let mut views: Vec<(&str, String)> = (scenario.roles.iter().enumerate())
-            .map(|(view, role)| (&*role.id, log_digest(self.view_events(view))))
-            .collect();
+        let mut views: Vec<_> = scenario.roles.iter().map(|role| &role.id).zip(views).collect();
         views.sort();
         let decisions = self.decisions().map(|decision| canonical::hash(&decision.to_json()));
         canonical::hash(&json!({
             "scenario_id": scenario.id,
             "seed": scenario.seed,
             "fault_schedule_hash": schedule_hash(self.schedule),
-            "truth": log_digest(self.truth_events()),
+            "truth": truth,
             "views": views,
             "decisions": decisions.collect::<Value>(),
         }))
@@ -35,25 +49,9 @@ impl ScenarioRun<'_> {
         }
     }
 
-    /// The whole run, as a WORLDLINE trace file holds it.
-    pub fn trace(&self) -> Value {
-        let scenario = self.scenario();
-        let log = |events: Vec<Value>| json!({"digest": log_digest(events.iter().cloned()), "events": events});
-        let views: Map<String, Value> = (scenario.roles.iter().enumerate())
-            .map(|(view, role)| (role.id.clone(), log(self.view_events(view).collect())))
-            .collect();
-        json!({
-            "scenario_id": scenario.id,
-            "seed": scenario.seed,
-            "branch_id": self.branch_id(),
-            "fault_schedule_hash": schedule_hash(self.schedule),
-            "truth": log(self.truth_events().collect()),
-            "views": views,
-            "decisions": self.decisions().map(|decision| decision.to_json()).collect::<Value>(),
-            "clock_end": scenario.clock_end,
-            "digest": self.trace_digest(),
-            "scenario": scenario.document.parse::<Value>().expect("the document is JSON"),
-        })
+    /// The whole run, as a WORLDLINE trace file holds it. Its events are made as they are written.
+    pub fn trace(&self) -> impl Serialize {
+        Trace(self)
     }
 
     /// Records each delivery and then each decision of an instant, as canonical JSON.
@@ -86,6 +84,59 @@ impl ScenarioRun<'_> {
     fn view_events(&self, view: usize) -> impl Iterator<Item = Value> {
         self.views.view(view).map(|got| got.event.to_json(&self.scenario().id, Some(got.at_ns)))
     }
+}
+
+struct Trace<'a>(&'a ScenarioRun<'a>);
+
+#[derive(Serialize)]
+struct Log<'a, E> {
+    digest: &'a str,
+    events: E,
+}
+
+#[derive(Serialize)]
+struct Document<I> {
+    injects: I,
+    #[serde(flatten)]
+    rest: IndexMap<String, Value>,
+}
+
+impl Serialize for Trace<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (run, scenario) = (self.0, self.0.scenario());
+        let (truth, digests) = run.log_digests();
+        let views: IndexMap<_, _> = (scenario.roles.iter().zip(&digests).enumerate())
+            .map(|(view, (role, digest))| {
+                (&role.id, Log { digest, events: streamed(run.view_events(view)) })
+            })
+            .collect();
+        let mut parts: IndexMap<String, &RawValue> = part(&scenario.document);
+        let injects: Vec<&RawValue> =
+            parts.shift_remove("injects").map_or(Vec::new(), |all| part(all.get()));
+        let document = Document {
+            injects: streamed(injects.iter().map(|inject| part::<Value>(inject.get()))),
+            rest: parts.into_iter().map(|(key, value)| (key, part(value.get()))).collect(),
+        };
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("scenario_id", &scenario.id)?;
+        map.serialize_entry("seed", &scenario.seed)?;
+        map.serialize_entry("branch_id", &run.branch_id())?;
+        map.serialize_entry("fault_schedule_hash", &schedule_hash(run.schedule))?;
+        map.serialize_entry(
+            "truth",
+            &Log { digest: &truth, events: streamed(run.truth_events()) },
+        )?;
+        map.serialize_entry("views", &views)?;
+        map.serialize_entry("decisions", &streamed(run.decisions().map(Decision::to_json)))?;
+        map.serialize_entry("clock_end", &scenario.clock_end)?;
+        map.serialize_entry("digest", &run.digest_of(&truth, &digests))?;
+        map.serialize_entry("scenario", &document)?;
+        map.end()
+    }
+}
+
+fn part<'a, T: Deserialize<'a>>(json: &'a str) -> T {
+    serde_json::from_str(json).expect("this is part of a scenario's own JSON")
 }
 
 impl Decision<'_> {

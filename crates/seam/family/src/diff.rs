@@ -1,29 +1,31 @@
 //! Where two runs part, and what follows from it.
 
-use std::iter::Peekable;
-
 use crewlab_model::{Moment, Outcome};
 use itertools::{EitherOrBoth, Itertools};
 use serde::Serialize;
 
-use crate::{Case, Error, Result, Run, Schedule, Subject};
+use crate::{Error, Progress, Result, Run, RunSoFar, Schedule, Subject};
 
 /// Compares two runs of one kind of model, keeping the first `moments_max` differing moments.
 ///
 /// # Errors
 /// When they are of different kinds.
-pub fn diff(a: &Case, b: &Case, moments_max: usize) -> Result<Diff> {
+pub fn diff(a: &RunSoFar, b: &RunSoFar, moments_max: usize) -> Result<Diff> {
     let (kind_a, kind_b) = (a.subject.kind(), b.subject.kind());
     if kind_a != kind_b {
         let message = format!("a {kind_a} and a {kind_b} have no events in common");
         return Err(Error::usage(message, "compare two runs of one kind"));
     }
-    let mut differing =
-        differing(a.subject.timeline(&a.schedule)?, b.subject.timeline(&b.schedule)?).peekable();
+    // Putting a run into words costs many times more than making it, and one receipt is one run.
+    let timelines = match (&a.progress, &b.progress) {
+        (Progress::Over(a), Progress::Over(b)) if a.receipt.digest() == b.receipt.digest() => None,
+        _ => Some((a.subject.timeline(&a.schedule)?, b.subject.timeline(&b.schedule)?)),
+    };
+    let mut differing = timelines.into_iter().flat_map(|(a, b)| differing(a, b)).peekable();
     let parts_at = differing.peek().map(|(_, moment)| moment.at);
     let moments = differing.by_ref().take(moments_max).collect();
-    let verdicts = changes(a.run.receipt.verdicts(), b.run.receipt.verdicts());
-    let costs = changes(&a.run.report.costs, &b.run.report.costs);
+    let verdicts = changes(&outcomes(a), &outcomes(b));
+    let costs = changes(&a.report().costs, &b.report().costs);
     Ok(Diff {
         differs: parts_at.is_some() || !verdicts.is_empty() || !costs.is_empty(),
         parts_at,
@@ -33,6 +35,10 @@ pub fn diff(a: &Case, b: &Case, moments_max: usize) -> Result<Diff> {
         costs,
         causal: a.subject.contrast(&a.schedule, (&*b.subject, &b.schedule))?,
     })
+}
+
+fn outcomes(run: &RunSoFar) -> Vec<(String, Outcome)> {
+    run.report().verdicts.iter().map(|verdict| (verdict.id.clone(), verdict.result)).collect()
 }
 
 /// How two runs differ.
@@ -96,8 +102,12 @@ fn differing(
     a: impl Iterator<Item = Moment>,
     b: impl Iterator<Item = Moment>,
 ) -> impl Iterator<Item = (Side, Moment)> {
-    sorted_within_instants(a.peekable())
-        .merge_join_by(sorted_within_instants(b.peekable()), Moment::cmp)
+    let instants = by_instant(a).merge_join_by(by_instant(b), |a, b| a[0].at.cmp(&b[0].at));
+    let unequal = instants.map(EitherOrBoth::or_default).filter(|(a, b)| a != b);
+    unequal
+        .flat_map(|(a, b)| {
+            a.into_iter().sorted().merge_join_by(b.into_iter().sorted(), Moment::cmp)
+        })
         .filter_map(|pair| match pair {
             EitherOrBoth::Both(..) => None,
             EitherOrBoth::Left(moment) => Some((Side::A, moment)),
@@ -105,14 +115,11 @@ fn differing(
         })
 }
 
-fn sorted_within_instants(
-    mut timeline: Peekable<impl Iterator<Item = Moment>>,
-) -> impl Iterator<Item = Moment> {
-    std::iter::from_fn(move || {
+fn by_instant(timeline: impl Iterator<Item = Moment>) -> impl Iterator<Item = Vec<Moment>> {
+    timeline.peekable().batching(|timeline| {
         let at = timeline.peek()?.at;
-        Some(timeline.peeking_take_while(|moment| moment.at == at).sorted())
+        Some(timeline.peeking_take_while(|moment| moment.at == at).collect())
     })
-    .flatten()
 }
 
 /// What some faults change.

@@ -87,6 +87,11 @@ pub trait Save: Any {
     /// Its run, if that is a whole one.
     fn case(&self, options: &Options) -> Result<Case>;
 
+    /// Its run, whole or not.
+    fn so_far(&self, options: &Options) -> Result<crate::RunSoFar> {
+        self.case(options).map(Into::into)
+    }
+
     /// Draws it as far as it has come.
     fn page(&self, title: &str, span: Span, options: &Options) -> Result<Page> {
         self.case(options)?.page(title, span)

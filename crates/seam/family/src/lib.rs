@@ -58,6 +58,7 @@ mod registry;
 mod run;
 mod saved;
 mod schedule;
+mod so_far;
 mod subject;
 
 pub use crewlab_explore::Limits;
@@ -85,4 +86,5 @@ pub use registry::{Registry, unknown_extension};
 pub use run::Run;
 pub use saved::{SavedExploration, exploration_page};
 pub use schedule::Schedule;
+pub use so_far::{Progress, RunSoFar};
 pub use subject::{Subject, Timeline};

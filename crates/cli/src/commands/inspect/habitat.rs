@@ -1,9 +1,11 @@
 //! The views that only a habitat has.
 
+use std::collections::BTreeMap;
+
 use crewlab::Result;
+use crewlab_source::streamed;
 use crewlab_story::{Picture, Spending, Story, Stretch, Turn, Why, Work};
 use serde::Serialize;
-use serde_json::json;
 
 use super::SCHEMA;
 use super::rows::RowArgs;
@@ -75,7 +77,7 @@ fn list<T: Serialize>(
     line: fn(&T) -> String,
 ) -> Result<()> {
     if ui.format() == Format::Json {
-        return ui.json(&json!({ "schema": SCHEMA, key: items.collect::<Vec<_>>() }));
+        return ui.show(SCHEMA, &BTreeMap::from([(key, streamed(items))]), |_| ());
     }
     ui.text(|page| {
         while let Some(item) = items.next().filter(|_| page.is_open()) {

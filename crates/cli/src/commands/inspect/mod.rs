@@ -6,10 +6,11 @@ mod rows;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use crewlab::{Case, Crewlab, Result};
+use crewlab::{Crewlab, Progress, Result, RunSoFar};
 use crewlab_habitat::family::{HabitatSubject, platonik};
 use crewlab_protocol::family::Protocol;
-use crewlab_source::nearest;
+use crewlab_source::{nearest, streamed};
+use serde::Serialize;
 use serde_json::json;
 
 use self::habitat::HabitatArgs;
@@ -60,6 +61,12 @@ pub(crate) struct Args {
     faults: ScheduleArgs,
 }
 
+#[derive(Serialize)]
+struct Events<'a, E> {
+    run: &'a RunSoFar,
+    events: E,
+}
+
 impl Args {
     pub(crate) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
         if ui.format() == Format::Platonik {
@@ -67,7 +74,7 @@ impl Args {
             ui.text(|page| verified.maps().for_each(|line| page.line(line)))?;
             return Ok(Exit::Worked);
         }
-        let case = lab.play(&self.file, &self.input.options(lab), self.faults.read(lab)?)?;
+        let case = lab.play_so_far(&self.file, &self.input.options(lab), self.faults.read(lab)?)?;
         if self.habitat.is_asked() {
             let habitat = case.subject.downcast::<HabitatSubject>().ok_or_else(|| {
                 let hint = "leave out --tick, --cell, --work and --turns; --who picks one actor";
@@ -82,7 +89,7 @@ impl Args {
         Ok(Exit::Worked)
     }
 
-    fn events(&self, ui: &Ui, case: &Case) -> Result<()> {
+    fn events(&self, ui: &Ui, case: &RunSoFar) -> Result<()> {
         let timeline = case.subject.timeline(&case.schedule)?;
         let mut moments = timeline
             .filter(|moment| self.who.as_ref().is_none_or(|who| *who == moment.who))
@@ -91,10 +98,14 @@ impl Args {
             return self.rows.write(ui, &["at", "who", "event", "detail"], moments);
         }
         if ui.format() == Format::Json {
-            return ui.json(&json!({ "schema": SCHEMA, "run": case.run, "events": moments.collect::<Vec<_>>() }));
+            return ui.show(SCHEMA, &Events { run: case, events: streamed(moments) }, |_| ());
         }
         ui.text(|page| {
-            page.verdicts(&case.run.report.verdicts);
+            if let Progress::Paused { at, .. } = case.progress {
+                let at = case.subject.kind().unit.instant(at);
+                page.line(format_args!("This save is paused at {at}."));
+            }
+            page.verdicts(&case.report().verdicts);
             page.blank();
             if let Some(who) = self.who.as_ref().filter(|_| moments.peek().is_none()) {
                 page.line(format_args!("  Nothing called `{who}` does anything in this run."));
@@ -111,12 +122,12 @@ impl Args {
     }
 }
 
-fn mermaid(ui: &Ui, case: &Case) -> Result<()> {
+fn mermaid(ui: &Ui, case: &RunSoFar) -> Result<()> {
     let protocol = case.subject.downcast::<Protocol>().ok_or_else(|| {
         usage("only a protocol is drawn in Mermaid", "leave out --mermaid, or use `crewlab view`")
     })?;
     let diagram = protocol.mermaid(&case.schedule)?;
-    ui.show(SCHEMA, &json!({ "run": case.run, "mermaid": diagram }), |page| {
+    ui.show(SCHEMA, &json!({ "run": case, "mermaid": diagram }), |page| {
         diagram.lines().for_each(|line| page.line(line));
     })
 }

@@ -113,3 +113,16 @@ fn a_case_can_be_piped_into_a_save_in_every_format() {
     lab.report("advance platonik --until 128");
     assert_eq!(lab.report("journey platonik")["verdicts"][0]["id"], "useful_keeper");
 }
+
+#[test]
+fn a_paused_save_is_inspected_and_compared_as_far_as_it_has_come() {
+    let lab = Lab::with_save();
+    let ask = |command: &str| lab.run(&format!("{command} --format json")).exits(0).json();
+    let mut events = ask("inspect example:ports-calm")["events"].take();
+    events.as_array_mut().unwrap().retain(|event| event["at"].as_u64() <= Some(10));
+    assert_eq!(ask("inspect a")["events"], events);
+    assert_eq!(ask("inspect a --work")["total"], lab.report("status a")["work"]);
+    assert_eq!(lab.run("inspect a --tick 11 --format json").error_code(), "out_of_range");
+    assert_eq!(ask("diff a a")["differs"], false);
+    assert_eq!(ask("diff a example:ports-calm")["parts_at"], 11);
+}

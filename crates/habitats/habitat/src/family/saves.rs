@@ -1,10 +1,12 @@
 //! Saved habitats: the commands of [`Saves`] that start from a user's files.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use crewlab_experiment::Tick;
 use crewlab_family::{
-    Case, Error, Family, Options, Page, Result, Save, Schedule, Span, example_name,
+    Case, Error, Family, Options, Page, Progress, Result, RunSoFar, Save, Schedule, Span,
+    example_name,
 };
 use crewlab_platonik::{Bundle, Grade, GradeHeader};
 use crewlab_save::SaveError;
@@ -26,6 +28,17 @@ impl Save for SaveStatus {
             )
         })?;
         Habitats.replay(receipt, options)
+    }
+
+    fn so_far(&self, options: &Options) -> Result<RunSoFar> {
+        if self.is_finished() {
+            return self.case(options).map(Into::into);
+        }
+        Ok(RunSoFar {
+            subject: Arc::new(HabitatSubject::of_habitat(&self.habitat).until(self.tick())),
+            schedule: Schedule::of(&self.faults)?,
+            progress: Progress::Paused { at: self.tick().into(), report: self.report.clone() },
+        })
     }
 
     fn page(&self, title: &str, span: Span, _: &Options) -> Result<Page> {

@@ -1,5 +1,6 @@
 //! An opened habitat.
 
+use crewlab_experiment::Tick;
 use crewlab_family::gate::{Claim, Demands, Job};
 use crewlab_family::{
     Exploration, FaultMap, Kind, Limits, Parting, Query, Replay, Result, Run, Schedule, Shrunk,
@@ -23,17 +24,23 @@ pub struct HabitatSubject {
     pub habitat: Habitat,
     /// The same, with the texts that it was read from.
     world: World,
+    /// Where its story stops.
+    pause: Tick,
 }
 
 impl HabitatSubject {
     pub(crate) fn new(world: World) -> Result<Self> {
         let habitat =
             Habitat::new(world.experiment.clone(), world.contract.clone(), world.names.clone())?;
-        Ok(Self { habitat, world })
+        Ok(Self { habitat, world, pause: Tick::MAX })
     }
 
     pub(crate) fn of_habitat(habitat: &Habitat) -> Self {
-        Self { habitat: habitat.clone(), world: worlds::of_habitat(habitat) }
+        Self { habitat: habitat.clone(), world: worlds::of_habitat(habitat), pause: Tick::MAX }
+    }
+
+    pub(super) fn until(self, pause: Tick) -> Self {
+        Self { pause, ..self }
     }
 
     /// Its rule programs, as they run.
@@ -47,7 +54,8 @@ impl HabitatSubject {
     /// When the schedule does not fit.
     pub fn story(&self, schedule: &Schedule) -> Result<Story> {
         let faults = faults_of(schedule, &self.habitat)?;
-        Ok(Story::of_engine(self.habitat.engine().clone(), self.habitat.names(), &faults)?)
+        let story = Story::of_engine(self.habitat.engine().clone(), self.habitat.names(), &faults)?;
+        Ok(story.until(self.pause))
     }
 }
 

@@ -116,6 +116,21 @@ fn a_few_bytes_that_ask_for_billions_of_activations_are_refused_at_once() {
     assert_eq!(verify(&forged).unwrap_err().diagnostics()[0].code, "run_too_long");
 }
 
+#[test]
+fn beacons_and_links_count_towards_a_long_run() {
+    use crewlab_testkit::terse::{beacon, link};
+    let length = |beacons: u16, links: u16| {
+        let mut world = crewlab_testkit::crews::squads(8, 10_000_000);
+        (world.fuel, world.width, world.height) = (u64::MAX, 300, 300);
+        world.beacons.extend((0..beacons).map(|n| beacon(1000 + n, (n, 299), true)));
+        let (from, to) = (world.cells[0].id.0, world.cells[1].id.0);
+        world.links.extend((0..links).map(|n| link(1000 + n, from, to)));
+        let world = world.validate(Limits::CREWLAB).unwrap();
+        Habitat::new(world, Contract::default(), Names::default()).unwrap().check_length().is_ok()
+    };
+    assert_eq!([length(50, 50), length(200, 0), length(0, 200)], [true, false, false]);
+}
+
 /// Between them these hold every condition, action, event, fault and fact. They must never change.
 #[test]
 fn receipts_of_the_first_release_still_verify() {

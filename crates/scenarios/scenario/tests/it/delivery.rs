@@ -80,7 +80,7 @@ fn a_diff_names_what_moved_and_the_decision_that_followed() {
     let (root, run) = (model.play(&[]).unwrap(), model.play(&late).unwrap());
     assert_eq!(root.diff(&root)["differs"], false);
     insta::assert_snapshot!(format!("{:#}", root.diff(&run)));
-    assert_eq!(run.trace()["digest"], run.trace_digest());
+    assert_eq!(serde_json::json!(run.trace())["digest"], run.trace_digest());
     assert_ne!(run.trace_digest(), root.trace_digest());
 }
 
