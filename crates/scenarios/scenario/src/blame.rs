@@ -66,9 +66,9 @@ impl<'a> Decision<'a> {
         suspects.into_iter().map(blame).collect()
     }
 
-    /// A condition cannot tell two times apart unless one of its cuts lies between them.
+    /// A condition cannot tell two times apart unless it has `last`, or one of its cuts lies between them.
     fn differ(&self, [right, got]: &Copies<'_>) -> bool {
-        if self.run.model.outside_decider(self.rule()).is_some() {
+        if self.run.model.outside_decider(self.rule()).is_some() || self.rule().sees_order() {
             return right != got;
         }
         let cuts = self.rule().cuts();

@@ -56,7 +56,12 @@ pub struct Received<'a> {
     pub origin: usize,
 }
 
-impl Received<'_> {
+impl<'a> Received<'a> {
+    /// Sorts deliveries into receipt order.
+    pub(crate) fn place(self) -> (i64, (i64, Reverse<i64>, &'a str), usize) {
+        (self.at_ns, self.event.rank(), self.origin)
+    }
+
     /// How much earlier it could come, and not before it says that it happened.
     pub(crate) fn headroom_ns(self) -> i64 {
         self.at_ns.saturating_sub(self.event.event_time_ns)

@@ -17,7 +17,7 @@ pub(super) fn explore(
         Strategy::Random => baseline::Strategy::Random,
         Strategy::Exhaustive => {
             let (bounds, model) = (bounds(query)?, narrowed(model, query));
-            let search = model.within(&bounds)?.alike(query.counterexamples);
+            let search = model.within(&bounds)?.alike(query.counterexamples).limits(limits.clone());
             let found = search.run_with(
                 query.apply(Explorer::new(&search), limits).counterexamples(kept(query)),
             )?;

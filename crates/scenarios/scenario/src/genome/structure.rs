@@ -132,7 +132,7 @@ fn like_corruptions(params: &Params, rule: &Rule, event: &Event) -> Vec<Interven
         params.field.as_ref().and_then(|field| field.strip_prefix("payload.")).is_some_and(is_link);
     let is_tested = |path: &String| {
         let field = Field::Payload(path.clone());
-        rule.calls().iter().flat_map(|call| &call.filters).any(|filter| filter.field == field)
+        rule.calls().iter().flat_map(|call| call.tests()).any(|filter| filter.field == field)
     };
     let mut faults = Vec::new();
     for (path, value) in event.leaves() {

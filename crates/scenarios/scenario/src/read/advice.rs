@@ -101,7 +101,7 @@ impl Draft<'_> {
 
     fn advise_on_fields(&self, record: &Record<'_>, call: &Call) {
         let events = self.events().filter(|event| call.kinds().all(|kind| kind == event.kind));
-        for filter in &call.filters {
+        for filter in call.tests() {
             let Field::Payload(path) = &filter.field else { continue };
             let holds_text = |event: &&Event| event.value_at(path).is_some_and(Value::is_string);
             if let Some(event) =

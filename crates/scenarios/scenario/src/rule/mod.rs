@@ -1,5 +1,6 @@
 //! Decision rules: the `when` language, and what it says of the events that a role knows.
 
+pub(crate) mod arrivals;
 mod parse;
 pub(crate) mod tally;
 
@@ -59,10 +60,15 @@ pub(crate) struct Call {
 pub(crate) enum Function {
     Count,
     Exists,
-    Acknowledged { ack_kind: String, within_ns: Option<i64> },
+    Acknowledged {
+        ack_kind: String,
+        within_ns: Option<i64>,
+    },
+    /// Whether the match that was received last passes this test. With none, its field is null.
+    Last(Filter),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Filter {
     pub(crate) field: Field,
     pub(crate) comparator: Comparator,
@@ -109,6 +115,11 @@ impl Rule {
         self.condition.tests().into_iter().map(|(call, _)| call).collect()
     }
 
+    /// Whether the order of arrivals can change its answer.
+    pub(crate) fn sees_order(&self) -> bool {
+        self.calls().iter().any(|call| call.last().is_some())
+    }
+
     /// The kinds that WORLDLINE takes the rule to depend on.
     pub(crate) fn dependency_kinds(&self) -> BTreeSet<&str> {
         let calls = self.calls();
@@ -123,7 +134,7 @@ impl Rule {
     /// The receipt times at which an event starts to count differently, in order.
     pub(crate) fn cuts(&self) -> Vec<i64> {
         let mut cuts = BTreeSet::from([self.window_start_ns(), self.at_ns.saturating_add(1)]);
-        let filters = self.calls().into_iter().flat_map(|call| &call.filters);
+        let filters = self.calls().into_iter().flat_map(Call::tests);
         for filter in filters.filter(|filter| filter.field == Field::ReceivedTime) {
             let floor = || filter.literal.as_f64().map(|time| time.floor() as i64);
             if let Some(time) = filter.literal.as_i64().or_else(floor) {
@@ -182,7 +193,10 @@ impl Call {
                 && self.filters_pass(*received)
                 && self.flags.iter().all(|&flag| flag == names(&corrected, &received.event.id))
         });
-        match self.function {
+        match &self.function {
+            Function::Last(test) => {
+                Scalar::Bool(test.passes_or_null(matches.max_by_key(|got| got.place())))
+            }
             Function::Count => Scalar::Integer(matches.count() as i128),
             Function::Exists => Scalar::Bool(matches.next().is_some()),
             Function::Acknowledged { .. } => {
@@ -192,6 +206,16 @@ impl Call {
                 Scalar::Bool(any && matches.all(|one| self.is_acknowledged(one.event, &acks)))
             }
         }
+    }
+
+    /// For `last`, the test of that event.
+    pub(crate) fn last(&self) -> Option<&Filter> {
+        if let Function::Last(test) = &self.function { Some(test) } else { None }
+    }
+
+    /// Every test that it makes of a field.
+    pub(crate) fn tests(&self) -> impl Iterator<Item = &Filter> {
+        self.filters.iter().chain(self.last())
     }
 
     pub(crate) fn filters_pass(&self, received: Received<'_>) -> bool {
@@ -268,6 +292,12 @@ impl Filter {
 
     pub(crate) fn passes(&self, received: Received<'_>) -> bool {
         self.comparator.holds(self.field.of(received), (&self.literal).into())
+    }
+
+    /// As [`passes`](Self::passes), where every field of no event is null.
+    pub(crate) fn passes_or_null(&self, received: Option<Received<'_>>) -> bool {
+        let value = received.map_or(Scalar::Null, |received| self.field.of(received));
+        self.comparator.holds(value, (&self.literal).into())
     }
 }
 

@@ -63,7 +63,7 @@ impl<'a> Parser<'a> {
             return if self.sign(")") { Ok(inner) } else { Err(self.expected("`)`")) };
         }
         let call = self.call()?;
-        let comparison = match self.comparator() {
+        let comparison = match call.last().is_none().then(|| self.comparator()).flatten() {
             Some(comparator) => Some((comparator, self.number()?)),
             None => None,
         };
@@ -71,11 +71,15 @@ impl<'a> Parser<'a> {
     }
 
     fn call(&mut self) -> Result<Call, Diagnostic> {
-        let function = match self.name("a call such as count(…)")? {
+        let name = self.name("a call such as count(…)")?;
+        let function = match name {
             "count" => Function::Count,
-            "exists" => Function::Exists,
+            // The test that follows `last` is still to be read.
+            "exists" | "last" => Function::Exists,
             "acknowledged" => Function::Acknowledged { ack_kind: "ack".into(), within_ns: None },
-            other => return Err(unknown("function", other, ["count", "exists", "acknowledged"])),
+            _ => {
+                return Err(unknown("function", name, ["count", "exists", "acknowledged", "last"]));
+            }
         };
         if !self.sign("(") {
             return Err(self.expected("`(`"));
@@ -86,7 +90,31 @@ impl<'a> Parser<'a> {
             self.argument(&mut call)?;
             more = self.sign(",");
         }
-        if self.sign(")") { Ok(call) } else { Err(self.expected("`,` or `)`")) }
+        if !self.sign(")") {
+            return Err(self.expected("`,` or `)`"));
+        }
+        if name == "last" {
+            call.function = Function::Last(self.test_of_last(&call)?);
+        }
+        Ok(call)
+    }
+
+    /// `.payload.state = 'paid'`
+    fn test_of_last(&mut self, call: &Call) -> Result<Filter, Diagnostic> {
+        let like = |problem: Diagnostic| {
+            problem.with_hint("write it like last(kind='update').payload.state = 'paid'")
+        };
+        if !call.flags.is_empty() {
+            return Err(Diagnostic::error("invalid_condition", "`last` takes no flag").with_hint(
+                "let its filters match the corrections too, so that one can come last",
+            ));
+        }
+        if !self.sign(".") {
+            return Err(like(self.expected("`.` and a field")));
+        }
+        let field = field(self.name("a field").map_err(like)?)?;
+        let comparator = self.comparator().ok_or_else(|| like(self.expected("a comparison")))?;
+        Ok(Filter { field, comparator, literal: self.literal()? })
     }
 
     fn argument(&mut self, call: &mut Call) -> Result<(), Diagnostic> {
@@ -116,11 +144,7 @@ impl<'a> Parser<'a> {
                 let limit = duration::from_value(&literal).filter(|_| is_set);
                 *within_ns = Some(limit.ok_or_else(|| misused(name, "within_ns=60s"))?);
             }
-            _ => {
-                let names = Field::NAMED.map(|(name, _)| name).into_iter().chain(["payload.NAME"]);
-                let field = Field::named(name).ok_or_else(|| unknown("field", name, names))?;
-                call.filters.push(Filter { field, comparator, literal });
-            }
+            _ => call.filters.push(Filter { field: field(name)?, comparator, literal }),
         }
         Ok(())
     }
@@ -193,6 +217,11 @@ impl<'a> Parser<'a> {
         Diagnostic::error("invalid_condition", format!("expected {wanted} {found}"))
             .with_hint("a condition looks like count(kind='alarm', payload.level>=3) >= 2")
     }
+}
+
+fn field(name: &str) -> Result<Field, Diagnostic> {
+    let names = Field::NAMED.map(|(name, _)| name).into_iter().chain(["payload.NAME"]);
+    Field::named(name).ok_or_else(|| unknown("field", name, names))
 }
 
 fn word_length(text: &str) -> usize {

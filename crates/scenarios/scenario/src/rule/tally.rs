@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 
+use super::arrivals::{Arrival, Arrivals};
 use super::{Call, Function, Rule};
 use crate::event::{ACKNOWLEDGES, Received};
 use crate::field::Scalar;
@@ -14,6 +15,8 @@ pub(crate) struct RuleTally<'a> {
     rule: &'a Rule,
     calls: Vec<&'a Call>,
     totals: Vec<Total>,
+    /// For each call; empty but for `last`.
+    arrivals: Vec<Arrivals>,
     /// By event id. Corrections and acknowledgements act within one account.
     accounts: IndexMap<String, Account>,
 }
@@ -52,11 +55,13 @@ impl<'a> RuleTally<'a> {
     pub(crate) fn new(rule: &'a Rule) -> Self {
         let calls = rule.calls();
         let totals = vec![Total::default(); calls.len()];
-        Self { rule, calls, totals, accounts: IndexMap::new() }
+        let arrivals = vec![Arrivals::default(); calls.len()];
+        Self { rule, calls, totals, arrivals, accounts: IndexMap::new() }
     }
 
-    /// Counts `n` more of a known delivery, or fewer if `n` is negative.
-    pub(crate) fn change(&mut self, got: Received<'_>, n: i64) {
+    /// Counts `n` more of a known delivery, or fewer if `n` is negative. One that is on the move has
+    /// the time that it started from.
+    pub(crate) fn change(&mut self, got: Received<'_>, started_ns: Option<i64>, n: i64) {
         let (event, is_inside) = (got.event, got.at_ns >= self.rule.window_start_ns());
         if let Some(id) = event.corrects() {
             self.amend(&id, |account| account.corrections += n);
@@ -64,9 +69,14 @@ impl<'a> RuleTally<'a> {
         for index in 0..self.calls.len() {
             let (call, key) = (self.calls[index], (index, event.event_time_ns));
             if is_inside && call.filters_pass(got) {
-                match call.flags.is_empty() && call.ack_kind().is_none() {
-                    true => self.totals[index].matches += n,
-                    false => self.amend(&event.id, |account| add(&mut account.copies, key, n)),
+                if let Some(test) = call.last() {
+                    let (counts, arrival) =
+                        self.arrivals[index].of(got, started_ns, test.passes(got));
+                    add(counts, arrival, n);
+                } else if call.flags.is_empty() && call.ack_kind().is_none() {
+                    self.totals[index].matches += n;
+                } else {
+                    self.amend(&event.id, |account| add(&mut account.copies, key, n));
                 }
             }
             if Some(&*event.kind) == call.ack_kind()
@@ -91,11 +101,17 @@ impl<'a> RuleTally<'a> {
         carry(account, 1);
     }
 
-    pub(crate) fn holds(&self) -> bool {
+    /// The answer when the moving deliveries have come `shift_ns`.
+    pub(crate) fn holds(&self, shift_ns: i64) -> bool {
         self.rule.condition.holds(&|call| {
             let index = self.calls.iter().position(|one| std::ptr::eq(*one, call));
-            let total = self.totals[index.expect("the call is one of the rule's")];
-            match call.function {
+            let index = index.expect("the call is one of the rule's");
+            let total = self.totals[index];
+            match &call.function {
+                Function::Last(test) => {
+                    let last = self.arrivals[index].last(shift_ns);
+                    Scalar::Bool(last.map_or_else(|| test.passes_or_null(None), |it| it.passes))
+                }
                 Function::Count => Scalar::Integer(total.matches.into()),
                 Function::Exists => Scalar::Bool(total.matches > 0),
                 Function::Acknowledged { .. } => {
@@ -103,6 +119,11 @@ impl<'a> RuleTally<'a> {
                 }
             }
         })
+    }
+
+    /// For each `last`, its `few` latest matches that are not on the move.
+    pub(crate) fn latest(&self, few: usize) -> impl Iterator<Item = &Arrival> {
+        self.arrivals.iter().flat_map(move |arrivals| arrivals.latest().take(few))
     }
 
     /// Each `count`, with the whole number at or below what it is compared with.

@@ -171,7 +171,7 @@ impl<'a> Concern<'a> {
     fn look_as(&mut self, rule: &'a Rule) {
         (self.from_ns, self.cuts) = (rule.window_start_ns(), rule.cuts());
         for call in rule.calls() {
-            self.tests.extend(call.filters.iter().cloned());
+            self.tests.extend(call.tests().cloned());
             if !call.flags.is_empty() {
                 self.follow(CORRECTION, CORRECTS);
             }

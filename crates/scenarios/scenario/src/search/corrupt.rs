@@ -130,6 +130,9 @@ impl<'a> Stem<'a> {
         let (names, sources) = (self.tally.names(), self.sources());
         let few = self.few_of(&names);
         for group in groups {
+            if self.is_full() {
+                break;
+            }
             self.next_target();
             let got = group.1[0];
             let is_read = self.concern.reads(got.event);
@@ -193,8 +196,9 @@ impl<'a> Stem<'a> {
                     seen.extend(is_new.then_some(appearance));
                     is_new
                 });
+                let ranks = self.ranks(&group.1, field, &names);
                 for (value, quality) in
-                    all.iter().chain(&distinct).cartesian_product(&choices.qualities)
+                    all.iter().chain(&distinct).chain(&ranks).cartesian_product(&choices.qualities)
                 {
                     self.try_one(group, place, field, value, quality);
                 }
@@ -203,6 +207,30 @@ impl<'a> Stem<'a> {
                 self.marks_and_times(group, choices);
             }
         }
+    }
+
+    /// Arrivals of one instant are in order of event time, priority and id. These are the values of
+    /// `field` on each side of a match that `hit` ties with for last place.
+    fn ranks(&self, hit: &[Received<'_>], field: &str, names: &[(String, Vec<i64>)]) -> Vec<Value> {
+        let latest = self.tally.rules.iter().flat_map(|rule| rule.latest(hit.len() + 1));
+        let tied = latest.filter(|other| hit.iter().any(|got| got.at_ns == other.at_ns));
+        let rivals: Vec<Value> = match field {
+            "event_time_ns" => tied.map(|other| other.event_time_ns.into()).collect(),
+            "priority" => tied.map(|other| other.priority.0.into()).collect(),
+            "id" => tied.map(|other| json!(other.id)).collect(),
+            _ => Vec::new(),
+        };
+        if rivals.is_empty() {
+            return rivals;
+        }
+        let tests = self
+            .concern
+            .tests
+            .iter()
+            .filter(|test| Field::named(field).as_ref() == Some(&test.field));
+        let mut values = around(rivals.iter().chain(tests.map(|test| &test.literal)));
+        values.extend(names.iter().filter(|_| field == "id").map(|name| json!(name.0)));
+        values
     }
 
     /// The corruptions that leave every tested field alone: a mere mark, and a new receipt time.

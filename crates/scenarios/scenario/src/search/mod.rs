@@ -52,7 +52,7 @@ impl ScenarioModel {
         bounds: &Bounds,
         limits: Limits,
     ) -> Result<Exploration<Intervention>, Diagnostic> {
-        let search = self.within(bounds)?;
+        let search = self.within(bounds)?.limits(limits.clone());
         search.run_with(Explorer::new(&search).limits(limits))
     }
 
@@ -89,6 +89,13 @@ impl Search<'_> {
         self
     }
 
+    /// Holds its lists of faults to the memory and the time of `limits`. Give the explorer the same.
+    #[must_use]
+    pub fn limits(mut self, limits: Limits) -> Self {
+        self.reduced.room.limits = limits;
+        self
+    }
+
     /// As [`ScenarioModel::explore`], with the limits, shard and verdicts that `explorer` was given.
     ///
     /// # Errors
@@ -122,7 +129,9 @@ impl Search<'_> {
             .counterexamples
             .iter_mut()
             .for_each(|one| threshold::sharpen(self.model, &self.reduced, one));
-        if let Some((covered, _)) = gap {
+        let short = self.reduced.short();
+        found.stopped = found.stopped.or(short.map(|(_, stop)| stop));
+        if let Some(covered) = gap.map(|it| it.0).into_iter().chain(short.map(|it| it.0)).min() {
             found.covered = found.covered.min(Some(covered.into()));
             if found.result == Conclusion::Proved {
                 found.result = Conclusion::Undecided;

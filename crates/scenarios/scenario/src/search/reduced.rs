@@ -1,7 +1,9 @@
 //! One fault for each class of faults that no check can tell apart.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
 
+use crewlab_explore::{Limits, Stop};
 use crewlab_model::Outcome;
 use indexmap::IndexSet;
 
@@ -14,6 +16,7 @@ use crate::event::{COPY_MARK, Event, Received};
 use crate::fault::{Intervention, Op};
 use crate::field::Field;
 use crate::model::ScenarioModel;
+use crate::rule::{Call, Function};
 use crate::scenario::Scenario;
 
 /// Each fault that is offered costs a run, which looks at every event. So of faults that differ only
@@ -25,6 +28,8 @@ pub(crate) struct Reduced<'a> {
     scenario: &'a Scenario,
     concerns: Vec<(Concern<'a>, Choices)>,
     pub(super) room: Room<'a>,
+    /// Schedules grow shortest first, so the first list to be cut short is the one that counts.
+    short: OnceLock<(u32, Stop)>,
 }
 
 impl<'a> Reduced<'a> {
@@ -49,6 +54,7 @@ impl<'a> Reduced<'a> {
             is_revocable,
             unskewable,
             alike_max: ALIKE_MIN.max(ALIKE_EVENTS / scenario.truth.len().max(1)),
+            limits: Limits::default(),
         };
         let with_choices = |concern| {
             let choices = Choices::of(&concern);
@@ -57,7 +63,12 @@ impl<'a> Reduced<'a> {
         let mut concerns = concern::of(model);
         // It takes a false event time, and then another fault, to get an event past a run early.
         concerns.retain(|one| bounds.max_faults > 1 || !matches!(one.question, Question::Timely));
-        Self { scenario, concerns: concerns.into_iter().map(with_choices).collect(), room }
+        Self {
+            scenario,
+            concerns: concerns.into_iter().map(with_choices).collect(),
+            room,
+            short: OnceLock::new(),
+        }
     }
 
     /// The skews and revocations that were asked for, but could touch what the bounds spare.
@@ -95,36 +106,70 @@ impl<'a> Reduced<'a> {
             let mut links = concerns().flat_map(|concern| &concern.links);
             is_copy(&event.id) || links.any(|key| event.link(key).is_some_and(|id| is_copy(&id)))
         };
-        let gap = if bounds.allows(Op::Corrupt) && self.concerns.iter().any(|one| one.1.is_cut) {
+        let (corrupts, repeats) = (bounds.allows(Op::Corrupt), bounds.allows(Op::Duplicate));
+        let ordered =
+            || concerns().filter_map(|it| it.question.rule()).filter(|it| it.sees_order());
+        let tells_copies_apart = |call: &&Call| {
+            call.function == Function::Count
+                || call.tests().any(|it| it.field == Field::ReceivedTime)
+        };
+        let reranks = ["id", "priority", "event_time_ns"].iter().any(|it| bounds.may_corrupt(it));
+        let gap = if corrupts && self.concerns.iter().any(|one| one.1.is_cut) {
             (0, "some corruptions of a mapping whose many fields are tested")
-        } else if !bounds.allows(Op::Duplicate) {
-            return None;
-        } else if tests().any(|test| test.literal.as_str().is_some_and(is_copy))
-            || self.scenario.truth.iter().any(names_a_copy)
+        } else if repeats
+            && (tests().any(|test| test.literal.as_str().is_some_and(is_copy))
+                || self.scenario.truth.iter().any(names_a_copy))
         {
             (0, "some duplicates, because the scenario itself names a copy (`#dup`)")
-        } else if tests().any(|test| test.field == Field::ReceivedTime) {
+        } else if repeats && ordered().any(|rule| rule.calls().iter().any(tells_copies_apart)) {
+            (0, "some duplicates, because a rule has `last` with `count` or `received_time_ns`")
+        } else if repeats && tests().any(|test| test.field == Field::ReceivedTime) {
             (1, "some duplicates among other faults, because a rule tests `received_time_ns`")
+        } else if corrupts && reranks && ordered().next().is_some() {
+            (
+                1,
+                "some corruptions of ids, priorities and event times among other faults, because a rule has `last`",
+            )
         } else {
             return None;
         };
         (gap.0 < bounds.max_faults).then_some(gap)
     }
 
-    /// The faults worth adding to `schedule`.
+    /// The faults worth adding to `schedule`. If those that later faults could build on are more than
+    /// the limits allow, it gives those worth adding last, and notes that it is [short](Self::short).
     pub(crate) fn faults(&self, schedule: &[Intervention]) -> Vec<Intervention> {
-        let Ok(views) = Views::new(self.scenario, schedule) else { return Vec::new() };
         let is_last = schedule.len() + 1 >= self.room.bounds.max_faults as usize;
+        let listed = self.list(schedule, is_last).or_else(|stop| {
+            self.short.get_or_init(|| (schedule.len() as u32 + 1, stop));
+            self.list(schedule, true)
+        });
+        listed.unwrap_or_default()
+    }
+
+    /// Up to how many faults the lists so far hold every schedule, if the limits cut one short.
+    pub(crate) fn short(&self) -> Option<(u32, Stop)> {
+        self.short.get().copied()
+    }
+
+    fn list(&self, schedule: &[Intervention], is_last: bool) -> Result<Vec<Intervention>, Stop> {
+        let Ok(views) = Views::new(self.scenario, schedule) else { return Ok(Vec::new()) };
         let headroom_ns = self.headroom_ns(&views);
         let mut faults = IndexSet::new();
         for (concern, choices) in self.touched_by(schedule) {
             let mut stem = Stem::new(&self.room, concern, &views, is_last);
             // More faults cannot make a new way to fail out of one that fails already.
             if stem.tally.outcome() != Some(Outcome::Fail) && stem.focus_on(schedule) {
-                faults.extend(stem.faults(schedule, choices, &headroom_ns));
+                let more = stem.faults(schedule, choices, &headroom_ns);
+                if let Some(stop) =
+                    self.room.stop_at(faults.len() + more.len()).filter(|_| !is_last)
+                {
+                    return Err(stop);
+                }
+                faults.extend(more);
             }
         }
-        faults.into_iter().collect()
+        Ok(faults.into_iter().collect())
     }
 
     /// The size of a fault that the search may resize. Beside delays, a reordering keeps its own.

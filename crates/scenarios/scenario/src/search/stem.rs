@@ -8,6 +8,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crewlab_explore::{Limits, Stop};
 use crewlab_model::Outcome;
 use indexmap::IndexMap;
 
@@ -17,6 +18,7 @@ use super::tally::Tally;
 use crate::delivery::Views;
 use crate::event::{Event, Received};
 use crate::fault::{Intervention, Op};
+use crate::rule::Rule;
 
 /// What the bounds leave open in one scenario.
 pub(super) struct Room<'a> {
@@ -30,6 +32,18 @@ pub(super) struct Room<'a> {
     pub(super) unskewable: BTreeSet<&'a str>,
     /// How many faults are run of those that differ only in the event that they hit.
     pub(super) alike_max: usize,
+    /// What ends a list of faults that later ones build on. Such a list can be very long.
+    pub(super) limits: Limits,
+}
+
+/// What a listed fault is taken to weigh, with the copies that a search makes of it.
+const FAULT_BYTES: u64 = 2560;
+
+impl Room<'_> {
+    /// Why a list may not hold this many faults, if it may not.
+    pub(super) fn stop_at(&self, faults: usize) -> Option<Stop> {
+        self.limits.exceeded(faults as u64 * FAULT_BYTES, 0)
+    }
 }
 
 pub(super) struct Stem<'a> {
@@ -125,6 +139,9 @@ impl<'a> Stem<'a> {
         };
         let mut each = |op, try_on: &dyn Fn(&mut Self, &Group<'a>)| {
             for group in live.iter().filter(|_| bounds.allows(op)) {
+                if self.is_full() {
+                    break;
+                }
                 self.next_target();
                 try_on(&mut self, group);
             }
@@ -154,6 +171,11 @@ impl<'a> Stem<'a> {
         &self.views.scenario.roles[self.concern.view].id
     }
 
+    /// Whether the list has passed the limits, and so will be thrown away.
+    pub(super) fn is_full(&self) -> bool {
+        !self.is_last && self.room.stop_at(self.offered.len()).is_some()
+    }
+
     pub(super) fn next_target(&mut self) {
         self.target += 1;
     }
@@ -172,6 +194,9 @@ impl<'a> Stem<'a> {
                 return;
             }
             (*count, *target) = (*count + 1, self.target);
+        }
+        if self.is_full() {
+            return;
         }
         let fault = fault();
         let is_aimed = fault.target.event_id.is_some();
@@ -294,7 +319,11 @@ impl<'a> Stem<'a> {
     pub(super) fn steps(&self, hit: &[Received<'_>], limit_ns: i64) -> Vec<(i64, usize)> {
         // A later revocation takes whatever is last, so it too can tell the order of deliveries.
         let may_be_revoked = hit.len() > 1 && !self.is_last && self.room.bounds.allows(Op::Revoke);
-        let sees_order = may_be_revoked || matches!(self.concern.question, Question::Outside(_));
+        // A later fault may make any match the last.
+        let may_be_last =
+            !self.is_last && self.concern.question.rule().is_some_and(Rule::sees_order);
+        let sees_order =
+            may_be_revoked || may_be_last || matches!(self.concern.question, Question::Outside(_));
         let others = self.due.iter().take_while(|_| sees_order).filter(|other| {
             self.concern.reads(other.event)
                 && !hit.iter().any(|got| std::ptr::eq(got.event, other.event))

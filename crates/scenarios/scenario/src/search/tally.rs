@@ -53,7 +53,7 @@ impl<'a> Tally<'a> {
 
     /// `None` if only a run can tell.
     pub(super) fn outcome(&self) -> Option<Outcome> {
-        let holds = |index: usize| self.rules[index].holds();
+        let holds = |index: usize| self.rules[index].holds(self.shift_ns);
         Some(match self.concern.question {
             Question::Outside(_) => return None,
             Question::Right(rule, option) => Outcome::of(rule.option(holds(0)) == option),
@@ -83,12 +83,15 @@ impl<'a> Tally<'a> {
         if got.at_ns >= self.concern.deadline_ns {
             return;
         }
+        let started_ns = moved_ns.map(|_| start.at_ns);
         if let Some(rule) = self.rules.first_mut() {
-            rule.change(got, n);
+            rule.change(got, started_ns, n);
         }
         let n_if = |is_so: bool| if is_so { n } else { 0 };
         match self.concern.question {
-            Question::Uninfluenced(_, role) if role.may_see(event) => self.rules[1].change(got, n),
+            Question::Uninfluenced(_, role) if role.may_see(event) => {
+                self.rules[1].change(got, started_ns, n)
+            }
             Question::Supported(rule, quorum) if got.at_ns >= quorum.start_ns(rule) => {
                 if let Some(id) = event.corrects().filter(|_| quorum.exclude_corrected) {
                     self.amend_support(&id, |account| account.count += n);
@@ -189,6 +192,9 @@ impl<'a> Tally<'a> {
             Question::Timely => cuts.push(self.happened_ns(got)),
             _ => {}
         }
+        // Only overtaking the last match makes another one last.
+        let latest = self.rules.iter().flat_map(|rule| rule.latest(1));
+        cuts.extend(latest.flat_map(|last| [last.at_ns, last.at_ns.saturating_add(1)]));
         for (id, side) in self.sides(got) {
             let partner = self.accounts.get(&*id).and_then(|other| other.first_ns(1 - side, 0));
             cuts.extend(partner.map(|at_ns| match side {

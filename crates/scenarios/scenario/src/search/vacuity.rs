@@ -55,10 +55,15 @@ impl ScenarioModel {
         let events: Vec<_> =
             truth.filter(|got| role.may_see(got.event) && self.reads(rule, got.event)).collect();
         // Nearly every sound rule is settled by no events, or by those that one call counts.
-        let counted =
-            |call: &Call| events.iter().copied().filter(|got| call.filters_pass(*got)).collect();
-        let mut probes =
-            [Vec::new(), events.clone()].into_iter().chain(rule.calls().into_iter().map(counted));
+        let counted = |call: &Call| {
+            let matches = events.iter().copied().filter(|got| call.filters_pass(*got));
+            let (passing, failing): (Vec<_>, Vec<_>) =
+                matches.partition(|got| call.last().is_none_or(|test| test.passes(*got)));
+            [passing].into_iter().chain(call.last().map(|_| failing))
+        };
+        let mut probes = [Vec::new(), events.clone()]
+            .into_iter()
+            .chain(rule.calls().into_iter().flat_map(counted));
         if probes.any(|probe: Vec<_>| self.ask(rule, probe.into_iter()) == Ok(wanted)) {
             return Some(true);
         }
@@ -99,7 +104,12 @@ impl<'a> Subsets<'a> {
             let matches: Vec<bool> =
                 calls.iter().map(|call| is_inside && call.filters_pass(got)).collect();
             if matches.contains(&true) || links(&got).iter().any(Option::is_some) {
-                classes.entry((is_linked.then_some(got.origin), matches)).or_default().push(got);
+                let is_placed =
+                    calls.iter().zip(&matches).any(|(call, &is)| is && call.last().is_some());
+                classes
+                    .entry(((is_linked || is_placed).then_some(got.origin), matches))
+                    .or_default()
+                    .push(got);
             }
         }
         Self { rule, classes: classes.into_values().collect() }
@@ -173,7 +183,14 @@ impl<'a> Subsets<'a> {
         };
         let (least, most) = (matches(sure, possible), matches(possible, sure));
         let counts = least.len()..=most.len();
-        match call.function {
+        match &call.function {
+            Function::Last(test) => {
+                let surely = least.iter().copied().max_by_key(|got| got.place());
+                let later =
+                    most.iter().filter(|got| Some(got.place()) > surely.map(Received::place));
+                let lasts = later.copied().map(Some).chain([surely]);
+                lasts.map(|last| Scalar::Bool(test.passes_or_null(last))).collect()
+            }
             Function::Count => counts.map(|count| Scalar::Integer(count as i128)).collect(),
             Function::Exists => counts.map(|count| Scalar::Bool(count > 0)).collect(),
             Function::Acknowledged { .. } => {

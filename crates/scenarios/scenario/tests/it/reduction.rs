@@ -73,7 +73,34 @@ fn injects() -> impl Strategy<Value = Value> {
     })
 }
 
+/// Conditions on the last event received, alone and beside others.
+fn condition_on_order() -> impl Strategy<Value = String> {
+    let filter =
+        select(vec!["kind='alarm'", "", "source_id='p'", "payload.level>=1", "quality=null"]);
+    let test = select(vec![
+        "payload.level>=1",
+        "payload.level=2",
+        "source_id='q'",
+        "id!='ab'",
+        "kind='alarm'",
+        "event_time_ns>3",
+        "priority!=1",
+        "received_time_ns<7",
+    ]);
+    let last = (filter, test).prop_map(|(filter, test)| format!("last({filter}).{test}"));
+    let joint = select(vec!["and", "or", "and not"]);
+    let other = prop_oneof![last.clone(), condition()];
+    prop_oneof![
+        last.clone(),
+        (last, joint, other).prop_map(|(a, joint, b)| format!("{a} {joint} {b}"))
+    ]
+}
+
 fn scenario() -> impl Strategy<Value = String> {
+    scenario_with(condition())
+}
+
+fn scenario_with(condition: impl Strategy<Value = String>) -> impl Strategy<Value = String> {
     let declared = |id: &str, kind: &str, params| json!({"id": id, "version": "1", "kind": kind, "params": params});
     let invariants = json!([
         DECISIONS_AGREE,
@@ -106,7 +133,7 @@ fn scenario() -> impl Strategy<Value = String> {
             json!({"role": "desk", "trigger_kind": "alarm", "response_kind": "ack", "link_field": "acknowledges", "within_ns": 6})
         ),
     ]);
-    (injects(), condition(), 0..4, 0..3, 9..15, 3..15).prop_map(move |(injects, when, latency, jitter, at, window)| {
+    (injects(), condition, 0..4, 0..3, 9..15, 3..15).prop_map(move |(injects, when, latency, jitter, at, window)| {
         let rule = json!({"id": "rule", "at_ns": at, "window_ns": window, "when": when, "then": "act", "otherwise": "wait"});
         json!({
             "id": "generated", "seed": 1, "clock": {"horizon_ns": HORIZON_NS}, "injects": injects,
@@ -243,7 +270,7 @@ proptest! {
     }
 
     #[test]
-    fn a_rule_is_vacuous_just_when_no_subset_turns_it(text in scenario()) {
+    fn a_rule_is_vacuous_just_when_no_subset_turns_it(text in scenario_with(prop_oneof![condition(), condition_on_order()])) {
         let mut document: Value = text.parse().unwrap();
         let injects = document["injects"].as_array().unwrap().clone();
         let options = injects.into_iter().powerset().map(|subset| {
@@ -266,8 +293,21 @@ proptest! {
     }
 
     #[test]
+    fn single_faults_that_change_what_comes_last(text in scenario_with(condition_on_order()), max_delay_ns in 1..12i64) {
+        // Duplicates can leave a search undecided, and then it claims nothing of the others.
+        let others = Op::ALL.iter().copied().filter(|op| *op != Op::Duplicate).collect();
+        nothing_is_missed(&text, others, max_delay_ns, (1, usize::MAX))?;
+        nothing_is_missed(&text, vec![Op::Duplicate], max_delay_ns, (1, usize::MAX))?;
+    }
+
+    #[test]
+    fn pairs_that_change_what_comes_last(text in scenario_with(condition_on_order()), ops in subsequence(Op::ALL, 1..=2), max_delay_ns in 1..5i64) {
+        nothing_is_missed(&text, ops, max_delay_ns, (2, 30))?;
+    }
+
+    #[test]
     #[ignore = "second tier: hundreds of thousands of runs"]
-    fn triples(text in scenario(), ops in subsequence(Op::ALL, 1..=2), max_delay_ns in 1..4i64) {
+    fn triples(text in scenario_with(prop_oneof![condition(), condition_on_order()]), ops in subsequence(Op::ALL, 1..=2), max_delay_ns in 1..4i64) {
         nothing_is_missed(&text, ops, max_delay_ns, (3, 25))?;
     }
 }

@@ -1,5 +1,8 @@
 //! What conditions mean.
 
+use crewlab_scenario::Scenario;
+use crewlab_source::Source;
+
 use crate::common::desk;
 
 const EVENTS: &[&str] = &[
@@ -31,6 +34,8 @@ fn these_conditions_hold() {
         "not count(kind='alarm') > 2",
         "exists(received_time_ns=0.022us, event_time_ns>-1)",
         "acknowledged(id='loud', within_ns=15)",
+        "last(kind='alarm').payload.level = 5 and last(kind='alarm', payload.level<5).id = 'edge'",
+        "last().id = 'last' and last(kind='ghost').id = null and last(kind='ghost').id != 'a'",
     ] {
         assert!(holds(when), "{when}");
     }
@@ -50,7 +55,24 @@ fn these_do_not() {
         "acknowledged(id='loud', ack_kind='note')",
         "acknowledged(kind='alarm')",
         "acknowledged(kind='ghost')",
+        "last(kind='alarm').payload.level = 1",
+        "last(id='old').payload.level > 0",
     ] {
         assert!(!holds(when), "{when}");
+    }
+}
+
+#[test]
+fn a_last_that_tests_nothing_or_has_a_flag_is_refused() {
+    let starter = include_str!("../../../../../fixtures/starters/scenario.yaml");
+    for (when, cause) in [
+        ("last()", "expected `.` and a field"),
+        ("last().kind", "expected a comparison"),
+        ("last().knid = 'a'", "did you mean `kind`?"),
+        ("last(corrected).kind = 'a'", "takes no flag"),
+    ] {
+        let text = starter.replace("exists(", &format!("{when} or exists("));
+        let refusal = Scenario::read(&Source::new("s.yaml", text)).unwrap_err().to_string();
+        assert!(refusal.contains(cause), "{refusal}");
     }
 }

@@ -1,6 +1,6 @@
 //! Exploring, shrinking and the baselines, on our own scenarios.
 
-use crewlab_explore::{Conclusion, Exploration, Explorer};
+use crewlab_explore::{Conclusion, Exploration, Explorer, Limits, Stop};
 use crewlab_model::Outcome;
 use crewlab_scenario::baseline::{Plan, Strategy};
 use crewlab_scenario::{Bounds, Intervention, NOT_VACUOUS, Op, ScenarioModel};
@@ -201,4 +201,38 @@ fn a_baseline_can_break_but_never_prove() {
     let result = |model: &ScenarioModel| plan.explore(model, Explorer::new(model)).unwrap().result;
     assert_eq!(result(&fixture("card-freeze")), Conclusion::Broken);
     assert_eq!(result(&desk("exists(kind='ghost')", &["a 10 ping"], "")), Conclusion::Undecided);
+}
+
+#[test]
+fn a_stale_update_that_comes_last_is_found_and_a_rule_on_versions_is_proved() {
+    let updates = ["old 20 update payload: {version: 1}", "new 30 update payload: {version: 2}"];
+    let (ops, last) = ([Op::Delay, Op::Duplicate], "last(kind='update').payload.version = 2");
+    let within = |when: &str, most| {
+        explore(&desk(when, &updates, ""), &ops, |bounds| bounds.max_delay_ns = Some(most))
+    };
+    assert_eq!(
+        stories(&within(last, 15)),
+        [
+            "delay old to desk by 0.000000011s or more",
+            "duplicate old to desk ×1, 0.000000011s apart"
+        ]
+    );
+    assert!(within(last, 15).counterexamples[0].explanation.ends_with("old came at 0.000000033s"));
+    // At 10 they tie, and the one that happened first is taken first.
+    assert_eq!(within(last, 10).result, Conclusion::Proved);
+    assert_eq!(within("exists(payload.version=2)", 15).result, Conclusion::Proved);
+    assert_eq!(within(&format!("{last} and count() < 99999999"), 10).result, Conclusion::Undecided);
+}
+
+#[test]
+fn a_list_of_faults_past_the_memory_covers_single_faults_and_proves_nothing() {
+    let model = desk("count(kind='ping') >= 1", &["a 10 ping", "b 20 ping", "c 30 ping"], "");
+    let mut bounds = Bounds::default();
+    (bounds.ops, bounds.max_faults) = (vec![Op::Delay, Op::Drop], 2);
+    let within = |bytes| {
+        let found = model.explore(&bounds, Limits::default().memory_bytes(bytes)).unwrap();
+        (found.result, found.covered, found.stopped)
+    };
+    assert_eq!(within(1 << 20), (Conclusion::Proved, Some(2.into()), None));
+    assert_eq!(within(20_000), (Conclusion::Undecided, Some(1.into()), Some(Stop::Memory)));
 }
