@@ -12,7 +12,7 @@ use crate::{
     example_name,
 };
 
-static FIXTURES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/fixtures");
+static FIXTURES: Dir<'_> = include_dir!("$OUT_DIR/fixtures");
 
 /// Starts the first line of a fixture that is offered as an example.
 const MARK: &str = "# Example:";
