@@ -298,7 +298,7 @@ fn misread(source: &Source, error: &ScanError) -> Diagnostic {
     let problem = Diagnostic::error(CODE, &message).at(source, start..start + 1);
     match error.kind() {
         // The scanner looks ahead, so very deep brackets meet its own limit first.
-        ErrorKind::RecursionLimitExceeded { .. } => source.too_deep(start),
+        ErrorKind::RecursionLimitExceeded => source.too_deep(start),
         _ if rest.starts_with("```") => {
             Diagnostic::error(CODE, "this is a Markdown fence, not YAML")
                 .with_hint("remove the lines of backticks")

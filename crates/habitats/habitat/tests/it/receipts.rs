@@ -118,13 +118,14 @@ fn a_few_bytes_that_ask_for_billions_of_activations_are_refused_at_once() {
 
 #[test]
 fn beacons_and_links_count_towards_a_long_run() {
-    use crewlab_testkit::terse::{beacon, link};
+    use crewlab_experiment::{Link, LinkId};
+    use crewlab_testkit::terse::beacon;
     let length = |beacons: u16, links: u16| {
         let mut world = crewlab_testkit::crews::squads(8, 10_000_000);
         (world.fuel, world.width, world.height) = (u64::MAX, 300, 300);
         world.beacons.extend((0..beacons).map(|n| beacon(1000 + n, (n, 299), true)));
-        let (from, to) = (world.cells[0].id.0, world.cells[1].id.0);
-        world.links.extend((0..links).map(|n| link(1000 + n, from, to)));
+        let first = world.links[0].clone();
+        world.links.extend((0..links).map(|n| Link { id: LinkId(1000 + n), ..first.clone() }));
         let world = world.validate(Limits::CREWLAB).unwrap();
         Habitat::new(world, Contract::default(), Names::default()).unwrap().check_length().is_ok()
     };

@@ -10,11 +10,11 @@ use super::layout::{Layout, is_named};
 use super::notes::{at_row, invalid};
 use super::row::{Each, Fields, Row};
 
-/// `text` after any blanks and lines of comment.
+/// `text` after any blanks and lines of comment, and the fence of a pasted block.
 pub(super) fn next_value(mut text: &str) -> &str {
     loop {
         text = text.trim_start();
-        if !text.starts_with('#') && !text.starts_with("//") {
+        if !["#", "//", "```"].iter().any(|mark| text.starts_with(mark)) {
             return text;
         }
         text = &text[text.find('\n').unwrap_or(text.len())..];
@@ -59,7 +59,12 @@ impl<'a> Walk<'a, '_> {
         if path.is_empty() {
             self.has_rows = true;
             let (start, fields) = (self.start(text), self.fields(entries, depth)?);
-            return (self.each)(Row { start, fields, around: &mut self.around });
+            return (self.each)(Row {
+                start,
+                fields,
+                around: &mut self.around,
+                has_odd_cell: false,
+            });
         }
         let mut ends = path.match_indices('.').map(|(dot, _)| dot).chain([path.len()]);
         let Some((inner, end)) = ends.find_map(|end| {

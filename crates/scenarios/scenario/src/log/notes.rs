@@ -20,6 +20,7 @@ pub(super) enum Note {
     RepeatedId,
     MissingEvent,
     ClashingKey,
+    OddCell,
 }
 
 pub(super) struct Notes<'a> {
@@ -45,6 +46,11 @@ impl<'a> Notes<'a> {
                     "no_time",
                     "no time, and so no event,",
                     "fill in the time of any row that matters",
+                ),
+                Note::OddCell => (
+                    "text_among_numbers",
+                    "text in a column of numbers",
+                    "it stays text, which no rule can compare with a number",
                 ),
                 Note::NoKind => {
                     ("no_kind", "no kind", "it is now `event`; --kind names the field of kinds")

@@ -18,8 +18,7 @@ pub(super) fn read(source: &Source, layout: &Layout, each: Each<'_>) -> Result<(
         if columns.is_empty() {
             columns = headings(record, layout).map_err(|it| at_row(it, source, start))?;
         } else {
-            let codes = columns.iter_mut().zip(record).filter(|(_, cell)| is_code(cell));
-            codes.for_each(|(column, code)| _ = column.code_lengths.insert(code.len()));
+            columns.iter_mut().zip(record).for_each(|(column, cell)| column.survey(cell));
         }
         Ok(())
     })?;
@@ -29,7 +28,8 @@ pub(super) fn read(source: &Source, layout: &Layout, each: Each<'_>) -> Result<(
             return Ok(());
         }
         let fields = fields(&columns, record, layout).map_err(|it| at_row(it, source, start))?;
-        each(Row { start, fields, around: &mut [] })
+        let has_odd_cell = columns.iter().any(|column| column.is_odd_in(&fields));
+        each(Row { start, fields, around: &mut [], has_odd_cell })
     })
 }
 
@@ -86,6 +86,9 @@ impl<'a> Table<'a> {
                     .with_hint("put the whole cell in quotes, and double each quote inside it");
                 return Err(at_row(problem, self.source, start + at));
             }
+            if !self.has_quoting && raw.contains("\"\"") {
+                record = record.iter().map(unquoted).collect();
+            }
             width = if width == 0 { record.len() } else { width };
             let is_comment = raw.starts_with('#') && record.len() < width;
             if !is_comment && !record.iter().all(str::is_empty) {
@@ -124,6 +127,13 @@ impl<'a> Table<'a> {
     }
 }
 
+/// A spreadsheet quotes a cell that holds a quote even between tabs, and doubles the quotes inside.
+fn unquoted(cell: &str) -> String {
+    let inside = cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    let is_doubled = |it: &&str| it.contains('"') && !it.replace("\"\"", "").contains('"');
+    inside.filter(is_doubled).map_or_else(|| cell.into(), |inside| inside.replace("\"\"", "\""))
+}
+
 struct Column {
     /// `None` for the unnamed first column, which only numbers the rows.
     key: Option<String>,
@@ -131,6 +141,28 @@ struct Column {
     is_text: bool,
     /// The lengths of its codes. Digits of such a length are one more code, and no number.
     code_lengths: BTreeSet<usize>,
+    /// How many more of its cells are numbers than are not.
+    lead_of_numbers: i64,
+}
+
+impl Column {
+    fn survey(&mut self, cell: &str) {
+        if self.is_text || cell.is_empty() {
+            return;
+        }
+        let is_number = number(cell).is_some();
+        self.lead_of_numbers += if is_number { 1 } else { -1 };
+        // A hash such as `9f3ab21`, or digits with a zero in front.
+        if !is_number && is_hex(cell) && cell.bytes().any(|byte| byte.is_ascii_digit()) {
+            self.code_lengths.insert(cell.len());
+        }
+    }
+
+    fn is_odd_in(&self, fields: &Fields) -> bool {
+        let is_numeric = self.lead_of_numbers > 0 && self.code_lengths.is_empty();
+        is_numeric
+            && self.key.as_ref().and_then(|key| fields.get(key)).is_some_and(Value::is_string)
+    }
 }
 
 fn headings(header: &StringRecord, layout: &Layout) -> Result<Vec<Column>, Diagnostic> {
@@ -144,16 +176,13 @@ fn headings(header: &StringRecord, layout: &Layout) -> Result<Vec<Column>, Diagn
         let is_text = layout.parts().into_iter().chain([LABELS]).any(|part| part.is_in(heading))
             || [CORRECTS, ACKNOWLEDGES].iter().any(|name| is_named(link, name));
         let key = (at > 0 || !heading.is_empty()).then_some(key);
-        Ok(Column { key, is_text, code_lengths: BTreeSet::new() })
+        Ok(Column { key, is_text, code_lengths: BTreeSet::new(), lead_of_numbers: 0 })
     };
     header.iter().enumerate().map(column).collect()
 }
 
-/// A hash such as `9f3ab21`, or digits with a zero in front.
-fn is_code(cell: &str) -> bool {
+fn is_hex(cell: &str) -> bool {
     cell.bytes().all(|byte| byte.is_ascii_hexdigit())
-        && cell.bytes().any(|byte| byte.is_ascii_digit())
-        && number(cell).is_none()
 }
 
 fn fields(columns: &[Column], row: &StringRecord, layout: &Layout) -> Result<Fields, Diagnostic> {
@@ -163,8 +192,7 @@ fn fields(columns: &[Column], row: &StringRecord, layout: &Layout) -> Result<Fie
             invalid("this row has more cells than the header")
                 .with_hint("quote any cell that holds the separator")
         })?;
-        let is_like_codes = column.code_lengths.contains(&text.len())
-            && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let is_like_codes = column.code_lengths.contains(&text.len()) && is_hex(text);
         let value =
             if column.is_text || is_like_codes { text.into() } else { typed(text, layout)? };
         fields.extend(column.key.clone().map(|key| (key, value)));
@@ -188,6 +216,9 @@ fn typed(text: &str, layout: &Layout) -> Result<Value, Diagnostic> {
 /// JSON's grammar leaves `007`, `+1` and `inf` as text. So are integers too long for 64 bits, and
 /// `1234e56`: what writes a number with an exponent gives it a point, a sign or a single digit.
 fn number(text: &str) -> Option<Number> {
+    if let Some(size) = text.strip_prefix('−') {
+        return number(&format!("-{size}"));
+    }
     let number = text.parse::<Number>().ok()?;
     let is_scientific = text.split_once(['e', 'E']).is_some_and(|(digits, exponent)| {
         exponent.starts_with(['+', '-'])

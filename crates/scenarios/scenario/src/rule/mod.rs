@@ -65,7 +65,7 @@ pub(crate) enum Function {
         within_ns: Option<i64>,
     },
     /// Whether the match that was received last passes this test. With none, its field is null.
-    Last(Filter),
+    Last(Box<Filter>),
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -94,7 +94,7 @@ impl<'a> Parser<'a> {
             return Err(self.expected("`,` or `)`"));
         }
         if name == "last" {
-            call.function = Function::Last(self.test_of_last(&call)?);
+            call.function = Function::Last(Box::new(self.test_of_last(&call)?));
         }
         Ok(call)
     }

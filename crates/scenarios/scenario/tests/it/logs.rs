@@ -223,6 +223,16 @@ fn rows_of_one_instant_keep_their_order() {
 }
 
 #[test]
+fn a_spreadsheets_minus_and_quotes_are_read_and_its_brackets_are_pointed_out() {
+    let found = plain("time\tkind\tn\tnote\n0s\ta\t−7\t\"5\"\" pipe\"\n1s\ta\t(7)\n2s\ta\t7");
+    assert!(found.starts_with(r#"a-001 0 log a {"n":-7,"note":"5\" pipe"}"#), "{found}");
+    assert!(
+        found.contains("log.csv:3:1: there is text in a column of numbers in 1 row"),
+        "{found}"
+    );
+}
+
+#[test]
 fn a_long_key_is_still_a_key() {
     let key = "k".repeat(2000);
     assert_eq!(
