@@ -124,8 +124,8 @@ fn beacons_and_links_count_towards_a_long_run() {
         let mut world = crewlab_testkit::crews::squads(8, 10_000_000);
         (world.fuel, world.width, world.height) = (u64::MAX, 300, 300);
         world.beacons.extend((0..beacons).map(|n| beacon(1000 + n, (n, 299), true)));
-        let first = world.links[0].clone();
-        world.links.extend((0..links).map(|n| Link { id: LinkId(1000 + n), ..first.clone() }));
+        let first = world.links[0];
+        world.links.extend((0..links).map(|n| Link { id: LinkId(1000 + n), ..first }));
         let world = world.validate(Limits::CREWLAB).unwrap();
         Habitat::new(world, Contract::default(), Names::default()).unwrap().check_length().is_ok()
     };
