@@ -27,6 +27,7 @@ export function sequence({ lanes, rows, arrows }, cursor, hand) {
   const fit = (/** @type {string} */ text, room = lane - 12) => shortened(text, Math.max(4, Math.floor(room / LETTER)));
 
   /**
+   * Its line and its label, which is drawn over every line.
    * @param {ProtocolArrow} message
    * @param {number} end The last step drawn.
    */
@@ -40,12 +41,16 @@ export function sequence({ lanes, rows, arrows }, cursor, hand) {
     const text = JSON.stringify(body);
     const remark = fate === "lost" ? "lost " : is_extra ? (late ? "copy " : "forged ") : late ? "late " : "";
     const room = src === dest ? lane - 20 : Math.max(Math.abs(x2 - x1), lane * 0.8) - 20;
-    return svg("g", { class: `arrow ${fate} ${late || is_extra ? "late" : ""}` },
+    // One that is lost as it is sent has its sender's own words on the near side.
+    const [way, rise] = ended === sent && src !== dest ? [-side, -4] : [side, 12];
+    const line = svg("g", { class: `arrow ${fate} ${late || is_extra ? "late" : ""}` },
       svg("title", {}, `${remark}${text} from ${src} to ${dest}`),
       svg("path", { d: path, "marker-end": fate === "arrived" && "url(#head)" }),
       hand && ended !== sent && svg("path", { class: "reach", d: path, ...pressable(`${text} from ${src} to ${dest}`, (event) => strikeMessage(event, hand, message)) }),
-      fate === "lost" && svg("path", { class: "cross", d: `M${x2 - 5} ${y2 - 5}l10 10m0 -10l-10 10` }),
-      ended !== null && svg("text", { x: x2 + 12 * side, y: y2 - 12, "text-anchor": side > 0 ? "start" : "end" }, fit(remark + text, room)));
+      fate === "lost" && svg("path", { class: "cross", d: `M${x2 - 5} ${y2 - 5}l10 10m0 -10l-10 10` }));
+    const place = { class: "body", x: x2 + 12 * way, y: y2 - rise, "text-anchor": way > 0 ? "start" : "end" };
+    const label = svg("text", place, fit(remark + text, way === side ? room : lane * 0.9 - 12));
+    return { line, label: ended !== null && label };
   }
 
   /** @param {ProtocolRow} row */
@@ -71,6 +76,7 @@ export function sequence({ lanes, rows, arrows }, cursor, hand) {
     const [width, height] = [GUTTER + names.length * lane, shown.length * ROW + 6];
     const end = (/** @type {string} */ name) =>
       Math.min(height, y(lanes.find((one) => one.name === name)?.holdings.find((one) => one.is_killed)?.at ?? Infinity));
+    const drawn = arrows.filter(({ sent, ended }) => sent <= last && (ended ?? last) >= first).map((one) => arrow(one, last));
     fill(element,
       svg("svg", { class: "heads", width, height: 30 }, names.map((name) => svg("text", { x: x(name), y: 20, ...reach(name) }, fit(name)))),
       svg("svg", { width, height, role: hand ? "group" : "img", "aria-label": "Who sent what to whom, step by step" },
@@ -79,7 +85,8 @@ export function sequence({ lanes, rows, arrows }, cursor, hand) {
         band,
         names.map((name) => svg("path", { class: "lane", d: `M${x(name)} 0V${Math.max(0, end(name))}` })),
         shown.map(({ at, sentence }) => svg("rect", { class: "row", x: 0, y: y(at) - ROW / 2, width: "100%", height: ROW, click: () => cursor.go(at) }, svg("title", {}, sentence))),
-        arrows.filter(({ sent, ended }) => sent <= last && (ended ?? last) >= first).map((one) => arrow(one, last)),
+        drawn.map(({ line }) => line),
+        drawn.map(({ label }) => label),
         shown.map(event)));
   }
 
@@ -105,7 +112,7 @@ export function sequence({ lanes, rows, arrows }, cursor, hand) {
 
 export function sequenceLegend() {
   const sample = (/** @type {string} */ kind) =>
-    svg("svg", { width: 26, height: 10 }, svg("g", { class: `arrow ${kind}` }, svg("path", { d: "M0 5h26" })));
+    svg("svg", { width: 26, height: 10 }, svg("g", { class: `arrow ${kind}` }, svg("path", { d: kind === "lost" ? "M0 5h21m-4 -4l8 8m0 -8l-8 8" : "M0 5h26" })));
   return legend([
     [sample("arrived"), "arrives"], [sample("arrived late"), "late, a copy or forged"], [sample("lost"), "lost"],
     [sample("in_flight"), "still in flight"], [html("b", {}, "◆"), "a fact"], [html("b", {}, "!"), "a fault"],

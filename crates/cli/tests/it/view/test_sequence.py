@@ -38,7 +38,7 @@ def test_arrows_are_lost_late_or_doubled_as_the_schedule_says(lab):
     ]:
         lab.write("steps.json", [{"kind": kind, **MESSAGE}])
         page = lab.view("'exec:sh sensor.sh sound' --schedule steps.json", width=390)
-        expect(page.locator(".sequence .arrow text")).to_have_text(arrows)
+        expect(page.locator(".sequence .body")).to_have_text(arrows)
         expect(page.locator(".sequence .cross")).to_have_count(int(kind == "drop"))
 
 
@@ -47,6 +47,7 @@ def test_a_long_run_follows_the_cursor_and_markup_stays_text(lab):
     answer = f'{{"state":"{markup}","send":[{{"dest":"sensor","body":"{markup}"}}]}}'
     lab.write("loop.sh", SENSOR.replace('{"send":[{"dest":"log","body":21}]}', answer))
     page = lab.view("'exec:sh loop.sh' --steps 1000", "tick=700")
+    page.locator(".sequence").scroll_into_view_if_needed()
     expect(page.locator("[data-step='700']")).to_be_in_viewport()
     expect(page.locator("[data-step='1']")).to_have_count(0)
     expect(page.locator("[data-node='sensor']")).to_contain_text(markup)

@@ -264,7 +264,10 @@ impl Subject for Protocol {
             Search::new(&*self.program).space(space_of(query, &self.usual)?).limits(limits.clone());
         let mut found = if query.strategy == Strategy::Exhaustive {
             let search = search.limits(limits.clone().steps(query.budget.unwrap_or(u64::MAX)));
-            let (found, proof) = search.tolerance(query.tolerance).record()?;
+            // Whoever asks for no faults does not want to wait for searches with many.
+            let is_tolerant = query.tolerance || query.max_faults != Some(0.into());
+            let search = if is_tolerant { search.tolerance(query.tolerance) } else { search };
+            let (found, proof) = search.record()?;
             *self.proof.lock().unwrap_or_else(PoisonError::into_inner) = Some(proof);
             found
         } else {

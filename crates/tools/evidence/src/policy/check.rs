@@ -207,7 +207,10 @@ impl Check {
             self.service.as_ref().is_some_and(|service| !has(service))
         };
         let has_places = !self.reads.is_empty() || !self.writes.is_empty();
-        let has_command = !self.command.is_empty() || self.service.is_some();
+        let is_program =
+            |file: &str| file.starts_with("exec:") || file.to_lowercase().ends_with(".py");
+        let has_command =
+            !self.command.is_empty() || self.service.is_some() || is_program(self.task().1);
         match self.task() {
             _ if !has_command && (has_places || !self.sandbox.is_empty()) => Some((
                 "`reads`, `writes` and `sandbox` apply to a command, and this check has none",
