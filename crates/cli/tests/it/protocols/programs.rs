@@ -85,6 +85,8 @@ fn a_program_that_cannot_start_is_named() {
     let said = lab.run("check exec:./absent").exits(2).stderr;
     assert!(said.contains("`./absent` cannot be started"), "{said}");
 
+    assert!(lab.run("check exec:true").exits(2).stderr.contains("crewlab.serve"));
+
     lab.write("bank.py", "").write("python", "#!/bin/sh\necho 'No module named crewlab' >&2");
     let said = lab.shell("chmod +x python; CREWLAB_PYTHON=./python crewlab check bank.py");
     assert!(said.exits(2).stderr.contains("set CREWLAB_PYTHON"));

@@ -63,6 +63,8 @@ fn against_tells_the_program_that_was_stored_from_another() {
         |file, program| lab.run(&format!("verify {file} --against {program} --format json"));
     assert_eq!(verify("proof", SOUND).exits(0).json()["against"], "exec:sh sensor.sh sound");
     assert_eq!(verify("proof", REPEATS).error_code(), "program_differs");
+    let said = lab.run(&format!("verify proof --against {REPEATS}")).stderr;
+    assert!(said.contains("\n   stored: ") && said.contains("\n   now: "), "{said}");
     verify("receipt", REPEATS).exits(1);
     assert_eq!(verify("receipt", SOUND).error_code(), "program_differs");
     verify("proof", &format!("{REPEATS} --programs {SOUND} --replaces log")).exits(0);

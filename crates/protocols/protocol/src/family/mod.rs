@@ -24,8 +24,18 @@ use self::subject::{Holder, KIND};
 use crate::{Program, Proof, Steps};
 
 const REPLY_SECONDS_DEFAULT: u64 = 20;
-const INSTALL: &str =
-    "install crewlab's wheel for that Python, or set CREWLAB_PYTHON to a Python that has it";
+
+/// A sign of each common cause of a failed start, and its fix.
+const START_HINTS: [(&str, &str); 2] = [
+    (
+        "No module named crewlab",
+        "install crewlab's wheel for that Python, or set CREWLAB_PYTHON to a Python that has it",
+    ),
+    (
+        "(exit status: 0)",
+        "it must go on answering its input; in Python, give the file itself, or end it with `crewlab.serve(system)`",
+    ),
+];
 
 /// The family of protocols.
 pub struct Protocols {
@@ -67,9 +77,12 @@ impl Protocols {
             Duration::from_secs(options.number("reply-seconds")?.unwrap_or(REPLY_SECONDS_DEFAULT));
         let started = Remote::start(options.host.clone(), words, patience);
         let refuse = |error: crate::Error| {
-            let lacks_package = error.to_string().contains("No module named crewlab");
+            let said = error.to_string();
             let error = Error::from(error).in_file(input.source.name());
-            if lacks_package { error.with_hint(INSTALL.to_owned()) } else { error }
+            match START_HINTS.iter().find(|(sign, _)| said.contains(sign)) {
+                Some((_, hint)) => error.with_hint((*hint).to_owned()),
+                None => error,
+            }
         };
         Ok(Arc::new(started.map_err(refuse)?))
     }
@@ -100,10 +113,8 @@ impl Protocols {
         };
         let program = self.spliced(&options.host.read(path)?, options)?;
         let Some(difference) = steps.difference(&*program)? else { return Ok(()) };
-        let problem = Diagnostic::error(
-            "program_differs",
-            format!("this is not about that program: {difference}"),
-        );
+        let problem =
+            in_lines("program_differs", &format!("this is not about that program: {difference}"));
         Err(problem.with_hint("explore the program again").into())
     }
 }
@@ -170,9 +181,13 @@ impl Family for Protocols {
 
 impl Diagnose for crate::Error {
     fn diagnostics(&self) -> Vec<Diagnostic> {
-        let text = self.to_string();
-        let mut lines = text.lines();
-        let problem = Diagnostic::error(self.code(), lines.next().unwrap_or_default());
-        vec![problem.with_notes(lines.map(|line| line.strip_prefix("  ").unwrap_or(line)))]
+        vec![in_lines(self.code(), &self.to_string())]
     }
+}
+
+/// A refusal whose message is the first line of `text`, with the others under it.
+fn in_lines(code: &'static str, text: &str) -> Diagnostic {
+    let mut lines = text.lines();
+    let problem = Diagnostic::error(code, lines.next().unwrap_or_default());
+    problem.with_notes(lines.map(|line| line.strip_prefix("  ").unwrap_or(line)))
 }
