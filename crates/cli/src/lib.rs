@@ -77,7 +77,6 @@ pub fn main(lab: &Crewlab) -> ExitCode {
     #[expect(clippy::disallowed_methods, reason = "only --metrics reads this clock")]
     let started = Instant::now();
     survive_file_size_limits();
-    let mut has_run = false;
     let (exit, metrics) = match parse(lab) {
         Ok(cli) => {
             let format = match cli.command {
@@ -87,11 +86,7 @@ pub fn main(lab: &Crewlab) -> ExitCode {
             };
             let (ui, metrics) = (Ui::new(format), cli.metrics);
             let otherwise = cli.command.as_ref().map(Command::platonik_refusal);
-            has_run = cli.command.as_ref().is_some_and(Command::runs_once);
-            let refuse = |error: Error| {
-                has_run &= platonik::follows_a_run(error.code());
-                errors::report_as(&ui, error.diagnostics(), otherwise)
-            };
+            let refuse = |error: Error| errors::report_as(&ui, error.diagnostics(), otherwise);
             (execute(cli, lab, &ui).unwrap_or_else(refuse), metrics)
         }
         Err(usage) => {
@@ -100,7 +95,7 @@ pub fn main(lab: &Crewlab) -> ExitCode {
         }
     };
     if metrics {
-        platonik::print_metrics(started, has_run.into());
+        platonik::print_metrics(started);
     }
     ExitCode::from(exit as u8)
 }

@@ -35,18 +35,11 @@ pub(crate) fn examples(lab: &Crewlab) -> Vec<Example> {
     lab.examples().into_iter().filter(fits).collect()
 }
 
-/// Whether it takes a run to find this cause of a refusal.
-pub(crate) fn follows_a_run(code: &str) -> bool {
-    let of_a_save =
-        ["save_finished", "save_not_finished", "until_out_of_range", "tick_not_reached"];
-    of_a_save.contains(&code) || ["replay_mismatch", "receipt_limit"].contains(&code)
-}
-
 /// The last line of standard error.
-pub(crate) fn print_metrics(started: Instant, executions: u64) {
+pub(crate) fn print_metrics(started: Instant) {
     let metrics = json!({
         "schema": "platonik-process-metrics-v1",
-        "engine_executions": executions,
+        "engine_executions": crewlab_habitat::executions(),
         "elapsed_micros": u64::try_from(started.elapsed().as_micros()).unwrap_or(u64::MAX),
     });
     // With standard error closed there is nobody left to tell.

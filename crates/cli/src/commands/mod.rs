@@ -99,14 +99,6 @@ impl Command {
         }
     }
 
-    /// Whether it is one of Platonik's commands that run a world. Each does so once; the others never.
-    pub(crate) fn runs_once(&self) -> bool {
-        match self {
-            Self::Habitat(args) => args.runs_once(),
-            _ => matches!(self, Self::Run(_) | Self::Verify(_) | Self::Inspect(_)),
-        }
-    }
-
     /// Whether Platonik has this command too.
     pub(crate) fn speaks_platonik(&self) -> bool {
         matches!(

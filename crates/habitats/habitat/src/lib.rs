@@ -29,6 +29,7 @@
 
 mod drive;
 mod error;
+mod executions;
 mod explore;
 #[cfg(feature = "family")]
 pub mod family;
@@ -44,6 +45,7 @@ mod wire;
 
 pub use drive::Drive;
 pub use error::Error;
+pub use executions::executions;
 pub use explore::{Bounded, Bounds};
 pub use habitat::Habitat;
 pub use run::HabitatRun;

@@ -33,6 +33,7 @@ impl Habitat {
         faults: &[Fault],
         observer: &mut impl Observer,
     ) -> Result<HabitatRun, Error> {
+        crate::executions::count_one();
         self.follow(faults, |ours| Ok(self.engine().start(&mut (ours, observer))))
     }
 

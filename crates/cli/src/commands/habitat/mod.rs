@@ -74,10 +74,6 @@ Examples:
 }
 
 impl Args {
-    pub(crate) fn runs_once(&self) -> bool {
-        !matches!(self.command, None | Some(Command::Cases(_) | Command::Case(_)))
-    }
-
     pub(crate) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
         let Some(command) = self.command else { return help(lab, ui) };
         let mut saves = Saves::default();

@@ -7,6 +7,7 @@ use crate::common::{Lab, Ran};
 fn run(lab: &Lab, arguments: &str) -> Ran {
     let ran = lab.run(&format!("--metrics --format platonik {arguments}"));
     let metrics: Value = serde_json::from_str(ran.stderr.lines().last().unwrap()).unwrap();
+    assert!(metrics["engine_executions"].as_u64().unwrap() <= 1, "{arguments}: {metrics}");
     if ran.stderr.lines().count() == 1 {
         let word = arguments.split_whitespace().nth(1).unwrap_or("help");
         let runs = u64::from(!["case", "cases", "help"].contains(&word));

@@ -49,6 +49,7 @@ pub(super) fn world(path: &Path, options: &Options) -> Result<World> {
 /// # Errors
 /// `receipt_limit`, if that text would be too large to read back.
 pub fn run(experiment: &ValidExperiment) -> Result<(Receipt, Vec<u8>)> {
+    crate::executions::count_one();
     let receipt = Receipt::issue(experiment);
     let mut text = serde_json::to_vec_pretty(&receipt).expect("a receipt is plain data");
     text.push(b'\n');

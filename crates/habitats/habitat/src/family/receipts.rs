@@ -62,8 +62,10 @@ pub(super) fn theirs(
     let claim = receipt.claim(limits)?;
     let experiment = claim.engine().experiment().clone();
     let contract = worlds::contract_for(experiment.clone(), options)?;
-    Habitat::new(experiment, contract, Names::default())?
-        .follow(&[], |mut grading| Ok(claim.replay(&mut grading)?))
+    Habitat::new(experiment, contract, Names::default())?.follow(&[], |mut grading| {
+        crate::executions::count_one();
+        Ok(claim.replay(&mut grading)?)
+    })
 }
 
 /// Adds the fact `corrected`, if a true receipt holds verdicts that today's rules give otherwise.
