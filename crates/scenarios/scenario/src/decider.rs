@@ -9,8 +9,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::event::{Event, Received};
-use crate::fault::Intervention;
-use crate::model::ScenarioModel;
 use crate::rule::Rule;
 
 /// Something that makes a rule's decision in place of its condition, such as a real service.
@@ -33,8 +31,8 @@ pub trait Decider: Debug + Send + Sync {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Transcript {
-    rules: BTreeSet<String>,
-    kinds: BTreeSet<String>,
+    pub(crate) rules: BTreeSet<String>,
+    pub(crate) kinds: BTreeSet<String>,
     /// By the hash of the question.
     replies: BTreeMap<String, Result<bool, String>>,
 }
@@ -65,8 +63,26 @@ impl Recorder {
     }
 
     /// Holding this while asking also keeps two threads from talking over each other.
-    fn transcript(&self) -> MutexGuard<'_, Transcript> {
+    pub(crate) fn transcript(&self) -> MutexGuard<'_, Transcript> {
         self.transcript.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn ask_again(&self, rounds: impl FnOnce(usize) -> usize) -> Result<(), String> {
+        let _turn = self.transcript();
+        let (answered, _) = &*self.answered.lock().unwrap_or_else(PoisonError::into_inner);
+        let again = std::iter::repeat_n(answered, rounds(answered.len().max(1))).flatten();
+        for Answered { rule, known, holds } in again {
+            let known =
+                known.iter().map(|&(ref event, at_ns, origin)| Received { event, at_ns, origin });
+            let later = match self.decider.decide(rule, &Vec::from_iter(known)) {
+                Ok(again) if again == *holds => continue,
+                Ok(again) => rule.option(again).to_owned(),
+                Err(why) => format!("nothing: {why}"),
+            };
+            let first = rule.option(*holds);
+            return Err(format!("on the same events, {} chose {first} and later {later}", rule.id));
+        }
+        Ok(())
     }
 
     fn ask(&self, rule: &Rule, known: &[Received<'_>]) -> Result<bool, String> {
@@ -96,48 +112,6 @@ impl Decider for Recorder {
         transcript.kinds.extend(known.iter().map(|got| got.event.kind.clone()));
         let reply = transcript.replies.entry(question(rule, known));
         reply.or_insert_with(|| self.ask(rule, known)).clone()
-    }
-}
-
-impl ScenarioModel {
-    /// Puts the questions that the outside decider has answered to it again, all in turn, as many
-    /// times as `rounds` says for that number of questions.
-    ///
-    /// # Errors
-    /// The first answer that changes, in words.
-    pub fn ask_again(&self, rounds: impl FnOnce(usize) -> usize) -> Result<(), String> {
-        let Some(recorder) = &self.decider else { return Ok(()) };
-        let _turn = recorder.transcript();
-        let (answered, _) = &*recorder.answered.lock().unwrap_or_else(PoisonError::into_inner);
-        let again = std::iter::repeat_n(answered, rounds(answered.len().max(1))).flatten();
-        for Answered { rule, known, holds } in again {
-            let known =
-                known.iter().map(|&(ref event, at_ns, origin)| Received { event, at_ns, origin });
-            let later = match recorder.decider.decide(rule, &Vec::from_iter(known)) {
-                Ok(again) if again == *holds => continue,
-                Ok(again) => rule.option(again).to_owned(),
-                Err(why) => format!("nothing: {why}"),
-            };
-            let first = rule.option(*holds);
-            return Err(format!("on the same events, {} chose {first} and later {later}", rule.id));
-        }
-        Ok(())
-    }
-
-    /// All that the outside decider, if there is one, says in the run under `schedule`.
-    pub fn transcript(&self, schedule: &[Intervention]) -> Option<Transcript> {
-        let recorder = Arc::new(Recorder::new(self.decider.clone()?));
-        let model = self.clone().decided_by(recorder.clone());
-        if let Ok(run) = model.play(schedule) {
-            run.findings();
-            run.decisions().for_each(|decision| _ = (decision.true_option(), decision.blame()));
-        }
-        let mut transcript = recorder.transcript().clone();
-        let rules = self.scenario.rules.iter().filter(|rule| recorder.decides(rule));
-        transcript.rules.extend(rules.map(|rule| rule.id.clone()));
-        let kinds = self.scenario.truth.iter().map(|event| &event.kind);
-        transcript.kinds.extend(kinds.filter(|kind| recorder.reads(kind)).cloned());
-        Some(transcript)
     }
 }
 

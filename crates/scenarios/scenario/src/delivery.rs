@@ -7,7 +7,7 @@ use crewlab_model::Rejected;
 use crate::duration::show_duration;
 use crate::event::{Event, Received, typed};
 use crate::fault::{Intervention, Op, Target};
-use crate::scenario::Scenario;
+use crate::scenario::{Delivery, Scenario};
 
 /// Duplicating duplicates grows without bound from a schedule of a few lines. So a schedule may make
 /// this many copies, and a few more for each delivery that the scenario has anyway.
@@ -15,16 +15,6 @@ const COPIES_MAX: usize = 10_000;
 const COPIES_PER_DELIVERY_MAX: usize = 4;
 /// A copy holds its own payload, so a large one counts once more for each so many bytes.
 const COPY_BYTES: usize = 16 * 1024;
-
-/// One arrival. It is a few integers, so that a run can copy a view and leave the events alone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Delivery {
-    pub(crate) at_ns: i64,
-    /// The true event's position.
-    pub(crate) origin: usize,
-    /// What arrives: `origin`, or a number past the truth's end for a copy that a fault made.
-    pub(crate) copy: usize,
-}
 
 /// Every role's deliveries in receipt order, past the horizon too. A view that no fault touches
 /// is borrowed from the scenario.

@@ -277,3 +277,20 @@ fn entry<'a>(map: &'a Map<String, Value>, key: &str) -> Option<&'a Value> {
     }
     map.iter().find(|(name, _)| *name == key).map(|(_, value)| value)
 }
+
+impl Field {
+    pub(crate) fn of<'a>(&self, received: Received<'a>) -> Scalar<'a> {
+        let event = received.event;
+        match self {
+            Self::Id => Scalar::Text(&event.id),
+            Self::Kind => Scalar::Text(&event.kind),
+            Self::Source => Scalar::Text(&event.source_id),
+            Self::EventTime => Scalar::Integer(event.event_time_ns.into()),
+            Self::ReceivedTime => Scalar::Integer(received.at_ns.into()),
+            Self::Priority => Scalar::Integer(event.priority.into()),
+            Self::Quality => Scalar::from(&event.quality),
+            Self::Unit => Scalar::from(&event.unit),
+            Self::Payload(path) => Scalar::from(event.value_at(path)),
+        }
+    }
+}

@@ -4,8 +4,6 @@ use std::cmp::Ordering;
 
 use serde_json::Value;
 
-use crate::event::Received;
-
 /// A part of an event that can be tested.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Field {
@@ -37,21 +35,6 @@ impl Field {
             Some(path) if path.split('.').any(str::is_empty) => None,
             Some(path) => Some(Self::Payload(path.to_owned())),
             None => Self::NAMED.into_iter().find(|(known, _)| *known == name).map(|pair| pair.1),
-        }
-    }
-
-    pub(crate) fn of<'a>(&self, received: Received<'a>) -> Scalar<'a> {
-        let event = received.event;
-        match self {
-            Self::Id => Scalar::Text(&event.id),
-            Self::Kind => Scalar::Text(&event.kind),
-            Self::Source => Scalar::Text(&event.source_id),
-            Self::EventTime => Scalar::Integer(event.event_time_ns.into()),
-            Self::ReceivedTime => Scalar::Integer(received.at_ns.into()),
-            Self::Priority => Scalar::Integer(event.priority.into()),
-            Self::Quality => Scalar::from(&event.quality),
-            Self::Unit => Scalar::from(&event.unit),
-            Self::Payload(path) => Scalar::from(event.value_at(path)),
         }
     }
 }

@@ -2,24 +2,19 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crewlab_model::{Chain, Model, Outcome, Rejected, Report};
 use crewlab_source::Diagnostic;
 
 use crate::decider::{Decider, Recorder};
 use crate::delivery::Views;
 use crate::event::{Event, Received};
-use crate::fault::{Intervention, Op, Params};
 use crate::invariant::{Invariant, Invariants};
 use crate::rule::Rule;
-use crate::run::ScenarioRun;
 use crate::scenario::Scenario;
-use crate::search::bounds::Bounds;
-use crate::search::reduced::Reduced;
 
 /// Whether a rule's condition held, or why its decider did not say.
 pub(crate) type Answer = Result<bool, String>;
 
-/// A scenario, the invariants that it is held to, and who decides. This is the [`Model`].
+/// A scenario, the invariants that it is held to, and who decides. This is the [`Model`](crewlab_model::Model).
 #[derive(Clone, Debug)]
 pub struct ScenarioModel {
     pub(crate) scenario: Arc<Scenario>,
@@ -74,6 +69,15 @@ impl ScenarioModel {
         Self { decider: Some(Arc::new(Recorder::new(decider))), answers, ..self }
     }
 
+    /// Puts the questions that the outside decider has answered to it again, all in turn, as many
+    /// times as `rounds` says for that number of questions.
+    ///
+    /// # Errors
+    /// The first answer that changes, in words.
+    pub fn ask_again(&self, rounds: impl FnOnce(usize) -> usize) -> Result<(), String> {
+        self.decider.as_ref().map_or(Ok(()), |recorder| recorder.ask_again(rounds))
+    }
+
     /// The scenario.
     pub fn scenario(&self) -> &Scenario {
         &self.scenario
@@ -82,20 +86,6 @@ impl ScenarioModel {
     /// The declarations that it was made with.
     pub fn declared(&self) -> &Invariants {
         &self.declared
-    }
-
-    /// Delivers the events under `schedule`, and makes each decision.
-    ///
-    /// # Errors
-    /// If an event would arrive before it happens, or a corruption does not fit its field.
-    pub fn play<'a>(&'a self, schedule: &'a [Intervention]) -> Result<ScenarioRun<'a>, Rejected> {
-        let views = Views::new(&self.scenario, schedule)?;
-        let answer = |(index, rule): (usize, &Rule)| match views.is_touched(rule.view) {
-            true => self.ask(rule, views.known(rule.view, rule.at_ns)),
-            false => self.root_answer(index).clone(),
-        };
-        let answers = self.scenario.rules.iter().enumerate().map(answer).collect();
-        Ok(ScenarioRun { model: self, schedule, views, answers })
     }
 
     /// Whether a [`Decider`] stands in for `rule`.
@@ -143,47 +133,4 @@ fn by_id(mut invariants: Vec<Invariant>) -> Vec<Invariant> {
     invariants.sort_by(|one, other| one.id.cmp(&other.id));
     invariants.dedup_by(|one, other| one.id == other.id);
     invariants
-}
-
-impl Model for ScenarioModel {
-    type Fault = Intervention;
-
-    fn verdict_ids(&self) -> Vec<String> {
-        self.invariants.iter().map(|invariant| invariant.id.clone()).collect()
-    }
-
-    fn horizon(&self) -> u64 {
-        self.scenario.horizon_ns as u64
-    }
-
-    fn run(&self, schedule: &[Intervention], chain: &mut Chain) -> Result<Report, Rejected> {
-        let run = self.play(schedule)?;
-        run.record(chain);
-        let roles = 0..self.scenario.roles.len();
-        let deliveries = roles.map(|role| run.views.view(role).len() as u64).sum();
-        let verdicts = run.findings().into_iter().map(|finding| finding.verdict).collect();
-        Ok(Report::new(verdicts).with_costs([("deliveries", deliveries)]))
-    }
-
-    fn judge(&self, schedule: &[Intervention]) -> Result<Vec<Outcome>, Rejected> {
-        let run = self.play(schedule)?;
-        Ok(self.invariants.iter().map(|invariant| invariant.judge(&run)).collect())
-    }
-
-    fn faults(&self, schedule: &[Intervention]) -> Vec<Intervention> {
-        Reduced::new(self, &Bounds::default()).faults(schedule)
-    }
-
-    fn milder(&self, fault: &Intervention) -> Vec<Intervention> {
-        let count = fault.params.count.filter(|_| fault.op == Op::Duplicate).unwrap_or(0);
-        let fewer = |count| Params { count: Some(count), ..fault.params.clone() };
-        // Shrinking repeats, so steps that halve the way to `count` reach any number below it.
-        let counts = (1..4).chain((1..u32::BITS).map(|halvings| count - (count >> halvings)));
-        let counts = itertools::Itertools::unique(counts.filter(|&fewer| fewer < count));
-        counts.map(|count| Intervention { params: fewer(count), ..fault.clone() }).collect()
-    }
-
-    fn is_self_contained(&self) -> bool {
-        self.decider.is_none()
-    }
 }

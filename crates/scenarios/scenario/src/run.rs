@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use crewlab_model::Rejected;
+
 use crate::delivery::Views;
 use crate::event::{Event, Received};
 use crate::fault::Intervention;
-use crate::invariant::examine::Finding;
 use crate::model::{Answer, ScenarioModel};
 use crate::rule::Rule;
 use crate::scenario::Scenario;
@@ -41,11 +42,6 @@ impl<'a> ScenarioRun<'a> {
     /// The decisions, in the order in which they were made.
     pub fn decisions(&self) -> impl ExactSizeIterator<Item = Decision<'_>> + Clone {
         (0..self.answers.len()).map(|index| Decision { run: self, index })
-    }
-
-    /// One finding for each invariant, by id.
-    pub fn findings(&self) -> Vec<Finding> {
-        self.model.invariants.iter().map(|invariant| invariant.find(self)).collect()
     }
 }
 
@@ -94,4 +90,20 @@ pub(crate) fn missed<'a>(views: &Views<'a>, rule: &Rule) -> Vec<&'a Event> {
         views.known(rule.view, rule.at_ns).map(|got| &*got.event.id).collect();
     let happened = views.scenario.truth_as_of(rule.at_ns).map(|got| got.event);
     happened.filter(|event| !known.contains(&*event.id)).collect()
+}
+
+impl ScenarioModel {
+    /// Delivers the events under `schedule`, and makes each decision.
+    ///
+    /// # Errors
+    /// If an event would arrive before it happens, or a corruption does not fit its field.
+    pub fn play<'a>(&'a self, schedule: &'a [Intervention]) -> Result<ScenarioRun<'a>, Rejected> {
+        let views = Views::new(&self.scenario, schedule)?;
+        let answer = |(index, rule): (usize, &Rule)| match views.is_touched(rule.view) {
+            true => self.ask(rule, views.known(rule.view, rule.at_ns)),
+            false => self.root_answer(index).clone(),
+        };
+        let answers = self.scenario.rules.iter().enumerate().map(answer).collect();
+        Ok(ScenarioRun { model: self, schedule, views, answers })
+    }
 }

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use crewlab_source::Diagnostic;
 use serde_json::{Number, Value};
 
-use crate::delivery::Delivery;
 use crate::event::{Event, Received};
 use crate::invariant::Invariants;
 use crate::random::Stream;
@@ -165,4 +164,14 @@ impl Outage {
             && self.source_id.as_ref().is_none_or(|source| *source == event.source_id)
             && (self.roles.is_empty() || self.roles.contains(&role.id))
     }
+}
+
+/// One arrival. It is a few integers, so that a run can copy a view and leave the events alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Delivery {
+    pub(crate) at_ns: i64,
+    /// The true event's position.
+    pub(crate) origin: usize,
+    /// What arrives: `origin`, or a number past the truth's end for a copy that a fault made.
+    pub(crate) copy: usize,
 }

@@ -4,9 +4,9 @@ use crewlab_model::{Moment, TimeUnit};
 use crewlab_source::{Diagnostic, grouped};
 use serde::Serialize;
 
-use crate::{Replay, ReplayData, SAMPLES_MAX, Script, Span, script};
+use crate::script::LOG_SCRIPT;
+use crate::{Replay, ReplayData, SAMPLES_MAX, Script, Span};
 
-pub(crate) const SCRIPT: Script = script!("log" in "../page/src/log/": "index");
 const MOMENTS_MAX: u64 = 100_000;
 
 #[derive(Serialize)]
@@ -17,7 +17,7 @@ struct Log {
 }
 
 impl ReplayData for Log {
-    const SCRIPT: Script = SCRIPT;
+    const SCRIPT: Script = LOG_SCRIPT;
 }
 
 impl Replay {

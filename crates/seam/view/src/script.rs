@@ -41,6 +41,9 @@ macro_rules! script {
     };
 }
 
+/// Draws a model that has no picture of its own.
+pub(crate) const LOG_SCRIPT: Script = script!("log" in "../page/src/log/": "index");
+
 const SHARED: Script = script!("" in "../page/src/":
     "main" "unpack" "dom" "words" "state" "track" "run" "transport" "board" "pen" "log" "charts"
     "exploration" "faultmap"
@@ -50,7 +53,7 @@ impl Script {
     /// A page that this script starts, with `data`, and that may ask its own server for more. It draws
     /// the runs of `model`.
     pub fn live_page(self, title: &str, model: Option<Self>, data: &impl Serialize) -> String {
-        html(title, model.unwrap_or(crate::log::SCRIPT), Some(self), data)
+        html(title, model.unwrap_or(LOG_SCRIPT), Some(self), data)
     }
 
     /// Each module's source, by the name that it is imported under.

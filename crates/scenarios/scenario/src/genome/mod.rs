@@ -16,8 +16,8 @@ use structure::Part;
 
 use crate::duration::SECOND;
 use crate::event::{CORRECTS, Event};
+use crate::examine::Finding;
 use crate::fault::{Intervention, Op, schedule_hash};
-use crate::invariant::examine::Finding;
 use crate::model::ScenarioModel;
 use crate::rule::Rule;
 use crate::scenario::Scenario;

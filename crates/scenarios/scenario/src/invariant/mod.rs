@@ -1,9 +1,6 @@
 //! Invariants: how they are declared, and which are built in.
 
-pub(crate) mod decisions;
-pub(crate) mod examine;
 pub(crate) mod kinds;
-mod views;
 
 use std::sync::LazyLock;
 
@@ -13,11 +10,13 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::search::NOT_VACUOUS;
 use kinds::Check;
 
 /// The invariant that a wrong decision breaks.
 pub const DECISIONS_AGREE: &str = "decision.consistent_with_truth";
+
+/// The id of the verdict of [`ScenarioModel::not_vacuous`](crate::ScenarioModel::not_vacuous).
+pub const NOT_VACUOUS: &str = "decision.not_vacuous";
 
 /// Checked when nothing else is asked for. The other built-in ones are about the channel, where
 /// any corruption or duplicate is a failure, so they are checked only when listed.

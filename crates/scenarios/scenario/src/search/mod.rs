@@ -5,6 +5,7 @@ pub(crate) mod cause;
 mod concern;
 mod copies;
 mod corrupt;
+mod menu;
 pub(crate) mod reduced;
 mod stem;
 mod tally;
@@ -18,13 +19,12 @@ use crewlab_source::Diagnostic;
 pub use bounds::Bounds;
 
 use reduced::Reduced;
-pub use vacuity::NOT_VACUOUS;
 
 use crate::fault::Intervention;
 use crate::model::ScenarioModel;
 
 /// A model within bounds, as a [`Model`] that offers only the faults that differ in effect. It adds
-/// the verdict [`NOT_VACUOUS`]. Make one with [`ScenarioModel::within`].
+/// the verdict [`NOT_VACUOUS`](crate::NOT_VACUOUS). Make one with [`ScenarioModel::within`].
 pub struct Search<'a> {
     model: &'a ScenarioModel,
     bounds: &'a Bounds,

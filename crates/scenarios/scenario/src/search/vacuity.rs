@@ -8,11 +8,9 @@ use crewlab_model::Verdict;
 
 use crate::event::{ACKNOWLEDGES, CORRECTS, Received};
 use crate::field::Scalar;
+use crate::invariant::NOT_VACUOUS;
 use crate::model::ScenarioModel;
 use crate::rule::{Call, Condition, Function, Rule, corrected, names, passes};
-
-/// The id of the verdict of [`ScenarioModel::not_vacuous`].
-pub const NOT_VACUOUS: &str = "decision.not_vacuous";
 
 /// The question is as hard as satisfiability, so a search gives up after looking at this many events.
 const VISITS_MAX: usize = 20_000_000;

@@ -1,10 +1,10 @@
 //! The checks on the truth and on what roles receive.
 
-use super::examine::{Account, Examiner, Stop, ids};
-use super::kinds::{Absence, Always, Latency, Ordering, Response};
+use super::{Account, Examiner, Stop, ids};
 use crate::duration::show_duration;
 use crate::event::Received;
 use crate::field::{Field, Scalar};
+use crate::invariant::kinds::{Absence, Always, Latency, Ordering, Response};
 
 impl Examiner<'_> {
     pub(super) fn always(&self, always: &Always) -> Result<(), Stop> {

@@ -1,11 +1,14 @@
 //! Holds one run to one invariant.
 
+pub(crate) mod decisions;
+mod views;
+
 use crewlab_model::{Outcome, Verdict};
 
-use super::Invariant;
-use super::kinds::{Check, Scope};
 use crate::duration::show_duration;
 use crate::event::Received;
+use crate::invariant::Invariant;
+use crate::invariant::kinds::{Check, Scope};
 use crate::run::ScenarioRun;
 
 /// A verdict, with what WORLDLINE would add to it.
@@ -50,6 +53,13 @@ pub(crate) struct Examiner<'a> {
 
 pub(crate) fn ids<'a>(events: impl IntoIterator<Item = Received<'a>>) -> Vec<String> {
     events.into_iter().map(|received| received.event.id.clone()).collect()
+}
+
+impl ScenarioRun<'_> {
+    /// One finding for each invariant, by id.
+    pub fn findings(&self) -> Vec<Finding> {
+        self.model.invariants.iter().map(|invariant| invariant.find(self)).collect()
+    }
 }
 
 impl Invariant {

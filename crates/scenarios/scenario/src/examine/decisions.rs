@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::examine::{Account, Examiner, Stop, ids};
-use super::kinds::{self, Absence, Duplicate, Quorum};
+use super::{Account, Examiner, Stop, ids};
 use crate::delivery::Views;
 use crate::duration::show_duration;
 use crate::event::Received;
+use crate::invariant::kinds::{self, Absence, Duplicate, Quorum};
 use crate::rule::{corrected, names};
 use crate::run::{Decision, missed};
 
