@@ -122,7 +122,7 @@ impl Recorded {
         Ok(Self { directory: directory.to_owned(), study, cases })
     }
 
-    /// The records under `key` with the arm of each. The three studies lay these out differently.
+    /// The records under `key` with the arm of each. The studies lay these out differently.
     fn by_arm(&self, key: &str) -> Vec<(&str, &Value)> {
         match self.study["arms"].as_object() {
             Some(arms) => arms

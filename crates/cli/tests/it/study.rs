@@ -33,7 +33,7 @@ fn an_author_enters_a_published_study_from_an_empty_directory() {
 #[test]
 fn a_published_study_is_copied_for_a_rerun_with_all_its_entries() {
     let lab = Lab::new();
-    for name in ["ports", "first-answer", "construction"] {
+    for name in ["ports", "first-answer", "construction", "ark", "bloom"] {
         lab.run(&format!("study fork example:{name} {name} --rerun")).exits(0);
         let published = checkout().join("studies").join(name);
         let diff = ["-r", "-x", "record.json", "-x", "REPORT.md", name];

@@ -312,6 +312,11 @@ impl MissionMonitor for ArkMonitor {
             SignalOutcome::Queued if ark.sum.carries(signal) => {
                 self.output(ark, signal, tick, record)
             }
+            SignalOutcome::Disabled | SignalOutcome::NotAdjacent | SignalOutcome::Full
+                if ark.sum.carries(signal) =>
+            {
+                record.into_iter().for_each(|it| _ = it.lost_output.get_or_insert((tick, outcome)));
+            }
             SignalOutcome::Queued if ark.b_hop.carries(signal) => {
                 self.now.clock.into_iter().for_each(|index| self.tags.add(tick, index.into()));
             }

@@ -3,7 +3,7 @@
 use crewlab_experiment::Tick;
 use crewlab_model::Moment;
 use crewlab_source::counted;
-use crewlab_trace::{Failure, Signal};
+use crewlab_trace::{Failure, Signal, SignalOutcome};
 use serde::Serialize;
 
 use super::{Ark, Called, DIGITS};
@@ -40,6 +40,9 @@ pub struct ArkRecord {
     pub(super) remembered: [u8; 4],
     #[serde(skip)]
     pub(super) failure: Option<Failure>,
+    /// The first bit that the sum's link did not carry: when, and why.
+    #[serde(skip)]
+    pub(super) lost_output: Option<(Tick, SignalOutcome)>,
     #[serde(skip)]
     pub(super) blame: Blame,
 }
@@ -103,7 +106,11 @@ impl ArkRecord {
         let arithmetic = match self.observed_sum().zip(last) {
             Some((sum, tick)) => format!("{adder} worked out {a} + {b} = {sum} by tick {tick}"),
             None => {
-                format!("{adder} sent {} of {a} + {b}, which has five", counted(sent as u64, "bit"))
+                let lost = self
+                    .lost_output
+                    .map(|(tick, why)| format!("; its link lost one at tick {tick}, as `{why}`"));
+                let (sent, lost) = (counted(sent as u64, "bit"), lost.unwrap_or_default());
+                format!("{adder} sent {sent} of {a} + {b}, which has five{lost}")
             }
         };
         let selection = match self.selected {

@@ -53,35 +53,36 @@ fn the_ark_crew_adds_every_pair_of_numbers() {
 fn each_break_of_the_ark_has_its_own_reason() {
     let first = |cell, rule| with_first_rule(ark(""), cell, rule);
     let events = |more: &str| ark(&format!("events = '''\n52: enable valve gate\n{more}'''"));
-    assert_snapshot!(told([
+    let cases = [
         ("the adder forgets its carry", first("adder", "when m0 is 1 do set m0 to 0")),
         ("the adder starts with a carry", ark("cells.adder.memory.carry = 1")),
         ("the adder sends unasked", first("adder", "when m3 is 0 do send 1 to 0 then set m3 to 1")),
         ("the shifter needs no clock", first("shifter", "do send 0 to 0")),
         (
             "the forwarder drops provenance",
-            first("forwarder", "when message from 0 is 1 do send 1 to 0")
+            first("forwarder", "when message from 0 is 1 do send 1 to 0"),
         ),
         ("another is named the clock courier", ark("contract.clock_courier = 'relay'")),
         ("the sum is cut off", ark("links.sum.enabled = false")),
         (
             "the selector guesses early",
-            first("selector", "when m3 is 0 do send 1 to 0 then set m3 to 1\ndo wait")
+            first("selector", "when m3 is 0 do send 1 to 0 then set m3 to 1\ndo wait"),
         ),
         ("the keeper is never cut off", events("53: disable valve gate")),
         (
             "the keeper is cleared",
-            events("48: disable link choice\n50: clear keeper\n53: disable valve gate")
+            events("48: disable link choice\n50: clear keeper\n53: disable valve gate"),
         ),
         ("the valve stays on", events("48: disable link choice")),
         (
             "the keeper routes by a message",
-            first("keeper", "when m0 is 1 do route message from 0 through 30")
+            first("keeper", "when m0 is 1 do route message from 0 through 30"),
         ),
         ("the keeper only remembers", first("keeper", "when m0 is 1 do wait")),
         ("the payload courier idles", first("payload-courier", "do wait")),
         ("another is named the payload courier", ark("contract.payload_courier = 'relay'")),
-    ]));
+    ];
+    assert_snapshot!(told(cases));
 }
 
 #[test]
@@ -89,14 +90,14 @@ fn each_break_of_a_bloom_has_its_own_reason() {
     let first = |cell, rule: &str| with_first_rule(bloom(""), cell, rule);
     let site = bloom("").names.resolve::<crewlab_experiment::BlueprintId>("scout-b").unwrap().0;
     let builder = |rule: &str| first("builder-b", &rule.replace("SITE", &site.to_string()));
-    assert_snapshot!(told([
+    let cases = [
         ("no material", bloom("stocks.scrap-b.units = 0")),
         ("no edit", builder("when blueprint SITE is ready do activate SITE")),
         (
             "another rule is edited too",
             builder(
-                "when blueprint SITE is ready and blueprint SITE has 1 edit do edit rule 4 of SITE from m0"
-            )
+                "when blueprint SITE is ready and blueprint SITE has 1 edit do edit rule 4 of SITE from m0",
+            ),
         ),
         ("twins", bloom("cells.builder-b.memory.way = 'left'")),
         ("another seed", bloom(&format!("contract.seed_hash = 'sha256:{:064}'", 0))),
@@ -104,21 +105,22 @@ fn each_break_of_a_bloom_has_its_own_reason() {
         ("a report that outruns the loser", bloom("links.report-a.delay = 1")),
         (
             "the relay passes the message itself",
-            first("relay", "when message from 0 do send message from 0 to 0")
+            first("relay", "when message from 0 do send message from 0 to 0"),
         ),
         ("the judge guesses", first("judge", "when m2 is 0 do set m2 to 1")),
         ("the judge thinks again", first("judge", "when m0 is 1 do set m2 to 2")),
         (
             "the judge orders early",
-            first("judge", "when m2 is 1 and m0 is 0 do send 1 to 0 then set m0 to 1")
+            first("judge", "when m2 is 1 and m0 is 0 do send 1 to 0 then set m0 to 1"),
         ),
         (
             "the judge orders both",
-            first("judge", "when m0 is 1 and m3 is 0 do send 1 to 1 then set m3 to 1")
+            first("judge", "when m0 is 1 and m3 is 0 do send 1 to 1 then set m3 to 1"),
         ),
         ("the gate comes too soon", bloom("contract.gate = 40")),
         ("the command is cut off", bloom("links.command-a.enabled = false")),
-    ]));
+    ];
+    assert_snapshot!(told(cases));
 }
 
 #[test]
