@@ -17,7 +17,7 @@ pub struct Plan {
     pub seed: u64,
     /// How many populations search apart from each other. A shard takes whole islands.
     pub islands: u32,
-    /// How the cases are varied; all of [`Variation::ALL`] by default.
+    /// How the cases are varied; by default, in every way but [`Variation::Sparks`].
     pub vary: Vec<Variation>,
     /// The faults that the crew must be proved to survive in every case. Each smaller number of
     /// faults is searched too, which gives the price of each one.
@@ -38,11 +38,13 @@ pub enum Variation {
     Turns,
     /// One message, drawn at random, is dropped, delayed or duplicated.
     Faults,
+    /// Some sparks have the other bit, so a crew that computes meets other data.
+    Sparks,
 }
 
 impl Variation {
     /// Every one.
-    pub const ALL: &[Self] = &[Self::Seeds, Self::Links, Self::Turns, Self::Faults];
+    pub const ALL: &[Self] = &[Self::Seeds, Self::Links, Self::Turns, Self::Faults, Self::Sparks];
 
     /// What the command line calls it.
     pub fn word(self) -> &'static str {
@@ -51,6 +53,7 @@ impl Variation {
             Self::Links => "links",
             Self::Turns => "turns",
             Self::Faults => "faults",
+            Self::Sparks => "sparks",
         }
     }
 }
@@ -66,7 +69,8 @@ impl FromStr for Variation {
 
 impl Default for Plan {
     fn default() -> Self {
-        Self { seed: 0, islands: 1, vary: Variation::ALL.into(), tolerance: None }
+        let vary = vec![Variation::Seeds, Variation::Links, Variation::Turns, Variation::Faults];
+        Self { seed: 0, islands: 1, vary, tolerance: None }
     }
 }
 

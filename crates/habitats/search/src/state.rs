@@ -74,6 +74,9 @@ pub(crate) struct Setting {
     pub(crate) slower: Vec<(LinkId, u32)>,
     pub(crate) switched_on: Vec<LinkId>,
     pub(crate) faults: Vec<Fault>,
+    /// Names the dice that choose the sparks to flip, of which there may be too many to list.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) sparks: Option<u64>,
 }
 
 impl Island {

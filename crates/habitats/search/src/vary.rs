@@ -20,6 +20,7 @@ const WORLDS: usize = 32;
 const FAULTS: usize = 4;
 
 const SLOWER_MAX: usize = 3;
+const FLIPS_MAX: usize = 3;
 
 /// The longest delay that a link may declare.
 const DELAY_MAX: u32 = 16;
@@ -40,6 +41,10 @@ pub(crate) fn draw(task: &Task, vary: &[Variation]) -> Result<Vec<Setting>, Erro
             let open = bounded.faults(&[]);
             let drawn = (0..FAULTS).filter_map(|_| dice.pick(&open));
             settings.extend(drawn.map(|&fault| Setting { faults: vec![fault], ..plain.clone() }));
+        }
+        if vary.contains(&Variation::Sparks) {
+            let flipped = |_| Setting { sparks: Some(dice.word()), ..plain.clone() };
+            settings.extend((0..WORLDS).map(flipped));
         }
     }
     Ok(settings.into_iter().unique().collect())
@@ -80,6 +85,7 @@ impl Setting {
         let mut world = probe.habitat.experiment().to_experiment();
         world.seed = self.seed.unwrap_or(world.seed);
         (0..self.quarter_turns % 4).for_each(|_| turn(&mut world));
+        self.sparks.into_iter().for_each(|seed| flip_sparks(&mut world, seed));
         for link in links_mut(&mut world) {
             if let Some(&(_, by)) = self.slower.iter().find(|&&(id, _)| id == link.id) {
                 link.delay = link.delay.saturating_add(by).min(DELAY_MAX);
@@ -101,6 +107,16 @@ impl Setting {
 pub(crate) fn links_mut(world: &mut Experiment) -> impl Iterator<Item = &mut Link> {
     let blueprints = world.construction.iter_mut().flat_map(|built| &mut built.blueprints);
     world.links.iter_mut().chain(blueprints.flat_map(|blueprint| &mut blueprint.body.links))
+}
+
+/// Flips only a few, since each flip is a chance that the starting programs lose the case too.
+fn flip_sparks(world: &mut Experiment, seed: u64) {
+    let mut dice = Dice::at(&[seed]);
+    let mut sparks = world.sources.iter_mut().flat_map(|source| &mut source.sparks).collect_vec();
+    for _ in 0..=dice.below(FLIPS_MAX) {
+        let at = dice.below(sparks.len());
+        sparks.get_mut(at).into_iter().for_each(|spark| spark.bit = !spark.bit);
+    }
 }
 
 /// Turns the whole map a quarter clockwise.

@@ -14,7 +14,7 @@ pub(super) struct PlanArgs {
     #[arg(long, value_name = "N", default_value = "0")]
     seed: u64,
 
-    /// Also train on these variations of the cases: seeds, links, turns, faults [default: all]
+    /// Also train on these variations of the cases: seeds, links, turns, faults, sparks [default: all but sparks]
     #[arg(long, value_name = "V,…", value_delimiter = ',')]
     vary: Vec<Variation>,
 

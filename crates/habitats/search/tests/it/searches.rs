@@ -63,6 +63,37 @@ fn variations_keep_a_crew_from_leaning_on_its_case() {
 }
 
 #[test]
+fn other_sparks_keep_a_crew_from_knowing_its_data_by_heart() {
+    // The relay has to say the opposite, so it cannot just pass the report on.
+    let world = r#"
+        ticks = 6
+        map = "S D R C"
+        sources.well = { at = "S", sparks = "1" }
+        depots.shelf = { at = "D" }
+        cells.runner = { at = "S", program = """
+            when at depot do drop
+            when carrying do move forward
+            do pick up""" }
+        cells.relay = { at = "R", program = """
+            when message from 0 is 0 do send 1 to 0
+            when message from 0 do send 0 to 0""" }
+        cells.clerk = { at = "C", program = "do wait" }
+        links.report = { from = "shelf", to = "relay.0" }
+        links.word = { from = "relay.0", to = "clerk.0" }
+        promises.told = """eventually (shelf contains bit 1 and clerk receives 0 from 0) \
+            or (shelf contains bit 0 and clerk receives 1 from 0)"""
+    "#;
+    let wins_with_a_zero = |vary: &[Variation]| {
+        let task = Task::new(vec![("relay".to_owned(), habitat(world))], &["relay"]).unwrap();
+        let search = Search::new(task, plan(vary, None), None).unwrap();
+        let found = run(search, Budget::default().evaluations(4_000)).findings();
+        work(&with_crew(&world.replace("\"1\"", "\"0\""), found.demanded())).is_some()
+    };
+    assert!(!wins_with_a_zero(&[]));
+    assert!(wins_with_a_zero(&[Variation::Sparks]));
+}
+
+#[test]
 fn each_row_is_proved_and_a_crew_that_loses_is_repaired() {
     // This asker asks once, so any drop breaks it.
     let once = ASKING.replace(
