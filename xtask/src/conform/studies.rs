@@ -83,8 +83,9 @@ pub(super) fn check(shared: &Path, tally: &mut Tally) -> Result<()> {
     for Study { name: theirs, contract: name } in STUDIES {
         let recorded = Recorded::read(&shared.join("platonik").join(theirs))?;
         let study = study::open(scratch.path().join(name))?;
-        let summary = study.run()?;
-        tally.field(name, "passed and admitted", &true, &study.admit()?.summary.passed);
+        // Platonik recorded no entry to its bloom study, and a study with no winner does not pass.
+        let (summary, has_entries) = (study.close()?, !recorded.candidates().is_empty());
+        tally.field(name, "passed and admitted", &has_entries, &study.admit()?.summary.passed);
         for variant in summary.comparisons.iter().chain(&summary.controls) {
             tally.field(
                 name,
@@ -240,7 +241,7 @@ impl Recorded {
             ("reference_work".to_owned(), training + transfer),
             ("logical_cold_runs".to_owned(), summary.logical_cold_runs),
         ];
-        for arm in &summary.arms {
+        for arm in summary.arms.iter().filter(|arm| arm.winner().is_some()) {
             let (label, transfer) =
                 (if summary.arms.len() == 1 { "selected" } else { &arm.name }, work(&arm.transfer));
             totals.push((format!("{label}_transfer_work"), transfer));
