@@ -14,6 +14,7 @@ mod haul;
 mod import;
 mod inspect;
 mod lab;
+mod mcp;
 pub(crate) mod new;
 mod run;
 mod search;
@@ -57,6 +58,7 @@ pub(crate) enum Command {
     Sweep(Box<sweep::Args>),
     Evidence(Box<evidence::Args>),
     Study(study::Args),
+    Mcp(mcp::Args),
     Completions(completions::Args),
 }
 
@@ -86,6 +88,7 @@ impl Command {
             Self::Sweep(args) => args.execute(lab, ui),
             Self::Evidence(args) => args.execute(lab, ui),
             Self::Study(args) => args.execute(ui),
+            Self::Mcp(args) => args.execute(lab),
             Self::Completions(args) => args.execute(lab, ui),
         }
     }

@@ -11,6 +11,7 @@ mod evidence;
 mod exploring;
 mod habitats;
 mod lab;
+mod mcp;
 mod mistakes;
 mod outputs;
 mod platonik;

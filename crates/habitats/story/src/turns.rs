@@ -1,6 +1,7 @@
 //! What cells chose to do, and why.
 
 use std::collections::VecDeque;
+use std::fmt;
 use std::sync::Arc;
 
 use crewlab_engine::{Effect, Observer, View};
@@ -78,6 +79,24 @@ pub struct Why {
     pub failure: Option<&'static str>,
     /// The rules that were tried first, in order.
     pub passed_over: Vec<PassedOver>,
+}
+
+/// Each rule that was tried, with what came of it on the line below.
+impl fmt::Display for Why {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Turn { tick, cell, rule, work, .. } = &self.turn;
+        writeln!(f, "{cell} at tick {tick}, for {work} work")?;
+        for PassedOver { rule, text, because, .. } in &self.passed_over {
+            writeln!(f, "  rule {rule:<2}  {text}\n           no: {because}")?;
+        }
+        let number = rule.map(|rule| format!("rule {rule}")).unwrap_or_default();
+        write!(f, "  {number:7}  {}", self.text)?;
+        match (self.failure, rule) {
+            (Some(reason), _) => write!(f, "\n           fails: {reason}"),
+            (None, Some(_)) => f.write_str("\n           fires"),
+            (None, None) => Ok(()),
+        }
+    }
 }
 
 /// A rule that did not fire.

@@ -18,6 +18,8 @@ interface Arm {
   name: string;
   editable: string[];
   slots: Slot[];
+  given_up: number[];
+  transcript?: { calls: number; runs: number };
   selected: number | null;
   transfer: CaseResult[];
 }
@@ -31,3 +33,7 @@ interface Slot {
   proved: boolean | null;
   eligible: boolean;
 }
+
+interface Ranking extends ScoreTable { studies: (ScoreTable & { name: string; record: string })[] }
+interface ScoreTable { cases: number; provable: number; scores: Score[] }
+interface Score { rank: number; entrant: string; passed: number; proved: number; entries: number; work: number; runs: number }

@@ -4,10 +4,18 @@ import { SIGNS, badge, card, header, html, legend, note, table } from "page/dom"
 import { counted, grouped, spaced } from "page/words";
 
 /** @param {CaseResult[]} trials */
-const total = (trials) => trials.reduce((sum, { work }) => sum + work, 0);
+const total = (trials) => trials.reduce((sum, trial) => sum + trial.work, 0);
 
-/** @param {CaseResult[]} trials */
-const passes = (trials) => (trials.length ? `${trials.filter(({ passed }) => passed).length} of ${trials.length}` : "–");
+/** Out of all the cases, since an entry may not have run on each.
+ * @type {(trials: CaseResult[], cases: CaseResult[]) => string} */
+const passes = (trials, cases) => (trials.length ? `${trials.filter(({ passed }) => passed).length} of ${cases.length}` : "–");
+
+/** A sum over only some of the cases would look cheap beside the others.
+ * @type {(trials: CaseResult[], cases: CaseResult[]) => string} */
+const work = (trials, cases) => (trials.length && trials.length === cases.length ? grouped(total(trials)) : "–");
+
+/** @param {Arm} arm */
+const submitted = ({ slots, given_up }) => slots.filter(({ sequence }) => !given_up.includes(sequence));
 
 /** @type {(trials: CaseResult[], reference: CaseResult[]) => string} */
 function change(trials, reference) {
@@ -22,8 +30,10 @@ function change(trials, reference) {
  */
 export function content(_title, study) {
   const outcome = study.phase !== "finished" ? "unknown" : study.passed ? "pass" : "fail";
-  const submissions = study.arms.flatMap(({ slots }) => slots).length;
-  const summary = `a study of ${counted(study.arms.length, "arm")}, ${counted(submissions, "submission")} and ${counted(study.controls.length, "control")}`;
+  const submissions = study.arms.flatMap(submitted).length;
+  // Controls are listed only once they have run.
+  const controls = study.controls.length ? `, with ${counted(study.controls.length, "control")}` : "";
+  const summary = `a study of ${counted(study.arms.length, "arm")} and ${counted(submissions, "submission")}${controls}`;
   return [
     header(study.name, badge(outcome, outcome === "unknown" ? study.phase : outcome), summary),
     selection(study),
@@ -42,15 +52,21 @@ function selection({ arms, reference: { training } }) {
     if (eligible) return "eligible";
     return html("span", { class: "fails" }, `${SIGNS.fail} ${reason ?? (proved === false ? "not proved" : "not eligible")}`);
   };
-  const rows = arms.flatMap((arm) => arm.slots.map((slot) => [
-    arm.name, `${slot.sequence}. ${slot.id ?? "rejected"}`, standing(arm, slot), passes(slot.training),
-    grouped(slot.training_work), change(slot.training, training), grouped(slot.program_bytes),
+  const rows = arms.flatMap((arm) => submitted(arm).map((slot) => [
+    arm.name, `${slot.sequence}. ${slot.id ?? "rejected"}`, standing(arm, slot), passes(slot.training, training),
+    work(slot.training, training), change(slot.training, training), slot.id ? grouped(slot.program_bytes) : "–",
   ]));
   const head = ["arm", "submission", "standing", "cases passed", "training work", "against reference", "program bytes"];
-  const first = training.length ? [["reference", "", "", passes(training), grouped(total(training)), "", ""]] : [];
+  const first = training.length ? [["reference", "", "", passes(training, training), grouped(total(training)), "", ""]] : [];
   return card("selection", "Selection", first.length + rows.length > 0 && table(head, [...first, ...rows], [3, 4, 5, 6]),
     !rows.length && note("Nothing has been submitted yet."),
-    note(arms.map(({ name, editable }) => `${name} may edit ${editable.join(", ")}.`).join(" ")));
+    note(arms.map(remarks).join(" ")));
+}
+
+/** @param {Arm} arm */
+function remarks({ name, editable, given_up, transcript }) {
+  const calls = transcript ? ` It made ${counted(transcript.calls, "call")}, for ${counted(transcript.runs, "run")}.` : "";
+  return `${name} may edit ${editable.join(", ")}.${calls}${given_up.length ? ` It gave up ${counted(given_up.length, "slot")}.` : ""}`;
 }
 
 /** @param {Study} study */
@@ -60,7 +76,8 @@ function transfer({ arms, reference }) {
     trial ? html("span", { class: !trial.passed && "fails" }, `${grouped(trial.work)} ${SIGNS[trial.passed ? "pass" : "fail"]}`) : "–";
   const rows = reference.transfer.map(({ case: name }) => [name, ...columns.map((trials) => entry(trials.find((one) => one.case === name)))]);
   const sums = [
-    ["total", ...columns.map((trials) => html("strong", {}, grouped(total(trials))))],
+    ["cases passed", ...columns.map((trials) => passes(trials, reference.transfer))],
+    ["total", ...columns.map((trials) => html("strong", {}, work(trials, reference.transfer)))],
     ["against reference", "", ...arms.map((arm) => change(arm.transfer, reference.transfer))],
   ];
   return card("transfer", "Each winner's work on the transfer cases",

@@ -20,8 +20,8 @@ pub(crate) enum Account<'a> {
 impl<'a> Account<'a> {
     pub(crate) fn charged_for(step: &'a Step) -> impl Iterator<Item = Self> {
         let account = match step.stage {
-            Stage::Try => Self::Tries,
-            Stage::Qualification => Self::Qualification,
+            Stage::Try | Stage::Call => Self::Tries,
+            Stage::Qualification | Stage::Witness => Self::Qualification,
             Stage::Calibration => Self::Calibration,
             Stage::Proof => Self::Proofs,
             Stage::Capacity => Self::Capacity,
@@ -54,6 +54,7 @@ impl<'a> Account<'a> {
             Self::Arm(_) => allowances.arm,
             Self::Proofs => allowances.proofs,
             Self::Capacity => allowances.capacity,
+            // Each arm has its own, and a call past it is answered with a refusal.
             Self::Tries => u64::MAX,
         }
     }

@@ -40,6 +40,9 @@ pub(crate) fn check(plan: &Plan, ledger: &[Entry]) -> Result<(), Error> {
 fn steps(plan: &Plan) -> Vec<(Step, u64)> {
     let protocol = &plan.protocol;
     let mut trials = Vec::from_iter(protocol.cases().map(|case| Stage::Qualification.on(case)));
+    for name in plan.witnesses.keys() {
+        trials.extend(protocol.cases().map(|case| Stage::Witness.of(name).on(case)));
+    }
     let controls = protocol.qualifying_controls();
     trials.extend(controls.map(|(control, case)| Stage::Qualification.of(&control.name).on(case)));
     if !protocol.qualification.reuse {

@@ -21,11 +21,20 @@ pub(crate) fn is_id(word: &str, bytes_max: usize) -> bool {
 
 /// Parses a protocol, and checks that it agrees with itself.
 pub(crate) fn protocol(source: &Source) -> Result<Protocol, Diagnostics> {
-    let protocol: Protocol = source.toml()?;
+    let mut protocol: Protocol = source.toml()?;
+    if let Some(worlds) = &mut protocol.hidden {
+        protocol.transfer.extend(worlds.names().take(COUNT_MAX as usize));
+        if worlds.bases.is_empty() {
+            worlds.bases.clone_from(&protocol.training);
+        }
+    }
     let mut checker = Checker { source, protocol: &protocol, problems: Vec::new() };
     checker.counts();
     checker.names();
     checker.references();
+    for (draw, slip) in protocol.hidden.iter().flat_map(|worlds| worlds.slips()) {
+        checker.refuse(draw, slip);
+    }
     protocol.trajectories.iter().for_each(|trajectory| checker.trajectory(trajectory));
     checker.finish()?;
     Ok(protocol)
@@ -99,6 +108,7 @@ impl Checker<'_> {
             ("arms", protocol.arms.len()),
             ("slots", protocol.slots as usize),
             ("samples", samples),
+            ("cases", protocol.hidden.as_ref().map_or(1, |worlds| worlds.cases as usize)),
         ];
         for (key, _) in
             counts.into_iter().filter(|&(_, count)| count == 0 || count > COUNT_MAX as usize)
@@ -111,6 +121,7 @@ impl Checker<'_> {
         let protocol = self.protocol;
         self.distinct([&protocol.name].into_iter());
         self.distinct(protocol.cases());
+        self.distinct(protocol.hidden.iter().flat_map(|worlds| &worlds.bases));
         self.distinct(protocol.workloads().iter().map(|workload| &workload.case));
         self.distinct(protocol.arms.iter().map(|arm| &arm.name));
         self.distinct(

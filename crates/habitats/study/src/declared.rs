@@ -1,12 +1,13 @@
-//! Submissions that wait in `submissions/ARM/`, as files.
+//! Submissions that wait in `submissions/ARM/`, as files, and witnesses.
 
 use std::path::Path;
 
-use crewlab_source::Source;
+use crewlab_source::{Diagnostic, Source};
+use indexmap::IndexMap;
 
 use crate::Error;
 use crate::check::is_id;
-use crate::directory::Directory;
+use crate::directory::{Directory, WITNESSES};
 use crate::entry::{File, Submission, compact};
 use crate::submission::{has_extension, listing};
 
@@ -31,6 +32,22 @@ pub(crate) fn read(path: &Path) -> Result<Submission, Error> {
         _ => Submission::read(&[path.to_owned()])?,
     };
     Ok(if id.is_empty() { submission } else { submission.called(id) })
+}
+
+/// The entries of `witnesses/`, by their ids.
+pub(crate) fn witnesses(directory: &Directory) -> Result<IndexMap<String, Submission>, Error> {
+    let mut witnesses = IndexMap::new();
+    for path in directory.entries(WITNESSES)? {
+        let witness = read(&path)?;
+        let id = witness.label.clone().filter(|id| is_id(id, 32) && id != "reference");
+        if id.is_none_or(|id| witnesses.insert(id, witness).is_some()) {
+            return Err(Diagnostic::error("invalid_protocol", "this cannot be the name of a witness")
+                .with_hint("rename it like `patient.rules`: a new id of at most 32 lower-case letters, digits and `-`")
+                .in_file(path.display().to_string())
+                .into());
+        }
+    }
+    Ok(witnesses)
 }
 
 /// Writes `submissions` so that [`read`] gives each back as it is, and in this order.

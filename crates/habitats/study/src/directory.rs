@@ -9,6 +9,7 @@ use crewlab_source::{Diagnostic, Diagnostics, Source};
 
 use crate::Error;
 use crate::protocol::Protocol;
+use crate::seed::Seed;
 use crate::submission::listing;
 
 /// Opens a case: a file, or `example:NAME`, with the contract that the protocol names, if any.
@@ -18,11 +19,20 @@ pub(crate) const PROTOCOL: &str = "study.toml";
 pub(crate) const RECORD: &str = "record.json";
 pub(crate) const REPORT: &str = "REPORT.md";
 pub(crate) const LEDGER: &str = "ledger";
+pub(crate) const SEED: &str = "seed";
+pub(crate) const WITNESSES: &str = "witnesses";
 
 #[derive(Clone, Debug)]
 pub(crate) struct Directory(pub(crate) PathBuf);
 
 impl Directory {
+    /// `path`, if nothing is there yet.
+    pub(crate) fn vacant(path: &Path) -> Result<Self, Error> {
+        let is_vacant =
+            !path.exists() || path.read_dir().is_ok_and(|mut entries| entries.next().is_none());
+        if is_vacant { Ok(Self(path.to_owned())) } else { Err(Error::Occupied(path.to_owned())) }
+    }
+
     pub(crate) fn path(&self, name: impl AsRef<Path>) -> PathBuf {
         self.0.join(name)
     }
@@ -82,8 +92,36 @@ impl Directory {
 
     /// The entries of `submissions/ARM/`, in order of name.
     pub(crate) fn declared(&self, arm: &str) -> Result<Vec<PathBuf>, Error> {
-        let directory = self.path("submissions").join(arm);
+        self.entries(&format!("submissions/{arm}"))
+    }
+
+    pub(crate) fn entries(&self, name: &str) -> Result<Vec<PathBuf>, Error> {
+        let directory = self.path(name);
         if directory.is_dir() { listing(&directory) } else { Ok(Vec::new()) }
+    }
+
+    /// The seed that the record reveals, or else the secret one, which is made if there is none.
+    pub(crate) fn seed(&self) -> Result<Seed, Error> {
+        if self.path(RECORD).exists() {
+            let record: serde_json::Value = Source::read(&self.path(RECORD))?.json()?;
+            let seed = record["summary"]["hidden"]["seed"].as_str().and_then(|it| it.parse().ok());
+            return seed.map(Seed).ok_or(Error::CorruptRecord);
+        }
+        let path = self.path(SEED);
+        if !path.exists() {
+            self.keep_seed(Seed::fresh(&path)?)?;
+        }
+        Seed::read(&path)
+    }
+
+    /// Also keeps it out of Git, with the ledger, whose receipts hold the hidden cases.
+    pub(crate) fn keep_seed(&self, seed: Seed) -> Result<(), Error> {
+        let ignored = fs::read(self.path(".gitignore")).unwrap_or_default();
+        let ours = format!("/{SEED}\n/{LEDGER}/\n/.lock\n");
+        if !String::from_utf8_lossy(&ignored).contains(&ours) {
+            self.write(".gitignore", &[ours.as_bytes(), &ignored].concat())?;
+        }
+        seed.keep(&self.path(SEED))
     }
 
     /// Writes a file whole or not at all, making its directory.
@@ -106,10 +144,10 @@ impl Directory {
 
     /// Held while the ledger is written. The system lets go of it when its process dies, which is how
     /// a step that was killed is told from one that is still running.
-    pub(crate) fn lock(&self) -> Result<File, Error> {
+    pub(crate) fn lock(&self, waits: bool) -> Result<File, Error> {
         let path = self.path(".lock");
         let file = File::create(&path).map_err(Error::io(&path))?;
-        match file.try_lock() {
+        match if waits { file.lock().map_err(TryLockError::Error) } else { file.try_lock() } {
             Ok(()) => Ok(file),
             Err(TryLockError::WouldBlock) => Err(Error::Busy),
             Err(TryLockError::Error(error)) => Err(Error::io(&path)(error)),

@@ -9,6 +9,9 @@ use crewlab_model::{Digest, Outcome};
 use indexmap::IndexMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+/// Why a slot that was given up is rejected.
+pub(crate) const NOTHING: &str = "nothing was submitted";
+
 pub(crate) fn compact(value: &impl Serialize) -> Vec<u8> {
     serde_json::to_vec(value).expect("the parts of a record have a JSON form")
 }
@@ -17,9 +20,13 @@ pub(crate) fn compact(value: &impl Serialize) -> Vec<u8> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Stage {
-    /// An author's free practice. It may come at any time, and counts against no allowance.
+    /// Practice as the first release recorded it, with no call, no answer and no limit.
     Try,
+    /// An entrant's call. It may come at any time.
+    Call,
     Qualification,
+    /// Part of qualification, on a case that the reference programs lose.
+    Witness,
     Calibration,
     Freeze,
     Reference,
@@ -40,7 +47,7 @@ pub(crate) enum Stage {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Step {
     pub(crate) stage: Stage,
-    /// The arm, variant, trajectory or probe.
+    /// The arm, witness, variant, trajectory or probe.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) name: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -50,6 +57,11 @@ pub(crate) struct Step {
 }
 
 impl Stage {
+    /// Whether it is outside the order of stages.
+    pub(crate) fn is_practice(self) -> bool {
+        matches!(self, Self::Try | Self::Call)
+    }
+
     pub(crate) fn step(self) -> Step {
         Step { stage: self, name: None, slot: None, case: None }
     }
@@ -115,6 +127,7 @@ pub(crate) enum Finding {
     /// The step cannot be taken with these programs: they do not fit the case, say.
     Refused(String),
     Tried,
+    Call(Exchange),
     Trial(Graded),
     Freeze(Freeze),
     Submission(Filed),
@@ -131,6 +144,41 @@ impl Finding {
     pub(crate) fn is_final(&self) -> bool {
         !matches!(self, Self::Interrupted | Self::Stopped(_))
     }
+}
+
+/// What an entrant can ask of the organiser's side.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant says what its fields mean")]
+pub enum Call {
+    /// The task; or the `part` that is `rules`, `slots` or the name of a training case.
+    Brief { part: Option<String> },
+    /// Whether these programs would be accepted. Nothing runs.
+    Check { submission: Submission },
+    /// How they do on every training case.
+    Try { submission: Submission },
+    /// One training `case` in words: from a `tick` on, for one `cell`, or with both, that one turn.
+    Explain { submission: Submission, case: String, cell: Option<String>, tick: Option<Tick> },
+    /// Spends a slot on them.
+    Submit { submission: Submission },
+    /// A `request` that is none of these, and what its `problem` is.
+    Malformed { request: String, problem: String },
+}
+
+/// A call with its answer.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Exchange {
+    /// What was asked.
+    pub call: Call,
+    /// What was said.
+    pub answer: String,
+    /// Whether that was a refusal.
+    pub refused: bool,
+    /// The slot that the call spent, if any.
+    pub slot: Option<u32>,
 }
 
 /// A cold trial: one run, then one fresh verification of its receipt.
@@ -155,6 +203,9 @@ pub(crate) struct Freeze {
     pub(crate) formats: IndexMap<String, u32>,
     /// The [`untimed_digest`] of the ledger before this entry.
     pub(crate) qualification: Digest,
+    /// To the seed of the hidden cases.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) commitment: Option<Digest>,
 }
 
 /// One JSON file, or any number of `.rules` files, exactly as they were handed in.
@@ -164,6 +215,16 @@ pub struct Submission {
     /// What to call it if it does not say itself.
     pub(crate) label: Option<String>,
     pub(crate) files: Vec<File>,
+}
+
+impl Submission {
+    /// The name and the text of each file, with plain line ends. One that is not text has none.
+    pub fn texts(&self) -> Vec<(&str, String)> {
+        let text = |file: &File| {
+            crewlab_source::Source::decode(&file.name, &file.bytes.0).map(|it| it.text().to_owned())
+        };
+        self.files.iter().map(|file| (&*file.name, text(file).unwrap_or_default())).collect()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

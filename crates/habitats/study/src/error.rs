@@ -51,6 +51,9 @@ pub enum Error {
     /// The arm takes no more submissions.
     #[error("every slot of arm `{0}` is spent")]
     SlotsSpent(String),
+    /// The arm has made all the calls that a record has room for.
+    #[error("the transcript of arm `{0}` is full")]
+    TranscriptFull(String),
     /// There is no record to admit yet.
     #[error("this study is not finished")]
     Unfinished,
@@ -101,9 +104,10 @@ impl Diagnose for Error {
             Self::Changed(_) => {
                 ("study_changed", "undo the change, or carry it into a `crewlab study fork`")
             }
-            Self::Unqualified(_) => {
-                ("unqualified", "repair the case or the protocol, and run the study again")
-            }
+            Self::Unqualified(_) => (
+                "unqualified",
+                "repair the case or the protocol, or add a witness, and run the study again",
+            ),
             Self::OverBudget(_) => {
                 ("allowance_exhausted", "raise it in study.toml, or declare fewer slots or cases")
             }
@@ -115,6 +119,7 @@ impl Diagnose for Error {
             Self::SlotsSpent(_) => {
                 ("slots_spent", "`crewlab study fork` gives a copy with empty slots")
             }
+            Self::TranscriptFull(_) => ("transcript_full", "it can still submit"),
             Self::Unfinished => {
                 ("study_unfinished", "`crewlab study status` says what it waits for")
             }

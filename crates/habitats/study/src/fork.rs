@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use crewlab_source::Source;
-use crewlab_worldfile::{World, beside, standalone};
+use crewlab_worldfile::{beside, standalone};
 
-use crate::directory::{Directory, OpenCase, PROTOCOL};
+use crate::directory::{Directory, OpenCase, PROTOCOL, WITNESSES};
 use crate::entry::Finding;
-use crate::roles::Cast;
+use crate::hidden::world_text;
+use crate::seed::Seed;
 use crate::{Error, Study, declared};
 
 impl Study {
@@ -20,25 +21,22 @@ impl Study {
         protocol: Source,
         open: OpenCase<'_>,
     ) -> Result<(), Error> {
-        let directory = vacant(destination.as_ref())?;
-        Self::with_protocol(protocol, directory, open)?.fork(destination)
+        let directory = Directory::vacant(destination.as_ref())?;
+        Self::with_protocol(protocol, directory, |it| Seed::fresh(&it.0), open)?.fork(destination)
     }
 
     /// Copies the study with empty slots. The copy has each case as one file of its own, and the
-    /// reference programs in `reference/` for an author to start from.
+    /// reference programs in `reference/` for an author to start from. It draws its own hidden cases.
     ///
     /// # Errors
     /// When `destination` is not empty, or cannot be written.
     pub fn fork(&self, destination: impl AsRef<Path>) -> Result<(), Error> {
-        let copy = vacant(destination.as_ref())?;
-        let first = self.plan.first_case();
+        let copy = Directory::vacant(destination.as_ref())?;
         for role in &self.plan.protocol.roles {
-            let cell = Cast::of(first).cells(role).map_err(Error::Step)?[0];
-            let text = first
-                .experiment()
-                .cell(cell)
-                .map(|declared| first.names().printer(cell).program(&declared.program));
-            copy.write(format!("reference/{role}.rules"), text.unwrap_or_default().as_bytes())?;
+            copy.write(
+                format!("reference/{role}.rules"),
+                self.plan.reference_text(role).as_bytes(),
+            )?;
         }
         self.copy_inputs(&copy, |_| true)
     }
@@ -53,20 +51,20 @@ impl Study {
         protocol: &Source,
         submissions: impl IntoIterator<Item = (&'a Path, &'a [u8])>,
     ) -> Result<(), Error> {
-        let copy = vacant(destination.as_ref())?;
+        let copy = Directory::vacant(destination.as_ref())?;
         for (path, bytes) in submissions {
             copy.write(Path::new("submissions").join(path), bytes)?;
         }
         copy.write(PROTOCOL, protocol.text().as_bytes())
     }
 
-    /// Copies the inputs, every entry that was submitted, and those still waiting in `submissions/`,
+    /// Copies the inputs and any seed, every entry that was submitted, and those still waiting in `submissions/`,
     /// so that the whole study can be run again.
     ///
     /// # Errors
     /// As [`fork`](Self::fork), or when the ledger or the record is damaged.
     pub fn replicate(&self, destination: impl AsRef<Path>) -> Result<(), Error> {
-        let (copy, entries) = (vacant(destination.as_ref())?, self.entries()?);
+        let (copy, entries) = (Directory::vacant(destination.as_ref())?, self.entries()?);
         for arm in &self.plan.protocol.arms {
             // Not by plan, since a protocol that was changed after its freeze is a reason to fork.
             let in_arm =
@@ -88,11 +86,16 @@ impl Study {
             slots.append(&mut waiting);
             declared::write(&copy, &arm.name, &slots)?;
         }
+        self.plan.seed.map(|seed| copy.keep_seed(seed)).transpose()?;
         self.copy_inputs(&copy, |case| self.directory.case_file(case).is_some())
     }
 
     /// The protocol comes last, so that a copy that was cut short is not taken for a study.
     fn copy_inputs(&self, copy: &Directory, is_wanted: impl Fn(&str) -> bool) -> Result<(), Error> {
+        for witness in self.directory.entries(WITNESSES)? {
+            copy.copy(&self.directory, &witness)?;
+        }
+        let is_wanted = |name: &str| is_wanted(name) && !self.plan.drawn.contains_key(name);
         for (name, case) in self.plan.cases.iter().filter(|(name, _)| is_wanted(name)) {
             let file = self.directory.case_file(name);
             if let Some(json) =
@@ -108,10 +111,7 @@ impl Study {
                 })
                 .ok()
             });
-            let text = folded.unwrap_or_else(|| {
-                World::new(case.experiment().clone(), case.names().clone(), case.contract().clone())
-                    .to_toml()
-            });
+            let text = folded.unwrap_or_else(|| world_text(case));
             copy.write(format!("cases/{name}.toml"), text.as_bytes())?;
         }
         if let Some(contract) = self.directory.contract_file(&self.plan.protocol) {
@@ -119,10 +119,4 @@ impl Study {
         }
         copy.write(PROTOCOL, self.plan.source.text().as_bytes())
     }
-}
-
-fn vacant(path: &Path) -> Result<Directory, Error> {
-    let is_vacant =
-        !path.exists() || path.read_dir().is_ok_and(|mut entries| entries.next().is_none());
-    if is_vacant { Ok(Directory(path.to_owned())) } else { Err(Error::Occupied(path.to_owned())) }
 }

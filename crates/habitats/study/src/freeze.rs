@@ -7,12 +7,11 @@ use crate::entry::{Entry, Finding, Freeze, Stage};
 use crate::findings::Findings;
 use crate::plan::Plan;
 use crate::protocol::Variant;
-use crate::record;
 
 impl Plan {
     /// Inputs and formats are frozen, not sources or the executable: a later release can carry on.
     pub(crate) fn freeze(&self, qualification: Digest) -> Freeze {
-        let formats = [("record", record::VERSION), ("receipt", 1), ("habitat", 1), ("bundle", 1)];
+        let formats = [("record", 1), ("receipt", 1), ("habitat", 1), ("bundle", 1)];
         let formats =
             formats.into_iter().map(|(format, version)| (format.to_owned(), version)).collect();
         Freeze {
@@ -20,6 +19,7 @@ impl Plan {
             cases: self.case_digests.clone(),
             formats,
             qualification,
+            commitment: self.seed.map(|seed| seed.commitment()),
         }
     }
 
@@ -40,8 +40,10 @@ impl Plan {
             now.cases.iter().find(|&(name, digest)| frozen.cases.get(name) != Some(digest));
         match changed_case {
             _ if now.protocol != frozen.protocol => Some("the protocol".to_owned()),
+            _ if now.commitment != frozen.commitment => Some("the seed".to_owned()),
+            Some((name, _)) if name.contains('/') => Some(format!("`{name}`")),
             Some((name, _)) => Some(format!("the case `{name}`")),
-            None => (now != *frozen).then(|| "the list of cases or formats".to_owned()),
+            None => (now != *frozen).then(|| "the list of cases, witnesses or formats".to_owned()),
         }
     }
 
@@ -49,11 +51,11 @@ impl Plan {
     pub(crate) fn disqualification(&self, findings: &Findings<'_>) -> Option<String> {
         let of_reference = |case: &String| {
             let trial = findings.trial(&Stage::Qualification.on(case))?;
-            let verdicts = crewlab_model::Model::verdict_ids(&self.cases[case]);
-            let unmet = trial
-                .unmet(&verdicts)
-                .or_else(|| trial.unmet(&self.protocol.qualification.holds))?;
-            Some(format!("with the reference programs on `{case}`, {unmet}"))
+            let unmet =
+                self.shortfall(case, trial).filter(|_| self.solver(findings, case).is_none())?;
+            let drawn = self.drawn.get(case).map(|drawn| format!(" ({drawn})")).unwrap_or_default();
+            let others = if self.witnesses.is_empty() { "" } else { ", and no witness wins it" };
+            Some(format!("with the reference programs on `{case}`{drawn}, {unmet}{others}"))
         };
         let of_control = |(control, case): (&Variant, &String)| {
             let trial = findings.trial(&Stage::Qualification.of(&control.name).on(case));

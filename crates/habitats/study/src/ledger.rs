@@ -54,7 +54,7 @@ impl Ledger {
     fn cut_off(&self) -> Option<&Intent> {
         self.journal.as_ref()?.history().pending()?;
         let intent = &self.entries.last()?.intent;
-        (!matches!(intent.step.stage, Stage::Try | Stage::Capacity)).then_some(intent)
+        (!intent.step.stage.is_practice() && intent.step.stage != Stage::Capacity).then_some(intent)
     }
 
     /// Commits a reservation for `step`, does `work`, and charges it. `work` is given the executions
@@ -76,7 +76,7 @@ impl Ledger {
         let micros = clock.micros();
         // A step that a full disk stopped is taken again, and is paid for then.
         let executions =
-            if outcome.is_err() && intent.step.stage != Stage::Try { 0 } else { executions };
+            if outcome.is_err() && !intent.step.stage.is_practice() { 0 } else { executions };
         let outcome = outcome.and_then(|finding| match executions > intent.reserved {
             true => Err(Error::Allowance(format!(
                 "{} took {executions} executions, more than it reserved",
@@ -130,7 +130,7 @@ impl Ledger {
 /// The intent fixes the step's input, so taking it again can show nothing that it would not have
 /// shown. Practice, and a step of a draft that has since changed, are never taken again.
 fn interrupted(intent: Intent, plan: Digest) -> Entry {
-    let is_taken_again = intent.plan == plan && intent.step.stage != Stage::Try;
+    let is_taken_again = intent.plan == plan && !intent.step.stage.is_practice();
     let executions = if is_taken_again { 0 } else { intent.reserved };
     Entry { executions, intent, micros: 0, finding: Finding::Interrupted }
 }

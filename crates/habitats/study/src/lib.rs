@@ -3,7 +3,8 @@
 //! A study compares submitted programs on frozen worlds, under a declared allowance of engine
 //! executions. Its directory holds a protocol, `study.toml`, and nothing about it is written in Rust.
 //! A [`Study`] takes [`Submission`]s, runs the stages, and leaves a record from which
-//! [`Study::admit`] recomputes every claim.
+//! [`Study::admit`] recomputes every claim. For a contest, each entrant gets a [`Study::kit`] and makes
+//! [`Call`]s, and a [`Ranking`] compares them on cases that were hidden.
 //!
 //! ```
 //! use std::path::Path;
@@ -48,14 +49,18 @@ mod capacity;
 mod check;
 mod cold;
 mod declared;
+mod desk;
 mod directory;
 mod edit;
+mod entrant;
 mod entry;
 mod error;
 mod findings;
 mod forgery;
 mod fork;
 mod freeze;
+mod handout;
+mod hidden;
 mod ledger;
 mod page;
 mod plan;
@@ -64,22 +69,30 @@ mod probe;
 mod procedure;
 mod proof;
 mod protocol;
+mod ranking;
 mod record;
 mod report;
 mod roles;
+mod seed;
 mod study;
 mod submission;
 mod summary;
 mod trajectory;
+mod transcript;
+mod witness;
 
 pub use admit::Admission;
 pub use brief::Brief;
 pub use capacity::CapacityResult;
 pub use directory::OpenCase;
-pub use entry::Submission;
+pub use entrant::Answer;
+pub use entry::{Call, Exchange, Submission};
 pub use error::Error;
 pub use practice::{Practice, PracticeCase};
+pub use ranking::{Ranking, Results, Score, Table};
 pub use study::Study;
 pub use summary::{
-    ArmResult, CaseResult, Phase, Reference, Slot, SlotState, Summary, VariantResult,
+    ArmResult, CaseResult, Hidden, HiddenCase, Phase, Reference, Slot, SlotState, Summary,
+    VariantResult,
 };
+pub use transcript::Transcript;

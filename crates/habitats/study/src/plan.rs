@@ -7,15 +7,21 @@ use crewlab_source::{Diagnostic, Diagnostics, Source, suggest};
 use crewlab_worldfile::World;
 use indexmap::IndexMap;
 
-use crate::entry::{Graded, Stage, Step, compact};
+use crate::entry::{Graded, Stage, Step, Submission, compact};
 use crate::protocol::{Arm, Protocol, Variant};
+use crate::seed::Seed;
 use crate::{Error, edit, error};
 
 pub(crate) struct Plan {
     pub(crate) protocol: Protocol,
     pub(crate) source: Source,
-    /// Training, transfer, and then any other capacity workloads.
+    /// Training, transfer, any other capacity workloads and bases, and then the hidden ones.
     pub(crate) cases: IndexMap<String, Habitat>,
+    pub(crate) seed: Option<Seed>,
+    /// What was drawn for each hidden case, in words.
+    pub(crate) drawn: IndexMap<String, String>,
+    pub(crate) witnesses: IndexMap<String, Submission>,
+    /// Of each case, and of each witness as `witnesses/NAME`.
     pub(crate) case_digests: IndexMap<String, Digest>,
     pub(crate) digest: Digest,
 }
@@ -24,19 +30,34 @@ impl Plan {
     pub(crate) fn new(
         source: Source,
         protocol: Protocol,
+        seed: Option<Seed>,
+        witnesses: IndexMap<String, Submission>,
         open: impl Fn(&Protocol, &str) -> Result<Habitat, Diagnostics>,
     ) -> Result<Self, Error> {
+        let worlds = protocol.hidden.as_ref().zip(seed);
+        let hidden = Vec::from_iter(worlds.iter().flat_map(|(worlds, _)| worlds.names()));
         let workloads = protocol.workloads().iter().map(|workload| &workload.case);
-        let mut cases = IndexMap::new();
-        for name in protocol.cases().chain(workloads) {
+        let files = protocol.cases().chain(workloads).filter(|name| !hidden.contains(name));
+        let (mut cases, mut drawn) = (IndexMap::new(), IndexMap::new());
+        for name in files.chain(worlds.iter().flat_map(|(worlds, _)| &worlds.bases)) {
             if !cases.contains_key(name) {
                 cases.insert(name.clone(), open(&protocol, name)?);
             }
         }
-        let case_digests: IndexMap<_, _> =
-            cases.iter().map(|(name, case)| (name.clone(), Digest::of(&case.to_bytes()))).collect();
+        for (name, (worlds, seed)) in hidden.into_iter().zip(worlds.into_iter().cycle()) {
+            let (case, words) = worlds.case(&name, seed, &cases)?;
+            cases.insert(name.clone(), case);
+            drawn.insert(name, words);
+        }
+        let of_witnesses =
+            witnesses.iter().map(|(name, it)| (format!("witnesses/{name}"), compact(&it.texts())));
+        let inputs =
+            cases.iter().map(|(name, case)| (name.clone(), case.to_bytes())).chain(of_witnesses);
+        let digest_of = |bytes: &[u8]| seed.map_or_else(|| Digest::of(bytes), |it| it.blind(bytes));
+        let case_digests =
+            IndexMap::from_iter(inputs.map(|(name, bytes)| (name, digest_of(&bytes))));
         let digest = Digest::of(source.text().as_bytes()).then(&compact(&case_digests));
-        Ok(Self { protocol, source, cases, case_digests, digest })
+        Ok(Self { protocol, source, cases, seed, drawn, witnesses, case_digests, digest })
     }
 
     pub(crate) fn protocol_digest(&self) -> Digest {

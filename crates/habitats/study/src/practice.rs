@@ -1,13 +1,15 @@
 //! Trying programs on the training cases, at no cost in slots.
 
+use crewlab_habitat::Habitat;
 use crewlab_model::{Outcome, Verdict};
 use serde::Serialize;
 
-use crate::entry::{Finding, Intent, Stage};
-use crate::plan::Programs;
-use crate::{Error, Study, Submission, proof};
+use crate::entry::Submission;
+use crate::plan::Plan;
+use crate::protocol::Arm;
+use crate::{Error, proof};
 
-/// What [`Study::practice`] found.
+/// What [`Study::practice`](crate::Study::practice) found.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Practice {
@@ -35,67 +37,56 @@ pub struct PracticeCase {
     pub verdicts: Vec<Verdict>,
 }
 
-impl Study {
-    /// Checks a submission and runs the training cases, without spending a slot. An unfinished
-    /// study counts the executions apart from its allowances.
-    ///
-    /// # Errors
-    /// When the submission would be rejected.
-    pub fn practice(&self, arm: Option<&str>, submission: &Submission) -> Result<Practice, Error> {
-        let (protocol, arm) = (&self.plan.protocol, self.plan.protocol.arm(arm)?);
-        let (entrant, programs) = submission.vet(&self.plan, arm, 1)?;
-        let run_all = |executions: &mut u64| -> Result<Vec<PracticeCase>, Error> {
-            *executions = 0;
-            protocol
-                .training
-                .iter()
-                .map(|case| self.practice_on(case, &programs, executions))
-                .collect()
-        };
-        let mut cases = None;
-        self.conduct(|procedure| {
-            let each = 1 + protocol.tolerance.as_ref().map_or(0, |_| proof::EXECUTIONS_MAX);
-            let intent = Intent {
-                step: Stage::Try.of(&arm.name),
-                plan: self.plan.digest,
-                reserved: each * protocol.training.len() as u64,
-            };
-            let work = |executions: &mut u64| {
-                run_all(executions).map(|ran| cases = Some(ran)).map(|()| Finding::Tried)
-            };
-            procedure.ledger.spend(intent, &protocol.allowances, work).map(drop)
-        })?;
-        // A finished study has no ledger to count them in.
-        let cases = cases.map_or_else(|| run_all(&mut 0), Ok)?;
+impl Plan {
+    /// A run of each training case, and a proof if one is demanded. A proof counts as one run, so that
+    /// an entrant knows the price beforehand.
+    pub(crate) fn practice_runs_max(&self) -> u64 {
+        self.protocol.training.len() as u64 * (1 + u64::from(self.protocol.tolerance.is_some()))
+    }
+
+    /// The size of `submission`, and each training case with its programs put in. Nothing runs.
+    pub(crate) fn fit(
+        &self,
+        arm: &Arm,
+        submission: &Submission,
+    ) -> Result<(u64, Vec<Habitat>), Error> {
+        let (entrant, programs) = submission.vet(self, arm, 1)?;
+        let cases = self.protocol.training.iter().map(|case| programs.put_in(&self.cases[case]));
+        Ok((entrant.program_bytes(), cases.collect::<Result<_, _>>()?))
+    }
+
+    /// Adds what it takes to `runs`.
+    pub(crate) fn practice(
+        &self,
+        arm: &Arm,
+        submission: &Submission,
+        runs: &mut u64,
+    ) -> Result<Practice, Error> {
+        let (program_bytes, habitats) = self.fit(arm, submission)?;
+        let mut cases = Vec::new();
+        for (case, habitat) in self.protocol.training.iter().zip(habitats) {
+            let run = habitat.run_through(&[], &mut ()).map_err(Error::input)?;
+            *runs += 1;
+            let mut report = run.report();
+            if let Some(tolerance) = &self.protocol.tolerance
+                && report.outcome() == Outcome::Pass
+            {
+                *runs += 1;
+                report.verdicts.push(proof::verdict(&habitat, tolerance)?);
+            }
+            cases.push(PracticeCase {
+                case: case.clone(),
+                work: run.view().work(),
+                verdicts: report.verdicts,
+            });
+        }
         let results = cases.iter().flat_map(|case| &case.verdicts).map(|verdict| verdict.result);
         Ok(Practice {
             arm: arm.name.clone(),
             passed: Outcome::worst(results) == Outcome::Pass,
             training_work: cases.iter().fold(0, |sum, case| sum.saturating_add(case.work)),
-            program_bytes: entrant.program_bytes(),
+            program_bytes,
             cases,
-        })
-    }
-
-    fn practice_on(
-        &self,
-        case: &str,
-        programs: &Programs,
-        executions: &mut u64,
-    ) -> Result<PracticeCase, Error> {
-        let habitat = programs.put_in(&self.plan.cases[case])?;
-        let run = habitat.run_through(&[], &mut ()).map_err(Error::input)?;
-        *executions += 1;
-        let mut report = run.report();
-        if let Some(tolerance) = &self.plan.protocol.tolerance
-            && report.outcome() == Outcome::Pass
-        {
-            report.verdicts.push(proof::verdict(&habitat, tolerance, executions)?);
-        }
-        Ok(PracticeCase {
-            case: case.to_owned(),
-            work: run.view().work(),
-            verdicts: report.verdicts,
         })
     }
 }

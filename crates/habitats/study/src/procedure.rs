@@ -3,7 +3,8 @@
 use crewlab_habitat::Habitat;
 use crewlab_model::Digest;
 
-use crate::entry::{Filed, Finding, Intent, Ruling, Stage, Step, Winner, compact};
+use crate::desk::{Desk, Reply};
+use crate::entry::{Call, Exchange, Filed, Finding, Intent, Ruling, Stage, Step, Winner, compact};
 use crate::findings::Findings;
 use crate::ledger::Ledger;
 use crate::plan::Plan;
@@ -12,7 +13,11 @@ use crate::protocol::{Arm, Variant};
 use crate::record;
 use crate::summary::{Slot, SlotState};
 use crate::trajectory::Route;
-use crate::{Error, Submission, budget, capacity, cold, proof};
+use crate::{Error, Submission, budget, capacity, cold, proof, transcript};
+
+/// What one arm's transcript may hold, so that no entrant can make the record too large to read.
+const CALLS_MAX: usize = 2_000;
+const TRANSCRIPT_BYTES_MAX: usize = 4 << 20;
 
 pub(crate) struct Procedure<'a> {
     pub(crate) plan: &'a Plan,
@@ -33,6 +38,7 @@ impl Procedure<'_> {
             self.trial(self.plan.reference_step(case), self.plan.habitat(case, None, None))?;
         }
         for arm in &protocol.arms {
+            self.file_owed(arm)?;
             (1..=self.findings().slots(&arm.name).len() as u32)
                 .try_for_each(|slot| self.train(arm, slot))?;
         }
@@ -44,6 +50,16 @@ impl Procedure<'_> {
         let protocol = &self.plan.protocol;
         for case in protocol.cases() {
             self.trial(Stage::Qualification.on(case), self.plan.habitat(case, None, None))?;
+        }
+        for case in protocol.cases() {
+            for name in self.plan.witnesses.keys() {
+                if self.plan.solver(&self.findings(), case).is_none() {
+                    self.trial(
+                        Stage::Witness.of(name).on(case),
+                        self.plan.witness_habitat(name, case),
+                    )?;
+                }
+            }
         }
         for (control, case) in protocol.qualifying_controls() {
             self.trial(
@@ -79,17 +95,65 @@ impl Procedure<'_> {
 
     /// Finishes the arm's latest slot if it holds `submission` and was cut off, and says whether it did.
     pub(crate) fn resume(&mut self, arm: &Arm, submission: &Submission) -> Result<bool, Error> {
+        let done = self.findings().count();
+        self.file_owed(arm)?;
         let slots = self.findings().slots(&arm.name);
         if slots.last().is_none_or(|filed| filed.submission != *submission) {
             return Ok(false);
         }
-        let (slot, done) = (slots.len() as u32, self.findings().count());
-        self.train(arm, slot)?;
+        self.train(arm, slots.len() as u32)?;
         Ok(self.findings().count() > done)
     }
 
-    /// Spends the arm's next slot, whatever follows.
+    /// Answers `call`, and commits both with the charge before anyone can read the answer.
+    pub(crate) fn converse(&mut self, arm: &Arm, call: Call) -> Result<Reply, Error> {
+        let (plan, desk) = (self.plan, Desk::new(self.plan, arm, self.ledger.entries()));
+        let said = Vec::from_iter(transcript::exchanges(plan, self.ledger.entries(), &arm.name));
+        let bytes: usize = said.iter().map(|exchange| compact(exchange).len()).sum();
+        // The slots bound the submissions, and the look at each that follows it.
+        let is_bounded = || match &call {
+            Call::Submit { .. } => desk.answer(call.clone()).exchange.slot.is_some(),
+            _ => said.last().is_some_and(|last| last.slot.is_some()),
+        };
+        if (said.len() >= CALLS_MAX || bytes >= TRANSCRIPT_BYTES_MAX) && !is_bounded() {
+            return Err(Error::TranscriptFull(arm.name.clone()));
+        }
+        let intent = Intent {
+            step: Stage::Call.of(&arm.name),
+            plan: plan.digest,
+            reserved: desk.reservation(&call),
+        };
+        let mut reply = None;
+        self.ledger.spend(intent, &plan.protocol.allowances, |runs| {
+            let reply = reply.insert(desk.answer(call));
+            *runs = reply.runs;
+            Ok(Finding::Call(reply.exchange.clone()))
+        })?;
+        Ok(reply.expect("a step that was charged was taken"))
+    }
+
+    /// Spends the arm's next slot, whatever follows. For an arm that has made calls, this is one more.
     pub(crate) fn submit(&mut self, arm: &Arm, submission: Submission) -> Result<(), Error> {
+        let has_called =
+            transcript::exchanges(self.plan, self.ledger.entries(), &arm.name).next().is_some();
+        if has_called && !submission.files.is_empty() {
+            self.converse(arm, Call::Submit { submission: submission.clone() })?.found?;
+        }
+        self.file(arm, submission)
+    }
+
+    /// Fills the slot that a call has spent, if that is still to do.
+    fn file_owed(&mut self, arm: &Arm) -> Result<(), Error> {
+        let next = self.findings().slots(&arm.name).len() as u32 + 1;
+        let owed = transcript::exchanges(self.plan, self.ledger.entries(), &arm.name)
+            .find(|it| it.slot == Some(next));
+        match owed.cloned() {
+            Some(Exchange { call: Call::Submit { submission }, .. }) => self.file(arm, submission),
+            _ => Ok(()),
+        }
+    }
+
+    fn file(&mut self, arm: &Arm, submission: Submission) -> Result<(), Error> {
         let earlier = self.findings().slots(&arm.name);
         let slot = earlier.len() as u32 + 1;
         if slot > self.plan.protocol.slots {

@@ -13,7 +13,7 @@ use crate::roles::Cast;
 /// A search starts the engine a few times, and once more for each schedule that it shrinks or confirms.
 pub(crate) const EXECUTIONS_MAX: u64 = 256;
 
-/// Like each search here, it adds what it takes to `executions`.
+/// Adds what it takes to `executions`.
 pub(crate) fn attempt(
     habitat: &Habitat,
     tolerance: &Tolerance,
@@ -57,12 +57,8 @@ fn proof_of(found: &Exploration<Fault>) -> Proof {
 }
 
 /// The same, for an author who wants to know why.
-pub(crate) fn verdict(
-    habitat: &Habitat,
-    tolerance: &Tolerance,
-    executions: &mut u64,
-) -> Result<Verdict, Error> {
-    let found = explore(habitat, tolerance, executions)?;
+pub(crate) fn verdict(habitat: &Habitat, tolerance: &Tolerance) -> Result<Verdict, Error> {
+    let found = explore(habitat, tolerance, &mut 0)?;
     let explanation = match found.counterexamples.first() {
         Some(least) => {
             let faults: Vec<String> =

@@ -5,6 +5,7 @@ use serde::Deserialize;
 
 use crate::edit::Edit;
 use crate::forgery::Forgery;
+use crate::hidden::HiddenWorlds;
 
 /// The protocol as written. [`Plan`](crate::Plan) checks it against the cases.
 #[derive(Clone, Debug, Deserialize)]
@@ -19,7 +20,10 @@ pub(crate) struct Protocol {
     /// A built-in contract or a file beside the protocol. Without one, each case has its own.
     pub(crate) contract: Option<String>,
     pub(crate) training: Vec<String>,
+    /// Once the protocol is checked, it ends with the names of the hidden cases.
+    #[serde(default)]
     pub(crate) transfer: Vec<String>,
+    pub(crate) hidden: Option<HiddenWorlds>,
     /// The programs that make up a submission, in the order in which they are measured.
     pub(crate) roles: Vec<String>,
     #[serde(default = "three")]
@@ -186,6 +190,8 @@ pub(crate) struct Allowances {
     pub(crate) proofs: u64,
     pub(crate) capacity: u64,
     pub(crate) admission: u64,
+    /// The runs that the calls of one arm may take.
+    pub(crate) tries: u64,
 }
 
 impl Default for Allowances {
@@ -198,6 +204,7 @@ impl Default for Allowances {
             proofs: u64::MAX,
             capacity: 256,
             admission: 1024,
+            tries: 256,
         }
     }
 }

@@ -4,11 +4,11 @@ use crewlab_model::Digest;
 use crewlab_source::Source;
 use serde::{Deserialize, Serialize};
 
-use crate::entry::{Entry, Finding, Measured, compact};
+use crate::entry::{Entry, Finding, Measured, Stage, compact};
 use crate::{Error, Summary};
 
 const MAGIC: &str = "crewlab-study-record";
-pub(crate) const VERSION: u32 = 1;
+const VERSION_MAX: u32 = 2;
 
 /// What a finished study publishes, as `record.json`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,7 +25,11 @@ pub(crate) struct Record {
 impl Record {
     pub(crate) fn new(summary: Summary, ledger: Vec<Entry>) -> Self {
         let digest = chain(&ledger).then(&compact(&summary));
-        Self { magic: MAGIC.to_owned(), version: VERSION, summary, ledger, digest }
+        // The least version that holds it, so that the first release can admit all that it could run.
+        let is_new =
+            |entry: &Entry| matches!(entry.intent.step.stage, Stage::Call | Stage::Witness);
+        let version = if summary.hidden.is_some() || ledger.iter().any(is_new) { 2 } else { 1 };
+        Self { magic: MAGIC.to_owned(), version, summary, ledger, digest }
     }
 
     pub(crate) fn parse(source: &Source) -> Result<Self, Error> {
@@ -39,14 +43,16 @@ impl Record {
             summary: serde_json::Value,
         }
         let head: Head = source.json()?;
-        if head.magic == MAGIC && head.version != VERSION {
+        if head.magic == MAGIC && !(1..=VERSION_MAX).contains(&head.version) {
             return Err(Error::Version(head.version));
         }
         let Self { magic, summary, ledger, digest, .. } = source.json()?;
         let record = Self::new(summary, ledger);
         // A key that `Summary` passes over would be a claim that no digest covers.
         let is_all_read = head.summary == serde_json::json!(record.summary);
-        if is_all_read && (magic, digest) == (record.magic.clone(), record.digest) {
+        if is_all_read
+            && (&magic, head.version, digest) == (&record.magic, record.version, record.digest)
+        {
             Ok(record)
         } else {
             Err(Error::CorruptRecord)

@@ -3,13 +3,14 @@
 use std::fmt::Display;
 
 use crate::plan::Plan;
-use crate::summary::{CaseResult, Summary, VariantResult};
+use crate::summary::{CaseResult, Hidden, Summary, VariantResult};
 
 /// What no study of this kind shows, whatever its protocol adds.
 const ALWAYS_UNESTABLISHED: [&str; 2] = [
     "That the programs work on any world but these cases, all of which are public.",
     "That the timings and memory figures are true: admission repeats everything else, but cannot repeat a machine.",
 ];
+const OF_A_CONTEST: &str = "That the organiser kept the seed from the entrants, or that an entrant made no runs of its own.";
 
 pub(crate) fn render(plan: &Plan, summary: &Summary) -> String {
     let mut report = Report(format!("# Study: {}\n", summary.name));
@@ -20,14 +21,20 @@ pub(crate) fn render(plan: &Plan, summary: &Summary) -> String {
     ));
     report.table("Plan", ["Digest of the protocol and cases"], [[format!("`{}`", summary.plan)]]);
     report.selection(plan, summary);
+    report.contest(summary);
     report.variants(summary);
     report.integrity(summary);
     let executions =
         summary.executions.iter().map(|(account, count)| [account.clone(), count.to_string()]);
     report.table("Engine executions", ["Allowance", "Used"], executions);
     report.prose("## What this does not establish");
-    let limits =
-        plan.protocol.does_not_establish.iter().map(String::as_str).chain(ALWAYS_UNESTABLISHED);
+    let limits = plan
+        .protocol
+        .does_not_establish
+        .iter()
+        .map(String::as_str)
+        .chain(ALWAYS_UNESTABLISHED)
+        .chain(summary.hidden.as_ref().map(|_| OF_A_CONTEST));
     report.prose(limits.map(|limit| format!("- {}", limit.trim())).collect::<Vec<_>>().join("\n"));
     report.0
 }
@@ -109,6 +116,27 @@ impl Report {
             ["Programs", "Training work", "Transfer cases won", "Transfer work"],
             rows,
         );
+    }
+
+    fn contest(&mut self, summary: &Summary) {
+        if let Some(Hidden { commitment, seed: Some(seed), cases }) = &summary.hidden {
+            let rows =
+                cases.iter().map(|it| [it.case.clone(), inert(&it.drawn), it.won_by.clone()]);
+            self.table("Hidden cases", ["Case", "Drawn", "Shown to be winnable by"], rows);
+            self.prose(format_args!(
+                "They follow from the seed `{seed}`, whose commitment is `{commitment}`."
+            ));
+        }
+        let rows = summary.arms.iter().filter_map(|arm| {
+            let said = arm.transcript.as_ref()?;
+            Some([
+                arm.name.clone(),
+                said.calls.to_string(),
+                said.runs.to_string(),
+                format!("`{}`", said.digest),
+            ])
+        });
+        self.table("Transcripts", ["Arm", "Calls", "Runs", "Digest"], rows);
     }
 
     fn variants(&mut self, summary: &Summary) {

@@ -7,10 +7,12 @@ use crewlab_source::Source;
 
 use crate::directory::{Directory, LEDGER, OpenCase, RECORD, REPORT};
 use crate::entry::Entry;
+use crate::hidden::world_text;
 use crate::ledger::Ledger;
 use crate::plan::Plan;
 use crate::procedure::Procedure;
 use crate::record::Record;
+use crate::seed::Seed;
 use crate::{
     Admission, CapacityResult, Error, Slot, Submission, Summary, admit, budget, capacity, check,
     declared, report,
@@ -24,24 +26,30 @@ pub struct Study {
 }
 
 impl Study {
-    /// Reads and checks the protocol and the cases. Nothing runs and nothing is written.
+    /// Reads and checks the protocol and the cases. Nothing runs, and nothing is written but the
+    /// secret seed of a study that has hidden cases and no seed yet.
     ///
     /// # Errors
     /// When either is invalid, or they do not fit each other.
     pub fn open(directory: impl AsRef<Path>, open: OpenCase<'_>) -> Result<Self, Error> {
         let directory = Directory(directory.as_ref().to_owned());
-        Self::with_protocol(directory.protocol()?, directory, open)
+        Self::with_protocol(directory.protocol()?, directory, Directory::seed, open)
     }
 
     pub(crate) fn with_protocol(
         source: Source,
         directory: Directory,
+        seed: impl FnOnce(&Directory) -> Result<Seed, Error>,
         open: OpenCase<'_>,
     ) -> Result<Self, Error> {
         let protocol = check::protocol(&source)?;
-        let plan =
-            Plan::new(source, protocol, |protocol, name| directory.case(protocol, name, open))?;
+        let seed = protocol.hidden.as_ref().map(|_| seed(&directory)).transpose()?;
+        let witnesses = declared::witnesses(&directory)?;
+        let plan = Plan::new(source, protocol, seed, witnesses, |protocol, name| {
+            directory.case(protocol, name, open)
+        })?;
         check::against_cases(&plan)?;
+        plan.check_witnesses()?;
         Ok(Self { directory, plan, progress: Box::new(|_| ()) })
     }
 
@@ -136,6 +144,12 @@ impl Study {
     /// The record comes last, since it is what marks the study as finished.
     fn publish(&self, ledger: &Ledger) -> Result<(), Error> {
         let summary = Summary::of(&self.plan, ledger.entries(), true);
+        for name in self.plan.drawn.keys() {
+            self.directory.write(
+                format!("revealed/{name}.toml"),
+                world_text(&self.plan.cases[name]).as_bytes(),
+            )?;
+        }
         self.directory.write(REPORT, report::render(&self.plan, &summary).as_bytes())?;
         self.directory
             .write(RECORD, Record::new(summary, ledger.entries().to_vec()).to_text().as_bytes())
@@ -225,8 +239,24 @@ impl Study {
         &self,
         work: impl FnOnce(&mut Procedure<'_>) -> Result<T, Error>,
     ) -> Result<Option<T>, Error> {
+        self.hold(false, work)
+    }
+
+    /// As [`conduct`](Self::conduct), but it waits for another process instead of refusing.
+    pub(crate) fn conduct_in_turn<T>(
+        &self,
+        work: impl FnOnce(&mut Procedure<'_>) -> Result<T, Error>,
+    ) -> Result<Option<T>, Error> {
+        self.hold(true, work)
+    }
+
+    fn hold<T>(
+        &self,
+        waits: bool,
+        work: impl FnOnce(&mut Procedure<'_>) -> Result<T, Error>,
+    ) -> Result<Option<T>, Error> {
         let _lock: Option<File> =
-            (!self.is_finished()).then(|| self.directory.lock()).transpose()?;
+            (!self.is_finished()).then(|| self.directory.lock(waits)).transpose()?;
         if self.is_finished() {
             return Ok(None);
         }

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use crate::Error;
 use crate::check::is_id;
-use crate::entry::{Bytes, Entrant, File, Filed, Ruling, Stage, Submission};
+use crate::entry::{Bytes, Entrant, File, Filed, NOTHING, Ruling, Stage, Submission};
 use crate::findings::Findings;
 use crate::plan::{Plan, Programs};
 use crate::protocol::{Arm, Protocol, Variant};
@@ -65,7 +65,7 @@ impl Submission {
     /// should cost no slot.
     pub(crate) fn check_handover(&self, earlier: &[&Filed]) -> Result<(), Diagnostic> {
         if self.files.is_empty() {
-            return Err(malformed("nothing was submitted")
+            return Err(malformed(NOTHING)
                 .with_hint("name a JSON file, `.rules` files, or a directory that holds some"));
         }
         let Some(id) = &self.label else { return Ok(()) };
@@ -82,7 +82,7 @@ impl Submission {
         arm: &Arm,
         earlier: &[&Filed],
     ) -> Result<(), Diagnostic> {
-        if matches!(self.parse(&plan.protocol, arm), Ok((Some(_), _))) {
+        if self.has_own_id(plan, arm) {
             return Ok(());
         }
         self.check_handover(earlier).map_err(|slip| {
@@ -92,6 +92,10 @@ impl Submission {
             };
             slip.with_hint(hint).in_file(path.display().to_string())
         })
+    }
+
+    pub(crate) fn has_own_id(&self, plan: &Plan, arm: &Arm) -> bool {
+        matches!(self.parse(&plan.protocol, arm), Ok((Some(_), _)))
     }
 
     /// The ruling on it as the next slot of `arm`.
@@ -153,7 +157,7 @@ impl Submission {
             .map(|file| Source::decode(&file.name, &file.bytes.0))
             .collect::<Result<_, _>>()?;
         match &sources[..] {
-            [] => Err(malformed("nothing was submitted").into()),
+            [] => Err(malformed(NOTHING).into()),
             [only] if !has_extension(only.name(), "rules") => Ok(read_json(only, protocol)?),
             _ => Ok((None, read_rules(sources, protocol, arm)?)),
         }

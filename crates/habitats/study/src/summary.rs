@@ -6,10 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::account::Account;
 use crate::capacity::CapacityResult;
-use crate::entry::{Entry, Finding, Ruling, Stage, Step};
+use crate::entry::{Entry, Finding, NOTHING, Ruling, Stage, Step};
 use crate::findings::Findings;
 use crate::plan::Plan;
 use crate::protocol::Variant;
+use crate::transcript::Transcript;
 
 /// Where a study stands. Until every arm is selected it holds nothing about a transfer case.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,6 +24,9 @@ pub struct Summary {
     pub phase: Phase,
     /// Whether it is finished, with every arm, trajectory, probe and capacity threshold a success.
     pub passed: bool,
+    /// The cases that are drawn from a secret seed, if there are any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hidden: Option<Hidden>,
     /// The reference programs.
     pub reference: Reference,
     /// Each arm, in the protocol's order.
@@ -39,8 +43,32 @@ pub struct Summary {
     pub capacity: Vec<CapacityResult>,
     /// Cold trials from the references to the controls.
     pub logical_cold_runs: u64,
-    /// Engine executions, by the allowance that paid for them. `tries` has no allowance.
+    /// Engine executions, by the allowance that paid for them. `tries` is the runs of all arms.
     pub executions: IndexMap<String, u64>,
+}
+
+/// The cases that a study draws from a secret seed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Hidden {
+    /// A hash of the seed, which fixes it and gives nothing away.
+    pub commitment: Digest,
+    /// The seed, once the study is finished.
+    pub seed: Option<Digest>,
+    /// The cases, once it is finished.
+    pub cases: Vec<HiddenCase>,
+}
+
+/// A hidden case, revealed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct HiddenCase {
+    /// Its name.
+    pub case: String,
+    /// Its base and the value of each draw, in words.
+    pub drawn: String,
+    /// Who showed before the freeze that it can be won: `reference`, or a witness.
+    pub won_by: String,
 }
 
 /// How far a study has come.
@@ -90,6 +118,9 @@ pub struct ArmResult {
     pub name: String,
     /// The roles whose programs it may replace.
     pub editable: Vec<String>,
+    /// Its calls, if it made any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub transcript: Option<Transcript>,
     /// The slots that are spent.
     pub slots: Vec<Slot>,
     /// How many more submissions it takes.
@@ -206,13 +237,27 @@ impl Summary {
             entry.intent.step.stage >= Stage::Reference
                 && matches!(entry.finding, Finding::Trial(_))
         };
+        let reveal = |(case, drawn): (&String, &String)| HiddenCase {
+            case: case.clone(),
+            drawn: drawn.clone(),
+            won_by: plan.solver(findings, case).unwrap_or_default().to_owned(),
+        };
         let mut summary = Self {
             name: protocol.name.clone(),
             plan: plan.digest,
             phase,
             passed: false,
+            hidden: plan.seed.map(|seed| Hidden {
+                commitment: seed.commitment(),
+                seed: is_finished.then_some(seed.0),
+                cases: plan.drawn.iter().filter(|_| is_finished).map(reveal).collect(),
+            }),
             reference: Reference { training: references(&protocol.training), transfer },
-            arms: protocol.arms.iter().map(|arm| ArmResult::of(plan, findings, arm)).collect(),
+            arms: protocol
+                .arms
+                .iter()
+                .map(|arm| ArmResult::of(plan, entries, findings, arm))
+                .collect(),
             comparisons: protocol
                 .comparisons
                 .iter()
@@ -250,7 +295,12 @@ impl Summary {
 }
 
 impl ArmResult {
-    fn of(plan: &Plan, findings: &Findings<'_>, arm: &crate::protocol::Arm) -> Self {
+    fn of(
+        plan: &Plan,
+        entries: &[Entry],
+        findings: &Findings<'_>,
+        arm: &crate::protocol::Arm,
+    ) -> Self {
         let slots = Slot::all(plan, findings, &arm.name);
         let selected = findings.winner(&arm.name).map(|winner| winner.sequence);
         let transfer = CaseResult::all(findings, &plan.protocol.transfer, |case| {
@@ -259,6 +309,8 @@ impl ArmResult {
         Self {
             name: arm.name.clone(),
             editable: arm.editable.clone(),
+            transcript: Some(Transcript::of(plan, entries, &arm.name))
+                .filter(|it| it.calls + it.runs > 0),
             slots_left: plan.protocol.slots.saturating_sub(slots.len() as u32),
             slots,
             selected,
@@ -276,6 +328,11 @@ impl ArmResult {
 }
 
 impl Slot {
+    /// Whether the study was closed with this slot still empty.
+    pub fn is_given_up(&self) -> bool {
+        self.reason.as_deref() == Some(NOTHING)
+    }
+
     pub(crate) fn all(plan: &Plan, findings: &Findings<'_>, arm: &str) -> Vec<Self> {
         let slots = findings.slots(arm).into_iter().zip(1..);
         slots

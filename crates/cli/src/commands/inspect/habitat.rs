@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crewlab::Result;
 use crewlab_source::streamed;
-use crewlab_story::{Picture, Spending, Story, Stretch, Turn, Why, Work};
+use crewlab_story::{Picture, Spending, Story, Stretch, Turn, Work};
 use serde::Serialize;
 
 use super::SCHEMA;
@@ -46,7 +46,9 @@ impl HabitatArgs {
                 why if rows.is_asked() => {
                     rows.write(ui, &["rule", "text", "condition", "because"], why.passed_over)
                 }
-                why => ui.show(SCHEMA, &why, |page| tell_why(page, &why)),
+                why => ui.show(SCHEMA, &why, |page| {
+                    why.to_string().lines().for_each(|it| page.line(it))
+                }),
             },
             (Some(tick), None) => match story.picture(tick)? {
                 map if rows.is_asked() => {
@@ -106,21 +108,6 @@ fn turn(Turn { tick, cell, rule: number, action, error, work, .. }: &Turn) -> St
         rule(*number),
         failed(*error)
     )
-}
-
-fn tell_why(page: &mut Page<'_>, why: &Why) {
-    let Turn { tick, cell, rule: number, work, .. } = &why.turn;
-    page.line(format_args!("{cell} at tick {tick}, for {work} work"));
-    for passed in &why.passed_over {
-        page.line(format_args!("  {:7}  {}", rule(Some(passed.rule)), passed.text));
-        page.line(format_args!("           no: {}", passed.because));
-    }
-    page.line(format_args!("  {:7}  {}", rule(*number), why.text));
-    match (why.failure, number) {
-        (Some(reason), _) => page.line(format_args!("           fails: {reason}")),
-        (None, Some(_)) => page.line("           fires"),
-        (None, None) => {}
-    }
 }
 
 fn draw(page: &mut Page<'_>, map: &Picture) {

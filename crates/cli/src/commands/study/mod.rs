@@ -1,5 +1,6 @@
 //! `crewlab study`.
 
+mod contest;
 mod tell;
 
 use std::path::{Path, PathBuf};
@@ -44,7 +45,8 @@ enum Command {
         #[arg(long)]
         rerun: bool,
     },
-    /// Check programs and run the training cases, without spending a slot
+    Kit(contest::Kit),
+    /// Run programs on the training cases, out of the arm's budget of runs and with no slot spent
     #[command(
         after_help = "Examples:\n  crewlab study try mine --arm frugal requester.rules courier.rules"
     )]
@@ -75,6 +77,8 @@ enum Command {
         /// The study's directory
         study: PathBuf,
     },
+    Transcript(contest::Transcript),
+    Rank(contest::Rank),
 }
 
 #[derive(Debug, clap::Args)]
@@ -103,6 +107,9 @@ impl Args {
                 }
                 created(ui, &destination)
             }
+            Command::Kit(args) => args.execute(ui),
+            Command::Transcript(args) => args.execute(ui),
+            Command::Rank(args) => args.execute(ui),
             Command::Try(entry) => entry.practice(ui),
             Command::Submit(entry) => entry.submit(ui),
             Command::Status { study } => {

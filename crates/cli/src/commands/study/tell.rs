@@ -16,6 +16,10 @@ pub(super) fn summary(page: &mut Page<'_>, directory: &Path, summary: &Summary) 
         _ => (Outcome::Unknown, "UNFINISHED", "selected, with stages still to run"),
     };
     page.headline(outcome, headline, format_args!("study {}: {gist}", summary.name));
+    if let Some(hidden) = &summary.hidden {
+        page.line(format_args!("  commitment: {}", hidden.commitment));
+        hidden.seed.iter().for_each(|seed| page.line(format_args!("  seed: {seed}")));
+    }
     if !summary.reference.training.is_empty() {
         page.line(format_args!(
             "  reference: training {}{}",
@@ -65,6 +69,10 @@ fn next(page: &mut Page<'_>, directory: &Path, summary: &Summary) {
     let is_by_hand = !directory.join("submissions").exists();
     match open().find(|arm| !arm.slots.iter().any(|slot| slot.eligible)) {
         _ if summary.phase == Phase::Finished => page.next(["study", "admit", &word(directory)]),
+        Some(arm) if is_by_hand && summary.hidden.is_some() && arm.transcript.is_none() => {
+            let kit = format!("{}-kit", arm.name);
+            page.next(["study", "kit", &word(directory), &kit, "--arm", &arm.name]);
+        }
         Some(arm) if is_by_hand => {
             // A study that was written by hand has no `reference/`.
             let starts = arm.editable.iter().map(|role| {
@@ -107,7 +115,9 @@ fn arm(page: &mut Page<'_>, arm: &ArmResult) {
     } else {
         String::new()
     };
-    page.line(format_args!("Arm {} (edits {}{left})", arm.name, arm.editable.join(", ")));
+    let runs =
+        arm.transcript.as_ref().map(|it| format!("; runs spent: {}", it.runs)).unwrap_or_default();
+    page.line(format_args!("Arm {} (edits {}{left}{runs})", arm.name, arm.editable.join(", ")));
     page.table(arm.slots.iter().map(|slot| {
         let saved = match arm.selected == Some(slot.sequence) {
             true => {
@@ -124,6 +134,7 @@ fn save_status(slot: &Slot) -> String {
         (score(&slot.training), slot.reason.as_deref().unwrap_or("interrupted"));
     let reason = reason.lines().next().unwrap_or_default();
     match (slot.admission, slot.proved) {
+        _ if slot.is_given_up() => "given up".to_owned(),
         (SlotState::Rejected, _) => format!("rejected: {reason}"),
         (SlotState::Partial, _) => format!("training {training}; stopped: {reason}"),
         (_, Some(false)) => format!("training {training}; lacks the tolerance"),
@@ -180,7 +191,13 @@ pub(super) fn admission(page: &mut Page<'_>, admission: &Admission) {
         ("plan", summary.plan.to_string()),
         ("record", record.to_string()),
     ];
-    page.table(rows.map(|(name, value)| [name.to_owned(), value]));
+    let commitment =
+        summary.hidden.iter().map(|it| ["commitment".to_owned(), it.commitment.to_string()]);
+    let transcripts = summary.arms.iter().filter_map(|arm| {
+        Some([format!("transcript of {}", arm.name), arm.transcript.as_ref()?.digest.to_string()])
+    });
+    let rows = rows.map(|(name, value)| [name.to_owned(), value]);
+    page.table(rows.into_iter().chain(commitment).chain(transcripts));
     for correction in &admission.corrected {
         page.line(format_args!("Since corrected: {correction}."));
     }

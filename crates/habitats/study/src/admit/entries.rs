@@ -48,6 +48,8 @@ impl<'a> Examiner<'a> {
     pub(super) fn examine(&mut self, entry: &Entry) -> Result<(), Objection> {
         let (step, is_current) = (&entry.intent.step, entry.intent.plan == self.plan.digest);
         let needed = match &entry.finding {
+            // Transcripts are checked as a whole.
+            _ if step.stage == Stage::Call => entry.executions,
             // It was paid for when it was taken again.
             Finding::Interrupted if entry.executions == 0 => 0,
             Finding::Interrupted => entry.intent.reserved,
@@ -204,6 +206,7 @@ impl<'a> Examiner<'a> {
             (_, Some(arm), Some(slot)) => {
                 plan.habitat(case, Some(&plan.programs(self.findings, arm, slot)?), None)
             }
+            (Stage::Witness, Some(name), _) => plan.witness_habitat(name, case),
             (Stage::Transfer, ..) => plan.selected_habitat(self.findings, name, case, None),
             (Stage::Qualification | Stage::Reference, ..) => plan.habitat(case, None, variant),
             _ => plan.selected_habitat(

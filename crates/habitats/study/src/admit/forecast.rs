@@ -18,7 +18,7 @@ pub(crate) fn executions_max(plan: &Plan, ledger: &[Entry]) -> u64 {
     });
     // Each distinct receipt is replayed once, and a reference's is that of its qualification.
     let receipts = drafts.collect::<BTreeSet<_>>().len()
-        + protocol.cases().count()
+        + protocol.cases().count() * (1 + plan.witnesses.len())
         + protocol.qualifying_controls().count()
         + protocol.arms.len()
             * (protocol.slots as usize * protocol.training.len() + protocol.transfer.len())

@@ -3,6 +3,7 @@
 //! It works out for itself which steps the protocol calls for, who won, and what each step costs. It
 //! shares with the procedure only the meaning of the protocol's words and the layout of the summary.
 
+mod calls;
 mod entries;
 mod forecast;
 mod order;
@@ -24,6 +25,8 @@ pub struct Admission {
     pub executions: u64,
     /// The distinct receipts that it replayed.
     pub receipts: u64,
+    /// The calls of entrants that it answered again. Their runs are not among its executions.
+    pub calls: u64,
     /// What held by the rules of the release that recorded it, and is otherwise today, in words.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub corrected: Vec<String>,
@@ -59,11 +62,12 @@ pub(crate) fn admit(
         }
         other => other,
     })?;
-    let (receipts, corrected) = examine(plan, &record, report, &mut executions)
+    let (receipts, calls, corrected) = examine(plan, &record, report, &mut executions)
         .map_err(|objection| objection.after(executions))?;
     Ok(Admission {
         executions,
         receipts,
+        calls,
         corrected,
         record: record.digest,
         summary: record.summary,
@@ -76,14 +80,14 @@ impl Objection {
     }
 }
 
-/// The checks that need no engine come first. Gives the number of receipts replayed, and what has
+/// The checks that need no engine come first. Gives the number of receipts and of calls replayed, and what has
 /// since been corrected.
 fn examine(
     plan: &Plan,
     record: &Record,
     report: &str,
     executions: &mut u64,
-) -> Result<(u64, Vec<String>), Objection> {
+) -> Result<(u64, u64, Vec<String>), Objection> {
     let findings = Findings::new(&record.ledger, plan.digest);
     check_freeze(plan, record)?;
     order::check(plan, &record.ledger, &findings)?;
@@ -104,6 +108,7 @@ fn examine(
             format!("admission is allowed {allowed} executions")
         })?;
     }
+    let calls = calls::check(plan, &record.ledger)?;
     let summary = Summary::of(plan, &record.ledger, true);
     require(summary == record.summary, "changed_summary", || {
         "the summary does not follow from the ledger".to_owned()
@@ -112,7 +117,7 @@ fn examine(
     require(is_true, "changed_report", || {
         "REPORT.md is missing, or does not follow from the record".to_owned()
     })?;
-    Ok((examiner.receipts(), examiner.corrected))
+    Ok((examiner.receipts(), calls, examiner.corrected))
 }
 
 fn check_freeze(plan: &Plan, record: &Record) -> Result<(), Objection> {
@@ -125,10 +130,10 @@ fn check_freeze(plan: &Plan, record: &Record) -> Result<(), Objection> {
         reason: "the study was never frozen".to_owned(),
     })?;
     if let Some(change) = plan.change_since(freeze) {
-        let code = if freeze.protocol == plan.protocol_digest() {
-            "changed_case"
-        } else {
-            "changed_protocol"
+        let code = match () {
+            _ if freeze.protocol != plan.protocol_digest() => "changed_protocol",
+            _ if freeze.commitment != plan.seed.map(|seed| seed.commitment()) => "changed_seed",
+            _ => "changed_case",
         };
         return Err(Objection { code, reason: format!("{change} is not the one that was frozen") });
     }

@@ -63,7 +63,7 @@ pub(super) fn check(
 /// Practice is outside the order of stages. So is a freeze that was cut short, which froze nothing.
 fn is_official(entry: &Entry) -> bool {
     match entry.intent.step.stage {
-        Stage::Try => false,
+        Stage::Try | Stage::Call => false,
         Stage::Freeze => entry.finding.is_final(),
         _ => true,
     }
@@ -74,8 +74,9 @@ fn fits_its_stage(plan: &Plan, entry: &Entry) -> bool {
     match (entry.intent.step.stage, &entry.finding) {
         (_, finding) if !finding.is_final() => true,
         (Stage::Try, finding) => *finding == Finding::Tried,
+        (Stage::Call, finding) => matches!(finding, Finding::Call(_)),
         _ if entry.intent.plan == plan.digest => true,
-        (Stage::Qualification, Finding::Trial(_) | Finding::Refused(_))
+        (Stage::Qualification | Stage::Witness, Finding::Trial(_) | Finding::Refused(_))
         | (Stage::Calibration, Finding::Trajectory(_)) => true,
         _ => false,
     }
@@ -84,7 +85,7 @@ fn fits_its_stage(plan: &Plan, entry: &Entry) -> bool {
 /// Repairs go back and forth before the freeze, and arms take turns as their authors please.
 fn phase(stage: Stage) -> Stage {
     match stage {
-        Stage::Calibration => Stage::Qualification,
+        Stage::Witness | Stage::Calibration => Stage::Qualification,
         Stage::Training | Stage::Proof => Stage::Submission,
         other => other,
     }
@@ -102,6 +103,15 @@ fn declared(plan: &Plan, findings: &Findings<'_>) -> Vec<Step> {
             .qualifying_controls()
             .map(|(control, case)| Stage::Qualification.of(&control.name).on(case)),
     );
+    for case in protocol.cases() {
+        let mut last = Stage::Qualification.on(case);
+        for name in plan.witnesses.keys() {
+            if findings.trial(&last).is_some_and(|trial| plan.shortfall(case, trial).is_none()) {
+                break;
+            }
+            last = steps.push_mut(Stage::Witness.of(name).on(case)).clone();
+        }
+    }
     steps.extend(Route::calibrating(plan, findings).into_iter().map(|(step, _)| step));
     steps.push(Stage::Freeze.step());
     steps.extend(protocol.cases().map(|case| plan.reference_step(case)));

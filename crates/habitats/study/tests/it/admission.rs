@@ -12,12 +12,12 @@ use crate::common::{Bench, case, code, open_case};
 
 static HONEST: LazyLock<(Value, String)> = LazyLock::new(|| published(&Bench::finished()));
 
-fn published(bench: &Bench) -> (Value, String) {
+pub(crate) fn published(bench: &Bench) -> (Value, String) {
     let read = |name| fs::read_to_string(bench.path(name)).unwrap();
     (serde_json::from_str(&read("record.json")).unwrap(), read("REPORT.md"))
 }
 
-fn chain<'a>(entries: impl IntoIterator<Item = &'a Value>) -> Digest {
+pub(crate) fn chain<'a>(entries: impl IntoIterator<Item = &'a Value>) -> Digest {
     entries.into_iter().fold(Digest::of(b"crewlab-study-record"), |digest, entry| {
         digest.then(entry.to_string().as_bytes())
     })
@@ -58,9 +58,11 @@ fn resealing_alone_changes_nothing() {
 }
 
 #[test]
-fn version_1_is_still_admitted() {
-    let golden = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/it/golden/v1");
-    assert!(Study::open(golden, &open_case).unwrap().admit().unwrap().summary.passed);
+fn each_version_is_still_admitted() {
+    let golden = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/it/golden");
+    let admit = |version| Study::open(golden.join(version), &open_case).unwrap().admit().unwrap();
+    assert!(admit("v1").summary.passed);
+    assert_eq!(admit("v2").calls, 14);
 }
 
 #[test]

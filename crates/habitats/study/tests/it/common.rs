@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crewlab_habitat::Habitat;
+use crewlab_model::Digest;
 use crewlab_source::{Diagnose, Diagnostics, Source};
 use crewlab_study::{Error, Study, Submission};
 use crewlab_worldfile::World;
@@ -66,6 +67,24 @@ promises.heard = "eventually listener.word is 1"
     )
 }
 
+/// The reference sends once, so only a witness wins a case whose line starts with an outage.
+pub(crate) const CONTEST: &str = r#"
+name = "outages"
+training = ["near"]
+roles = ["caller"]
+slots = 2
+arms = [{ name = "ada", editable = ["caller"] }, { name = "bo", editable = ["caller"] }]
+allowances.tries = 5
+
+[hidden]
+cases = 3
+world = """
+ticks = 30
+links.line = { delay = {delay}, down = [[{start}, {end}]] }
+"""
+draw = { delay = [1, 2, 3], start = { from = 1, to = 1 }, end = { from = 4, to = 20, plus = "start" } }
+"#;
+
 pub(crate) struct Bench(TempDir);
 
 impl Bench {
@@ -76,6 +95,25 @@ impl Bench {
             bench.write(&format!("cases/{name}.toml"), &case(delay));
         }
         bench
+    }
+
+    /// [`CONTEST`], with a seed that `word` stands for.
+    pub(crate) fn contest(word: &str) -> Self {
+        let bench = Self(tempfile::tempdir().unwrap());
+        bench.write("study.toml", CONTEST);
+        bench.write(
+            "cases/near.toml",
+            &case(1).replace(&format!("{REFERENCE:?}"), &format!("{ONCE:?}")),
+        );
+        bench.write("witnesses/1-twice.rules", TWICE);
+        bench.write("witnesses/2-tireless.rules", REFERENCE);
+        bench.write("seed", &format!("crewlab-seed 1\n{}\n", Digest::of(word.as_bytes())));
+        bench
+    }
+
+    pub(crate) fn frozen(self) -> Self {
+        self.study().run().unwrap();
+        self
     }
 
     /// With not one execution to spare.

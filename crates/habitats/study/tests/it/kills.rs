@@ -10,14 +10,14 @@ use crate::common::{Bench, ONCE, TWICE, case, file};
 const KIND: &str = "study/1";
 
 /// Each step's intent and entry.
-fn steps(bench: &Bench) -> Vec<(Vec<u8>, Vec<u8>)> {
+pub(crate) fn steps(bench: &Bench) -> Vec<(Vec<u8>, Vec<u8>)> {
     let journal = Journal::open(&bench.path("ledger"), KIND).unwrap();
     let requests = journal.history().requests().iter();
     requests.map(|it| (it.command().into(), it.outcome().unwrap().into())).collect()
 }
 
 /// Gives `bench` the ledger that a process leaves if it dies in the last of `steps`.
-fn kill_in_last(bench: &Bench, steps: &[(Vec<u8>, Vec<u8>)]) {
+pub(crate) fn kill_in_last(bench: &Bench, steps: &[(Vec<u8>, Vec<u8>)]) {
     let mut history = History::new(KIND, Vec::new());
     for (number, (intent, entry)) in (1..).zip(steps) {
         history.begin(format!("step-{number}").parse().unwrap(), intent.clone()).unwrap();

@@ -2,6 +2,8 @@
 
 mod admission;
 mod common;
+mod contest;
 mod kills;
 mod procedure;
 mod protocol;
+mod transcripts;
