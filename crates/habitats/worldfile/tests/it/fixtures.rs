@@ -20,7 +20,13 @@ fn worlds() -> Vec<PathBuf> {
 fn every_fixture_passes_its_contract_with_no_warning() {
     for path in worlds() {
         let world = fixture(&path);
-        assert_eq!(world.warnings(), [], "{path:?}");
+        // The ark's shifter has a rule for every number, and each world starts it with only one.
+        let mut warnings = world.warnings();
+        warnings.retain(|it| {
+            it.code != "dead_rule"
+                || !it.file.as_ref().is_some_and(|it| it.ends_with("shifter.rules"))
+        });
+        assert_eq!(warnings, [], "{path:?}");
         assert_eq!(misses(world), [], "{path:?}");
     }
 }
