@@ -80,7 +80,7 @@ enum Chore {
         /// The directory that holds platonik/
         shared: PathBuf,
     },
-    /// Draw the README's picture again, from a real run
+    /// Draw the tutorial's picture again, from a real run
     Picture,
     /// Count the schedules that each way of searching a scenario needs
     Strategies {

@@ -1,4 +1,4 @@
-//! The README's picture: a crew that keeps its promise, and the one lost message that breaks it.
+//! The tutorial's picture: a crew that keeps its promise, and the one lost message that breaks it.
 
 use crate::Result;
 use crate::process::{cargo, run as run_program};
