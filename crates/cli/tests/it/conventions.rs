@@ -179,9 +179,10 @@ fn yaml_past_its_limit_is_refused_within_a_gibibyte() {
     let rows: String = (0..10_000).map(|row| format!("{row},ping{}\n", ",1".repeat(100))).collect();
     let columns: String = (0..100).map(|column| format!(",c{column}")).collect();
     lab.write("log.csv", format!("time_ms,kind{columns}\n{rows}"));
-    let refusal =
-        lab.shell("ulimit -v 1048576; crewlab import log.csv -o log.yaml").exits(2).stderr;
-    assert!(refusal.contains("more than 2,000,000 keys and values"), "{refusal}");
+    let said = lab.shell("ulimit -v 1048576; crewlab import log.csv -o log.yaml").exits(0).stdout;
+    assert!(said.contains("crewlab check log.yaml --allow-long-run"), "{said}");
+    let refusal = lab.shell("ulimit -v 1048576; crewlab check log.yaml").exits(2).stderr;
+    assert!(refusal.contains("at most 2,000,000 keys and values"), "{refusal}");
 }
 
 #[test]
