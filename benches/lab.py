@@ -37,6 +37,9 @@ CLICK = "(button) => { const now = Date.now(); button.click(); return drawn.then
 @contextmanager
 def opened(page: Page, crewlab: str, file: str, fragment: str = "") -> Iterator[None]:
     environment = {**os.environ, "PYTHONPATH": str(CHECKOUT / "crates/cli/python")}
+    # An installed package has its bytecode.
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
+    environment["PYTHONPYCACHEPREFIX"] = str(CHECKOUT / "target/pycache")
     command = [crewlab, "lab", file]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as server:
         try:
@@ -107,12 +110,14 @@ def measure(page: Page, crewlab: str, only: str) -> None:
 
 
 def photograph(page: Page, crewlab: str, file: Path) -> None:
+    page.set_viewport_size({"width": 1400, "height": 1040})
     with opened(page, crewlab, "example:ports-calm", "tick=10&select=west-relay"):
         page.get_by_role("button", name="The message over west-report at tick 9").press("Enter")
         page.get_by_role("button", name="Lose it").click()
         page.wait_for_selector("#parting")
         page.get_by_role("button", name="The message over east-report").first.press("Enter")
-        Image.open(io.BytesIO(page.screenshot())).quantize(96).save(file, optimize=True)
+        picture = Image.open(io.BytesIO(page.screenshot()))
+        picture.quantize(256, Image.Quantize.FASTOCTREE).save(file, optimize=True)
 
 
 def main() -> None:

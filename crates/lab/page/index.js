@@ -25,6 +25,7 @@ let unsaved;
 
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 const [top, judged, listed, kept, stage] = ["top", "judged", "listed", "kept", "stage"].map((id) => html("div", { id }));
+stage.tabIndex = -1;
 const problems = html("div", { id: "problems", role: "alert" });
 /** What a search found has nothing to do with the run before it, so it is shown beside no faults. */
 const found = new WeakSet();
@@ -105,7 +106,9 @@ function draw(next, goal) {
   // The new player is short until it has been drawn, which would scroll the page.
   stage.style.minHeight = `${stage.offsetHeight}px`;
   requestAnimationFrame(() => (stage.style.minHeight = ""));
+  const hadFocus = stage.contains(document.activeElement);
   fill(stage, playback.player.element);
+  if (hadFocus) stage.focus({ preventScroll: true });
   fill(top, header(start.title, badge(run.outcome), [...new Set([run.summary, next.about])].join(" · "), again));
   fill(judged, verdicts(next, unsaved, playback));
   fill(listed, faults(history.current, next, edit), playback.difference());

@@ -67,3 +67,31 @@ impl Server {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::{Read, Write};
+    use std::net::TcpStream;
+
+    use crewlab_family::{Error, Options};
+
+    use super::*;
+
+    #[test]
+    fn the_address_that_a_browser_is_started_with_works_once() {
+        let lab = Lab::new("none", Options::default(), |_| Err(Error::usage("no input", "")));
+        let server = lab.listen(0).unwrap();
+        let (url, once) = (server.url(), server.single_use_url());
+        std::thread::spawn(|| server.serve());
+        let (host, query) = once.strip_prefix("http://").unwrap().split_once('/').unwrap();
+        let [first, second] = [(); 2].map(|()| {
+            let (mut stream, mut answer) = (TcpStream::connect(host).unwrap(), String::new());
+            write!(stream, "GET /{query} HTTP/1.0\r\nHost: {host}\r\n\r\n").unwrap();
+            stream.read_to_string(&mut answer).unwrap();
+            answer
+        });
+        let token = url.split_once('?').unwrap().1;
+        assert!(first.contains(token) && !once.contains(token), "{first}");
+        assert!(second.contains(" 403 ") && !second.contains(token), "{second}");
+    }
+}

@@ -22,6 +22,9 @@ Examples:
   crewlab lab crew.toml --kinds crash --max-faults 3    what \"Break it\" searches
   crewlab lab bank.py --port 8000 --no-open             on another machine, behind ssh -L 8000:127.0.0.1:8000";
 
+/// A protocol that never comes to rest would else fill the page with more steps than anyone reads.
+const STEPS_DEFAULT: &str = "200";
+
 /// Edit, watch and break a model in one live page
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -88,13 +91,17 @@ impl Args {
         let (options, registry) = (self.input.options(crewlab), crewlab.registry());
         // A mistake inside the file is for the page to show. No save can mend any other.
         let family = options.host.read(&self.file).ok().and_then(|it| registry.family_of(&it).ok());
-        match family {
-            Some(family) => registry.check(&options, family.kind())?,
-            None => drop(crewlab.open(&self.file, &options)?),
+        let kind = match family {
+            Some(family) => family.kind(),
+            None => crewlab.open(&self.file, &options)?.kind(),
+        };
+        registry.check(&options, kind)?;
+        if kind.flag("steps").is_some() && !options.has("steps") {
+            self.input.given.values.push((Scope::Input, "steps".to_owned(), STEPS_DEFAULT.into()));
         }
         let (opener, file) = (crewlab.clone(), self.file.clone());
         let open = move |options: &Options| opener.open(&file, options);
-        let mut lab = Lab::new(word(&self.file), options, open);
+        let mut lab = Lab::new(word(&self.file), self.input.options(crewlab), open);
         lab.command = command(self.input.words("run", &self.file));
         lab.schedule = self.faults.read(crewlab)?;
         lab.span = self.ticks.unwrap_or(Span::ALL);

@@ -131,6 +131,14 @@ fn every_step_that_a_protocol_offers_can_be_taken() {
 }
 
 #[test]
+fn a_protocol_that_never_rests_is_cut_short_unless_steps_are_asked_for() {
+    for (flags, summary) in [("", "202 steps, 0 faults"), ("--steps 300", "302 steps, 0 faults")] {
+        let served = Served::new(&Lab::new(), &format!("example:failover {flags}"));
+        assert_eq!(served.ask("run", json!({}))["run"]["summary"], summary);
+    }
+}
+
+#[test]
 fn what_no_save_can_mend_is_refused_at_once() {
     let lab = Lab::new();
     lab.write("notes.txt", "");
