@@ -43,16 +43,15 @@ impl Engine {
         Forecast { cell, is_varied: false, member, decision }
     }
 
-    /// As [`forecast`](Self::forecast), for a cell that was built.
-    #[inline]
-    pub(crate) fn forecast_child(&self, parts: &Parts, cell: u16, memo: &mut Memo) -> Forecast {
-        let (mut forecast, variant) =
-            (self.forecast(parts, cell, memo), self.variant(&parts.workshop, cell.into()));
+    /// Corrects the forecast of a cell that was built. Out of line and in place, so that every other
+    /// forecast is copied whole and not field by field.
+    #[inline(never)]
+    pub(crate) fn apply_edits(&self, parts: &Parts, forecast: &mut Forecast) {
+        let variant = self.variant(&parts.workshop, forecast.cell.into());
         if !variant.is_declared() {
             forecast.is_varied = true;
             forecast.decision.choice.vary(variant);
         }
-        forecast
     }
 
     /// Asks the processor for what a forecast of `cell` will read.

@@ -209,14 +209,15 @@ impl Engine {
         let (parts, initial, mut count) = (&state.parts, self.experiment().cells.len(), 0);
         let born_at = |cell: u16| self.birth_tick(&parts.workshop, cell.into());
         for &cell in batch {
-            forecasts[count % BATCH] = if usize::from(cell) < initial {
-                self.forecast(parts, cell, memo)
-            } else if born_at(cell).is_some_and(|born| born < state.tick) {
-                self.forecast_child(parts, cell, memo)
-            } else {
-                continue;
-            };
-            count += 1;
+            let is_child = usize::from(cell) >= initial;
+            if !is_child || born_at(cell).is_some_and(|born| born < state.tick) {
+                let forecast = &mut forecasts[count % BATCH];
+                *forecast = self.forecast(parts, cell, memo);
+                if is_child {
+                    self.apply_edits(parts, forecast);
+                }
+                count += 1;
+            }
         }
         &forecasts[..count]
     }
