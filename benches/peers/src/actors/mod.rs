@@ -159,7 +159,7 @@ impl Protocol {
 
 /// Proves a Paxos of over 100 million states, in which every client is owed its answer.
 pub fn hundred_million() -> Result {
-    let system = ours::paxos::system(PAXOS.size).node("c4", Client::new("s1", [4, 4]));
+    let system = ours::paxos::system(PAXOS.size).node("c4", Client::new("s1", [4, 4, 4]));
     let system = system.monitor("answered", Answered::calls());
     if apart::side().is_some() {
         return apart::report(timed(|| proved(&search(&system, false)))?);

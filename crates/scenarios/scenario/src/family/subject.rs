@@ -62,7 +62,7 @@ pub(super) fn scenario(
         {
             *size = size
                 .clone()
-                .with_hint("add --allow-long-run; each event takes about 3 KB of memory");
+                .with_hint("add --allow-long-run if this machine has the memory for it");
         }
         problems
     })
