@@ -4,21 +4,21 @@ use std::hint::black_box;
 use std::path::Path;
 use std::time::Instant;
 
-use crewlab_experiment::FaultKind;
-use crewlab_explore::{Conclusion, Limits, MaxFaults};
-use crewlab_grade::Lane;
+use crewlab_experiment::{Fault, FaultKind};
+use crewlab_explore::{Conclusion, Exploration, Limits, MaxFaults};
+use crewlab_grade::{Contract, Lane, Mission};
 use crewlab_habitat::{Bounds, Habitat};
 use crewlab_model::Model;
+use crewlab_testkit::ID_STRIDE;
+use serde_json::Value;
 
 use crate::Result;
+use crate::conform::explore::three_drops;
 use crate::conform::explore::{CLEAR, Ports, REFERENCE, REQUEST_ONCE, SUBMISSIONS};
-use crate::conform::explore::{request_and_reply_links, three_drops};
 
 const SPEEDUP_MIN: f64 = 10_000.0;
 const MEMORY_MIB_MAX: u64 = 512;
-
-/// The steps spent on the tolerance of one lane to one kind of fault.
-const TOLERANCE_STEPS: u64 = 200_000;
+const LANES_RATIO_MAX: f64 = 20.0;
 
 /// Prints one Markdown row for each space, searched on one thread.
 ///
@@ -34,12 +34,10 @@ pub fn measure(shared: &Path) -> Result<()> {
     for (space, bounds, rounds) in [
         ("Up to three drops", Bounds::new([FaultKind::Drop], 3), 9),
         ("Any number of drops", Bounds::new([FaultKind::Drop], MaxFaults::Any), 1),
-        ("Two faults of all seven kinds", Bounds::new(FaultKind::ALL, 2), 1),
+        ("Two faults of `--kinds all`", Bounds::new(FaultKind::RUNNING, 2), 1),
     ] {
-        let bounded = habitat.within(&bounds)?;
-        let explorer = bounded.explorer().all(true).limits(Limits::default().threads(1));
         let mut found = None;
-        let seconds = median_seconds(rounds, || found = Some(explorer.merge_states()));
+        let seconds = median_seconds(rounds, || found = Some(search_all(&habitat, &bounds)));
         let found = found.ok_or("nothing was measured")??;
         let schedules: f64 = found.schedules.to_string().parse()?;
         let (speedup, mib) = (schedules * one_run / seconds, peak_mib()?);
@@ -54,46 +52,92 @@ pub fn measure(shared: &Path) -> Result<()> {
             return Err(format!("{space}: not {SPEEDUP_MIN} times faster than running each").into());
         }
     }
-    Ok(())
+    measure_lanes(&habitat)
 }
 
-/// Prints a Markdown row for each crew: its tolerance of each kind in the clear world, and in how
-/// many worlds it is proved against three drops. Only the request and reply links fail.
+/// Prints how long sixteen lanes take, beside one.
+fn measure_lanes(two: &Habitat) -> Result<()> {
+    let mut world = crewlab_testkit::side_by_side(&[&**two.experiment(); 8]);
+    (world.fuel, world.queue_capacity) = (8 * world.fuel, 8 * world.queue_capacity);
+    let shifted =
+        (0..8).flat_map(|copy| Lane::standard().map(|lane| shifted(&lane, copy * ID_STRIDE)));
+    let contract = Contract::new(Mission::Ports(shifted.collect::<Result<_>>()?));
+    let sixteen = Habitat::new(world.validate(Default::default())?, contract, Default::default())?;
+    let one = two.parts().into_iter().next().ok_or("the lanes are not apart")?;
+    let mut seconds = Vec::new();
+    println!("\n| Lanes | Schedules | States | Time |\n|---|---|---|---|");
+    for (lanes, habitat) in [(1, &one), (16, &sixteen)] {
+        let mut found = None;
+        seconds.push(median_seconds(3, || found = Some(search_all(habitat, &Bounds::default()))));
+        let found = found.ok_or("nothing was measured")??;
+        let (states, time) = (found.states.unwrap_or(0), seconds[seconds.len() - 1]);
+        println!("| {lanes} | {:#} | {states} | {time:.3} s |", found.schedules);
+    }
+    let ratio = seconds[1] / seconds[0];
+    println!("\nSixteen lanes take {ratio:.1} times as long as one.");
+    if ratio > LANES_RATIO_MAX {
+        Err(format!("that is over {LANES_RATIO_MAX}").into())
+    } else {
+        Ok(())
+    }
+}
+
+/// `lane` with `by` added to every id.
+fn shifted(lane: &Lane, by: u16) -> Result<Lane> {
+    let mut fields: serde_json::Map<_, _> = serde_json::from_value(serde_json::to_value(lane)?)?;
+    let shift = |id: &mut Value| *id = (id.as_u64().unwrap_or(0) + u64::from(by)).into();
+    for field in fields.values_mut() {
+        match field {
+            Value::Array(ids) => ids.iter_mut().for_each(shift),
+            id => shift(id),
+        }
+    }
+    Ok(serde_json::from_value(fields.into())?)
+}
+
+fn search_all(habitat: &Habitat, bounds: &Bounds) -> Result<Exploration<Fault>> {
+    let bounded = habitat.within(bounds)?;
+    Ok(bounded.search(&bounded.explorer().all(true).limits(Limits::default().threads(1)))?)
+}
+
+/// Prints in Markdown the reference crew's tolerance of each kind in the clear world, with both lanes
+/// failing together; and in how many worlds each crew is proved against three drops.
 ///
 /// # Errors
-/// When the study cannot be read.
+/// When the study cannot be read, or a tolerance is not exact.
 pub fn tabulate(shared: &Path) -> Result<()> {
     let ports = Ports::new(shared);
-    let kinds = Vec::from_iter(FaultKind::ALL.iter().map(|kind| kind.word())).join(" | ");
-    println!("| Crew | {kinds} | Proved against three drops |");
-    println!("|{}", "---|".repeat(FaultKind::ALL.len() + 2));
+    let clear = ports.habitat(REFERENCE, CLEAR)?;
+    println!("| Kind | Tolerance | Time |\n|---|---|---|");
+    for &kind in FaultKind::ALL {
+        let mut bounds = three_drops();
+        (bounds.kinds, bounds.max_faults) = (vec![kind], MaxFaults::Any);
+        bounds.cells =
+            Lane::standard().iter().flat_map(|lane| [lane.requester, lane.courier]).collect();
+        let (bounded, mut figures) = (clear.within(&bounds)?, None);
+        let seconds = median_seconds(1, || {
+            figures = Some(bounded.tolerance(&[], &Limits::default().threads(1)))
+        });
+        let figure = figures.ok_or("nothing was measured")??.remove(0);
+        println!("| `{kind}` | {figure} | {seconds:.1} s |");
+        if !figure.exact {
+            return Err(format!("the tolerance of `{kind}` is not exact").into());
+        }
+    }
+    println!("\n| Crew | Proved against three drops | In every turn order too |\n|---|---|---|");
     for crew in [REFERENCE, REQUEST_ONCE].into_iter().chain(SUBMISSIONS) {
-        let clear = ports.habitat(crew, CLEAR)?;
-        let figures = FaultKind::ALL.iter().map(|&kind| tolerance(&clear, kind));
-        let figures = figures.collect::<Result<Vec<_>>>()?.join(" | ");
-        println!("| `{crew}` | {figures} | {} |", worlds_proved(&ports, crew)?);
+        let [seeded, any] = [false, true].map(|any_order| worlds_proved(&ports, crew, any_order));
+        println!("| `{crew}` | {} | {} |", seeded?, any?);
     }
     Ok(())
 }
 
-/// The lesser of the lanes', each of which is searched alone.
-fn tolerance(habitat: &Habitat, kind: FaultKind) -> Result<String> {
-    let mut figures = Vec::new();
-    for lane in Lane::standard() {
-        let mut bounds = Bounds::new([kind], 2);
-        bounds.links = request_and_reply_links(&lane);
-        bounds.cells = vec![lane.requester, lane.courier];
-        let limits = Limits::default().steps(TOLERANCE_STEPS);
-        figures.extend(habitat.within(&bounds)?.tolerance(&[], &limits)?);
-    }
-    let least = figures.into_iter().min_by_key(|figure| (figure.survives, !figure.exact));
-    Ok(least.ok_or("there are no lanes")?.to_string())
-}
-
-fn worlds_proved(ports: &Ports, crew: &str) -> Result<String> {
+fn worlds_proved(ports: &Ports, crew: &str, any_order: bool) -> Result<String> {
+    let mut bounds = three_drops();
+    bounds.any_order = any_order;
     let (worlds, mut proved) = (ports.worlds()?, 0);
     for world in &worlds {
-        let found = ports.habitat(crew, world)?.prove(&three_drops(), &Limits::default())?;
+        let found = ports.habitat(crew, world)?.prove(&bounds, &Limits::default())?;
         proved += usize::from(found.result == Conclusion::Proved);
     }
     Ok(format!("in {proved} of {} worlds", worlds.len()))

@@ -124,7 +124,7 @@ impl Session {
         let subject = version.subject()?;
         let found = subject.explore(&self.lab.query, limits)?;
         let schedules = Vec::from_iter(found.counterexamples.iter().map(|it| texts(&it.schedule)));
-        let survey = Survey::new(&found, subject.summary(), subject.proviso());
+        let survey = Survey::new(&found, subject.summary(), subject.proviso(&found));
         Ok(json!({ "survey": survey, "schedules": schedules }))
     }
 

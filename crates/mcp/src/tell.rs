@@ -52,7 +52,7 @@ pub(crate) fn exploration(subject: &dyn Subject, found: &Exploration) -> String 
         ),
     };
     let bounds = found.space.bounds.iter().map(|(name, bound)| format!("; {name}: {bound}"));
-    let proviso = subject.proviso().map(|proviso| format!("; {proviso}"));
+    let proviso = subject.proviso(found).map(|proviso| format!("; {proviso}"));
     let mut text = format!("{headline}\nBounds: max_faults: {}", found.space.max_faults);
     text.extend(bounds.chain(proviso).chain(["\n".to_owned()]));
     for it in found.counterexamples.iter().take(SCHEDULES_MAX) {

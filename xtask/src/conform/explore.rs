@@ -65,7 +65,8 @@ fn check_single_drops(ports: &Ports, tally: &mut Tally) -> Result<()> {
 }
 
 fn all(habitat: &Habitat, bounds: &Bounds) -> Result<Exploration<Fault>> {
-    Ok(habitat.within(bounds)?.explorer().all(true).merge_states()?)
+    let bounded = habitat.within(bounds)?;
+    Ok(bounded.search(&bounded.explorer().all(true))?)
 }
 
 fn fails(habitat: &Habitat, schedule: &[Fault]) -> Result<bool> {
@@ -88,7 +89,7 @@ pub(crate) fn three_drops() -> Bounds {
     bounds
 }
 
-pub(crate) fn request_and_reply_links(lane: &Lane) -> Vec<LinkId> {
+fn request_and_reply_links(lane: &Lane) -> Vec<LinkId> {
     let echoes = lane.duplicate_request.iter().chain(&lane.duplicate_ack);
     lane.request_links.iter().chain(&lane.ack_links).chain(echoes).copied().collect()
 }

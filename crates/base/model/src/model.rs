@@ -45,6 +45,12 @@ pub trait Model: Sync {
         Vec::new()
     }
 
+    /// Whether this entry of a schedule is no fault, but a choice that any run may make, such as an
+    /// order of turns. See [`Stepwise::free_choices`](crate::Stepwise::free_choices).
+    fn is_free(&self, _entry: &Self::Fault) -> bool {
+        false
+    }
+
     /// Whether the verdict at this position asks only that some run pass it. Any other verdict
     /// that a run leaves unknown keeps a search from being a proof.
     fn is_sometimes(&self, _verdict: usize) -> bool {

@@ -46,6 +46,20 @@ pub trait Stepwise: Model<Fault: Ord> {
         struck.last().is_none_or(|last| last < next)
     }
 
+    /// Appends the other ways in which the next step can go once its faults have struck, each as the
+    /// [free](Model::is_free) entries to [`inject`](Self::inject) for it. A search tries them all,
+    /// and counts none as a fault.
+    fn free_choices(&self, _state: &Self::State, _choices: &mut Vec<Vec<Self::Fault>>) {}
+
+    /// After a step: rearranges `state` so that more keys are equal, leaving its future and its total
+    /// work the same. It is not called once some run is known to reach the [`fuel`](Self::fuel).
+    fn tidy(&self, _state: &mut Self::State) {}
+
+    /// Why the steps taken so far may have left some runs out, if they may. Nothing is then proved.
+    fn caveat(&self) -> Option<String> {
+        None
+    }
+
     /// The work spent so far. It never falls, and stays out of the key: while it is below the
     /// [`fuel`](Self::fuel) it must affect nothing, and equal keys must go on to spend equally.
     fn work(&self, _state: &Self::State) -> u64 {

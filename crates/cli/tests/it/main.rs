@@ -13,6 +13,7 @@ mod habitats;
 mod lab;
 mod mcp;
 mod mistakes;
+mod orders;
 mod outputs;
 mod platonik;
 mod protocols;

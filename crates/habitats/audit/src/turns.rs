@@ -31,21 +31,23 @@ fn check_order(
     shadow: &Shadow<'_>,
     log: &TickLog<'_>,
 ) -> Checked<bool> {
-    let rank = |cell| rank(experiment.seed, log.tick, cell);
+    let rank = |cell| (shadow.yields_at(cell), rank(experiment.seed, log.tick, cell));
+    let awake = || shadow.cells().filter(|&cell| !shadow.is_resting(cell));
     let (mut last, mut is_stopped) = (None, false);
     for &Activation { cell, error, .. } in log.activations {
         require!(Law::Activations, !is_stopped, "cell {cell} acts after the fuel has ended");
         require!(Law::Activations, shadow.living(cell).is_some(), "cell {cell} is not alive yet");
+        require!(Law::Activations, !shadow.is_resting(cell), "cell {cell} is paused or stopped");
         let next = Some(rank(cell));
         require!(Law::Activations, last < next, "cell {cell} acts out of turn, or twice");
         (last, is_stopped) = (next, error == Some(Failure::FuelExhausted));
     }
-    let (acted, alive) = (log.activations.len(), shadow.cells().len());
+    let (acted, alive) = (log.activations.len(), awake().count());
     if log.complete {
         require!(Law::Activations, acted == alive, "{acted} of {alive} cells have a turn");
         require!(Law::Frames, !is_stopped, "the fuel ends in a tick that is marked complete");
     } else {
-        let due = shadow.cells().filter(|&cell| Some(rank(cell)) <= last).count();
+        let due = awake().filter(|&cell| Some(rank(cell)) <= last).count();
         require!(Law::Activations, acted == due, "{} cells are passed over", due - acted);
     }
     Ok(acted == alive && !is_stopped)
@@ -65,6 +67,7 @@ fn follow_turn(shadow: &mut Shadow<'_>, turn: &Activation) -> Checked {
     let cell = shadow.living(id).expect("the order admits living cells only");
     let rule = named_rule(shadow.rules(cell), turn)?;
     let (action, remember) = rule.map_or((Action::Wait, None), |rule| (rule.action, rule.remember));
+    let on_success = rule.is_some_and(|rule| rule.on_success);
     same(Law::Activations, format_args!("the action of cell {id}"), turn.action, action)?;
     require!(
         Law::Activations,
@@ -78,7 +81,7 @@ fn follow_turn(shadow: &mut Shadow<'_>, turn: &Activation) -> Checked {
     if !turn.error.is_some_and(Failure::is_stop) {
         let error = shadow.attempt(cell, action).err();
         same(law_of(action), format_args!("the error of cell {id}"), turn.error, error)?;
-        if let Some(write) = remember {
+        if let Some(write) = remember.filter(|_| error.is_none() || !on_success) {
             shadow.write(cell, write.slot, write.value, None);
         }
     }

@@ -34,7 +34,7 @@ impl Variant {
         }
         let mut rules = declared.rules().to_vec();
         (0..).zip(&mut rules).for_each(|(at, rule)| rule.action = self.action(at, rule.action));
-        Program::new(rules)
+        declared.with_rules(rules)
     }
 
     /// This variant after `edit`.

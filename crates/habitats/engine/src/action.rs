@@ -52,11 +52,13 @@ impl Engine {
         if let Some(Write { slot, value }) = choice.remember
             && !(B::CAN_STOP && done.is_err_and(Failure::is_stop))
         {
-            // An action that failed has not committed, and remembers all the same.
+            // An action that failed has not committed, and pays for its write all the same.
             if turn.owes_write || !B::CAN_STOP {
                 turn.bill.pay(MemoryWrites, 1)?;
             }
-            turn.me().write(slot, value);
+            if !choice.on_success || done.is_ok() {
+                turn.me().write(slot, value);
+            }
         }
         done
     }

@@ -245,7 +245,7 @@ impl Engine {
     }
 
     /// A blueprint's site as a cell senses it.
-    fn site(&self, parts: &Parts, cell: usize, blueprint: usize) -> Option<Site> {
+    pub(crate) fn site(&self, parts: &Parts, cell: usize, blueprint: usize) -> Option<Site> {
         let is_adjacent =
             parts.world.cell(cell).position().is_adjacent(self.catalog.site(blueprint));
         is_adjacent.then(|| parts.workshop.site(&self.catalog, cell, blueprint))

@@ -145,7 +145,12 @@ impl Prepared {
     pub(crate) fn choice(&self, rule: Option<usize>) -> Choice {
         rule.map_or(Choice::NONE, |at| {
             let rule = &self.program.rules()[at];
-            Choice { rule: Some(at as u8), action: rule.action, remember: rule.remember }
+            Choice {
+                rule: Some(at as u8),
+                action: rule.action,
+                remember: rule.remember,
+                on_success: rule.on_success,
+            }
         })
     }
 
@@ -201,10 +206,12 @@ pub(crate) struct Choice {
     pub(crate) rule: Option<u8>,
     pub(crate) action: Action,
     pub(crate) remember: Option<Write>,
+    pub(crate) on_success: bool,
 }
 
 impl Choice {
-    pub(crate) const NONE: Self = Self { rule: None, action: Action::Wait, remember: None };
+    pub(crate) const NONE: Self =
+        Self { rule: None, action: Action::Wait, remember: None, on_success: false };
 
     /// Makes it the choice of a child with that `variant` of the program.
     #[inline]

@@ -12,6 +12,7 @@ use crewlab_world::{Layout, Meter, Physics};
 use crate::State;
 use crate::crew::Crew;
 use crate::order::Timetable;
+use crate::roster::Roster;
 use crate::state::Parts;
 
 /// An experiment that is ready to run. Clones share everything but their programs.
@@ -73,7 +74,14 @@ pub(crate) fn blank(layout: &Layout, wiring: &Wiring) -> State {
         workshop: Workshop::new(experiment),
     };
     let meter = Meter::new(experiment.fuel);
-    State { tick: 0, status: Status::Complete, events_applied: 0, meter, parts }
+    State {
+        tick: 0,
+        status: Status::Complete,
+        events_applied: 0,
+        meter,
+        parts,
+        roster: Roster::default(),
+    }
 }
 
 /// The driven cells, and their choices, tick after tick.

@@ -4,6 +4,7 @@ use crewlab_experiment::{Fault, Tick, ValidExperiment};
 use crewlab_source::Diagnostics;
 use crewlab_trace::Signal;
 
+use crate::roster::Roster;
 use crate::tick::Scratch;
 use crate::{Engine, Observer, State};
 
@@ -39,7 +40,10 @@ fn strikes(fault: &Fault, tick: Tick) -> bool {
         | Fault::Duplicate { .. }
         | Fault::Flip { .. }
         | Fault::Crash { .. }
-        | Fault::Block { .. } => fault.tick() == tick,
+        | Fault::Block { .. }
+        | Fault::Pause { .. }
+        | Fault::Stop { .. }
+        | Fault::Yield { .. } => fault.tick() == tick,
     }
 }
 
@@ -104,13 +108,25 @@ impl Engine {
             return false;
         }
         let (experiment, parts) = (self.experiment(), &mut state.parts);
+        let is_alive = |&cell: &usize| self.birth_tick(&parts.workshop, cell).is_some();
+        let cell = match fault.cell().map(|id| experiment.cell_index(id).filter(is_alive)) {
+            Some(None) => return false,
+            found => found.flatten().unwrap_or_default(),
+        };
         match *fault {
-            Fault::Crash { cell, .. } => {
-                let is_alive = |&cell: &usize| self.birth_tick(&parts.workshop, cell).is_some();
-                let Some(cell) = experiment.cell_index(cell).filter(is_alive) else { return false };
-                parts.world.cell_mut(cell).forget();
+            Fault::Block { ticks: 0, .. }
+            | Fault::Outage { ticks: 0, .. }
+            | Fault::Pause { ticks: 0, .. } => return false,
+            Fault::Crash { .. } => {
+                let (slots, live) =
+                    (self.crew.program(cell).volatile(), parts.world.cell_mut(cell));
+                slots.for_each(|slot| live.write(slot, 0));
             }
-            Fault::Block { ticks: 0, .. } | Fault::Outage { ticks: 0, .. } => return false,
+            Fault::Pause { tick, ticks, .. } => {
+                state.roster.rest(cell as u16, tick.saturating_add(ticks).min(experiment.ticks));
+            }
+            Fault::Stop { .. } => state.roster.rest(cell as u16, Roster::FOR_GOOD),
+            Fault::Yield { .. } => state.roster.give_way(cell as u16),
             Fault::Block { edge, tick, ticks } => {
                 let last = tick.saturating_add(ticks).min(experiment.ticks);
                 parts.world.barriers_mut().block(edge, last);
@@ -143,6 +159,7 @@ impl Engine {
     pub(crate) fn continue_faults(&self, state: &mut State, observer: &mut impl Observer) {
         let tick = state.tick;
         state.parts.world.barriers_mut().lift(tick);
+        state.roster.end_tick(tick);
         if !state.parts.network.outages().is_empty() && !self.is_over(state) {
             let lost = |signal: &Signal| {
                 observer.fault(&Fault::Drop { link: signal.link, tick }, Some(signal))

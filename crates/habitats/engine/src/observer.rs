@@ -43,7 +43,7 @@ pub trait Observer {
     #[inline(always)]
     fn tick_ended(&mut self, view: View<'_>) {}
 
-    /// A fault hit something: once for a crash or a block, and once for each `signal` that was
+    /// A fault hit something: once for a cell or an edge, and once for each `signal` that was
     /// lost, changed or made. Each loss to an outage is reported as a drop.
     #[inline(always)]
     fn fault(&mut self, fault: &Fault, signal: Option<&Signal>) {}

@@ -6,6 +6,8 @@ use crewlab_net::{Network, Sender, Wire};
 use crewlab_trace::Status;
 use crewlab_world::{Meter, Physics};
 
+use crate::roster::Roster;
+
 /// A run, stopped between two ticks. Read it through [`Engine::view`](crate::Engine::view).
 ///
 /// It belongs to the engine that started it, and methods of any other may panic on it.
@@ -18,9 +20,10 @@ pub struct State {
     pub(crate) events_applied: usize,
     pub(crate) meter: Meter,
     pub(crate) parts: Parts,
+    pub(crate) roster: Roster,
 }
 
-crewlab_world::clone_in_place!(State { tick, status, events_applied, meter, parts });
+crewlab_world::clone_in_place!(State { tick, status, events_applied, meter, parts, roster });
 
 /// The part of a state that actions change, apart from the meter that they pay.
 #[derive(Debug)]

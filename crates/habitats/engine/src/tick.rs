@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use crewlab_experiment::EventBody;
+use crewlab_experiment::{EventBody, Tick};
 use crewlab_net::{Surroundings, Wire};
 use crewlab_trace::{Category, Failure, Signal, SignalOutcome, Status};
 use crewlab_world::{Bill, Physics};
@@ -21,7 +21,11 @@ const CACHED_CELLS_MAX: usize = 5000;
 /// Buffers that ticks reuse. They belong to the thread so that no state has to carry them, and
 /// nothing left in them affects a result.
 pub(crate) struct Scratch {
-    order: ActivationOrder,
+    pub(crate) order: ActivationOrder,
+    /// The order, where a schedule has changed it.
+    amended: Vec<u16>,
+    /// A copy of a state, to look ahead in.
+    pub(crate) probe: Option<State>,
     memo: Memo,
     forecasts: [Forecast; BATCH],
 }
@@ -42,6 +46,8 @@ impl Scratch {
     fn new() -> Box<Self> {
         Box::new(Self {
             order: ActivationOrder::default(),
+            amended: Vec::new(),
+            probe: None,
             memo: Memo::new(),
             forecasts: [Forecast::BLANK; BATCH],
         })
@@ -57,6 +63,21 @@ impl Engine {
     pub fn step(&self, state: &mut State, observer: &mut impl Observer) {
         if !self.is_over(state) {
             Scratch::with(|scratch| self.tick(state, scratch, observer));
+        }
+    }
+
+    /// Between ticks: rearranges `state`, so that more of those with the same future have the same
+    /// key. With `sheds` it also removes the signals that nobody will get, and pays for them now.
+    ///
+    /// The rest of the run is the same but for the order and number of signals refused, provided that
+    /// fuel does not end and, with `sheds`, that the queue would never have been full.
+    pub fn tidy(&self, state: &mut State, sheds: bool) {
+        state.parts.network.sort(&self.plan.wiring, state.tick);
+        if sheds {
+            let arrivals = state.parts.network.shed(state.tick, self.experiment().ticks);
+            // A payment that falls short leaves no fuel, which the caller must look out for anyway.
+            let _ = state.meter.pay(Category::Messages, arrivals);
+            let _ = state.meter.pay(Category::Checking, arrivals);
         }
     }
 
@@ -82,6 +103,14 @@ impl Engine {
         scratch: &mut Scratch,
         observer: &mut impl Observer,
     ) -> Phase {
+        self.before_turns(state, observer)?;
+        self.activate_all(state, scratch, observer)?;
+        self.drain(state)?;
+        self.audit(state)
+    }
+
+    #[inline(always)]
+    pub(crate) fn before_turns(&self, state: &mut State, observer: &mut impl Observer) -> Phase {
         state.meter.pay(Category::Scheduling, 1)?;
         if state.parts.network.unread() > 0 {
             self.expire(state, observer)?;
@@ -91,9 +120,20 @@ impl Engine {
             self.settle_arrivals(state, observer)?;
         }
         observer.turns_began(self.view(state));
-        self.activate_all(state, scratch, observer)?;
-        self.drain(state)?;
-        self.audit(state)
+        Ok(())
+    }
+
+    /// Every cell that can ever live, in the order that the seed gives them at `tick`.
+    #[inline(always)]
+    pub(crate) fn seeded_order<'a>(
+        &'a self,
+        tick: Tick,
+        order: &'a mut ActivationOrder,
+    ) -> &'a [u16] {
+        self.plan.timetable.get(tick).unwrap_or_else(|| {
+            let ids = self.crew.members().iter().map(|member| member.id);
+            order.sort(self.experiment().seed, tick, ids)
+        })
     }
 
     #[inline(never)]
@@ -178,11 +218,13 @@ impl Engine {
         scratch: &mut Scratch,
         observer: &mut impl Observer,
     ) -> Phase {
-        let (tick, Scratch { order, memo, forecasts }) = (state.tick, scratch);
-        let order = self.plan.timetable.get(tick).unwrap_or_else(|| {
-            let ids = self.crew.members().iter().map(|member| member.id);
-            order.sort(self.experiment().seed, tick, ids)
-        });
+        let Scratch { order, amended, memo, forecasts, .. } = scratch;
+        let mut order = self.seeded_order(state.tick, order);
+        if !state.roster.is_empty() {
+            order.clone_into(amended);
+            state.roster.amend(amended);
+            order = amended;
+        }
         let limit = self.experiment().activation_fuel.into();
         for (at, batch) in order.chunks(BATCH).enumerate() {
             let forecasts = self.forecast_all(state, batch, forecasts, memo);

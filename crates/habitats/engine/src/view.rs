@@ -243,19 +243,30 @@ impl<'a> View<'a> {
     /// deliveries, the tick and token of each birth, and which edits made a child what it is. A monitor
     /// that cares about one of those keeps it in its own state.
     pub fn write_key(self, key: &mut impl Hasher) {
-        let parts = &self.state.parts;
         key.write_u32(self.tick() << 2 | self.status() as u32);
-        parts.world.write_key(key);
-        parts.network.write_key(self.tick(), key);
+        for beacon in self.beacons() {
+            key.write_u32(beacon.charge);
+            key.write_u32(beacon.delivered << 1 | u32::from(beacon.exhausted));
+        }
+        self.write_crew_key(key);
+    }
+
+    /// The part of [the key](Self::write_key) that cells can feel, which has neither the tick nor the
+    /// beacons. Once the last event is past, equal keys at any two ticks can go on in the same ways.
+    pub fn write_crew_key(self, key: &mut impl Hasher) {
+        let (parts, tick) = (&self.state.parts, self.tick());
+        parts.world.write_key(tick, key);
+        parts.network.write_key(tick, key);
         parts.workshop.write_key(key);
+        self.state.roster.write_key(tick, key);
     }
 }
 
 /// One living cell of a [`View`].
 #[derive(Clone, Copy, Debug)]
 pub struct CellView<'a> {
-    view: View<'a>,
-    index: usize,
+    pub(crate) view: View<'a>,
+    pub(crate) index: usize,
 }
 
 impl<'a> CellView<'a> {
@@ -274,6 +285,18 @@ impl<'a> CellView<'a> {
     #[inline]
     pub fn is_mobile(self) -> bool {
         self.live().is_mobile()
+    }
+
+    /// Between ticks: whether a pause or a stop takes away its next turn.
+    pub fn is_resting(self) -> bool {
+        self.view.state.roster.is_resting(self.index as u16)
+    }
+
+    /// The spark that it would pick up, if it stands on a source that has one.
+    pub fn spark_underfoot(self) -> Option<Spark> {
+        let planned =
+            self.view.state.parts.world.plan_pickup(&self.view.engine.plan.layout, self.index);
+        planned.ok().map(|transfer| transfer.spark())
     }
 
     /// What it runs, before any edit: [`View::program`] has those.

@@ -25,10 +25,17 @@ pub enum Fault {
     Flip { link: LinkId, tick: Tick },
     /// A drop at each of `ticks` ticks, starting with `tick`.
     Outage { link: LinkId, tick: Tick, ticks: u32 },
-    /// The memory of `cell`, and the evidence beside it, are cleared.
+    /// The slots of `cell` that are not durable, and the evidence beside them, are cleared.
     Crash { cell: CellId, tick: Tick },
     /// `edge` obstructs for the next `ticks` ticks, whatever events say, at no cost to anyone.
     Block { edge: Edge, tick: Tick, ticks: u32 },
+    /// `cell` has no turn in the next `ticks` ticks. What reaches it meanwhile expires unread.
+    Pause { cell: CellId, tick: Tick, ticks: u32 },
+    /// `cell` never has another turn. It keeps its tile and all that it holds.
+    Stop { cell: CellId, tick: Tick },
+    /// In the next tick, `cell` acts after all others, and before those that yield later in the list.
+    /// A list of these can give any order of turns. They are not counted as faults.
+    Yield { cell: CellId, tick: Tick },
 }
 
 /// A [`Fault`] without its fields.
@@ -43,10 +50,13 @@ pub enum FaultKind {
     Outage,
     Crash,
     Block,
+    Pause,
+    Stop,
+    Yield,
 }
 
 impl FaultKind {
-    /// Every kind.
+    /// Every kind that counts as a fault.
     pub const ALL: &[Self] = &[
         Self::Drop,
         Self::Delay,
@@ -55,7 +65,12 @@ impl FaultKind {
         Self::Outage,
         Self::Crash,
         Self::Block,
+        Self::Pause,
+        Self::Stop,
     ];
+
+    /// The kinds that leave every cell its turns.
+    pub const RUNNING: &[Self] = Self::ALL.split_at(7).0;
 
     /// How files spell it.
     pub const fn word(self) -> &'static str {
@@ -67,6 +82,9 @@ impl FaultKind {
             Self::Outage => "outage",
             Self::Crash => "crash",
             Self::Block => "block",
+            Self::Pause => "pause",
+            Self::Stop => "stop",
+            Self::Yield => "yield",
         }
     }
 }
@@ -88,6 +106,9 @@ impl Fault {
             Self::Outage { .. } => FaultKind::Outage,
             Self::Crash { .. } => FaultKind::Crash,
             Self::Block { .. } => FaultKind::Block,
+            Self::Pause { .. } => FaultKind::Pause,
+            Self::Stop { .. } => FaultKind::Stop,
+            Self::Yield { .. } => FaultKind::Yield,
         }
     }
 
@@ -100,7 +121,10 @@ impl Fault {
             | Self::Flip { tick, .. }
             | Self::Outage { tick, .. }
             | Self::Crash { tick, .. }
-            | Self::Block { tick, .. } => tick,
+            | Self::Block { tick, .. }
+            | Self::Pause { tick, .. }
+            | Self::Stop { tick, .. }
+            | Self::Yield { tick, .. } => tick,
         }
     }
 
@@ -112,7 +136,27 @@ impl Fault {
             | Self::Duplicate { link, .. }
             | Self::Flip { link, .. }
             | Self::Outage { link, .. } => Some(link),
-            Self::Crash { .. } | Self::Block { .. } => None,
+            Self::Crash { .. }
+            | Self::Block { .. }
+            | Self::Pause { .. }
+            | Self::Stop { .. }
+            | Self::Yield { .. } => None,
+        }
+    }
+
+    /// The cell that it strikes, if it strikes one.
+    pub const fn cell(&self) -> Option<CellId> {
+        match *self {
+            Self::Crash { cell, .. }
+            | Self::Pause { cell, .. }
+            | Self::Stop { cell, .. }
+            | Self::Yield { cell, .. } => Some(cell),
+            Self::Drop { .. }
+            | Self::Delay { .. }
+            | Self::Duplicate { .. }
+            | Self::Flip { .. }
+            | Self::Outage { .. }
+            | Self::Block { .. } => None,
         }
     }
 }

@@ -28,6 +28,8 @@ pub struct Limits {
     pub fuel: u64,
     /// The greatest `queue_capacity`, or `None` where the format has no such key.
     pub queue_capacity: Option<u64>,
+    /// Whether the format has `fifo`, `durable` and `on_success`.
+    pub has_extensions: bool,
     /// Bytes of JSON, both as written and in canonical form.
     pub bytes: u64,
 }
@@ -47,6 +49,7 @@ impl Limits {
         ticks: 10_000_000,
         fuel: u64::MAX,
         queue_capacity: Some(1_000_000),
+        has_extensions: true,
         // Files have their own limit, and a short world file may stand for much more JSON.
         bytes: u64::MAX,
     };
@@ -65,6 +68,7 @@ impl Limits {
         ticks: 128,
         fuel: 2_000_000,
         queue_capacity: None,
+        has_extensions: false,
         bytes: 65_536,
     };
 

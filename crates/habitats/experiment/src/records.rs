@@ -258,12 +258,15 @@ pub struct Link {
     pub delay: u32,
     /// Whether it starts switched on.
     pub enabled: bool,
+    /// Whether it keeps order: each signal is due at least a tick after the one queued before it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub fifo: bool,
 }
 
 impl Link {
     /// A link that is switched on, with a delay of one tick.
     pub fn new(id: LinkId, from: Endpoint, to_cell: CellId, to_port: Port) -> Self {
-        Self { id, from, to_cell, to_port, delay: 1, enabled: true }
+        Self { id, from, to_cell, to_port, delay: 1, enabled: true, fifo: false }
     }
 }
 

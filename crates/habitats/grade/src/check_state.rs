@@ -2,8 +2,9 @@
 
 use crewlab_model::Outcome;
 
+/// How a verdict stands while its run goes on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum CheckState {
+pub enum CheckState {
     /// It passes whatever follows.
     Won,
     /// It would pass if the run ended now.

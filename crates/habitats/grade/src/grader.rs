@@ -2,9 +2,10 @@
 
 use std::hash::Hasher;
 
-use crewlab_engine::View;
+use crewlab_engine::{Access, CellView, View};
 use crewlab_experiment::{Names, ValidExperiment};
 use crewlab_model::{Moment, Outcome, Verdict};
+use crewlab_rules::Action;
 use crewlab_source::Diagnostic;
 
 use crate::check_state::CheckState;
@@ -149,6 +150,41 @@ impl Grader {
         monitor.promises.write_key(&self.promises, key);
     }
 
+    /// Whether the verdict at this position means anything in a run with no last tick. Every beacon
+    /// runs out in the end, so `service` does not, nor do the missions that are about beacons or set ticks.
+    pub fn is_endless(&self, verdict: usize) -> bool {
+        match verdict.checked_sub(self.own_verdicts()) {
+            None => matches!(self.mission, Plan::Ports(_) | Plan::Construction(_)),
+            Some(after) => after > 0,
+        }
+    }
+
+    /// As [`write_key`](Self::write_key), beside [`View::write_crew_key`], for the verdicts that
+    /// [are endless](Self::is_endless). Keys from different ticks can be compared.
+    pub fn write_endless_key(&self, monitor: &Monitor, view: View<'_>, key: &mut impl Hasher) {
+        monitor.mission.write_key(&self.mission, view, key);
+        monitor.promises.write_endless_key(&self.promises, view, key);
+    }
+
+    /// How a turn bears on what a monitor makes of other turns in its tick, for
+    /// [`Engine::rivals`](crewlab_engine::Engine::rivals). Promises are read only when a tick ends.
+    pub fn minds_order(&self, cell: CellView<'_>, action: Action) -> Option<Access> {
+        match (&self.mission, action) {
+            (Plan::Service(()), _) => None,
+            // Whether a stranger took a parcel unasked depends on when the courier took the request.
+            (Plan::Ports(_), Action::TakeMessage { .. }) => Some(Access::Read),
+            (Plan::Ports(ports), Action::Pickup) => {
+                ports.is_anothers(cell.spark_underfoot()?, cell.id()).then_some(Access::Write)
+            }
+            (Plan::Ports(_), _) => None,
+            // The others follow the order of deliveries and of births.
+            (_, Action::Pickup | Action::Drop | Action::Route { .. } | Action::Activate { .. }) => {
+                Some(Access::Write)
+            }
+            _ => None,
+        }
+    }
+
     /// The [`outcomes`](Self::outcomes), each with its explanation.
     pub fn verdicts(&self, monitor: &Monitor, record: &Record, view: View<'_>) -> Vec<Verdict> {
         let names = &self.names;
@@ -173,7 +209,12 @@ impl Grader {
         self.mission.ids().len()
     }
 
-    fn check_states(&self, monitor: &Monitor, view: View<'_>) -> impl Iterator<Item = CheckState> {
+    /// How each verdict stands.
+    pub fn check_states(
+        &self,
+        monitor: &Monitor,
+        view: View<'_>,
+    ) -> impl Iterator<Item = CheckState> {
         let own = monitor.mission.check_states().into_iter().take(self.own_verdicts());
         own.chain([service::check_state(view)]).chain(monitor.promises.check_states())
     }

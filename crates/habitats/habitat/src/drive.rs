@@ -54,7 +54,9 @@ impl Drive {
                     .with_hint("only a cell that the world starts with can be driven")
             })?;
             let (seat, menu) = Seat::new(cell, names);
-            cell.program = if menu.is_empty() { Program::idle() } else { Program::new(menu) };
+            let idle = Program::idle();
+            cell.program =
+                cell.program.with_rules(if menu.is_empty() { idle.rules() } else { &menu });
             seats.push(seat);
         }
         let engine = Engine::driving(&world.validate(Limits::CREWLAB)?, cells)?;

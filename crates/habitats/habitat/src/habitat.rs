@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use crewlab_engine::{Engine, Schedule, View};
-use crewlab_experiment::{Fault, Names, ValidExperiment};
+use crewlab_experiment::{Fault, Limits, Names, Tick, ValidExperiment};
 use crewlab_grade::{Contract, Grader, Monitor, Record};
 use crewlab_model::{Chain, Model, Outcome, Rejected, Report};
-use crewlab_source::ACTIVATIONS_MAX;
+use crewlab_source::{ACTIVATIONS_MAX, Diagnostic};
 
 use crate::Error;
 use crate::scribe::Scribe;
@@ -57,6 +57,22 @@ impl Habitat {
     /// As [`new`](Self::new).
     pub fn with_contract(&self, contract: Contract) -> Result<Self, Error> {
         Self::of_engine(self.engine().clone(), contract, self.names().clone())
+    }
+
+    /// The same world, run to tick `last` if that is later than its own last, with fuel that never ends.
+    ///
+    /// # Errors
+    /// When that is too many ticks, or cells were driven.
+    pub fn extended(&self, last: Tick) -> Result<Self, Error> {
+        if !self.is_self_contained() {
+            let message = "the choices of driven cells end with their run";
+            return Err(Diagnostic::error("invalid_drive", message)
+                .with_hint("give them programs")
+                .into());
+        }
+        let mut world = self.experiment().to_experiment();
+        (world.ticks, world.fuel) = (world.ticks.max(last), u64::MAX);
+        Self::new(world.validate(Limits::CREWLAB)?, self.contract().clone(), self.names().clone())
     }
 
     /// The world.
@@ -132,6 +148,10 @@ impl Model for Habitat {
 
     fn is_self_contained(&self) -> bool {
         self.engine().driven().is_empty()
+    }
+
+    fn is_free(&self, entry: &Fault) -> bool {
+        matches!(entry, Fault::Yield { .. })
     }
 
     fn run(&self, faults: &[Fault], chain: &mut Chain) -> Result<Report, Rejected> {

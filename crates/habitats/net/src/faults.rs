@@ -44,7 +44,11 @@ impl Network {
                 for at in fresh..self.pending.len() {
                     let original = self.pending[at];
                     if is_target(&original) && self.pending.len() < wiring.capacity {
-                        let due = original.due.saturating_add(after);
+                        let mut due = original.due.saturating_add(after);
+                        if wiring.wires[link].fifo {
+                            due = due.max(self.tails[link].saturating_add(1));
+                            self.tails[link] = due;
+                        }
                         let copy = Packet { id: self.next_id, due, ..original };
                         self.next_id += 1;
                         self.pending.push(copy);
@@ -52,10 +56,22 @@ impl Network {
                     }
                 }
             }
-            Fault::Crash { .. } | Fault::Block { .. } => {}
+            Fault::Crash { .. }
+            | Fault::Block { .. }
+            | Fault::Pause { .. }
+            | Fault::Stop { .. }
+            | Fault::Yield { .. } => {}
         }
+        self.find_tail(wiring, link);
         if let Fault::Outage { ticks: ticks @ 2.., .. } = *fault {
             self.keep_down(link, tick.saturating_add(ticks - 1));
+        }
+    }
+
+    fn find_tail(&mut self, wiring: &Wiring, link: usize) {
+        if wiring.wires[link].fifo {
+            let last = self.pending.iter().rfind(|packet| usize::from(packet.link) == link);
+            self.tails[link] = last.map_or(0, |packet| packet.due);
         }
     }
 
@@ -79,6 +95,7 @@ impl Network {
             self.outages.binary_search_by_key(&packet.link.into(), |&(link, _)| link).is_ok()
         };
         self.pending.extract_if(fresh.., is_down).for_each(|lost| hit(&lost.signal(wiring)));
+        (0..self.outages.len()).for_each(|at| self.find_tail(wiring, self.outages[at].0));
         self.outages.retain(|&(_, last)| last > tick);
     }
 }

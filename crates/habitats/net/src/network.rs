@@ -36,15 +36,25 @@ pub struct Network {
     /// The links of each outlet in turn, in order of birth.
     fans: Vec<u16>,
     pub(crate) enabled: Vec<bool>,
-    /// In order of id, so what was sent in the latest tick is at the back.
+    /// In order of id until it is [sorted](Self::sort). What was sent in the latest tick is at the back.
     pub(crate) pending: Vec<Packet>,
     pub(crate) inboxes: Inboxes,
     pub(crate) next_id: u64,
     /// Links that are down, sorted, each with the last tick whose signals it loses.
     pub(crate) outages: Vec<(usize, Tick)>,
+    /// For each link that keeps order, when its last signal is or was due. Empty if no link does.
+    pub(crate) tails: Vec<Tick>,
 }
 
-crewlab_world::clone_in_place!(Network { fans, enabled, pending, inboxes, next_id, outages });
+crewlab_world::clone_in_place!(Network {
+    fans,
+    enabled,
+    pending,
+    inboxes,
+    next_id,
+    outages,
+    tails
+});
 
 impl Network {
     /// The network at tick 0, with room for all that a run without faults can hold.
@@ -57,7 +67,9 @@ impl Network {
             filled[start] += 1;
         }
         let in_flight: usize = wiring.wires.iter().map(|wire| usize::from(wire.delay)).sum();
+        let any_fifo = wiring.wires.iter().any(|wire| wire.fifo);
         Self {
+            tails: if any_fifo { vec![0; fans.len()] } else { Vec::new() },
             fans,
             enabled: experiment.all_links().map(|link| link.enabled).collect(),
             pending: Vec::with_capacity(in_flight.min(wiring.capacity)),
@@ -109,6 +121,18 @@ impl Network {
         self.pending.iter().map(|packet| packet.signal(wiring))
     }
 
+    /// The living links that leave `outlet` and are on, and whether it has any that are not yet born.
+    pub fn outgoing<'a>(
+        &'a self,
+        wiring: &'a Wiring,
+        outlet: Outlet,
+    ) -> (impl Iterator<Item = &'a Wire>, bool) {
+        let fan = self.fan(wiring, outlet);
+        let has_unborn = fan != wiring.fan(outlet);
+        let links = self.fans[fan].iter().map(|&link| usize::from(link));
+        (links.filter(|&link| self.enabled[link]).map(|link| &wiring.wires[link]), has_unborn)
+    }
+
     /// Finds the links that leave `outlet`.
     #[inline(always)]
     pub fn plan_emission(&self, wiring: &Wiring, outlet: Outlet) -> Emission {
@@ -131,7 +155,11 @@ impl Network {
         for at in fan {
             let link = self.fans[at];
             let wire = &wiring.wires[usize::from(link)];
-            let due = tick + Tick::from(wire.delay);
+            let mut due = tick + Tick::from(wire.delay);
+            if wire.fifo {
+                std::hint::cold_path();
+                due = due.max(self.tails[usize::from(link)].saturating_add(1));
+            }
             let packet =
                 Packet { id: self.next_id, sent: tick, due, evidence, has_evidence, link, bit };
             self.next_id += 1;
@@ -143,6 +171,9 @@ impl Network {
                 SignalOutcome::Full
             } else {
                 self.pending.push(packet);
+                if wire.fifo {
+                    self.tails[usize::from(link)] = due;
+                }
                 any_queued = true;
                 SignalOutcome::Queued
             };
@@ -213,6 +244,29 @@ impl Network {
         self.inboxes.take(cell, port).map(|packet| packet.signal(wiring))
     }
 
+    /// After `tick`: sorts the queue, keeping the order only of signals that may race for a port.
+    /// Nothing else depends on that order, unless fuel ends among the arrivals of a tick.
+    pub fn sort(&mut self, wiring: &Wiring, tick: Tick) {
+        self.pending.sort_by_key(|packet| {
+            let (wire, is_fresh) = (&wiring.wires[usize::from(packet.link)], packet.sent == tick);
+            // A fault can still put off a fresh one.
+            (is_fresh, wire.recipient, wire.port.index(), if is_fresh { 0 } else { packet.due })
+        });
+    }
+
+    /// After [`sort`](Self::sort): removes each signal that is bound to find its port taken by an
+    /// equal one. Says how many of them were due by tick `last`.
+    pub fn shed(&mut self, tick: Tick, last: Tick) -> u64 {
+        let mut count = 0;
+        self.pending.dedup_by(|next, kept| {
+            let is_spare = next.sent < tick
+                && (next.link, next.due, next.message()) == (kept.link, kept.due, kept.message());
+            count += u64::from(is_spare && next.due <= last);
+            is_spare
+        });
+        count
+    }
+
     /// Writes all that can affect a later tick or a fault at this one, given which tick this is and
     /// the order of births. Switches follow from the tick, and inboxes are about to be emptied.
     #[inline]
@@ -228,7 +282,7 @@ impl Network {
         key.write_usize(self.outages.len());
         for &(link, last) in &self.outages {
             key.write_usize(link);
-            key.write_u32(last);
+            key.write_u32(last.saturating_sub(tick));
         }
     }
 }

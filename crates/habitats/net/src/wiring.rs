@@ -31,6 +31,7 @@ pub struct Wire {
     /// Whether neither end can move, so that they are always adjacent.
     pub is_fixed: bool,
     pub(crate) delay: u8,
+    pub(crate) fifo: bool,
     pub(crate) from: Endpoint,
     pub(crate) to_cell: CellId,
 }
@@ -43,6 +44,7 @@ impl Wire {
         port: Port::ALL[0],
         is_fixed: true,
         delay: 0,
+        fifo: false,
         from: Endpoint::Cell { id: CellId(0), port: Port::ALL[0] },
         to_cell: CellId(0),
     };
@@ -145,6 +147,7 @@ fn resolve(experiment: &ValidExperiment, link: &Link) -> Wire {
         port: link.to_port,
         is_fixed: !sender_moves && !is_mobile(link.to_cell),
         delay: link.delay as u8,
+        fifo: link.fifo,
         from: link.from,
         to_cell: link.to_cell,
     }

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Condition, Rule, canonical_len};
+use crate::{Action, Condition, Rule, Slot, canonical_len};
 
 /// What a cell runs. Clones share their rules.
 ///
@@ -19,6 +19,8 @@ pub struct Program(Arc<Shared>);
 #[serde(rename = "Program", deny_unknown_fields)]
 struct Shared {
     rules: Vec<Rule>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    durable: Vec<Slot>,
     #[serde(skip)]
     canonical_len: OnceLock<u64>,
 }
@@ -26,7 +28,29 @@ struct Shared {
 impl Program {
     /// A program of these rules, tried in this order.
     pub fn new(rules: impl Into<Vec<Rule>>) -> Self {
-        Self(Arc::new(Shared { rules: rules.into(), canonical_len: OnceLock::new() }))
+        Self::with_durable(rules, [])
+    }
+
+    /// As [`new`](Self::new), with slots that a crash leaves alone.
+    pub fn with_durable(rules: impl Into<Vec<Rule>>, durable: impl Into<Vec<Slot>>) -> Self {
+        let (rules, durable) = (rules.into(), durable.into());
+        Self(Arc::new(Shared { rules, durable, canonical_len: OnceLock::new() }))
+    }
+
+    /// Other rules, with the same durable slots.
+    #[must_use]
+    pub fn with_rules(&self, rules: impl Into<Vec<Rule>>) -> Self {
+        Self::with_durable(rules, self.durable())
+    }
+
+    /// The slots that a crash leaves alone.
+    pub fn durable(&self) -> &[Slot] {
+        &self.0.durable
+    }
+
+    /// The slots that a crash clears.
+    pub fn volatile(&self) -> impl Iterator<Item = Slot> {
+        Slot::ALL.into_iter().filter(|slot| !self.durable().contains(slot))
     }
 
     /// The program that only waits.
@@ -61,7 +85,8 @@ impl Program {
 
 impl PartialEq for Program {
     fn eq(&self, other: &Self) -> bool {
-        self.is_shared_with(other) || self.rules() == other.rules()
+        self.is_shared_with(other)
+            || (self.rules(), self.durable()) == (other.rules(), other.durable())
     }
 }
 

@@ -14,12 +14,15 @@ pub struct Rule {
     pub action: Action,
     /// Written after the action, even if the action failed.
     pub remember: Option<Write>,
+    /// Whether `remember` is instead written only if the action succeeded. It costs the same.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub on_success: bool,
 }
 
 impl Rule {
     /// A rule that remembers nothing.
     pub fn new(when: impl Into<Vec<Condition>>, action: Action) -> Self {
-        Self { when: when.into(), action, remember: None }
+        Self { when: when.into(), action, remember: None, on_success: false }
     }
 
     /// Makes the rule set `slot` to `value` after its action.

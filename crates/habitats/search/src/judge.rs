@@ -189,7 +189,7 @@ impl<'a> Judge<'a> {
             }
             let used = rules.iter().zip(fired).filter(|&(_, &count)| count > 0);
             let used: Vec<_> = used.map(|(rule, _)| rule.clone()).collect();
-            if used.is_empty() { Program::idle() } else { Program::new(used) }
+            if used.is_empty() { Program::idle() } else { program.with_rules(used) }
         };
         let pruned: Crew = crew.iter().zip(&self.fired).map(prune).collect();
         (pruned != *crew).then_some(pruned)

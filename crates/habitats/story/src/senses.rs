@@ -17,6 +17,8 @@ use crate::words;
 pub(crate) struct Witness {
     pub(crate) perception: Perception,
     pub(crate) turn: Option<Activation>,
+    /// The slots that a crash clears.
+    volatile: Vec<Slot>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -40,7 +42,8 @@ impl Witness {
         let sites = experiment.blueprints().iter();
         let near = sites.filter(|site| site.body.cell.position.is_adjacent(before.position()));
         let sites = near.filter_map(|it| Some((it.id, site(view, cell, it.id)?))).collect();
-        Some(Self { perception: Perception { cell, senses, sites }, turn: None })
+        let volatile = before.program().volatile().collect();
+        Some(Self { perception: Perception { cell, senses, sites }, turn: None, volatile })
     }
 }
 
@@ -116,8 +119,10 @@ impl Observer for Witness {
     }
 
     fn fault(&mut self, fault: &Fault, _: Option<&Signal>) {
-        if let Fault::Crash { cell, .. } = *fault {
-            self.perception.forget(cell);
+        if matches!(*fault, Fault::Crash { cell, .. } if cell == self.perception.cell) {
+            let cleared = self.volatile.iter();
+            self.perception.senses =
+                cleared.fold(self.perception.senses, |senses, &slot| senses.with_memory(slot, 0));
         }
     }
 

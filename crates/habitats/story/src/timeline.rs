@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crewlab_engine::{Effect, Observer, View};
 use crewlab_experiment::{
-    BeaconId, BlueprintId, CellId, EventBody, Fault, LinkId, Names, Slot, Tick,
+    BeaconId, BlueprintId, CellId, EventBody, Fault, LinkId, Names, Slot, Tick, ValidExperiment,
 };
 use crewlab_model::Moment;
 use crewlab_rules::{Action, Stage};
@@ -31,6 +31,7 @@ impl Story {
             }
         }
         let mut teller = Teller {
+            world: experiment.clone(),
             names: self.names.clone(),
             tick: 0,
             moments: VecDeque::new(),
@@ -51,6 +52,7 @@ impl Story {
 }
 
 struct Teller {
+    world: ValidExperiment,
     names: Arc<Names>,
     tick: Tick,
     moments: VecDeque<Moment>,
@@ -143,6 +145,15 @@ impl Teller {
                 | Action::EditDirection { .. },
             ) => return None,
         })
+    }
+
+    fn crash(&mut self, cell: CellId) {
+        let (before, program) = (self.memories[&cell], self.world.cell(cell).map(|it| &it.program));
+        let durable = program.map_or(Vec::new(), |program| program.durable().to_vec());
+        let lost = if durable.is_empty() { "everything" } else { "all but its durable slots" };
+        self.forget(cell, "fault", &format!("crashes and forgets {lost} (a fault)"));
+        let kept = |slot: Slot| if durable.contains(&slot) { before[slot.index()] } else { 0 };
+        self.memories.insert(cell, Slot::ALL.map(kept));
     }
 
     fn remember(&mut self, cell: CellId, memory: [u8; 4]) {
@@ -246,8 +257,21 @@ impl Observer for Teller {
         let bit = signal.map(words::message).unwrap_or_default();
         let due = signal.map_or(0, |signal| signal.deliver_tick);
         let (link, detail) = match *fault {
-            Fault::Crash { cell, .. } => {
-                return self.forget(cell, "fault", "crashes and forgets everything (a fault)");
+            Fault::Crash { cell, .. } => return self.crash(cell),
+            Fault::Pause { cell, tick, ticks } => {
+                let last = tick.saturating_add(ticks);
+                let detail = format!("is paused to the end of tick {last} (a fault)");
+                return self.say(self.names.of(cell), "fault", detail);
+            }
+            Fault::Stop { cell, .. } => {
+                return self.say(self.names.of(cell), "fault", "stops for good (a fault)");
+            }
+            Fault::Yield { cell, .. } => {
+                return self.say(
+                    self.names.of(cell),
+                    "yield",
+                    "lets the others go first in the next tick",
+                );
             }
             Fault::Block { edge, tick, ticks } => {
                 let detail = format!(

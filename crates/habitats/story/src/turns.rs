@@ -153,7 +153,9 @@ impl Story {
         let mut witness = Witness::new(self.engine.view(&state), cell, &places)
             .ok_or_else(|| no_turn("a built cell first acts in the tick after its birth"))?;
         self.engine.advance(&mut state, tick, &self.schedule, &mut witness);
-        let turn = witness.turn.ok_or_else(|| no_turn("the run's fuel had run out"))?;
+        let turn = witness
+            .turn
+            .ok_or_else(|| no_turn("it was paused or stopped, or the fuel had run out"))?;
 
         let printer = self.names.printer(cell);
         let program = self.engine.view(&state).program(cell);

@@ -142,7 +142,7 @@ impl Editor<'_> {
                 None => Program::new([]),
             };
             for cell in self.experiment.all_cells_mut().filter(|cell| cell.id == id) {
-                cell.program = Program::new(merge(cell.program.rules(), new.rules()));
+                cell.program = cell.program.with_rules(merge(cell.program.rules(), new.rules()));
             }
         }
         Ok(())

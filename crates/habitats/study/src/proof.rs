@@ -84,6 +84,7 @@ fn explore(
 ) -> Result<Exploration<Fault>, Error> {
     let bounded = habitat.within(&tolerance.bounds(habitat)?).map_err(Error::input)?;
     // Neither a clock nor a race between threads may change who is eligible, or at what charge.
+    // Parts are searched together, since admission expects the very counterexample that was recorded.
     let found = bounded.explorer().limits(Limits::default().threads(1)).merge_states();
     *executions += bounded.executions();
     Ok(bounded.annotate(found.map_err(|error| Error::input(crewlab_habitat::Error::from(error)))?))

@@ -5,9 +5,19 @@ use crewlab_experiment::{Fault, FaultKind, ValidExperiment};
 use crate::dice::Dice;
 use crate::worlds::edge;
 
-/// `count` valid faults of any kind for `world`, in no order of tick. They cluster, so that several
+/// `count` valid faults of the seven running kinds for `world`, in no order of tick. They cluster, so that several
 /// often strike one signal.
 pub fn schedule(world: &ValidExperiment, seed: u64, count: usize) -> Vec<Fault> {
+    schedule_of(FaultKind::RUNNING, world, seed, count)
+}
+
+pub(crate) fn schedule_of(
+    kinds: &[FaultKind],
+    world: &ValidExperiment,
+    seed: u64,
+    count: usize,
+) -> Vec<Fault> {
+    let cells = || world.all_cells().map(|cell| cell.id);
     let mut dice = Dice::new(seed);
     let (mut tick, mut link) = (0, None);
     let draw = || {
@@ -16,7 +26,7 @@ pub fn schedule(world: &ValidExperiment, seed: u64, count: usize) -> Vec<Fault> 
                 (dice.roll(0..=world.ticks), dice.pick(world.all_links().map(|link| link.id)));
         }
         let span = dice.roll(1..=4);
-        Some(match dice.pick(FaultKind::ALL)? {
+        Some(match dice.pick(kinds)? {
             FaultKind::Drop => Fault::Drop { link: link?, tick },
             FaultKind::Delay => Fault::Delay { link: link?, tick, by: span },
             FaultKind::Duplicate => Fault::Duplicate { link: link?, tick, after: span - 1 },
@@ -26,9 +36,10 @@ pub fn schedule(world: &ValidExperiment, seed: u64, count: usize) -> Vec<Fault> 
                 tick: tick.saturating_sub(dice.roll(0..=1)),
                 ticks: span,
             },
-            FaultKind::Crash => {
-                Fault::Crash { cell: dice.pick(world.all_cells().map(|cell| cell.id))?, tick }
-            }
+            FaultKind::Crash => Fault::Crash { cell: dice.pick(cells())?, tick },
+            FaultKind::Pause => Fault::Pause { cell: dice.pick(cells())?, tick, ticks: span },
+            FaultKind::Stop => Fault::Stop { cell: dice.pick(cells())?, tick },
+            FaultKind::Yield => Fault::Yield { cell: dice.pick(cells())?, tick },
             FaultKind::Block => Fault::Block { edge: edge(&mut dice, world)?, tick, ticks: span },
         })
     };

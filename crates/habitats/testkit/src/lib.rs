@@ -10,17 +10,21 @@
 //! assert!(world.check_schedule(&crewlab_testkit::schedule(&world, 1, 5)).is_ok());
 //! ```
 
+mod beside;
 pub mod crews;
 mod dice;
+mod extended;
 mod faults;
 mod programs;
 pub mod terse;
 mod worlds;
 
-use crewlab_experiment::{Fault, ValidExperiment};
+use crewlab_experiment::{Fault, FaultKind, ValidExperiment};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+pub use beside::{ID_STRIDE, side_by_side};
+pub use extended::extended;
 pub use faults::schedule;
 pub use programs::program;
 pub use worlds::{editing_world, world};
@@ -31,11 +35,15 @@ pub fn worlds() -> impl Strategy<Value = ValidExperiment> {
     prop_oneof![3 => seeds().prop_map(world), 1 => seeds().prop_map(editing_world)].no_shrink()
 }
 
-/// Any of [`worlds`], with up to `faults_max` faults of any kind. It shrinks to fewer faults.
+/// Any of [`worlds`], [`extended`] or not, with up to `faults_max` faults of any kind. It shrinks to fewer faults.
 pub fn worlds_with_faults(
     faults_max: usize,
 ) -> impl Strategy<Value = (ValidExperiment, Vec<Fault>)> {
     (worlds(), any::<u64>().no_shrink(), 0..=faults_max).prop_map(|(world, seed, count)| {
+        if seed % 3 == 0 {
+            let kinds = [FaultKind::ALL, &[FaultKind::Yield, FaultKind::Delay]].concat();
+            return (extended(&world, seed), faults::schedule_of(&kinds, &world, seed, count));
+        }
         let faults = schedule(&world, seed, count);
         (world, faults)
     })

@@ -207,7 +207,15 @@ impl Draft {
             self.dice.pick(cells.chain(depots).filter(|(at, _)| at.is_adjacent(position)))?;
         let (id, dice) = (LinkId(self.id()), &mut self.dice);
         let (delay, enabled) = (dice.of([1, 1, 1, 2, 3, 16]), dice.percent(90));
-        Some(Link { id, from, to_cell, to_port: dice.mostly_first(Port::ALL), delay, enabled })
+        Some(Link {
+            id,
+            from,
+            to_cell,
+            to_port: dice.mostly_first(Port::ALL),
+            delay,
+            enabled,
+            fifo: false,
+        })
     }
 
     fn construction(&mut self) {

@@ -80,11 +80,11 @@ impl Barriers {
 
     /// Closed edges follow from the tick.
     #[inline]
-    pub(crate) fn write_key(&self, key: &mut impl Hasher) {
+    pub(crate) fn write_key(&self, tick: Tick, key: &mut impl Hasher) {
         key.write_usize(self.blocked.len());
         for &(Edge { a, b }, last) in &self.blocked {
             [a.x, a.y, b.x, b.y].into_iter().for_each(|part| key.write_u32(part.into()));
-            key.write_u32(last);
+            key.write_u32(last.saturating_sub(tick));
         }
     }
 }

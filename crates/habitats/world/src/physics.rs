@@ -2,7 +2,7 @@
 
 use std::hash::Hasher;
 
-use crewlab_experiment::{Edge, Heading, Point};
+use crewlab_experiment::{Edge, Heading, Point, Tick};
 use crewlab_trace::Failure;
 
 use crate::cell::Load;
@@ -138,12 +138,12 @@ impl Physics {
         self.occupancy.shift(from, to);
     }
 
-    /// Writes all that can affect a later tick, given which tick this is.
+    /// Writes all that can affect a cell after `tick`, apart from the switches that events set.
     #[inline]
-    pub fn write_key(&self, key: &mut impl Hasher) {
+    pub fn write_key(&self, tick: Tick, key: &mut impl Hasher) {
         (0..self.cells.len()).for_each(|cell| self.write_cell_key(cell, key));
         self.stations.write_key(key);
-        self.barriers.write_key(key);
+        self.barriers.write_key(tick, key);
     }
 }
 

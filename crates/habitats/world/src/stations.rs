@@ -171,17 +171,13 @@ impl Stations {
         self.deliveries.push(Delivery { tick, spark, beacon: state.id });
     }
 
-    /// Valves follow from the tick, and nothing reads the past deliveries.
+    /// Valves follow from the tick, and no cell senses a beacon's charge or the past deliveries.
     #[inline]
     pub(crate) fn write_key(&self, key: &mut impl Hasher) {
         self.sources.iter().for_each(|(start, end)| key.write_u32(end - start));
         for depot in 0..self.depots.len() {
             key.write_usize(self.depot(depot).len());
             self.depot(depot).for_each(|spark| key.write_u32(spark.id.0));
-        }
-        for beacon in &self.beacons {
-            key.write_u32(beacon.charge);
-            key.write_u32(beacon.delivered << 1 | u32::from(beacon.exhausted));
         }
     }
 }

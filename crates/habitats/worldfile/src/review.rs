@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crewlab_experiment::{Cell, CellId, Endpoint, Program};
+use crewlab_experiment::{Cell, CellId, Endpoint, EventBody, Program};
 use crewlab_rules::{Rule, Script, Setting};
 use crewlab_source::Diagnostic;
 use serde::Serialize;
@@ -72,6 +72,7 @@ impl ProgramReport {
 
 impl World {
     /// What is valid but probably not meant: a rule that can never fire, a port with no link, a
+    /// `then` that takes success for granted, a
     /// mark or a program that nothing uses.
     pub fn warnings(&self) -> Vec<Diagnostic> {
         let unwritten = self.unwritten();
@@ -138,10 +139,19 @@ impl World {
             }
             settings.push(setting);
         }
+        let switched = self.experiment.events.iter().filter_map(|event| match event.event {
+            EventBody::LinkEnabled { id, enabled: false } => Some(id),
+            _ => None,
+        });
+        let switched: BTreeSet<_> = switched.collect();
+        let moves = |id| self.experiment.cell(id).is_some_and(|cell| cell.mobile);
         for link in self.experiment.all_links() {
             settings[group_of[&link.to_cell]].link_input(link.to_port);
             if let Endpoint::Cell { id, port } = link.from {
                 settings[group_of[&id]].link_output(port);
+                if switched.contains(&link.id) || moves(id) || moves(link.to_cell) {
+                    settings[group_of[&id]].link_unsteady_output(port);
+                }
             }
         }
         settings

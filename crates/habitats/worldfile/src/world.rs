@@ -15,6 +15,8 @@ pub struct World {
     pub names: Names,
     /// What it is graded by.
     pub contract: Contract,
+    /// Whether it states its `seed`. If not, it runs as with seed 0, but is meant to work in any order.
+    pub states_seed: bool,
     pub(crate) texts: Vec<Text>,
     /// The warnings that only the reading of the file could give.
     pub(crate) doubts: Vec<Diagnostic>,
@@ -31,6 +33,13 @@ pub(crate) struct Text {
 impl World {
     /// A world that came from no file.
     pub fn new(experiment: ValidExperiment, names: Names, contract: Contract) -> Self {
-        Self { experiment, names, contract, texts: Vec::new(), doubts: Vec::new() }
+        Self {
+            experiment,
+            names,
+            contract,
+            states_seed: true,
+            texts: Vec::new(),
+            doubts: Vec::new(),
+        }
     }
 }

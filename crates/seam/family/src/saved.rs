@@ -155,7 +155,7 @@ pub fn exploration_page(
     let (subject, view) = (&fault_free.subject, fault_free.view(span)?);
     query.check_for(subject.kind())?;
     let map = subject.fault_map(query, &Limits::default().steps(FAULT_MAP_STEPS_MAX))?;
-    let survey = Survey::new(found, subject.summary(), subject.proviso());
+    let survey = Survey::new(found, subject.summary(), subject.proviso(found));
     Page::exploration(title, (found, survey), map, view, |faults| {
         Case::new(subject.clone(), Schedule::of(faults)?)?.view_beside_twin(span)
     })

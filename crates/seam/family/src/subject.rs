@@ -51,7 +51,7 @@ pub trait Subject: Any + Send + Sync {
     }
 
     /// What a proof of it takes as given, to end the sentence that says it is proved.
-    fn proviso(&self) -> Option<String> {
+    fn proviso(&self, _found: &Exploration) -> Option<String> {
         None
     }
 

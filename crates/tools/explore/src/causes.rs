@@ -4,6 +4,7 @@ use crewlab_model::{Chain, Model, Outcome};
 use indexmap::IndexMap;
 
 use crate::explorer::Watched;
+use crate::outside::FAULTS;
 use crate::shrink::{no_fault_is_spare, reduce};
 use crate::{Counterexample, Error, Explorer};
 
@@ -95,6 +96,8 @@ impl<'a, M: Model> Causes<'a, M> {
         } else {
             failing.iter().for_each(|(place, _)| self.remember((*place, None), &cause));
         }
+        let faults =
+            (cause.len() < schedule.len()).then(|| (FAULTS.to_owned(), cause.len().into()));
         self.found.push(Counterexample {
             verdict: id.into(),
             schedule,
@@ -104,13 +107,14 @@ impl<'a, M: Model> Causes<'a, M> {
             effect: way.1,
             minimal,
             story: Vec::new(),
-            details: serde_json::Map::new(),
+            details: faults.into_iter().collect(),
         });
         Ok(())
     }
 
     fn cause_of(&self, schedule: &[M::Fault]) -> Vec<String> {
-        let mut cause: Vec<String> = schedule.iter().map(&self.explorer.cause).collect();
+        let faults = schedule.iter().filter(|entry| !self.explorer.model.is_free(entry));
+        let mut cause: Vec<String> = faults.map(&self.explorer.cause).collect();
         cause.sort_unstable();
         cause
     }

@@ -1,7 +1,7 @@
 //! Numbers of schedules, which outgrow any machine word.
 
 use std::fmt;
-use std::ops::AddAssign;
+use std::ops::{AddAssign, Mul, Sub};
 
 use num_bigint::BigUint;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -59,7 +59,37 @@ impl AddAssign<&Count> for Count {
     }
 }
 
+impl Mul for &Count {
+    type Output = Count;
+
+    fn mul(self, other: Self) -> Count {
+        let small =
+            self.to_u64().zip(other.to_u64()).and_then(|(one, other)| one.checked_mul(other));
+        small.map_or_else(|| Count::of_big(self.to_big() * other.to_big()), Count::from)
+    }
+}
+
+impl Sub for &Count {
+    type Output = Count;
+
+    /// It stops at zero.
+    fn sub(self, other: Self) -> Count {
+        Count::of_big(self.to_big() - other.min(self).to_big())
+    }
+}
+
 impl Count {
+    fn of_big(count: BigUint) -> Self {
+        Self(u64::try_from(&count).map_or_else(|_| Size::Big(Box::new(count)), Size::Small))
+    }
+
+    fn to_big(&self) -> BigUint {
+        match &self.0 {
+            Size::Small(count) => BigUint::from(*count),
+            Size::Big(count) => (**count).clone(),
+        }
+    }
+
     #[inline(never)]
     fn add_big(&mut self, other: &Count) {
         match (&mut self.0, &other.0) {
@@ -98,7 +128,7 @@ impl<'de> Deserialize<'de> for Count {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let count: BigUint =
             String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)?;
-        Ok(Self(u64::try_from(&count).map_or_else(|_| Size::Big(Box::new(count)), Size::Small)))
+        Ok(Self::of_big(count))
     }
 }
 

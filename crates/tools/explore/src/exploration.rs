@@ -228,6 +228,7 @@ impl<F> Exploration<F> {
             schedule: open
                 .schedule
                 .map(|schedule| schedule.into_iter().map(&mut convert).collect()),
+            faults: open.faults,
             due: open.due,
             story: open.story,
         });

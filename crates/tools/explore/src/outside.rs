@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// The key, among a counterexample's details, of its number of faults.
-const FAULTS: &str = "faults";
+pub(crate) const FAULTS: &str = "faults";
 
 impl<F> Exploration<F> {
     /// A search of `verdicts` that has covered nothing yet. Fill it in, and then

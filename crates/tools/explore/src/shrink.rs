@@ -66,13 +66,14 @@ impl<M: Model> Explorer<'_, M> {
                 schedule: format!("{shrunk:?}"),
             });
         };
+        let count = |all: &[M::Fault]| all.iter().filter(|it| !self.model.is_free(it)).count();
         Ok(Shrunk {
             minimal: self.limits.interruption().is_none() && no_fault_is_spare(&shrunk, fails),
-            faults: None,
+            faults: Some(count(&shrunk)).filter(|&faults| faults < shrunk.len()),
             schedule: shrunk,
             verdict: id.clone(),
             explanation: explanation.clone(),
-            faults_before: schedule.len(),
+            faults_before: count(schedule),
             runs,
             story: Vec::new(),
         })

@@ -16,6 +16,9 @@ pub struct Unsettled<F> {
     pub explanation: String,
     /// A schedule that shows it, where one can.
     pub schedule: Option<Vec<F>>,
+    /// How many faults that has, if it also lists free choices.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub faults: Option<usize>,
     /// If that run ends with something owed, the instant at which it falls due.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub due: Option<u64>,
@@ -28,7 +31,7 @@ impl<F> Unsettled<F> {
     /// One with no schedule yet.
     pub fn new(verdict: Option<String>, explanation: &str) -> Self {
         let explanation = explanation.to_owned();
-        Self { verdict, explanation, schedule: None, due: None, story: Vec::new() }
+        Self { verdict, explanation, schedule: None, faults: None, due: None, story: Vec::new() }
     }
 
     /// A `schedule` whose run left `verdict` unknown.
@@ -38,7 +41,7 @@ impl<F> Unsettled<F> {
     }
 
     pub(crate) fn faults(&self) -> Option<usize> {
-        self.schedule.as_ref().map(Vec::len)
+        self.faults.or(self.schedule.as_ref().map(Vec::len))
     }
 
     /// Joins `kept`, which holds for each verdict the shortest schedule that leaves it owing, and
@@ -87,7 +90,10 @@ impl<'a, M: Model> Doubts<'a, M> {
             let report = report.get_or_insert_with(|| self.model.run(schedule, &mut Chain::off()));
             let verdict = report.as_ref().ok().and_then(|report| report.verdicts.get(*place));
             if let Some(verdict) = verdict.filter(|verdict| verdict.result == Outcome::Unknown) {
-                Unsettled::shown_by(schedule.to_vec(), verdict).join(&mut self.found);
+                let faults = schedule.iter().filter(|entry| !self.model.is_free(entry)).count();
+                let faults = (faults < schedule.len()).then_some(faults);
+                Unsettled { faults, ..Unsettled::shown_by(schedule.to_vec(), verdict) }
+                    .join(&mut self.found);
             }
         }
     }

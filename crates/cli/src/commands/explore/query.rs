@@ -11,7 +11,7 @@ use crate::flags::Given;
 #[command(next_help_heading = "Search")]
 pub(crate) struct QueryArgs {
     /// The kinds of fault, or all. Habitats have drop, delay and duplicate (the default), and flip,
-    /// outage, crash and block. Protocols have drop, duplicate, delay, timeout and crash (the default),
+    /// outage, crash and block, and by name only, pause and stop. Protocols have drop, duplicate, delay, timeout and crash (the default),
     /// and kill, partition and forge
     #[arg(long, value_name = "K,…", value_delimiter = ',')]
     kinds: Vec<String>,

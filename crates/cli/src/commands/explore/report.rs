@@ -28,7 +28,8 @@ pub(super) fn headline(
         }
         (Conclusion::Proved, _) => {
             let bound = within(found.space.max_faults);
-            let order = subject.proviso().map_or(String::new(), |proviso| format!(", {proviso}"));
+            let order =
+                subject.proviso(found).map_or(String::new(), |proviso| format!(", {proviso}"));
             let gist = format!("{name}: no verdict fails under {bound}{order}");
             page.headline(found.outcome(), "PROVED", gist);
         }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use crewlab_experiment::{
-    BlueprintId, Body, CellId, Endpoint, Program, Slot, StockId, Tick, TokenId, ValidExperiment,
+    BlueprintId, Body, CellId, Endpoint, Slot, StockId, Tick, TokenId, ValidExperiment,
     canonical_len,
 };
 use crewlab_rules::{Action, Relative};
@@ -117,7 +117,7 @@ impl Shadow<'_> {
         };
         need(std::mem::replace(direction, wanted) != wanted, Failure::SameDirection)?;
         let mut after = before.clone();
-        after.cell.program = Program::new(rules);
+        after.cell.program = after.cell.program.with_rules(rules);
         let bytes_written = canonical_len(&after);
         need(bytes_written <= BODY_BYTES_MAX, Failure::EditedBodyTooLarge)?;
         let (tick, before_hash, after_hash) = (self.tick, Hash::of(before), Hash::of(&after));

@@ -1,9 +1,9 @@
-//! The seven faults, applied to the shadow between ticks.
+//! The faults, applied to the shadow between ticks.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
-use crewlab_experiment::{Edge, Fault, LinkId, Tick};
+use crewlab_experiment::{CellId, Edge, Fault, LinkId, Tick};
 use crewlab_trace::Signal;
 
 use super::Shadow;
@@ -18,13 +18,18 @@ pub(super) struct Faults<'a> {
     waiting: Vec<Place>,
     /// The outages that have begun on each link, with the tick at which each is over.
     outages: BTreeMap<LinkId, BinaryHeap<Reverse<(Place, Tick)>>>,
+    /// The last tick that each cell misses.
+    resting: BTreeMap<CellId, Tick>,
+    /// The cells that yield in this tick, each with its place in the schedule.
+    yielding: BTreeMap<CellId, Place>,
 }
 
 impl<'a> Faults<'a> {
     pub(super) fn new(schedule: &'a [Fault]) -> Self {
         let mut waiting: Vec<Place> = (0..schedule.len()).collect();
         waiting.sort_by_key(|&place| Reverse((schedule[place].tick(), place)));
-        Self { schedule, waiting, outages: BTreeMap::new() }
+        let (outages, resting, yielding) = Default::default();
+        Self { schedule, waiting, outages, resting, yielding }
     }
 
     /// What strikes after `tick`, in order. An outage is given as a drop, if it has work to do.
@@ -60,6 +65,7 @@ impl Shadow<'_> {
         if self.faults.schedule.is_empty() {
             return;
         }
+        self.faults.yielding.clear();
         let due = self.faults.due(self.tick, &self.post.fresh);
         if due.is_empty() {
             return;
@@ -69,15 +75,31 @@ impl Shadow<'_> {
             .fresh
             .drain(..)
             .for_each(|signal| sent.entry(signal.link).or_default().push(signal));
-        for (_, fault) in due {
+        for (place, fault) in due {
             let hit = fault.link().and_then(|link| sent.get_mut(&link));
-            self.suffer(fault, hit.unwrap_or(&mut Vec::new()));
+            self.suffer(place, fault, hit.unwrap_or(&mut Vec::new()));
         }
         self.post.fresh.extend(sent.into_values().flatten());
         self.post.fresh.sort_unstable_by_key(|signal| signal.id);
     }
 
-    fn suffer(&mut self, fault: Fault, hit: &mut Vec<Signal>) {
+    pub(crate) fn is_resting(&self, cell: CellId) -> bool {
+        self.faults.resting.get(&cell).is_some_and(|&last| self.tick <= last)
+    }
+
+    /// Where the schedule last has `cell` yield in this tick, if it does.
+    pub(crate) fn yields_at(&self, cell: CellId) -> Option<Place> {
+        self.faults.yielding.get(&cell).copied()
+    }
+
+    fn rest(&mut self, cell: CellId, last: Tick) {
+        if self.living(cell).is_some() {
+            let known = self.faults.resting.entry(cell).or_default();
+            *known = last.max(*known);
+        }
+    }
+
+    fn suffer(&mut self, place: Place, fault: Fault, hit: &mut Vec<Signal>) {
         match fault {
             Fault::Drop { .. } | Fault::Outage { .. } => {
                 self.post.pending_count -= hit.len();
@@ -86,19 +108,29 @@ impl Shadow<'_> {
             Fault::Delay { by, .. } => {
                 hit.iter_mut().for_each(|signal| signal.deliver_tick = later(signal, by));
             }
-            Fault::Duplicate { after, .. } => {
+            Fault::Duplicate { link, after, .. } => {
+                let keeps_order = self.experiment.link(link).is_some_and(|link| link.fifo);
                 for original in 0..hit.len() {
                     if !self.has_room() {
                         break;
                     }
-                    let (id, deliver_tick) = (self.post.next_signal, later(&hit[original], after));
+                    let behind =
+                        hit.last().filter(|_| keeps_order).map_or(0, |last| later(last, 1));
+                    let (id, deliver_tick) =
+                        (self.post.next_signal, later(&hit[original], after).max(behind));
                     hit.push(Signal { id, deliver_tick, ..hit[original] });
                     self.post.next_signal += 1;
                     self.post.pending_count += 1;
                 }
             }
             Fault::Flip { .. } => hit.iter_mut().for_each(|signal| signal.bit = !signal.bit),
-            Fault::Crash { cell, .. } => self.forget(cell),
+            Fault::Crash { cell, .. } => {
+                let program = self.experiment.cell(cell).map(|declared| &declared.program);
+                self.forget(cell, program.map_or(&[], |program| program.durable()));
+            }
+            Fault::Pause { cell, tick, ticks } => self.rest(cell, tick.saturating_add(ticks)),
+            Fault::Stop { cell, .. } => self.rest(cell, Tick::MAX),
+            Fault::Yield { cell, .. } => _ = self.faults.yielding.insert(cell, place),
             Fault::Block { edge, tick, ticks } => {
                 let through = self.ground.blocked_through.entry(Edge::between(edge.a, edge.b));
                 let through = through.or_default();

@@ -122,7 +122,7 @@ impl<'a> Shadow<'a> {
     /// Suffers the faults of the tick before, and enters `tick`.
     pub(crate) fn begin(&mut self, tick: Tick) {
         self.suffer_faults();
-        self.post.begin_tick();
+        self.post.begin_tick(self.experiment);
         self.works.bytes_copied = 0;
         self.tick = tick;
     }
@@ -135,7 +135,7 @@ impl<'a> Shadow<'a> {
             EventBody::ValveEnabled { id, enabled } => {
                 self.valves[self.experiment.valve_index(id).expect(DECLARED)] = enabled;
             }
-            EventBody::ClearMemory { cell } => self.forget(cell),
+            EventBody::ClearMemory { cell } => self.forget(cell, &[]),
             EventBody::EdgeBlocked { edge, blocked: true } => _ = self.ground.closed.insert(edge),
             EventBody::EdgeBlocked { edge, blocked: false } => _ = self.ground.closed.remove(&edge),
         }
@@ -167,9 +167,10 @@ impl<'a> Shadow<'a> {
         self.cells[cell].evidence[slot.index()] = evidence;
     }
 
-    fn forget(&mut self, id: CellId) {
+    fn forget(&mut self, id: CellId, kept: &[Slot]) {
         if let Some(cell) = self.living(id) {
-            Slot::ALL.into_iter().for_each(|slot| self.write(cell, slot, 0, None));
+            let lost = Slot::ALL.into_iter().filter(|slot| !kept.contains(slot));
+            lost.for_each(|slot| self.write(cell, slot, 0, None));
         }
     }
 

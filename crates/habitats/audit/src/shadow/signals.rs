@@ -44,6 +44,8 @@ pub(super) struct Post {
     pub(super) fresh: Vec<Signal>,
     /// What was queued earlier, by the tick it is due. Each list is in order of id.
     calendar: BTreeMap<Tick, Vec<Signal>>,
+    /// When the last signal in the calendar is or was due, for each link that keeps order.
+    last_due: BTreeMap<LinkId, Tick>,
     /// An emptied list of the calendar, kept for the next.
     spare: Vec<Signal>,
     pub(super) pending_count: usize,
@@ -70,6 +72,7 @@ impl Post {
             arrived: Vec::new(),
             fresh: Vec::new(),
             calendar: BTreeMap::new(),
+            last_due: BTreeMap::new(),
             spare: Vec::new(),
             pending_count: 0,
             next_signal: 1,
@@ -78,9 +81,12 @@ impl Post {
         }
     }
 
-    pub(super) fn begin_tick(&mut self) {
+    pub(super) fn begin_tick(&mut self, experiment: &ValidExperiment) {
         self.log.clear();
         for signal in self.fresh.drain(..) {
+            if experiment.link(signal.link).is_some_and(|link| link.fifo) {
+                self.last_due.insert(signal.link, signal.deliver_tick);
+            }
             let due = self.calendar.entry(signal.deliver_tick);
             due.or_insert_with(|| std::mem::take(&mut self.spare)).push(signal);
         }
@@ -177,6 +183,7 @@ impl Shadow<'_> {
         while let Some(line) = next.map(|slip| self.post.lines[place(slip)]) {
             let link = line.link;
             next = line.next;
+            let behind = self.post.last_due.get(&link.id).map_or(0, |due| due.saturating_add(1));
             let signal = Signal {
                 id: self.post.next_signal,
                 link: link.id,
@@ -185,7 +192,7 @@ impl Shadow<'_> {
                 to_port: link.to_port,
                 bit,
                 sent_tick: self.tick,
-                deliver_tick: self.tick + link.delay,
+                deliver_tick: behind.max(self.tick + link.delay),
                 receipt_spark: evidence,
             };
             self.post.next_signal += 1;

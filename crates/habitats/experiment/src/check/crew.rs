@@ -101,6 +101,11 @@ impl Checker<'_> {
             rules.len(),
             1..=RULES_MAX as u64,
         );
+        if !program.durable().is_sorted_by(|one, next| one.index() < next.index()) {
+            let (message, hint) =
+                ("a slot is repeated or out of order", "list each once, ascending");
+            self.problems.add("out_of_range", format_args!("{path}.durable"), message, hint);
+        }
         for (at, rule) in rules.iter().enumerate() {
             let when = format_args!("{path}.rules[{at}].when");
             self.problems.count(when, "conditions", rule.when.len(), 0..=CONDITIONS_MAX as u64);

@@ -3,7 +3,7 @@
 use crewlab_source::{Diagnostic, Diagnostics};
 
 use super::Problems;
-use crate::{Experiment, Limits, QUEUE_CAPACITY_DEFAULT, VERSION_MAX};
+use crate::{Experiment, Limits, Program, QUEUE_CAPACITY_DEFAULT, VERSION_MAX};
 
 pub(crate) fn sizes(experiment: &Experiment, limits: Limits) -> Result<(), Diagnostics> {
     check_version(experiment.version.into())?;
@@ -43,6 +43,9 @@ pub(super) fn budgets(problems: &mut Problems, experiment: &Experiment, limits: 
     problems.range(format_args!("fuel"), experiment.fuel, 0..=limits.fuel);
     let most = Limits::activation_fuel(experiment.version).into();
     problems.range(format_args!("activation_fuel"), experiment.activation_fuel, 1..=most);
+    if !limits.has_extensions {
+        extensions(problems, experiment);
+    }
     let path = format_args!("queue_capacity");
     match limits.queue_capacity {
         Some(most) => problems.range(path, experiment.queue_capacity, 1..=most),
@@ -53,6 +56,20 @@ pub(super) fn budgets(problems: &mut Problems, experiment: &Experiment, limits: 
             "Platonik's queue always holds 128",
             "remove this key",
         ),
+    }
+}
+
+fn extensions(problems: &mut Problems, experiment: &Experiment) {
+    let programs = || experiment.all_cells().map(|cell| &cell.program);
+    for (list, key, is_used) in [
+        ("links", "fifo", experiment.all_links().any(|link| link.fifo)),
+        ("cells", "durable", programs().any(|program| !program.durable().is_empty())),
+        ("cells", "on_success", programs().flat_map(Program::rules).any(|rule| rule.on_success)),
+    ] {
+        if is_used {
+            let (message, hint) = (format_args!("Platonik has no `{key}`"), "remove it");
+            problems.add("out_of_range", format_args!("{list}"), message, hint);
+        }
     }
 }
 

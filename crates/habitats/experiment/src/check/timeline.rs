@@ -53,17 +53,24 @@ impl Checker<'_> {
             if let Some(link) = fault.link() {
                 self.known(format_args!("[{at}].link"), "link", &index.links, link.0);
             }
+            if let Some(cell) = fault.cell() {
+                self.known(format_args!("[{at}].cell"), "cell", &index.cells, cell.0);
+            }
             match *fault {
                 Fault::Delay { by, .. } => self.lasting(format_args!("[{at}].by"), by),
-                Fault::Outage { ticks, .. } => self.lasting(format_args!("[{at}].ticks"), ticks),
-                Fault::Crash { cell, .. } => {
-                    self.known(format_args!("[{at}].cell"), "cell", &index.cells, cell.0);
+                Fault::Outage { ticks, .. } | Fault::Pause { ticks, .. } => {
+                    self.lasting(format_args!("[{at}].ticks"), ticks)
                 }
                 Fault::Block { edge, ticks, .. } => {
                     self.edge(format_args!("[{at}].edge"), edge);
                     self.lasting(format_args!("[{at}].ticks"), ticks);
                 }
-                Fault::Drop { .. } | Fault::Duplicate { .. } | Fault::Flip { .. } => {}
+                Fault::Drop { .. }
+                | Fault::Duplicate { .. }
+                | Fault::Flip { .. }
+                | Fault::Crash { .. }
+                | Fault::Stop { .. }
+                | Fault::Yield { .. } => {}
             }
         }
     }

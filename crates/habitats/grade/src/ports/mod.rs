@@ -112,6 +112,12 @@ impl Ports {
         }
         Ok(Self { is_strict, lanes: plans, by_cell: ByCell::new(by_cell), by_spark })
     }
+
+    /// Whether `spark` belongs to a lane whose courier is not `cell`.
+    pub(crate) fn is_anothers(&self, spark: Spark, cell: CellId) -> bool {
+        let mut lanes = self.by_spark.get(&spark).into_iter().flatten();
+        lanes.any(|&lane| self.lanes[lane as usize].lane.courier != cell)
+    }
 }
 
 fn check_ids(lanes: &[Lane]) -> Result<(), Diagnostic> {

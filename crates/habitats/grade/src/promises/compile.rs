@@ -216,7 +216,7 @@ fn known(exists: bool, label: impl FnOnce() -> String) -> Result<(), Problem> {
 }
 
 impl Act {
-    pub(super) fn cell(self) -> CellId {
+    pub(crate) fn cell(self) -> CellId {
         let (Self::Sends { cell, .. }
         | Self::Receives { cell, .. }
         | Self::Consumes { cell, .. }

@@ -1,6 +1,7 @@
 //! Promises as monitors: a few numbers each, brought up to date at the end of every tick.
 
 mod compile;
+mod endless;
 mod read;
 mod tell;
 
@@ -279,7 +280,8 @@ fn stored(activation: &Activation, slot: Slot, view: View<'_>) -> Option<Deed> {
         }
         _ => false,
     };
-    (by_action || rule.remember.is_some_and(|write| write.slot == slot))
+    let remember = rule.remember.filter(|_| activation.success || !rule.on_success);
+    (by_action || remember.is_some_and(|write| write.slot == slot))
         .then(|| Deed { value: cell.memory()[slot.index()], spark: cell.evidence()[slot.index()] })
 }
 

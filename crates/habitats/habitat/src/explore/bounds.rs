@@ -1,6 +1,10 @@
 //! Which schedules a search of a habitat covers.
 
-use crewlab_experiment::{CellId, FaultKind, LinkId, Named, Names, Tick, ValidExperiment};
+use std::collections::BTreeSet;
+
+use crewlab_experiment::{
+    CellId, EventBody, FaultKind, Link, LinkId, Named, Names, Tick, ValidExperiment,
+};
 use crewlab_explore::MaxFaults;
 use crewlab_source::Diagnostic;
 use itertools::Itertools;
@@ -10,6 +14,10 @@ use serde::{Deserialize, Serialize};
 const PARAMETER_MAX: u32 = 10_000;
 /// How many ids a refusal offers.
 const CHOICES_MAX: usize = 20;
+
+/// The name of a bound that every search states, and its value when no seed fixes the order.
+pub(crate) const TURN_ORDER: &str = "turn_order";
+pub(crate) const ANY_ORDER: &str = "any";
 
 /// A space of fault schedules. The default is up to two drops, delays and duplicates, anywhere.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,16 +33,19 @@ pub struct Bounds {
     /// The links that may fail; all of them if empty.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub links: Vec<LinkId>,
-    /// The cells that may crash, or have an edge beside them blocked; all of them if empty.
+    /// The cells that may crash, pause or stop, or have an edge beside them blocked; all of them if empty.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub cells: Vec<CellId>,
-    /// The last tick at which a fault strikes, or an outage or a block goes on striking.
+    /// The last tick at which a fault strikes, or an outage, a block or a pause goes on striking.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reliable_after: Option<Tick>,
     /// The most delays, and the most duplicates, of one message. By default it is `max_faults`, so
     /// nothing is left out; or 1 if that is `any`, since the space would have no end.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub per_message: Option<u32>,
+    /// Whether cells may take their turns in any order, and not only in the one that the seed gives.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub any_order: bool,
 }
 
 impl Default for Bounds {
@@ -54,6 +65,7 @@ impl Bounds {
             cells: Vec::new(),
             reliable_after: None,
             per_message: None,
+            any_order: false,
         }
     }
 
@@ -68,6 +80,35 @@ impl Bounds {
         })
     }
 
+    /// Whether no schedule within these bounds can fill the queue. A link takes one signal a tick.
+    pub(super) fn leave_room(&self, experiment: &ValidExperiment) -> bool {
+        let switched = experiment.events.iter().filter_map(|event| match event.event {
+            EventBody::LinkEnabled { id, enabled: true } => Some(id),
+            _ => None,
+        });
+        let switched: BTreeSet<LinkId> = switched.collect();
+        let in_flight = |link: &Link| {
+            let may_fail = self.links.is_empty() || self.links.contains(&link.id);
+            let [delays, duplicates] = [FaultKind::Delay, FaultKind::Duplicate]
+                .map(|kind| if may_fail && self.has(kind) { self.repeats() } else { 0 });
+            if link.fifo && delays + duplicates > 0 {
+                // Each holds up all that follow it, without end.
+                return u64::MAX;
+            }
+            // A duplicate copies the earlier copies too.
+            let (life, copies) = (
+                u64::from(link.delay + delays * self.max_delay),
+                2u64.saturating_pow(duplicates) - 1,
+            );
+            copies
+                .saturating_mul(life + u64::from(duplicates * self.max_delay))
+                .saturating_add(life)
+        };
+        let links =
+            experiment.all_links().filter(|link| link.enabled || switched.contains(&link.id));
+        links.map(in_flight).fold(0, u64::saturating_add) < experiment.queue_capacity.into()
+    }
+
     /// These bounds with their lists sorted, if they fit `experiment`.
     pub(super) fn checked(
         &self,
@@ -79,6 +120,12 @@ impl Bounds {
         };
         if self.kinds.is_empty() {
             return refuse("no kind of fault is given".into(), "name one, such as `drop`".into());
+        }
+        if self.has(FaultKind::Yield) {
+            return refuse(
+                "`yield` is no fault".into(),
+                "leave it out, and ask for any order".into(),
+            );
         }
         for (name, value) in [("max_delay", self.max_delay), ("per_message", self.repeats())] {
             if !(1..=PARAMETER_MAX).contains(&value) {
@@ -102,11 +149,11 @@ impl Bounds {
     }
 
     /// Each bound that applies to these kinds, in words.
-    pub(super) fn in_words(&self, names: &Names) -> Vec<(&'static str, String)> {
-        use FaultKind::{Block, Crash, Delay, Drop, Duplicate, Flip, Outage};
+    pub(super) fn in_words(&self, seed: u64, names: &Names) -> Vec<(&'static str, String)> {
+        use FaultKind::{Block, Crash, Delay, Drop, Duplicate, Flip, Outage, Pause, Stop};
         let any_of = |kinds: &[FaultKind]| kinds.iter().any(|&kind| self.has(kind));
         let mut words = vec![("kinds", self.kinds.iter().join(", "))];
-        if any_of(&[Delay, Duplicate, Outage, Block]) {
+        if any_of(&[Delay, Duplicate, Outage, Block, Pause]) {
             words.push(("max_delay", super::words::ticks(self.max_delay)));
         }
         if any_of(&[Delay, Duplicate]) {
@@ -115,10 +162,13 @@ impl Bounds {
         if any_of(&[Drop, Delay, Duplicate, Flip, Outage]) {
             words.push(("links", listed(names, &self.links)));
         }
-        if any_of(&[Crash, Block]) {
+        if any_of(&[Crash, Block, Pause, Stop]) {
             words.push(("cells", listed(names, &self.cells)));
         }
         words.extend(self.reliable_after.map(|tick| ("reliable_after", format!("tick {tick}"))));
+        let order =
+            if self.any_order { ANY_ORDER.to_owned() } else { format!("that of seed {seed}") };
+        words.push((TURN_ORDER, order));
         words
     }
 }

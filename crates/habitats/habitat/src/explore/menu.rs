@@ -4,7 +4,7 @@
 
 use crewlab_engine::{CellView, View};
 use crewlab_experiment::ValidExperiment;
-use crewlab_experiment::{CellId, Edge, Fault, FaultKind, Heading, LinkId, Point, Program, Tick};
+use crewlab_experiment::{Cell, CellId, Edge, Fault, FaultKind, Heading, LinkId, Point, Tick};
 use crewlab_rules::{Action, Condition};
 use itertools::Itertools;
 
@@ -15,7 +15,7 @@ use super::Bounds;
 pub(super) struct Menu {
     pub(super) bounds: Bounds,
     experiment: ValidExperiment,
-    /// Sorted; only if blocks are tried.
+    /// Sorted, with the tiles of cells that never move; only if blocks are tried.
     walls: Vec<Point>,
     /// The cells within bounds that can notice a block.
     walkers: Vec<CellId>,
@@ -25,11 +25,11 @@ impl Menu {
     pub(super) fn new(experiment: &ValidExperiment, bounds: Bounds) -> Self {
         let (mut walls, mut walkers) = (Vec::new(), Vec::new());
         if bounds.has(FaultKind::Block) {
-            walls = experiment.walls.iter().copied().sorted().collect();
+            let still =
+                experiment.cells.iter().filter(|cell| !walks(cell)).map(|cell| cell.position);
+            walls = experiment.walls.iter().copied().chain(still).sorted().collect();
             walkers = (experiment.all_cells())
-                .filter(|cell| {
-                    admits(&bounds.cells, cell.id) && feels_edges(&cell.program, cell.mobile)
-                })
+                .filter(|cell| admits(&bounds.cells, cell.id) && (walks(cell) || looks(cell)))
                 .map(|cell| cell.id)
                 .collect();
         }
@@ -81,6 +81,14 @@ impl Menu {
                     (view.cells().filter(|&cell| self.can_crash(cell)))
                         .map(|cell| Fault::Crash { cell: cell.id(), tick }),
                 ),
+                FaultKind::Pause => open.extend(
+                    (self.awake(view).cartesian_product(spans.clone()))
+                        .map(|(cell, ticks)| Fault::Pause { cell, tick, ticks }),
+                ),
+                FaultKind::Stop => {
+                    open.extend(self.awake(view).map(|cell| Fault::Stop { cell, tick }))
+                }
+                FaultKind::Yield => {}
                 FaultKind::Block => open.extend(
                     (self.edges(view).cartesian_product(spans.clone()))
                         .map(|(edge, ticks)| Fault::Block { edge, tick, ticks }),
@@ -93,15 +101,25 @@ impl Menu {
         self.bounds.reliable_after.is_none_or(|last| tick <= last)
     }
 
-    /// The most ticks that an outage or a block starting now may last.
+    /// The most ticks that an outage, a block or a pause starting now may last.
     fn span_max(&self, tick: Tick) -> u32 {
         let until_reliable = self.bounds.reliable_after.map(|last| (last - tick).saturating_add(1));
         self.bounds.max_delay.min(until_reliable.unwrap_or(u32::MAX))
     }
 
     fn can_crash(&self, cell: CellView<'_>) -> bool {
-        (cell.memory() != [0; 4] || cell.evidence() != [None; 4])
+        let (memory, evidence) = (cell.memory(), cell.evidence());
+        cell.program()
+            .volatile()
+            .any(|slot| (memory[slot.index()], evidence[slot.index()]) != (0, None))
             && admits(&self.bounds.cells, cell.id())
+    }
+
+    /// The cells within bounds that have a turn to lose. A pause that starts while another lasts is a
+    /// shorter one that starts when that ends.
+    fn awake<'a>(&'a self, view: View<'a>) -> impl Iterator<Item = CellId> + 'a {
+        let cells = view.cells().filter(move |cell| !view.is_over() && !cell.is_resting());
+        cells.map(CellView::id).filter(|&id| admits(&self.bounds.cells, id))
     }
 
     /// The open edges that a cell could try in the next tick. A block that starts sooner, or while
@@ -168,7 +186,7 @@ impl Menu {
 #[deny(clippy::wildcard_enum_match_arm)]
 fn rank(fault: &Fault) -> u8 {
     match fault.kind() {
-        FaultKind::Crash => 0,
+        FaultKind::Crash | FaultKind::Pause | FaultKind::Stop | FaultKind::Yield => 0,
         FaultKind::Block => 1,
         FaultKind::Drop | FaultKind::Outage => 2,
         FaultKind::Flip => 3,
@@ -186,9 +204,12 @@ fn admits<I: Ord>(sorted: &[I], id: I) -> bool {
     sorted.is_empty() || sorted.binary_search(&id).is_ok()
 }
 
-fn feels_edges(program: &Program, mobile: bool) -> bool {
-    program.rules().iter().any(|rule| {
-        mobile && matches!(rule.action, Action::Move { .. })
-            || rule.when.iter().any(|condition| matches!(condition, Condition::Blocked { .. }))
-    })
+pub(super) fn walks(cell: &Cell) -> bool {
+    cell.mobile
+        && cell.program.rules().iter().any(|rule| matches!(rule.action, Action::Move { .. }))
+}
+
+pub(super) fn looks(cell: &Cell) -> bool {
+    let mut conditions = cell.program.rules().iter().flat_map(|rule| &rule.when);
+    conditions.any(|condition| matches!(condition, Condition::Blocked { .. }))
 }

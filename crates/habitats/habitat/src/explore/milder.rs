@@ -24,7 +24,14 @@ pub(super) fn milder(fault: &Fault, may_drop: bool) -> Vec<Fault> {
         Fault::Block { edge, tick, ticks } => {
             parts(tick, ticks).map(|(tick, ticks)| Fault::Block { edge, tick, ticks }).collect()
         }
-        Fault::Drop { .. } | Fault::Flip { .. } | Fault::Crash { .. } => Vec::new(),
+        Fault::Pause { cell, tick, ticks } => {
+            parts(tick, ticks).map(|(tick, ticks)| Fault::Pause { cell, tick, ticks }).collect()
+        }
+        Fault::Drop { .. }
+        | Fault::Flip { .. }
+        | Fault::Crash { .. }
+        | Fault::Stop { .. }
+        | Fault::Yield { .. } => Vec::new(),
     }
 }
 

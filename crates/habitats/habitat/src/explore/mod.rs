@@ -2,21 +2,29 @@
 
 mod bounds;
 mod fired;
+mod forever;
 mod menu;
 mod milder;
+mod parts;
 mod steps;
 mod stored;
 mod words;
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use crewlab_experiment::{Fault, FaultKind};
 use crewlab_explore::{Conclusion, Exploration, Explorer, Limits, MaxFaults, Method, Tolerance};
 use crewlab_source::Diagnostic;
 
 pub use self::bounds::Bounds;
+#[cfg(feature = "family")]
+pub(crate) use self::bounds::{ANY_ORDER, TURN_ORDER};
 use self::fired::Fired;
+#[cfg(feature = "family")]
+pub(crate) use self::forever::{EXTEND_TO, TICKS};
 use self::menu::Menu;
+use self::steps::Peak;
 use crate::{Error, Habitat};
 
 impl Habitat {
@@ -27,8 +35,7 @@ impl Habitat {
     /// When the bounds do not fit the world. A budget that runs out gives an undecided result.
     pub fn prove(&self, bounds: &Bounds, limits: &Limits) -> Result<Exploration<Fault>, Error> {
         let bounded = self.within(bounds)?;
-        let found = bounded.explorer().limits(limits.clone()).merge_states()?;
-        Ok(bounded.annotate(found))
+        Ok(bounded.search(&bounded.explorer().limits(limits.clone()))?)
     }
 
     /// This habitat as a model whose faults are those within `bounds`, for any kind of search.
@@ -37,13 +44,9 @@ impl Habitat {
     /// When the bounds do not fit the world.
     pub fn within(&self, bounds: &Bounds) -> Result<Bounded, Error> {
         let experiment = self.experiment();
-        Ok(Bounded {
-            menu: Menu::new(experiment, bounds.checked(experiment, self.names())?),
-            fired: Fired::new(experiment),
-            state_bytes: steps::state_bytes(self),
-            habitat: self.clone(),
-            executions: AtomicU64::new(0),
-        })
+        let bounds = bounds.checked(experiment, self.names())?;
+        let (is_roomy, fired) = (bounds.leave_room(experiment), Fired::new(experiment));
+        Ok(Bounded::new(self.clone(), bounds, is_roomy, Arc::new(fired)))
     }
 }
 
@@ -52,12 +55,51 @@ impl Habitat {
 pub struct Bounded {
     habitat: Habitat,
     menu: Menu,
-    fired: Fired,
+    /// Whether the queue can never fill.
+    is_roomy: bool,
     state_bytes: usize,
+    /// This and the rest are what its runs have shown.
+    fired: Arc<Fired>,
+    peak: Peak,
+    /// The first tick with too many orders to try, or else the greatest number.
+    crowded_at: AtomicU32,
+    is_starved: AtomicBool,
     executions: AtomicU64,
 }
 
 impl Bounded {
+    fn new(habitat: Habitat, bounds: Bounds, is_roomy: bool, fired: Arc<Fired>) -> Self {
+        Self {
+            menu: Menu::new(habitat.experiment(), bounds),
+            is_roomy,
+            state_bytes: steps::state_bytes(&habitat),
+            fired,
+            peak: Peak::default(),
+            crowded_at: AtomicU32::new(u32::MAX),
+            is_starved: AtomicBool::new(false),
+            executions: AtomicU64::new(0),
+            habitat,
+        }
+    }
+
+    /// Covers the space of `explorer`, which is [this model's](Self::explorer), and
+    /// [annotates](Self::annotate) the result. Parts that cannot interact are searched apart.
+    ///
+    /// # Errors
+    /// Those of [`Explorer::merge_states`].
+    pub fn search(
+        &self,
+        explorer: &Explorer<'_, Self>,
+    ) -> Result<Exploration<Fault>, crewlab_explore::Error> {
+        let bounded =
+            |part| Self::new(part, self.menu.bounds.clone(), self.is_roomy, self.fired.clone());
+        let parts: Vec<Self> = self.habitat.parts().into_iter().map(bounded).collect();
+        let capacity = self.habitat.experiment().queue_capacity as usize;
+        let fit =
+            || self.is_roomy || parts.iter().map(|part| part.peak.get()).sum::<usize>() < capacity;
+        Ok(self.annotate(explorer.merge_parts(&parts, fit)?))
+    }
+
     /// How often searches of this model have started a run from tick 0.
     pub fn executions(&self) -> u64 {
         self.executions.load(Relaxed)
@@ -74,7 +116,7 @@ impl Bounded {
         let explorer = Explorer::new(self)
             .max_faults(bounds.max_faults)
             .cause(|fault| words::cause(names, fault));
-        (bounds.in_words(names).into_iter())
+        (bounds.in_words(self.habitat.experiment().seed, names).into_iter())
             .fold(explorer, |explorer, (name, bound)| explorer.bound(name, bound))
     }
 
@@ -82,7 +124,7 @@ impl Bounded {
     /// failure, the rules that never fired.
     pub fn annotate(&self, mut found: Exploration<Fault>) -> Exploration<Fault> {
         found.narrate(|fault| self.habitat.describe(fault));
-        if found.method == Method::Merged
+        if matches!(found.method, Method::Merged | Method::Reached)
             && found.covered == Some(found.space.max_faults)
             && found.result != Conclusion::Broken
         {
@@ -107,7 +149,7 @@ impl Bounded {
                 ..bounds.clone()
             })?;
             let explorer = alone.explorer().verdicts(verdicts).counterexamples(1);
-            Ok(explorer.limits(limits.clone()).merge_states()?.tolerance_of(kind.word()))
+            Ok(alone.search(&explorer.limits(limits.clone()))?.tolerance_of(kind.word()))
         };
         bounds.kinds.iter().map(of_kind).collect()
     }

@@ -1,6 +1,9 @@
 //! A bounded habitat, tick by tick.
 
-use crewlab_engine::{State, View};
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use crewlab_engine::{Observer, Rivals, State, View};
 use crewlab_experiment::{Fault, FaultKind};
 use crewlab_grade::Monitor;
 use crewlab_model::{Chain, Key, Model, Outcome, Rejected, Report, Stepwise};
@@ -12,7 +15,7 @@ use crate::Habitat;
 #[derive(Debug)]
 pub struct Position {
     state: State,
-    monitor: Monitor,
+    pub(super) monitor: Monitor,
     /// Whether the latest fault since the last tick was a duplicate.
     after_duplicate: bool,
     /// Whether the faults of the last tick have had their turn. They change no verdict, but they do
@@ -32,9 +35,43 @@ impl Clone for Position {
     }
 }
 
+/// The most signals that were ever in flight at once, in any run.
+#[derive(Debug, Default)]
+pub(super) struct Peak(AtomicUsize);
+
+impl Peak {
+    pub(super) fn get(&self) -> usize {
+        self.0.load(Relaxed)
+    }
+
+    #[inline]
+    fn note(&self, view: View<'_>) {
+        if view.pending().len() > self.get() {
+            self.0.fetch_max(view.pending().len(), Relaxed);
+        }
+    }
+}
+
+impl Observer for &Peak {
+    #[inline]
+    fn tick_ended(&mut self, view: View<'_>) {
+        self.note(view);
+    }
+}
+
 impl Bounded {
-    fn view<'a>(&'a self, position: &'a Position) -> View<'a> {
+    pub(super) fn view<'a>(&'a self, position: &'a Position) -> View<'a> {
         self.habitat.engine().view(&position.state)
+    }
+
+    /// Where the next step leads from `position` after `entries`: the key and the work.
+    fn destination(&self, position: &Position, entries: &[Fault]) -> (Vec<u8>, u64) {
+        let (mut next, mut key) = (position.clone(), Key::default());
+        entries.iter().for_each(|entry| self.inject(&mut next, entry));
+        self.step(&mut next);
+        self.habitat.engine().tidy(&mut next.state, false);
+        self.key(&next, &mut key);
+        (std::mem::take(key.bytes_mut()), self.work(&next))
     }
 }
 
@@ -60,12 +97,60 @@ impl Stepwise for Bounded {
     fn inject(&self, position: &mut Position, fault: &Fault) {
         self.habitat.engine().strike(&mut position.state, fault, &mut ());
         position.after_duplicate = fault.kind() == FaultKind::Duplicate;
+        self.peak.note(self.view(position));
+    }
+
+    /// The orders of turns that lead elsewhere than the seed's, and than each other.
+    fn free_choices(&self, position: &Position, choices: &mut Vec<Vec<Fault>>) {
+        if !self.menu.bounds.any_order {
+            return;
+        }
+        let (grader, tick) = (self.habitat.grader(), position.state.tick());
+        let rivals =
+            self.habitat.engine().rivals(&position.state, |cell, it| grader.minds_order(cell, it));
+        let (orders, is_whole) = rivals.orders();
+        if !is_whole {
+            self.crowded_at.fetch_min(tick + 1, Relaxed);
+        }
+        if orders.is_empty() {
+            return;
+        }
+        let mut known = BTreeSet::from([self.destination(position, &[])]);
+        let yields =
+            |cells: Vec<_>| cells.into_iter().map(|cell| Fault::Yield { cell, tick }).collect();
+        let orders = orders.into_iter().map(yields);
+        choices.extend(
+            orders.filter(|order: &Vec<Fault>| known.insert(self.destination(position, order))),
+        );
+    }
+
+    fn tidy(&self, position: &mut Position) {
+        self.habitat.engine().tidy(&mut position.state, self.is_roomy);
+    }
+
+    fn caveat(&self) -> Option<String> {
+        let (tick, most) =
+            (self.crowded_at.load(Relaxed), crewlab_source::grouped(Rivals::ORDERS_MAX as u64));
+        if tick != u32::MAX {
+            return Some(format!(
+                "in tick {tick}, the cells that can affect each other have more than {most} orders, and not \
+                 all were tried: raise `queue_capacity` if the queue is what they share, or state a `seed`"
+            ));
+        }
+        (self.menu.bounds.any_order && self.is_starved.load(Relaxed)).then(|| {
+            "some runs reach the end of their fuel, where every turn can affect every other, so not all \
+             orders were tried: raise `fuel`, or state a `seed`"
+                .to_owned()
+        })
     }
 
     fn step(&self, position: &mut Position) {
         (position.after_duplicate, position.is_closed) = (false, self.view(position).is_over());
         let watch = self.habitat.grader().watch(&mut position.monitor, None);
-        self.habitat.engine().step(&mut position.state, &mut (watch, &self.fired));
+        self.habitat.engine().step(&mut position.state, &mut (watch, (&*self.fired, &self.peak)));
+        if !self.view(position).is_complete() {
+            self.is_starved.store(true, Relaxed);
+        }
     }
 
     fn outcomes(&self, position: &Position) -> Option<Vec<Outcome>> {
@@ -116,6 +201,10 @@ impl Model for Bounded {
 
     fn is_sometimes(&self, verdict: usize) -> bool {
         self.habitat.is_sometimes(verdict)
+    }
+
+    fn is_free(&self, entry: &Fault) -> bool {
+        self.habitat.is_free(entry)
     }
 
     fn run(&self, schedule: &[Fault], chain: &mut Chain) -> Result<Report, Rejected> {

@@ -6,9 +6,8 @@ use crewlab_experiment::{Edge, Fault, LinkId, Names, ValidExperiment};
 pub(super) fn cause(names: &Names, fault: &Fault) -> String {
     let target = match (fault, fault.link()) {
         (_, Some(link)) => names.of(link),
-        (Fault::Crash { cell, .. }, _) => names.of(*cell),
         (Fault::Block { edge, .. }, _) => between(*edge),
-        (_, None) => String::new(),
+        (_, None) => fault.cell().map_or(String::new(), |cell| names.of(cell)),
     };
     format!("{} {target}", fault.kind())
 }
@@ -34,7 +33,22 @@ pub(super) fn sentence(experiment: &ValidExperiment, names: &Names, fault: &Faul
         Fault::Outage { link, ticks: span, .. } => {
             format!("{} goes down for {}", route(link), ticks(span))
         }
-        Fault::Crash { cell, .. } => format!("{} crashes and loses its memory", names.of(cell)),
+        Fault::Crash { cell, .. } => {
+            let keeps = experiment.cell(cell).is_some_and(|it| !it.program.durable().is_empty());
+            let lost = if keeps { "all but its durable slots" } else { "its memory" };
+            format!("{} crashes and loses {lost}", names.of(cell))
+        }
+        Fault::Pause { cell, ticks: span, .. } => {
+            format!("{} pauses for {}", names.of(cell), ticks(span))
+        }
+        Fault::Stop { cell, .. } => format!("{} stops for good", names.of(cell)),
+        Fault::Yield { cell, tick } => {
+            return format!(
+                "in tick {}, {} lets the others go first",
+                tick.saturating_add(1),
+                names.of(cell)
+            );
+        }
         Fault::Block { edge, ticks: span, .. } => {
             format!("the way {} is blocked for {}", between(edge), ticks(span))
         }

@@ -1,10 +1,10 @@
 //! A habitat's schedule as people write it, with links and cells by id or by name.
 
 use crewlab_experiment::{Edge, Fault, FaultKind, Named, Names, Tick};
-use crewlab_family::{Result, Schedule};
+use crewlab_family::{Error, Result, Schedule};
 use crewlab_source::Diagnostic;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::Habitat;
 
@@ -13,9 +13,50 @@ use crate::Habitat;
 /// # Errors
 /// When they do not fit it.
 pub fn faults_of(schedule: &Schedule, habitat: &Habitat) -> Result<Vec<Fault>> {
+    match read(schedule)? {
+        (written, None) => checked(written, schedule, habitat),
+        (_, Some(_)) => Err(Diagnostic::error("invalid_fault", "only a run can be extended")
+            .with_hint("remove the `extend`, and raise the world's `ticks`")
+            .in_file(schedule.source.name())
+            .into()),
+    }
+}
+
+/// The habitat that `schedule` runs, which is a longer one if it ends with an `extend`; and its faults.
+pub(super) fn under(schedule: &Schedule, habitat: &Habitat) -> Result<(Habitat, Vec<Fault>)> {
+    let (written, last) = read(schedule)?;
+    let habitat = match last.map(|last| habitat.extended(last)) {
+        Some(longer) => {
+            longer.map_err(|error| Error::from(error).in_file(schedule.source.name()))?
+        }
+        None => habitat.clone(),
+    };
+    checked(written, schedule, &habitat).map(|faults| (habitat, faults))
+}
+
+/// The entry that has a run go on to tick `last`.
+pub(super) fn extension(last: impl Into<Value>) -> Value {
+    json!({"kind": EXTEND, "tick": last.into()})
+}
+
+const EXTEND: &str = "extend";
+
+/// The faults as written, and the tick of an `extend` after them.
+fn read(schedule: &Schedule) -> Result<(Vec<Written>, Option<Tick>)> {
+    let entries = schedule.parse::<Value>()?;
+    let tick = entries.last().and_then(|last| Tick::deserialize(last.get("tick")?).ok());
+    match (entries.split_last(), tick) {
+        (Some((last, faults)), Some(tick)) if *last == extension(tick) => {
+            Ok((schedule.replaced_by(faults)?.parse()?, Some(tick)))
+        }
+        _ => Ok((schedule.parse()?, None)),
+    }
+}
+
+fn checked(written: Vec<Written>, schedule: &Schedule, habitat: &Habitat) -> Result<Vec<Fault>> {
     let locate = |problem| schedule.source.locate_json(problem);
-    let mut faults = Vec::with_capacity(schedule.len());
-    for (index, written) in schedule.parse::<Written>()?.into_iter().enumerate() {
+    let mut faults = Vec::with_capacity(written.len());
+    for (index, written) in written.into_iter().enumerate() {
         faults.push(written.fault(index, habitat.names()).map_err(locate)?);
     }
     let checked = habitat.experiment().check_schedule(&faults);
@@ -59,6 +100,13 @@ impl Written {
                 Fault::Outage { link: link()?, tick, ticks: keys.take("ticks", &mut self.ticks)? }
             }
             FaultKind::Crash => Fault::Crash { cell: keys.id(&mut self.cell)?, tick },
+            FaultKind::Pause => Fault::Pause {
+                cell: keys.id(&mut self.cell)?,
+                tick,
+                ticks: keys.take("ticks", &mut self.ticks)?,
+            },
+            FaultKind::Stop => Fault::Stop { cell: keys.id(&mut self.cell)?, tick },
+            FaultKind::Yield => Fault::Yield { cell: keys.id(&mut self.cell)?, tick },
             FaultKind::Block => Fault::Block {
                 edge: keys.take("edge", &mut self.edge)?,
                 tick,

@@ -43,11 +43,15 @@ pub const KIND: Kind = Kind {
         Flag::search("links", Takes::List("L,…"))
             .help("Habitats: only these links fail, by id or name"),
         Flag::search("cells", Takes::List("C,…"))
-            .help("Habitats: only these cells crash or are blocked, by id or name"),
+            .help("Habitats: only these cells crash, pause, stop or are blocked, by id or name"),
         Flag::search("per-message", Takes::Number("N", 1)).help(
             "Habitats: the most times that one message is delayed, or duplicated \
              [default: --max-faults, or 1 if that is any]",
         ),
+        Flag::search("any-order", Takes::Nothing)
+            .help("Habitats: cover every order of turns, even if the world states a seed"),
+        Flag::search("forever", Takes::Nothing)
+            .help("Habitats: go on past the last tick until states repeat, in every order of turns"),
     ],
     bounds: &["kinds", "max-delay", "reliable-after", "tolerance"],
     save: Some(crate::save::KIND),

@@ -14,8 +14,10 @@ use crewlab_story::Story;
 use crewlab_worldfile::{ProgramReport, World};
 use serde_json::{Map, Value, json};
 
-use super::{KIND, faults_of, gate, replay, search, worlds};
+use super::faults::{extension, under};
+use super::{KIND, gate, replay, search, worlds};
 use crate::Habitat;
+use crate::explore::{ANY_ORDER, TICKS, TURN_ORDER};
 
 /// An opened habitat.
 #[derive(Debug)]
@@ -53,9 +55,8 @@ impl HabitatSubject {
     /// # Errors
     /// When the schedule does not fit.
     pub fn story(&self, schedule: &Schedule) -> Result<Story> {
-        let faults = faults_of(schedule, &self.habitat)?;
-        let story = Story::of_engine(self.habitat.engine().clone(), self.habitat.names(), &faults)?;
-        Ok(story.until(self.pause))
+        let (habitat, faults) = under(schedule, &self.habitat)?;
+        Ok(Story::of_engine(habitat.engine().clone(), habitat.names(), &faults)?.until(self.pause))
     }
 }
 
@@ -82,8 +83,13 @@ impl Subject for HabitatSubject {
         self.world.warnings()
     }
 
-    fn proviso(&self) -> Option<String> {
-        Some(format!("in the turn order of seed {}", self.habitat.experiment().seed))
+    fn proviso(&self, found: &Exploration) -> Option<String> {
+        let bounds = &found.space.bounds;
+        Some(match bounds.get(TURN_ORDER) {
+            _ if bounds.contains_key(TICKS) => "in every turn order and for all time".to_owned(),
+            Some(order) if order == ANY_ORDER => "in every turn order".to_owned(),
+            _ => format!("for seed {}", self.habitat.experiment().seed),
+        })
     }
 
     fn asks_anew(&self) -> bool {
@@ -91,7 +97,8 @@ impl Subject for HabitatSubject {
     }
 
     fn run(&self, schedule: &Schedule) -> Result<Run> {
-        let run = self.habitat.run_through(&faults_of(schedule, &self.habitat)?, &mut ())?;
+        let (habitat, faults) = under(schedule, &self.habitat)?;
+        let run = habitat.run_through(&faults, &mut ())?;
         Ok(describe(&run, receipt_of(&run)))
     }
 
@@ -100,21 +107,30 @@ impl Subject for HabitatSubject {
     }
 
     fn search(&self, query: &Query, limits: &Limits) -> Result<Exploration> {
-        search::explore(&self.habitat, query, limits)
+        search::explore(&self.habitat, self.world.states_seed, query, limits)
     }
 
     fn shrink(&self, faults: &Schedule, verdict: Option<&str>, limits: &Limits) -> Result<Shrunk> {
-        let by_id = faults.replaced_by(&faults_of(faults, &self.habitat)?)?;
-        crewlab_family::shrink(&search::unbounded(&self.habitat)?, &by_id, verdict, limits)
+        let (habitat, by_id) = under(faults, &self.habitat)?;
+        let model = search::unbounded(&habitat)?;
+        let mut shrunk =
+            crewlab_family::shrink(&model, &faults.replaced_by(&by_id)?, verdict, limits)?;
+        if by_id.len() < faults.len() {
+            shrunk.faults.get_or_insert(shrunk.schedule.len());
+            shrunk.schedule.push(extension(habitat.experiment().ticks));
+        }
+        Ok(shrunk)
     }
 
     fn replay(&self, schedule: &Schedule, span: Span) -> Result<Replay> {
-        Ok(replay::replay(&self.habitat, &faults_of(schedule, &self.habitat)?, span)?)
+        let (habitat, faults) = under(schedule, &self.habitat)?;
+        Ok(replay::replay(&habitat, &faults, span)?)
     }
 
     fn parting(&self, own: &Schedule, other: &Schedule, until: u64) -> Result<Option<Parting>> {
-        let (own, other) = (faults_of(own, &self.habitat)?, faults_of(other, &self.habitat)?);
-        Ok(replay::parting(&self.habitat, [&own, &other], until)?)
+        let (habitat, own) = under(own, &self.habitat)?;
+        let (habitat, other) = under(other, &habitat)?;
+        Ok(replay::parting(&habitat, [&own, &other], until)?)
     }
 
     fn check_span(&self, span: Span) -> Result<()> {
@@ -139,7 +155,10 @@ pub(super) fn receipt_of(finished: &crate::HabitatRun) -> Receipt {
 pub(crate) fn describe(run: &crate::HabitatRun, receipt: Receipt) -> Run {
     let (view, report) = (run.view(), run.report());
     let mut summary = vec![counted(view.ticks_completed().into(), "tick")];
-    summary.extend((!run.faults().is_empty()).then(|| counted(run.faults().len() as u64, "fault")));
+    let yields = run.faults().iter().filter(|entry| run.habitat().is_free(entry)).count();
+    for (count, noun) in [(run.faults().len() - yields, "fault"), (yields, "yield")] {
+        summary.extend((count > 0).then(|| counted(count as u64, noun)));
+    }
     let driven = run.habitat().engine().driven();
     let driven: Vec<_> = driven.iter().map(|&cell| run.habitat().names().of(cell)).collect();
     let is_driven = !driven.is_empty();

@@ -1,5 +1,6 @@
 //! The bytes that receipts and saves hold. `docs/formats/habitat.md` specifies them.
 
+mod extras;
 mod program;
 mod world;
 
@@ -9,13 +10,17 @@ use crewlab_grade::Mission;
 use crewlab_source::Source;
 use serde::{Deserialize, Serialize};
 
+use self::extras::Extras;
 use self::world::StoredExperiment;
 use crate::{Error, Habitat};
 
-const VERSION_MAX: u32 = 3;
+const VERSION_MAX: u32 = 4;
 
 /// The version in which the driven cells and their choices follow the [`Input`].
 const DRIVEN: u32 = 3;
+
+/// The version in which the [`Extras`] follow the [`Input`], and come before any choices.
+const EXTENDED: u32 = 4;
 
 #[derive(Serialize, Deserialize)]
 struct Input<N> {
@@ -34,17 +39,23 @@ impl Habitat {
             contract,
             names: self.names(),
         };
-        let (version, engine) = (self.stored_version(), self.engine());
+        let engine = self.engine();
         let driven: Vec<u16> = engine.driven().iter().map(|cell| cell.0).collect();
-        let bytes = match version {
-            DRIVEN => postcard::to_stdvec(&(version, input, driven, engine.choices())),
-            _ => postcard::to_stdvec(&(version, input)),
-        };
+        let mut bytes = postcard::to_stdvec(&(self.stored_version(), input));
+        if let Some(extras) = Extras::store(self.experiment()) {
+            bytes = bytes.and_then(|bytes| postcard::to_extend(&extras, bytes));
+        }
+        if !driven.is_empty() {
+            bytes = bytes.and_then(|bytes| postcard::to_extend(&(driven, engine.choices()), bytes));
+        }
         bytes.expect("every list has a length")
     }
 
     /// The first version that can hold it, so that a habitat's bytes never change.
     fn stored_version(&self) -> u32 {
+        if Extras::store(self.experiment()).is_some() {
+            return EXTENDED;
+        }
         if !self.engine().driven().is_empty() {
             return DRIVEN;
         }
@@ -64,7 +75,12 @@ impl Habitat {
         let Ok((input, rest)) = postcard::take_from_bytes::<Input<Names>>(bytes) else {
             return Err(Error::Unreadable);
         };
-        let experiment = input.world.load().ok_or(Error::Unreadable)?.validate(Limits::CREWLAB)?;
+        let (extras, rest) = match version {
+            EXTENDED => postcard::take_from_bytes(rest).map_err(|_| Error::Unreadable)?,
+            _ => (Extras::default(), rest),
+        };
+        let experiment =
+            input.world.load(&extras).ok_or(Error::Unreadable)?.validate(Limits::CREWLAB)?;
         let contract =
             Source::new("contract", input.contract).json().map_err(|_| Error::Unreadable)?;
         let engine = load(&experiment, rest).ok_or(Error::Unreadable)?;

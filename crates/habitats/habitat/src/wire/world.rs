@@ -6,6 +6,7 @@ use crewlab_experiment::{
 };
 use serde::{Deserialize, Serialize};
 
+use super::extras::Extras;
 use super::program::{HEADINGS, Program, code, word};
 
 #[derive(Serialize, Deserialize)]
@@ -119,8 +120,9 @@ impl StoredExperiment {
     }
 
     /// `None` if a word, port, slot or program is out of range. The rest is left to validation.
-    pub(super) fn load(&self) -> Option<Experiment> {
-        let programs = all(&self.programs, Program::load)?;
+    pub(super) fn load(&self, extras: &Extras) -> Option<Experiment> {
+        let mut programs = all(&self.programs, Program::load)?;
+        extras.mark_programs(&mut programs);
         let blueprint = |Blueprint(id, cell, links): &Blueprint| {
             let body =
                 declared::Body { cell: cell.load(&programs)?, links: all(links, Link::load)? };
@@ -133,7 +135,7 @@ impl StoredExperiment {
             }),
             None => None,
         };
-        Some(Experiment {
+        let mut world = Experiment {
             version: self.version,
             seed: self.seed,
             width: self.size.0,
@@ -154,7 +156,9 @@ impl StoredExperiment {
             activation_fuel: self.activation_fuel,
             construction,
             queue_capacity: self.queue_capacity,
-        })
+        };
+        extras.mark_links(&mut world);
+        Some(world)
     }
 }
 
@@ -271,7 +275,15 @@ impl Link {
             Sender::Depot(id) => Endpoint::Depot { id: DepotId(id) },
         };
         let (id, to_cell, to_port) = (LinkId(self.0), CellId(self.2.0), Port::new(self.2.1)?);
-        Some(declared::Link { id, from, to_cell, to_port, delay: self.3, enabled: self.4 })
+        Some(declared::Link {
+            id,
+            from,
+            to_cell,
+            to_port,
+            delay: self.3,
+            enabled: self.4,
+            fifo: false,
+        })
     }
 }
 

@@ -1,6 +1,7 @@
 //! Trials through their public API.
 
 mod driving;
+mod network;
 mod receipts;
 #[cfg(feature = "save")]
 mod saves;
@@ -12,6 +13,12 @@ use std::path::Path;
 use crewlab_habitat::Habitat;
 use crewlab_source::Source;
 use crewlab_worldfile::World;
+
+/// The world that `text` declares.
+fn written(text: &str) -> Habitat {
+    let world = World::parse(&Source::new("world.toml", text)).unwrap();
+    Habitat::new(world.experiment, world.contract, world.names).unwrap()
+}
 
 /// The world at `name` below `fixtures/`, without its extension.
 fn fixture(name: &str) -> Habitat {

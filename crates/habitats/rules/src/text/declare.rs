@@ -27,13 +27,17 @@ const KEYWORDS: [(&str, Declares); 5] = [
 ];
 
 pub(super) fn opens(line: &Words) -> bool {
-    KEYWORDS.iter().any(|(keyword, _)| line.sees(keyword))
+    line.sees("durable") || KEYWORDS.iter().any(|(keyword, _)| line.sees(keyword))
 }
 
 impl Scope {
-    /// `KEYWORD NAME [at N]`, then `: VALUES` for a slot or `to LIMIT` for a counter.
+    /// `[durable] KEYWORD NAME [at N]`, then `: VALUES` for a slot or `to LIMIT` for a counter.
     pub(super) fn declaration(&mut self, mut line: Words) -> Result<(), Diagnostic> {
-        let declares = line.one_of("a declaration", &KEYWORDS)?;
+        let is_durable = line.eat("durable");
+        let declares = match is_durable {
+            true => line.one_of("`slot` or `counter`", &KEYWORDS[..2])?,
+            false => line.one_of("a declaration", &KEYWORDS)?,
+        };
         let name = new_name(&mut line)?;
         let at = if line.eat("at") { Some(line.number("a number", 3usize)?) } else { None };
         let vocabulary = &mut self.vocabulary;
@@ -61,6 +65,10 @@ impl Scope {
         };
         for table in &mut tables {
             table[at] = Some(name.text.to_owned());
+        }
+        if is_durable {
+            self.durable.push(Slot::ALL[at]);
+            self.durable.sort_by_key(|slot| slot.index());
         }
         if declares == Declares::Counter {
             line.expect("to", "counter waited to 5")?;

@@ -18,6 +18,17 @@ pub(super) struct Change {
     steps: Vec<(Option<u8>, u8)>,
 }
 
+/// What a `then` says of an action that fails.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Then {
+    /// Nothing, so the change is made. `sets` tells `set` and `reset` from `count` and `flip`.
+    Silent {
+        sets: bool,
+    },
+    Anyway,
+    OnSuccess,
+}
+
 impl Change {
     pub(super) fn set(slot: Slot, value: u8) -> Self {
         Self { slot, steps: vec![(None, value)] }
@@ -57,12 +68,13 @@ impl Case {
         change.writes().map(case).collect()
     }
 
-    pub(super) fn followed_by(cases: &[Self], change: &Change) -> Vec<Self> {
+    pub(super) fn followed_by(cases: &[Self], change: &Change, then: Then) -> Vec<Self> {
+        let on_success = then == Then::OnSuccess;
         let follow = |Self(rule): &Self| {
             let rule = rule.clone();
             change.writes().map(move |(test, write)| {
                 let when = rule.when.iter().copied().chain(test).collect();
-                Self(Rule { when, action: rule.action, remember: Some(write) })
+                Self(Rule { when, action: rule.action, remember: Some(write), on_success })
             })
         };
         cases.iter().flat_map(follow).collect()
@@ -73,7 +85,7 @@ impl Case {
         let start = Change { slot: timer, steps: vec![(Some(0), 1)] };
         let rising = (2..ticks).map(|new| (Some(new - 1), new));
         let rest = Change { slot: timer, steps: rising.chain([(None, 0)]).collect() };
-        [Self::followed_by(cases, &start), Self::writing(rest)].concat()
+        [Self::followed_by(cases, &start, Then::Anyway), Self::writing(rest)].concat()
     }
 }
 

@@ -2,14 +2,16 @@
 
 use crewlab_source::Diagnostic;
 
-use super::{Printer, Script, reach};
-use crate::{Action, Condition, Port, Program, Rule, Slot, Subject, Write};
+use super::expand::Then;
+use super::{Line, Printer, Script, reach};
+use crate::{Action, BitSource, Condition, Port, Program, Rule, Slot, Subject, Write};
 
 /// What the cells that run one program have around them, all taken together.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Setting {
     inputs: [bool; 4],
     outputs: [bool; 4],
+    unsteady_outputs: [bool; 4],
     memories: Vec<[u8; 4]>,
 }
 
@@ -24,6 +26,11 @@ impl Setting {
         self.outputs[port.index()] = true;
     }
 
+    /// Notes a link from `port` that can refuse a message: one that is ever off, or whose ends move.
+    pub fn link_unsteady_output(&mut self, port: Port) {
+        self.unsteady_outputs[port.index()] = true;
+    }
+
     /// Notes the memory that one of the cells starts with.
     pub fn start_with(&mut self, memory: [u8; 4]) {
         self.memories.push(memory);
@@ -31,10 +38,14 @@ impl Setting {
 }
 
 impl Script {
-    /// Warns of each line that can never fire and, given a `setting`, each port with no link.
+    /// Warns of each line that can never fire, each `then` that takes an action's success for
+    /// granted and, given a `setting`, each port with no link.
     pub fn warnings(&self, setting: Option<&Setting>) -> Vec<Diagnostic> {
         let lint = Lint { rules: &self.rules, printer: self.printer(), setting };
-        let warnings = lint.run(self.lines.iter().map(|line| line.rules.clone()));
+        let mut warnings = lint.run(self.lines.iter().map(|line| line.rules.clone()));
+        let lines = self.lines.iter().enumerate();
+        warnings.extend(lines.filter_map(|(at, line)| Some((at, lint.assumes_success(line)?))));
+        warnings.sort_by_key(|&(line, _)| line);
         let locate = |(line, warning): (usize, Diagnostic)| {
             warning.at(&self.source, self.lines[line].span.clone())
         };
@@ -82,6 +93,43 @@ impl Lint<'_> {
             }
         }
         warnings
+    }
+
+    fn assumes_success(&self, line: &Line) -> Option<Diagnostic> {
+        let Some(Then::Silent { sets }) = line.then else { return None };
+        let mut rules = self.rules[line.rules.clone()].iter();
+        let risk = rules.find_map(|rule| self.risk(rule, sets))?;
+        let message = format!("`then` writes even if the action fails, as it does when {risk}");
+        let hint = "say which you mean: `then on success …` or `then anyway …`";
+        Some(Diagnostic::warning("assumed_success", message).with_hint(hint))
+    }
+
+    /// When the action of `rule` fails, unless its conditions rule that out. A count of sends is
+    /// taken for a count of attempts, so only a `then` that `sets` a slot can mistake one.
+    fn risk(&self, rule: &Rule, sets: bool) -> Option<&'static str> {
+        let tests = |condition| rule.when.contains(&condition);
+        let may_lack = |port| {
+            let has = [false, true].map(|value| Condition::MessageBit { port, value });
+            !tests(Condition::HasMessage { port, value: true }) && !has.into_iter().any(tests)
+        };
+        match rule.action {
+            Action::Wait | Action::Turn { .. } | Action::WriteMemory { .. } => None,
+            Action::TakeMessage { port, .. } => may_lack(port).then_some("no message has come"),
+            Action::Send { bit: BitSource::Message { port }, .. } if may_lack(port) => {
+                Some("no message has come")
+            }
+            Action::Send { port, .. } => (sets && self.setting?.unsteady_outputs[port.index()])
+                .then_some("the link is off or its ends are apart"),
+            Action::Move { direction } => (!tests(Condition::Blocked { direction, value: false }))
+                .then_some("the way is blocked"),
+            Action::Pickup => Some("there is no spark to take"),
+            Action::Drop => Some("the depot is full or the beacon refuses the spark"),
+            Action::Route { .. } => Some("the valve is off or no such spark is next"),
+            Action::GatherMaterial { .. } => Some("there is no material to take"),
+            Action::Build { .. } | Action::Activate { .. } | Action::EditDirection { .. } => {
+                Some("the site is out of reach or not ready")
+            }
+        }
     }
 
     fn never_fires(&self, at: usize) -> Option<Diagnostic> {

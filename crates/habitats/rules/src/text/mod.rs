@@ -19,7 +19,7 @@ use crewlab_source::{Diagnostic, Diagnostics, Source, Words};
 pub use self::lint::Setting;
 pub use self::print::Printer;
 pub use self::vocabulary::Vocabulary;
-use crate::{Condition, Program, Rule, Thing};
+use crate::{Condition, Program, Rule, Slot, Thing};
 
 const CODE: &str = "invalid_rules";
 
@@ -45,6 +45,7 @@ pub struct Script {
     vocabulary: Vocabulary,
     /// Where these hold the id of a [`Thing`], it is a position in `mentions`.
     rules: Vec<Rule>,
+    durable: Vec<Slot>,
     mentions: Vec<Mention>,
     lines: Vec<Line>,
 }
@@ -57,6 +58,7 @@ pub struct Line {
     pub span: Range<usize>,
     /// Positions in the program. Counters, `every` and choices make more than one.
     pub rules: Range<usize>,
+    then: Option<expand::Then>,
 }
 
 /// The first use of a name or id for a [`Thing`].
@@ -151,7 +153,7 @@ impl Script {
                 *id = ids[usize::from(*id)];
             }
         }
-        Program::new(rules)
+        Program::with_durable(rules, self.durable.clone())
     }
 
     /// The valves, stocks and blueprints that it names, each once.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crewlab_source::{Diagnostic, Diagnostics, Source, Words};
 
-use super::expand::{self, Case};
+use super::expand::{self, Case, Then};
 use super::scope::Scope;
 use super::vocabulary::RAW_SLOTS;
 use super::{CODE, Line, Script, declare};
@@ -13,8 +13,8 @@ use crate::{RULES_MAX, Rule, Slot};
 const PROBLEMS_MAX: usize = 20;
 /// Far more than a program can have, so one that goes on past them is refused within them.
 const LINES_READ_MAX: usize = 1000;
-const OPENINGS: [&str; 9] =
-    ["when", "do", "otherwise", "every", "slot", "counter", "port", "input", "output"];
+const OPENINGS: [&str; 10] =
+    ["when", "do", "otherwise", "every", "slot", "counter", "port", "input", "output", "durable"];
 
 pub(super) fn script(source: &Source, bytes: Range<usize>) -> Result<Script, Diagnostics> {
     let text = Words::new(source, bytes, CODE);
@@ -40,11 +40,12 @@ pub(super) fn script(source: &Source, bytes: Range<usize>) -> Result<Script, Dia
             break;
         }
         let (start, first) = (line.peek().map_or(0, |word| word.span.start), rules.len());
-        match scope.rule_line(&mut line, start) {
-            Ok(expansion) => rules.extend(expansion),
-            Err(problem) => problems.push(problem),
-        }
-        lines.push(Line { span: start..line.offset(), rules: first..rules.len() });
+        let (expansion, then) = scope.rule_line(&mut line, start).unwrap_or_else(|problem| {
+            problems.push(problem);
+            (Vec::new(), None)
+        });
+        rules.extend(expansion);
+        lines.push(Line { span: start..line.offset(), rules: first..rules.len(), then });
         if rules.len() > RULES_MAX {
             problems.push(expand::too_many_rules().at(source, start..line.offset()));
         }
@@ -57,13 +58,17 @@ pub(super) fn script(source: &Source, bytes: Range<usize>) -> Result<Script, Dia
         problems.sort_by_key(|problem| problem.place.as_ref().map(|place| place.line));
         return Err(Diagnostics(problems));
     }
-    let Scope { vocabulary, mentions, .. } = scope;
-    Ok(Script { source: source.clone(), vocabulary, rules, mentions, lines })
+    let Scope { vocabulary, mentions, durable, .. } = scope;
+    Ok(Script { source: source.clone(), vocabulary, rules, durable, mentions, lines })
 }
 
 impl Scope {
-    /// `[every N ticks [using SLOT]] [when CONDITIONS] do ACTION [then CHANGE]`
-    fn rule_line(&mut self, line: &mut Words, start: usize) -> Result<Vec<Rule>, Diagnostic> {
+    /// `[every N ticks [using SLOT]] [when CONDITIONS] do ACTION [then [on success | anyway] CHANGE]`
+    fn rule_line(
+        &mut self,
+        line: &mut Words,
+        start: usize,
+    ) -> Result<(Vec<Rule>, Option<Then>), Diagnostic> {
         if !OPENINGS.iter().any(|opening| line.sees(opening)) {
             return Err(line.expected_among("a rule or a declaration", OPENINGS));
         }
@@ -76,14 +81,21 @@ impl Scope {
             let hint = "join conditions with `and`, and put `do` before the action";
             return Err(line.expected("`and` or `do`").with_hint(hint));
         }
-        let mut cases = self.action(line)?;
+        let (mut cases, mut said) = (self.action(line)?, None);
         if let Some(then) = line.peek().filter(|_| line.eat("then")) {
             if period.is_some() {
                 let message = "`every` uses the rule's one `then` for its timer";
                 let hint = "count the ticks with a `counter` in rules of their own";
                 return Err(line.error(then.span, message).with_hint(hint));
             }
-            cases = Case::followed_by(&cases, &self.change(line)?);
+            let then = if line.eat("on success") {
+                Then::OnSuccess
+            } else if line.eat("anyway") {
+                Then::Anyway
+            } else {
+                Then::Silent { sets: line.sees("set") || line.sees("reset") }
+            };
+            (cases, said) = (Case::followed_by(&cases, &self.change(line)?, then), Some(then));
         }
         line.finish().map_err(|problem| {
             problem.with_hint("a rule has one action, and may end with `then set SLOT to VALUE`")
@@ -92,6 +104,7 @@ impl Scope {
             cases = Case::every(&cases, timer, ticks);
         }
         expand::rules(&choices, &cases)
+            .map(|rules| (rules, said))
             .map_err(|problem| line.locate(problem, start..line.offset()))
     }
 

@@ -39,7 +39,7 @@ impl<'a> Printer<'a> {
 
     /// The declarations, then the rules, each on a line.
     pub fn program(&self, program: &Program) -> String {
-        let mut text = self.declarations();
+        let mut text = self.declarations(program.durable());
         if !text.is_empty() {
             text.push('\n');
         }
@@ -47,12 +47,19 @@ impl<'a> Printer<'a> {
         text
     }
 
-    fn declarations(&self) -> String {
+    fn declarations(&self, durable: &[Slot]) -> String {
         let Vocabulary { slots, values, inputs, outputs } = self.vocabulary;
-        let mut text = String::new();
-        for (keyword, names) in [("slot", slots), ("input", inputs), ("output", outputs)] {
+        let (mut text, mut slots) = (String::new(), slots.clone());
+        for slot in durable {
+            // Only a declaration can say so, and it needs a name.
+            slots[slot.index()].get_or_insert_with(|| format!("durable-{}", slot.index()));
+        }
+        for (keyword, names) in [("slot", &slots), ("input", inputs), ("output", outputs)] {
             for (at, name) in names.iter().enumerate() {
                 let Some(name) = name else { continue };
+                if keyword == "slot" && durable.contains(&Slot::ALL[at]) {
+                    text += "durable ";
+                }
                 let _ = write!(text, "{keyword} {name}");
                 if names[..at].contains(&None) {
                     let _ = write!(text, " at {at}");
@@ -79,7 +86,8 @@ impl<'a> Printer<'a> {
         }
         let _ = write!(text, "do {}", self.action(rule.action));
         if let Some(Write { slot, value }) = rule.remember {
-            let _ = write!(text, " then {}", self.set(slot, value));
+            let only = if rule.on_success { "on success " } else { "" };
+            let _ = write!(text, " then {only}{}", self.set(slot, value));
         }
         text
     }

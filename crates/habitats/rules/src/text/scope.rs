@@ -13,6 +13,7 @@ pub(super) struct Scope {
     pub(super) limits: [Option<u8>; 4],
     /// Slots that the text calls `m0` to `m3`, and that a timer therefore may not take.
     pub(super) used_raw: [bool; 4],
+    pub(super) durable: Vec<Slot>,
     pub(super) mentions: Vec<Mention>,
 }
 

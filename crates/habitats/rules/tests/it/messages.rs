@@ -80,3 +80,40 @@ do wait",
         script.warnings(None).into_iter().map(|warning| warning.place.as_ref().unwrap().line);
     assert_eq!(lines.collect::<Vec<_>>(), [4, 7, 11], "with no world, only the logic is known");
 }
+
+#[test]
+fn a_then_that_takes_success_for_granted_is_doubted() {
+    let mut setting = Setting::default();
+    setting.link_unsteady_output(Port::ALL[1]);
+    let is_doubted = |rule: &str| {
+        let warnings = script(&format!("counter n to 2\n{rule}")).warnings(Some(&setting));
+        warnings.iter().any(|warning| warning.code == "assumed_success")
+    };
+    for (rule, expected) in [
+        ("do pick up then set n to 1", true),
+        ("do pick up then anyway set n to 1", false),
+        ("do pick up then on success set n to 1", false),
+        ("do move left then count n", true),
+        ("when not blocked left do move left then count n", false),
+        ("do take 0 into m1 then flip n", true),
+        ("when message from 0 is 1 do take 0 into m1 then flip n", false),
+        ("do send 1 to 0 then set n to 1", false),
+        ("do send 1 to 1 then set n to 1", true),
+        ("do send 1 to 1 then count n", false),
+        ("every 2 ticks do drop", false),
+    ] {
+        assert_eq!(is_doubted(rule), expected, "{rule}");
+    }
+}
+
+#[test]
+fn durable_slots_and_writes_on_success_print_as_they_read() {
+    let text = "slot a\ndurable slot b\n\ndo drop then on success set b to 1\n";
+    let (script, plain) = (script(text), script(&text.replace("durable ", "")).program());
+    assert_eq!(script.printer().program(&script.program()), text);
+    assert_ne!(script.program(), plain);
+    assert_eq!(
+        script.program().to_string().parse::<crewlab_rules::Program>().unwrap(),
+        script.program()
+    );
+}

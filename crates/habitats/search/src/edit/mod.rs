@@ -47,7 +47,7 @@ pub(crate) fn neighbour(
         let (rules, palette) = (next[role].rules().to_vec(), &palettes[role]);
         let mut draft = Draft { rules, focus: None, palette, donor: donor.rules(), dice };
         while draft.edit().is_none() || draft.dice.chance(AGAIN) {}
-        next[role] = Program::new(draft.finish());
+        next[role] = next[role].with_rules(draft.finish());
     }
     next
 }

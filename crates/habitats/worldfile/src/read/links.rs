@@ -13,7 +13,7 @@ use super::ids::{id_of, known, reference, unknown};
 use super::origin::Origins;
 use crate::document::Item;
 
-const KEYS: [&str; 6] = ["from", "to", "delay", "enabled", "down", "id"];
+const KEYS: [&str; 7] = ["from", "to", "delay", "fifo", "enabled", "down", "id"];
 const ECHO_KEYS: [&str; 5] = ["echo_of", "after", "enabled", "down", "id"];
 
 /// Adds each link to the experiment or, if a child is at one end, to that child's blueprint.
@@ -65,8 +65,9 @@ fn link(item: Item, names: &Names, crew: &Crew) -> Option<Link> {
         });
     let to = item.need("to").and_then(|to| end(to, End::Input, names, crew));
     let (delay, enabled) = (item.number_or("delay", 1), item.flag_or("enabled", true));
+    let fifo = item.flag_or("fifo", false);
     let (to_cell, to_port) = to?;
-    Some(Link { id: id_of(names, item.key), from: from?, to_cell, to_port, delay, enabled })
+    Some(Link { id: id_of(names, item.key), from: from?, to_cell, to_port, delay, enabled, fifo })
 }
 
 /// A second link between the same ports, on which every message arrives again.

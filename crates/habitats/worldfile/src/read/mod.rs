@@ -162,7 +162,8 @@ fn world(source: &Source, load: &mut Loader) -> Result<World, Diagnostics> {
     })?;
     let (texts, mut doubts) = programs.finish();
     doubts.extend(grid.unused_marks());
-    Ok(World { experiment, names, contract, texts, doubts })
+    let states_seed = root.get("seed").is_some();
+    Ok(World { experiment, names, contract, states_seed, texts, doubts })
 }
 
 fn contract_file(

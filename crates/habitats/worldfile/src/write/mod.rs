@@ -35,10 +35,11 @@ fn world(world: &World) -> String {
     let names = name_everything(world);
     let writer = Writer { experiment, drawing: Drawing::new(experiment, &names), names };
     let whole = |number, usual| (number != usual).then_some(Node::from(Value::Whole(number)));
+    let has_seed = world.states_seed || experiment.seed != 0;
     let settings = Table::default()
         .with_unless("version", experiment.version, version_default(experiment))
         .with("ticks", experiment.ticks)
-        .with_some("seed", whole(experiment.seed, 0))
+        .with_some("seed", has_seed.then_some(Node::from(Value::Whole(experiment.seed))))
         .with_some("fuel", whole(experiment.fuel, fuel_default(experiment)))
         .with_unless(
             "activation_fuel",

@@ -192,7 +192,7 @@ impl Writer<'_> {
             names.of(link.to_cell),
             names.vocabulary(link.to_cell).input(link.to_port)
         );
-        let table = table.with("from", from).with("to", to);
+        let table = table.with("from", from).with("to", to).with_unless("fifo", link.fifo, false);
         table.with_unless("delay", link.delay, 1).with_unless("enabled", link.enabled, true)
     }
 }

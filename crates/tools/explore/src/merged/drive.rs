@@ -9,7 +9,7 @@ use super::layer::{Layer, Node};
 use super::pass::{Ends, Pass};
 use super::ways::Ways;
 use super::worker::Worker;
-use crate::{Explorer, Progress, Stop};
+use crate::{Progress, Stop};
 
 /// A layer that took fewer steps than this is not worth waking threads for.
 const PARALLEL_STEPS_MIN: u64 = 256;
@@ -27,7 +27,7 @@ pub(super) enum Halt {
 
 impl<M: Stepwise> Pass<'_, M> {
     pub(super) fn run(self) -> Result<Ends<M>, Halt> {
-        let Explorer { model, limits, .. } = self.explorer;
+        let (model, limits) = (self.model, &self.explorer.limits);
         let state = model.start();
         let ways = Ways::start(model.work(&state), self.keep);
         let mut nodes = vec![vec![Node { state, ways }]];

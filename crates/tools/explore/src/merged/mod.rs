@@ -5,9 +5,11 @@
 //! **ways**: how many schedules reach it, and their greatest work. Only once a failure or an
 //! unsettled verdict is known do passes also keep **trails**, the faults of the shortest ways.
 
+mod census;
 mod drive;
 mod layer;
 mod outbox;
+mod parts;
 mod pass;
 mod trail;
 mod ways;
@@ -23,7 +25,7 @@ use self::pass::{Ends, Pass};
 use self::trail::Keep;
 use crate::explorer::Watched;
 use crate::ledger::Ledger;
-use crate::{Error, Exploration, Explorer, MaxFaults, Method, SingleFault, Stop};
+use crate::{Error, Exploration, Explorer, MaxFaults, Method, SingleFault, Stop, Unsettled};
 
 /// Passes deepen one fault at a time at least this far, and then while one more fault multiplies
 /// the work by [`GROWTH_WORTH_A_PASS`]. A shallow failure is thus found early, a search that is
@@ -37,9 +39,29 @@ impl<M: Stepwise> Explorer<'_, M> {
     /// # Errors
     /// If a verdict is unknown, or an ordinary run does not confirm what the steps showed.
     pub fn merge_states(&self) -> Result<Exploration<M::Fault>, Error> {
+        self.merge_parts(&[], || true)
+    }
+
+    /// As [`merge_states`](Self::merge_states), for a model that is `parts` side by side. Each is
+    /// searched alone, so their states add up where they would have multiplied.
+    ///
+    /// Each fault must belong to one part. Each verdict must be the worst of the parts' verdicts with
+    /// its id, and after the start the whole may spend no more work than they do. The parts share the
+    /// number of faults and the fuel, and `fit` must say whether the runs so far leave enough of
+    /// anything else that they share. If something may run short, or in a shard, the whole is searched.
+    ///
+    /// # Errors
+    /// As `merge_states`.
+    pub fn merge_parts(
+        &self,
+        parts: &[M],
+        fit: impl Fn() -> bool + Sync,
+    ) -> Result<Exploration<M::Fault>, Error> {
         let watched = self.watched()?;
+        let parts = if self.space.shard.is_some() { &[] } else { parts };
         self.limits.on_threads(|parallel| {
-            let mut passes = Passes::new(self, &watched, parallel);
+            let mut passes =
+                Passes { parts, parts_fit: &fit, ..Passes::new(self, &watched, parallel) };
             let mut ledger = Ledger::new(self, &watched, Method::Merged);
             passes.deepen(&mut ledger)?;
             Ok(ledger.close())
@@ -54,7 +76,8 @@ impl<M: Stepwise> Explorer<'_, M> {
     pub fn single_faults(&self) -> Result<Vec<SingleFault<M::Fault>>, Error> {
         let watched = self.watched()?;
         self.limits.on_threads(|parallel| {
-            let ends = Passes::new(self, &watched, parallel).run(MaxFaults::UpTo(1), Keep::Every);
+            let mut passes = Passes { chooses: false, ..Passes::new(self, &watched, parallel) };
+            let ends = passes.run(MaxFaults::UpTo(1), Keep::Every);
             let breaking: Option<BTreeMap<M::Fault, Vec<Outcome>>> = ends.ok().and_then(|ends| {
                 let unsettled = ends.unsettled.into_iter().flat_map(|(outcomes, trails)| {
                     trails.into_iter().map(move |trail| (trail, outcomes.clone()))
@@ -83,6 +106,10 @@ impl<M: Stepwise> Explorer<'_, M> {
 struct Passes<'a, M: Stepwise> {
     explorer: &'a Explorer<'a, M>,
     watched: &'a Watched,
+    /// Empty once the model must be searched whole.
+    parts: &'a [M],
+    parts_fit: &'a dyn Fn() -> bool,
+    chooses: bool,
     parallel: bool,
     steps_left: u64,
     work_in_key: bool,
@@ -94,6 +121,9 @@ impl<'a, M: Stepwise> Passes<'a, M> {
         Self {
             explorer,
             watched,
+            parts: &[],
+            parts_fit: &|| true,
+            chooses: true,
             parallel,
             steps_left: explorer.limits.steps,
             work_in_key: false,
@@ -120,8 +150,16 @@ impl<'a, M: Stepwise> Passes<'a, M> {
                 Err(Stop::Memory | Stop::Steps) if leaps => leap = None,
                 Err(stop) => ledger.so_far.stopped = Some(stop),
                 Ok(ends) => {
+                    let covered = ledger.so_far.covered;
                     self.take_in(&ends, depth, ledger)?;
                     self.take_in_unsettled(&ends, keep, ledger);
+                    if let Some(caveat) =
+                        self.parts.iter().chain([self.explorer.model]).find_map(M::caveat)
+                    {
+                        ledger.doubts.found.push(Unsettled::new(None, &caveat));
+                        ledger.so_far.covered = covered;
+                        break;
+                    }
                     // The pass just short of the bound is the dearest, and tells the least.
                     let worth_it = ends.steps / GROWTH_WORTH_A_PASS >= steps_before
                         && bound > (faults + 2).into();
@@ -143,7 +181,7 @@ impl<'a, M: Stepwise> Passes<'a, M> {
         let schedules_before = ledger.so_far.schedules.clone();
         ledger.clear_counts();
         ledger.so_far.states = Some(ends.states);
-        ends.schedules.iter().for_each(|(outcomes, count)| ledger.count(outcomes, count));
+        census::count(&ends.censuses, depth, self.watched, &mut ledger.so_far);
         // If no schedule has exactly this many faults, none has more.
         let exhausted = depth > 0.into() && ledger.so_far.schedules == schedules_before;
         ledger.so_far.covered =
@@ -191,14 +229,24 @@ impl<'a, M: Stepwise> Passes<'a, M> {
         ends
     }
 
+    fn pay_for(&mut self, ends: &Ends<M>) {
+        self.steps_left -= if self.retracing { 0 } else { ends.steps };
+    }
+
     /// One pass; or two, if some run could reach the end of its fuel. Until then work can stay out of
     /// the key, since it changes nothing.
     fn run(&mut self, depth: MaxFaults, keep: Keep) -> Result<Ends<M>, Stop> {
+        if !self.parts.is_empty() {
+            match self.run_apart(depth, keep)? {
+                Some(ends) => return Ok(ends),
+                None => self.parts = &[],
+            }
+        }
         loop {
-            let pass = Pass::new(self, depth, keep);
+            let pass = Pass::new(self, (self.explorer.model, self.watched), depth, keep);
             match pass.run() {
                 Ok(ends) => {
-                    self.steps_left -= if self.retracing { 0 } else { ends.steps };
+                    self.pay_for(&ends);
                     return Ok(ends);
                 }
                 Err(Halt::Stopped(stop)) => return Err(stop),

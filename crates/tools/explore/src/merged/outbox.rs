@@ -64,7 +64,7 @@ impl<'a, M: Stepwise> Outbox<'a, M> {
     }
 
     fn file(&mut self, index: usize) {
-        let Pass { explorer, depth, keep, .. } = *self.pass;
+        let Pass { model, depth, keep, .. } = *self.pass;
         let Batch { keys, nodes } = &mut self.batches[index];
         let mut bucket = self.next.lock(index);
         bucket.prefetch(nodes.iter().map(|(_, _, key_hash)| *key_hash));
@@ -79,7 +79,7 @@ impl<'a, M: Stepwise> Outbox<'a, M> {
                     self.spares.push(node.state);
                 }
             } else {
-                let heap = explorer.model.heap_bytes(&node.state);
+                let heap = model.heap_bytes(&node.state);
                 let heap = heap.unwrap_or(HEAP_BYTES_PER_KEY_BYTE * key.len());
                 self.bytes += (Layer::<M>::NODE_BYTES + keep.bytes() + 2 * key.len() + heap) as u64;
                 bucket.nodes.push(node);

@@ -7,10 +7,11 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use crewlab_model::{Outcome, Stepwise};
 
 use super::Passes;
+use super::census::Census;
 use super::trail::{Keep, Trail};
 use super::ways::Ways;
 use crate::explorer::Watched;
-use crate::{Count, Explorer, MaxFaults, Stop};
+use crate::{Explorer, MaxFaults, Stop};
 
 /// How many failing trails a pass hands on for shrinking: the shortest.
 const FAILURES_MAX: usize = 4096;
@@ -20,7 +21,11 @@ const UNSETTLED_MAX: usize = 4;
 
 pub(super) struct Pass<'a, M: Stepwise> {
     pub(super) explorer: &'a Explorer<'a, M>,
+    /// The explorer's own, or one of its parts.
+    pub(super) model: &'a M,
     watched: &'a Watched,
+    /// Whether free choices are tried.
+    pub(super) chooses: bool,
     pub(super) parallel: bool,
     pub(super) depth: MaxFaults,
     pub(super) keep: Keep,
@@ -39,7 +44,10 @@ pub(super) struct Pass<'a, M: Stepwise> {
 pub(super) struct Ends<M: Stepwise> {
     pub(super) states: u64,
     pub(super) steps: u64,
-    pub(super) schedules: BTreeMap<Vec<Outcome>, Count>,
+    /// The greatest work of any.
+    pub(super) work: u64,
+    /// One for each part that was searched.
+    pub(super) censuses: Vec<Census>,
     /// The fewest faults of any that fail.
     pub(super) least_failing: Option<usize>,
     /// Shortest first, if the pass keeps trails.
@@ -51,10 +59,17 @@ pub(super) struct Ends<M: Stepwise> {
 }
 
 impl<'a, M: Stepwise> Pass<'a, M> {
-    pub(super) fn new(passes: &Passes<'a, M>, depth: MaxFaults, keep: Keep) -> Self {
+    pub(super) fn new(
+        passes: &Passes<'a, M>,
+        (model, watched): (&'a M, &'a Watched),
+        depth: MaxFaults,
+        keep: Keep,
+    ) -> Self {
         Self {
             explorer: passes.explorer,
-            watched: passes.watched,
+            model,
+            watched,
+            chooses: passes.chooses,
             parallel: passes.parallel && passes.explorer.model.is_self_contained(),
             depth,
             keep,
@@ -65,15 +80,7 @@ impl<'a, M: Stepwise> Pass<'a, M> {
             steps: AtomicU64::new(0),
             bytes: AtomicU64::new(0),
             stop: OnceLock::new(),
-            ends: Mutex::new(Ends {
-                states: 0,
-                steps: 0,
-                schedules: BTreeMap::new(),
-                least_failing: None,
-                failures: Vec::new(),
-                unsettling: None,
-                unsettled: BTreeMap::new(),
-            }),
+            ends: Mutex::new(Ends { censuses: vec![Census::default()], ..Ends::none() }),
         }
     }
 
@@ -99,7 +106,7 @@ impl<'a, M: Stepwise> Pass<'a, M> {
         }
         let mut ends = self.ends.lock().unwrap_or_else(PoisonError::into_inner);
         let is_unknown = |place| outcomes.get(place) == Some(&Outcome::Unknown);
-        if self.watched.always(self.explorer.model).any(is_unknown) {
+        if self.watched.always(self.model).any(is_unknown) {
             ends.unsettling = ends.unsettling.max(Some(ways.least));
             let trails = ends.unsettled.entry(outcomes.clone()).or_default();
             trails.extend(ways.trails.iter().cloned());
@@ -115,12 +122,39 @@ impl<'a, M: Stepwise> Pass<'a, M> {
                 ends.keep_shortest(self.keep);
             }
         }
-        let schedules = ends.schedules.entry(outcomes).or_default();
-        ways.tallies.iter().for_each(|tally| *schedules += &tally.schedules);
+        ends.work = ways.tallies.iter().fold(ends.work, |most, tally| most.max(tally.work));
+        let least = if self.depth == MaxFaults::Any { 0 } else { ways.least };
+        ends.censuses[0].add(outcomes, least, ways.tallies.iter().map(|tally| &tally.schedules));
     }
 }
 
 impl<M: Stepwise> Ends<M> {
+    pub(super) fn none() -> Self {
+        Self {
+            states: 0,
+            steps: 0,
+            work: 0,
+            censuses: Vec::new(),
+            least_failing: None,
+            failures: Vec::new(),
+            unsettling: None,
+            unsettled: BTreeMap::new(),
+        }
+    }
+
+    /// Adds the ends of a part, whose outcomes `widen` turns into those of the whole.
+    pub(super) fn absorb(&mut self, part: Self, widen: impl Fn(&[Outcome]) -> Vec<Outcome>) {
+        self.states += part.states;
+        self.steps += part.steps;
+        self.censuses.extend(part.censuses.into_iter().map(|census| census.widened(&widen)));
+        self.least_failing = self.least_failing.into_iter().chain(part.least_failing).min();
+        self.failures.extend(part.failures.into_iter().map(|(trail, ends)| (trail, widen(&ends))));
+        self.unsettling = self.unsettling.max(part.unsettling);
+        for (outcomes, trails) in part.unsettled {
+            self.unsettled.entry(widen(&outcomes)).or_default().extend(trails);
+        }
+    }
+
     pub(super) fn keep_shortest(&mut self, keep: Keep) {
         self.failures.sort_by(|(one, _), (other, _)| one.shortest_first(other));
         if keep != Keep::Every {

@@ -26,18 +26,24 @@ struct Link<F> {
     earlier: Trail<F>,
     /// The sum of the hashes of the causes so far. A collision can only hide a second counterexample.
     causes: u64,
+    /// How many entries there are so far, and how many of those are faults.
+    len: u32,
+    faults: u32,
 }
 
 impl<F: Clone + Ord> Trail<F> {
     pub(super) const EMPTY: Self = Self(None);
 
-    pub(super) fn then(&self, fault: F, cause_hash: u64) -> Self {
-        let causes = self.causes().wrapping_add(cause_hash);
-        Self(Some(Arc::new(Link { fault, earlier: self.clone(), causes })))
+    /// A free choice has no cause.
+    pub(super) fn then(&self, fault: F, cause_hash: Option<u64>) -> Self {
+        let (causes, (faults, len)) =
+            (self.causes().wrapping_add(cause_hash.unwrap_or(0)), self.size());
+        let (faults, len) = (faults + u32::from(cause_hash.is_some()), len + 1);
+        Self(Some(Arc::new(Link { fault, earlier: self.clone(), causes, len, faults })))
     }
 
-    pub(super) fn len(&self) -> usize {
-        self.latest_first().count()
+    fn size(&self) -> (u32, u32) {
+        self.0.as_ref().map_or((0, 0), |link| (link.faults, link.len))
     }
 
     pub(super) fn faults(&self) -> Vec<F> {
@@ -46,13 +52,9 @@ impl<F: Clone + Ord> Trail<F> {
         faults
     }
 
-    /// A total order on trails of one length. The least is kept, whichever thread came first.
-    pub(super) fn order(&self, other: &Self) -> Ordering {
-        self.latest_first().cmp(other.latest_first())
-    }
-
+    /// A total order. The least is kept, whichever thread came first.
     pub(super) fn shortest_first(&self, other: &Self) -> Ordering {
-        self.len().cmp(&other.len()).then_with(|| self.order(other))
+        self.size().cmp(&other.size()).then_with(|| self.latest_first().cmp(other.latest_first()))
     }
 
     fn causes(&self) -> u64 {
@@ -88,7 +90,7 @@ impl Keep {
         one: Box<[Trail<F>]>,
         other: Box<[Trail<F>]>,
     ) -> Box<[Trail<F>]> {
-        let both = one.into_iter().merge_by(other, |one, other| one.order(other).is_le());
+        let both = one.into_iter().merge_by(other, |one, other| one.shortest_first(other).is_le());
         match self {
             Self::Nothing => Box::default(),
             Self::One => both.take(1).collect(),

@@ -44,8 +44,9 @@ impl<F: Clone + Ord> Ways<F> {
         let mut tallies = SmallVec::new();
         self.tallies.iter().take(room).for_each(|tally| tallies.push(tally.clone()));
         let extend = |trail: &Trail<F>| {
-            (struck.iter())
-                .fold(trail.clone(), |trail, fault| trail.then(fault.clone(), cause_hash(fault)))
+            (struck.iter()).fold(trail.clone(), |trail, fault| {
+                trail.then(fault.clone(), Some(cause_hash(fault)))
+            })
         };
         let trails = if self.trails.is_empty() {
             Box::default()
@@ -53,6 +54,15 @@ impl<F: Clone + Ord> Ways<F> {
             self.trails.iter().map(extend).collect()
         };
         Self { least, tallies, trails }
+    }
+
+    /// These ways, followed by a free `choice`.
+    pub(super) fn choosing(&self, choice: &[F]) -> Self {
+        let extend = |trail: &Trail<F>| {
+            choice.iter().fold(trail.clone(), |trail, entry| trail.then(entry.clone(), None))
+        };
+        let trails = self.trails.iter().map(extend).collect();
+        Self { least: self.least, tallies: self.tallies.clone(), trails }
     }
 
     /// Adds `work` to every way, and returns the greatest total.

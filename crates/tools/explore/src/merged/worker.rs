@@ -31,6 +31,7 @@ pub(super) struct Worker<'a, M: Stepwise> {
     forks: Vec<Fork<M>>,
     /// The open faults of all the forks, end to end.
     open: Vec<M::Fault>,
+    choices: Vec<Vec<M::Fault>>,
     steps: u64,
 }
 
@@ -46,7 +47,7 @@ struct Stopped;
 
 impl<'a, M: Stepwise> Worker<'a, M> {
     pub(super) fn new(pass: &'a Pass<'a, M>, next: &'a Layer<M>, step: u64) -> Self {
-        let model = pass.explorer.model;
+        let model = pass.model;
         Self {
             pass,
             model,
@@ -57,6 +58,7 @@ impl<'a, M: Stepwise> Worker<'a, M> {
             struck: Vec::new(),
             forks: Vec::new(),
             open: Vec::new(),
+            choices: Vec::new(),
             steps: 0,
         }
     }
@@ -127,15 +129,37 @@ impl<'a, M: Stepwise> Worker<'a, M> {
         }
     }
 
-    /// Takes the step, and posts the state that it gives to the next layer.
+    /// Takes the step in each way that it can go.
     #[inline]
     fn arrive(
+        &mut self,
+        state: M::State,
+        ways: Ways<M::Fault>,
+        work_before: u64,
+    ) -> Result<(), Stopped> {
+        if self.pass.chooses {
+            self.model.free_choices(&state, &mut self.choices);
+        }
+        while let Some(choice) = self.choices.pop() {
+            let mut chosen = self.outbox.copy(&state);
+            choice.iter().for_each(|entry| self.model.inject(&mut chosen, entry));
+            self.post(chosen, ways.choosing(&choice), work_before)?;
+        }
+        self.post(state, ways, work_before)
+    }
+
+    /// Takes the step, and posts the state that it gives to the next layer.
+    #[inline]
+    fn post(
         &mut self,
         mut state: M::State,
         mut ways: Ways<M::Fault>,
         work_before: u64,
     ) -> Result<(), Stopped> {
         self.model.step(&mut state);
+        if !self.pass.work_in_key {
+            self.model.tidy(&mut state);
+        }
         let work = self.model.work(&state);
         let greatest = ways.spend(work.saturating_sub(work_before));
         if self.fuel.is_some_and(|fuel| greatest >= fuel) {

@@ -133,7 +133,10 @@ impl Run<'_> {
         if let (Some(write), false) =
             (rule.remember, matches!(done, Err(FuelExhausted | ActivationLimit)))
         {
-            self.write(id, write.slot, write.value, None)?;
+            match rule.on_success && done.is_err() {
+                true => self.pay(MemoryWrites, 1)?,
+                false => self.write(id, write.slot, write.value, None)?,
+            }
         }
         done
     }
@@ -274,7 +277,8 @@ impl Run<'_> {
         {
             self.pay(Messages, 1)?;
             self.pay(Checking, 1)?;
-            let (id, deliver_tick) = (self.state.next_signal, sent_tick + delay);
+            let soonest = super::faults::soonest(world, &self.state.pending, link);
+            let (id, deliver_tick) = (self.state.next_signal, soonest.max(sent_tick + delay));
             let signal = Signal {
                 id,
                 link,

@@ -202,6 +202,7 @@ impl Run<'_> {
         }
         let mut order: Vec<CellId> = self.state.cells.iter().map(|cell| cell.id).collect();
         order.sort_by_key(|&id| (order_key(world.seed, tick, id), id));
+        self.amend(&mut order);
         order.into_iter().try_for_each(|id| self.activation(id))?;
         world.beacons.iter().try_for_each(|beacon| self.drain(beacon))?;
         let built = self.state.construction.as_ref().map_or(0, |c| {

@@ -112,7 +112,11 @@ impl Traffic {
             Fault::Duplicate { .. } => Message::COPY,
             Fault::Flip { .. } => Message::FLIPPED,
             Fault::Drop { .. } | Fault::Outage { .. } => return self.close(signal, Fate::Dropped),
-            Fault::Crash { .. } | Fault::Block { .. } => return,
+            Fault::Crash { .. }
+            | Fault::Block { .. }
+            | Fault::Pause { .. }
+            | Fault::Stop { .. }
+            | Fault::Yield { .. } => return,
         };
         let message = self.message(signal);
         message.due = signal.deliver_tick;

@@ -78,7 +78,8 @@ pub(super) fn next_faults(habitat: &Habitat, bounds: &Bounds, schedule: &[Fault]
     }
     for (cell, tick, here) in targets.stood {
         if bounds.cells.is_empty() || bounds.cells.contains(&cell) {
-            faults.push(Fault::Crash { cell, tick });
+            faults.extend([Fault::Crash { cell, tick }, Fault::Stop { cell, tick }]);
+            faults.extend(lengths().map(|ticks| Fault::Pause { cell, tick, ticks }));
             for there in Heading::ALL.into_iter().filter_map(|way| here.neighbour(way)) {
                 let edge = Edge::between(here, there);
                 faults.extend(stretches(tick).map(|(tick, ticks)| Fault::Block {
@@ -91,9 +92,9 @@ pub(super) fn next_faults(habitat: &Habitat, bounds: &Bounds, schedule: &[Fault]
     }
     faults.retain(|fault| {
         let last = match *fault {
-            Fault::Outage { tick, ticks, .. } | Fault::Block { tick, ticks, .. } => {
-                tick + ticks - 1
-            }
+            Fault::Outage { tick, ticks, .. }
+            | Fault::Block { tick, ticks, .. }
+            | Fault::Pause { tick, ticks, .. } => tick + ticks - 1,
             _ => fault.tick(),
         };
         bounds.kinds.contains(&fault.kind())

@@ -1,7 +1,9 @@
 //! Small trials whose verdicts hang on their faults.
 
 use crewlab_engine::{Observer, activation_key};
-use crewlab_experiment::{CellId, Experiment, FaultKind, Limits, LinkId, Names, Slot};
+use crewlab_experiment::{
+    CellId, Experiment, FaultKind, Limits, LinkId, Names, Slot, ValidExperiment,
+};
 use crewlab_grade::{Act, Claim, Comparison, Contract, Fact, Number, Promise};
 use crewlab_habitat::{Bounds, Habitat};
 use crewlab_trace::{Signal, SignalOutcome};
@@ -10,12 +12,19 @@ use crate::fixture;
 
 const TICKS: u32 = 5;
 
-fn changed(habitat: &Habitat, change: impl FnOnce(&mut Experiment)) -> Habitat {
+pub(super) fn changed(habitat: &Habitat, change: impl FnOnce(&mut Experiment)) -> Habitat {
     let mut world = habitat.experiment().to_experiment();
     change(&mut world);
     world.events.retain(|event| event.tick <= world.ticks);
     let world = world.validate(Limits::CREWLAB).unwrap();
     Habitat::new(world, habitat.contract().clone(), habitat.names().clone()).unwrap()
+}
+
+/// With links that keep order, durable slots and writes on success.
+pub(super) fn extended(habitat: &Habitat, seed: u64) -> Habitat {
+    changed(habitat, |world| {
+        *world = crewlab_testkit::extended(habitat.experiment(), seed).to_experiment()
+    })
 }
 
 /// With this much more fuel than the run with no faults takes.
@@ -38,22 +47,32 @@ impl Observer for Mail {
 /// A short generated world that promises to do about what it does with no faults. Every other one
 /// has next to no fuel to spare.
 pub(super) fn generated(seed: u64) -> Habitat {
-    let whole = Habitat::new(crewlab_testkit::world(seed), Contract::default(), Names::default());
+    let habitat = promising(crewlab_testkit::world(seed), TICKS, 0..4);
+    if seed % 2 == 1 { with_spare_fuel(&habitat, seed % 7) } else { habitat }
+}
+
+/// `world` cut to `ticks`, where some `cells` and ports promise about what they do with no faults.
+pub(super) fn promising(
+    world: ValidExperiment,
+    ticks: u32,
+    cells: impl Iterator<Item = usize>,
+) -> Habitat {
+    let whole = Habitat::new(world, Contract::default(), Names::default());
     let habitat = changed(&whole.unwrap(), |world| {
-        world.ticks = TICKS;
+        world.ticks = ticks;
         world.beacons.iter_mut().for_each(|beacon| beacon.required_deliveries = 0);
     });
     let mut mail = Mail::default();
     let run = habitat.run_through(&[], &mut mail).unwrap();
     let at_end = |fact| {
         Fact::All(vec![
-            Fact::Compare(Number::Tick, Comparison::Equal, Number::Constant(TICKS)),
+            Fact::Compare(Number::Tick, Comparison::Equal, Number::Constant(ticks)),
             fact,
         ])
     };
     let eventually = |fact| Claim::Eventually { fact, by: None, within: None };
     let mut claims = Vec::new();
-    for cell in run.view().cells().take(4) {
+    for cell in cells.filter_map(|at| run.view().cells().nth(at)) {
         let memory =
             Slot::ALL.map(|slot| Fact::remembers(cell.id(), slot, cell.memory()[slot.index()]));
         claims.push(eventually(at_end(Fact::All(memory.into()))));
@@ -73,10 +92,7 @@ pub(super) fn generated(seed: u64) -> Habitat {
         claims.push(eventually(Fact::Does { act, value: Some(signal.bit.into()), spark: None }));
     }
     let promises = (0..).zip(claims).map(|(index, claim)| Promise::new(format!("p{index}"), claim));
-    let habitat = habitat
-        .with_contract(Contract::default().with_promises(promises.collect::<Vec<_>>()))
-        .unwrap();
-    if seed % 2 == 1 { with_spare_fuel(&habitat, seed % 7) } else { habitat }
+    habitat.with_contract(Contract::default().with_promises(promises.collect::<Vec<_>>())).unwrap()
 }
 
 /// A fixture under another order of activation, with faults on two of its busy links and one cell.

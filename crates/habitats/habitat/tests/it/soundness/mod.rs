@@ -2,6 +2,9 @@
 
 mod brute;
 mod cases;
+mod forever;
+mod orders;
+mod parts;
 
 use crewlab_experiment::{Fault, FaultKind};
 use crewlab_explore::{Conclusion, Count, Limits, MaxFaults};
@@ -70,6 +73,7 @@ fn sweep_generated_worlds(seeds: std::ops::Range<u64>, runs_max: usize) {
     let mut seen = Seen::default();
     for seed in seeds {
         let habitat = cases::generated(seed);
+        let habitat = if seed % 4 == 2 { cases::extended(&habitat, seed) } else { habitat };
         for kinds in kinds() {
             let mut bounds = Bounds::new(kinds, 0);
             bounds.max_delay = 2;
