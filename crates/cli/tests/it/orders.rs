@@ -35,12 +35,14 @@ fn each_built_in_crew_and_each_winner_of_a_study_works_in_every_order() {
             let slot = &arm["slots"][arm["selected"].as_u64().unwrap() as usize - 1];
             let file = format!("{}-{}.rules", arm["selected"], slot["id"].as_str().unwrap());
             let programs = study.join("submissions").join(arm["name"].as_str().unwrap()).join(file);
+            // A lone program takes its role from the name of its file.
+            let copy = format!("{}/{}.rules", inputs.len(), arm["editable"][0].as_str().unwrap());
+            lab.write(&copy, fs::read_to_string(programs).unwrap());
             for trial in [list(&slot["training"]), list(&arm["transfer"])].concat() {
-                inputs.push(format!(
-                    "example:{} --programs '{}'",
-                    trial["case"].as_str().unwrap(),
-                    programs.display()
-                ));
+                inputs
+                    .push(
+                        format!("example:{} --programs {copy}", trial["case"].as_str().unwrap(),),
+                    );
             }
         }
     }
