@@ -181,6 +181,8 @@ impl Grader {
             (_, Action::Pickup | Action::Drop | Action::Route { .. } | Action::Activate { .. }) => {
                 Some(Access::Write)
             }
+            // What a message counts for depends on whether its spark has moved on by then.
+            (_, Action::Send { .. } | Action::TakeMessage { .. }) => Some(Access::Read),
             _ => None,
         }
     }

@@ -150,7 +150,9 @@ def test_a_save_ends_where_it_is_paused(lab):
 
 
 def test_an_exploration_maps_single_faults_and_replays_each_counterexample(lab):
-    found = lab.json(f"explore {PORTS} --kinds drop --max-faults 1 --all -o x.json", 1)
+    # The map is of one order of turns, so only with a seed has it a square for each schedule.
+    lab.write("seeded.toml", "seed = 0\n" + lab.run("example ports-calm"))
+    found = lab.json("explore seeded.toml --kinds drop --max-faults 1 --all -o x.json", 1)
     page = lab.view("x.json")
     squares = page.locator(".fault-map")
     expect(squares.locator(".square")).to_have_count(int(found["schedules"]) - 1)

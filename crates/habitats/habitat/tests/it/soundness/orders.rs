@@ -110,7 +110,7 @@ fn no_permutation_is_left_out_in_many_worlds_or_under_any_contract() {
         "ark/ark-carry",
         "bloom/bloom-east",
     ] {
-        (0..2).for_each(|seed| _ = compare_each_tick(&fixture(name), seed));
+        (0..6).for_each(|seed| _ = compare_each_tick(&fixture(name), seed));
     }
 }
 
@@ -165,7 +165,7 @@ fn verdicts_agree_with_every_permutation_of_every_tick() {
 #[test]
 #[ignore = "second tier: a hundred thousand runs"]
 fn verdicts_agree_with_every_permutation_under_a_fault() {
-    compare_whole_runs(40..160, 1);
+    compare_whole_runs(0..100, 1);
 }
 
 const RACE: &str = r#"
