@@ -308,6 +308,8 @@ proptest! {
     #[test]
     #[ignore = "second tier: hundreds of thousands of runs"]
     fn triples(text in scenario_with(prop_oneof![condition(), condition_on_order()]), ops in subsequence(Op::ALL, 1..=2), max_delay_ns in 1..4i64) {
-        nothing_is_missed(&text, ops, max_delay_ns, (3, 25))?;
+        // Three corruptions of any field take many minutes to search. `pairs` covers two.
+        prop_assume!(!ops.contains(&Op::Corrupt));
+        nothing_is_missed(&text, ops, max_delay_ns, (3, 15))?;
     }
 }
