@@ -6,7 +6,7 @@ use crate::tools::Answer;
 
 macro_rules! pages {
     ($($name:literal)+) => {
-        [$(($name, include_str!(concat!("../manual/", $name, ".md")))),+]
+        [$(($name, include_str!(concat!("../", env!("MANUAL"), "/", $name, ".md")))),+]
     };
 }
 
