@@ -70,7 +70,7 @@ impl Crewlab {
             }
             _ if !schedule.is_empty() => Err(Error::fixed_by_record("--schedule")),
             Found::Stored(Verified::Receipt(case)) => case.page(title, span),
-            Found::Stored(Verified::Save(save)) => save.page(title, span, options),
+            Found::Stored(Verified::Save(save)) => save.page(title, span),
             Found::Stored(Verified::Proof(proof)) => {
                 let fault_free = Case::new(proof.subject, schedule)?;
                 exploration_page(title, &fault_free, (&proof.query, &proof.exploration), span)

@@ -56,7 +56,7 @@ impl Crewlab {
         options: &Options,
         schedule: Schedule,
     ) -> Result<Case> {
-        self.played(path.as_ref(), options, schedule, |save| save.case(options))
+        self.played(path.as_ref(), options, schedule, |save| save.case())
     }
 
     /// As [`play`](Self::play), and takes a paused habitat too.
@@ -69,7 +69,7 @@ impl Crewlab {
         options: &Options,
         faults: Schedule,
     ) -> Result<RunSoFar> {
-        self.played(path, options, faults, |save| save.so_far(options))
+        self.played(path, options, faults, |save| save.so_far())
     }
 
     fn played<T: From<Case>>(
@@ -102,16 +102,7 @@ impl Crewlab {
         }
         if path.is_dir() {
             options.refuse_changes("a save")?;
-            let bundle = Journal::read(path)?.to_bundle();
-            return self.replay_save(&bundle, options).map_err(|error| {
-                match error.downcast_ref() {
-                    Some(SaveError::CorruptBundle { reason }) => {
-                        SaveError::CorruptSave { directory: path.into(), reason: reason.clone() }
-                            .into()
-                    }
-                    _ => error,
-                }
-            });
+            return self.replay_save(&Journal::read(path)?.to_bundle(), options);
         }
         let found = self.find_in(path, crewlab_source::read(path)?, options);
         found.map_err(|error| error.in_file(&display_name(path)))

@@ -4,9 +4,9 @@ use std::any::Any;
 use std::path::{Path, PathBuf};
 
 use crewlab::{Crewlab, Options, Proof, Result, Verified};
-use crewlab_colony::family::Live;
+use crewlab_colony::family::Save as ColonySave;
 use crewlab_habitat::family::platonik;
-use crewlab_habitat::save::SaveStatus;
+use crewlab_habitat::family::saves::VerifiedSave;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -76,13 +76,13 @@ pub(super) fn show(
         Verified::Receipt(case) => *case,
         Verified::Proof(proof) => return show_proof(ui, receipt, &proof, against),
         Verified::Save(save) => match &*save as &dyn Any {
-            any if let Some(saved) = any.downcast_ref::<SaveStatus>() => {
-                return habitat::verified(ui, receipt, saved);
+            any if let Some(saved) = any.downcast_ref::<VerifiedSave>() => {
+                return habitat::verified(ui, receipt, &saved.status);
             }
-            any if let Some(live) = any.downcast_ref::<Live>() => {
-                return colony::status(ui, receipt, &live.status(), &[]);
+            any if let Some(saved) = any.downcast_ref::<ColonySave>() => {
+                return colony::status(ui, receipt, &saved.status(), &[]);
             }
-            _ => save.case(options)?,
+            _ => save.case()?,
         },
     };
     let json = Json { verified: true, against, found: &case.run };

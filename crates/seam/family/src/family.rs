@@ -85,16 +85,16 @@ pub struct Example {
 /// A save that a replay has confirmed.
 pub trait Save: Any {
     /// Its run, if that is a whole one.
-    fn case(&self, options: &Options) -> Result<Case>;
+    fn case(&self) -> Result<Case>;
 
     /// Its run, whole or not.
-    fn so_far(&self, options: &Options) -> Result<crate::RunSoFar> {
-        self.case(options).map(Into::into)
+    fn so_far(&self) -> Result<crate::RunSoFar> {
+        self.case().map(Into::into)
     }
 
     /// Draws it as far as it has come.
-    fn page(&self, title: &str, span: Span, options: &Options) -> Result<Page> {
-        self.case(options)?.page(title, span)
+    fn page(&self, title: &str, span: Span) -> Result<Page> {
+        self.case()?.page(title, span)
     }
 }
 

@@ -30,10 +30,15 @@ pub enum SaveError {
     #[non_exhaustive]
     UnsupportedVersion { version: i64 },
     #[error("the save in {directory} is damaged: {reason}")]
+    #[non_exhaustive]
     CorruptSave { directory: PathBuf, reason: String },
+    #[error("revision {revision} is no part of a true history: {reason}")]
+    #[non_exhaustive]
+    Untrue { revision: u64, reason: String },
     #[error("this is not the bundle of a save")]
     NotABundle,
     #[error("the bundle is damaged: {reason}")]
+    #[non_exhaustive]
     CorruptBundle { reason: String },
     #[error("`{}` cannot be a request id", plain(id))]
     #[non_exhaustive]
@@ -63,6 +68,11 @@ pub enum SaveError {
 }
 
 impl SaveError {
+    /// The refusal of a history whose replay does not give what it stores at `revision`.
+    pub fn untrue(revision: u64, reason: impl ToString) -> Self {
+        Self::Untrue { revision, reason: reason.to_string() }
+    }
+
     /// The stable word for this cause.
     pub fn code(&self) -> &'static str {
         self.code_and_hint().0
@@ -77,6 +87,7 @@ impl SaveError {
             Self::WrongKind { .. } => ("wrong_save_kind", "open it with the command that made it"),
             Self::UnsupportedVersion { .. } => ("unsupported_version", "use a later crewlab"),
             Self::CorruptSave { .. } => ("corrupt_save", "restore a copy, or import an export"),
+            Self::Untrue { .. } => ("replay_mismatch", "it has been edited; use an untouched copy"),
             Self::NotABundle => ("not_a_bundle", "give a file that `export` wrote"),
             Self::CorruptBundle { .. } => {
                 ("corrupt_bundle", "export it again, and copy it as binary, not as text")

@@ -85,11 +85,6 @@ impl Journal {
         &self.history
     }
 
-    /// Where it is.
-    pub fn directory(&self) -> &Path {
-        &self.directory
-    }
-
     /// Whether [`create`](Self::create) made this save, rather than finding it.
     pub fn is_new(&self) -> bool {
         self.is_new

@@ -6,8 +6,8 @@
 //! history on disk; a bundle is the same history as a few bytes.
 //!
 //! Inputs, commands and outcomes are opaque bytes. This crate checks their order and their digest
-//! chain, which catches damage. Anyone can recompute a digest, so the program that owns the save
-//! replays it to learn whether it is true.
+//! chain, which catches damage. Anyone can recompute a digest, so a [`Driver`] replays the
+//! history into the model that owns it, to learn whether it is true.
 //!
 //! ```
 //! use crewlab_save::{Admission, Guard, History, Journal};
@@ -34,6 +34,7 @@
 mod bundle;
 mod database;
 mod directory;
+mod driver;
 mod envelope;
 mod error;
 mod history;
@@ -41,6 +42,7 @@ mod journal;
 mod request;
 
 pub use bundle::is_bundle;
+pub use driver::{Driver, Player};
 pub use envelope::{Envelope, bundle_in};
 pub use error::SaveError;
 pub use history::{Admission, History};

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use crewlab_family::{Case, Family, Input, Kind, Options, Receipt, Result, Schedule, Subject};
 
 pub use self::outside::Outside;
-pub use self::save::{Answering, Live, Save, Status, Until};
+pub use self::save::{Answering, Save, Status, Until};
 pub use self::subject::ColonySubject;
 use crate::Colony;
 
@@ -68,6 +68,6 @@ impl Family for Colonies {
         bundle: &[u8],
         options: &Options,
     ) -> Result<Box<dyn crewlab_family::Save>> {
-        Ok(Box::new(Live::of_bundle(bundle, options.allow_long_run)?.1))
+        Ok(Box::new(Save::verify(bundle, options.allow_long_run)?))
     }
 }

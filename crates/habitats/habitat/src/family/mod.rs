@@ -104,7 +104,8 @@ impl Family for Habitats {
 
     fn replay_save(&self, bundle: &[u8], options: &Options) -> Result<Box<dyn Save>> {
         let saves = Saves { allow_long_run: options.allow_long_run, ..Saves::default() };
-        Ok(Box::new(saves.verify_bundle(bundle)?))
+        let (status, run) = saves.verify_bundle(bundle)?;
+        Ok(Box::new(saves::VerifiedSave { status, run }))
     }
 
     fn reconsider(&self, receipt: &Receipt, stored: Exploration) -> Exploration {

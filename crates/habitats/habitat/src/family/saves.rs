@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use crewlab_experiment::Tick;
 use crewlab_family::{
-    Case, Error, Family, Options, Page, Progress, Result, RunSoFar, Save, Schedule, Span,
-    example_name,
+    Case, Error, Options, Page, Progress, Result, RunSoFar, Save, Schedule, Span, example_name,
 };
 use crewlab_platonik::{Bundle, Grade, GradeHeader};
 use crewlab_save::SaveError;
@@ -14,39 +13,50 @@ use crewlab_source::{Diagnostic, Source, display_name};
 use crewlab_view::RunView;
 
 use super::worlds::{self, contract_for};
-use super::{HabitatSubject, Habitats, faults_of, platonik, replay};
-use crate::Habitat;
+use super::{HabitatSubject, faults_of, platonik, receipts, replay};
 use crate::save::{SaveStatus, Saves};
+use crate::{Habitat, HabitatRun};
 
-impl Save for SaveStatus {
-    fn case(&self, options: &Options) -> Result<Case> {
-        let (tick, horizon) = (self.tick(), self.horizon());
-        let receipt = self.receipt.as_ref().ok_or_else(|| {
+/// A habitat's save, with the replay that confirmed it.
+#[derive(Debug)]
+pub struct VerifiedSave {
+    /// How it stands.
+    pub status: SaveStatus,
+    pub(super) run: HabitatRun,
+}
+
+impl Save for VerifiedSave {
+    fn case(&self) -> Result<Case> {
+        let (tick, horizon) = (self.status.tick(), self.status.horizon());
+        let receipt = self.status.receipt.clone().ok_or_else(|| {
             let message = format!("this is no whole run: it is paused at tick {tick} of {horizon}");
             Diagnostic::error("save_not_finished", message).with_hint(
                 "`crewlab view` plays it so far, and `crewlab habitat status` shows any tick",
             )
         })?;
-        Habitats.replay(receipt, options)
+        receipts::case(&self.run, receipt)
     }
 
-    fn so_far(&self, options: &Options) -> Result<RunSoFar> {
-        if self.is_finished() {
-            return self.case(options).map(Into::into);
+    fn so_far(&self) -> Result<RunSoFar> {
+        let saved = &self.status;
+        if saved.is_finished() {
+            return self.case().map(Into::into);
         }
         Ok(RunSoFar {
-            subject: Arc::new(HabitatSubject::of_habitat(&self.habitat).until(self.tick())),
-            schedule: Schedule::of(&self.faults)?,
-            progress: Progress::Paused { at: self.tick().into(), report: self.report.clone() },
+            subject: Arc::new(HabitatSubject::of_habitat(&saved.habitat).until(saved.tick())),
+            schedule: Schedule::of(&saved.faults)?,
+            progress: Progress::Paused { at: saved.tick().into(), report: saved.report.clone() },
         })
     }
 
-    fn page(&self, title: &str, span: Span, _: &Options) -> Result<Page> {
-        let (tick, horizon) = (self.tick(), self.horizon());
-        let replay = replay::replay(&self.habitat, &self.faults, span.until(tick.into())?)?;
-        let summary = format!("a save, {} at tick {tick} of {horizon}", self.phase());
-        let mut run = RunView::new(replay, summary, &self.report).with_highlights(&self.highlights);
-        if let Some(receipt) = &self.receipt {
+    fn page(&self, title: &str, span: Span) -> Result<Page> {
+        let saved = &self.status;
+        let (tick, horizon) = (saved.tick(), saved.horizon());
+        let replay = replay::replay(&saved.habitat, &saved.faults, span.until(tick.into())?)?;
+        let summary = format!("a save, {} at tick {tick} of {horizon}", saved.phase());
+        let mut run =
+            RunView::new(replay, summary, &saved.report).with_highlights(&saved.highlights);
+        if let Some(receipt) = &saved.receipt {
             run = run.with_receipt(&receipt.to_bytes());
         }
         Ok(Page::run(title, run, None))

@@ -5,9 +5,9 @@ use std::path::Path;
 use crewlab_experiment::{Fault, Tick};
 use crewlab_model::Report;
 use crewlab_receipt::Receipt;
-use crewlab_save::Journal;
+use crewlab_save::{Driver, Journal};
 
-use super::player::check_fit;
+use super::player::{check_fit, status_at};
 use super::saves::open;
 use super::wire::{self, Setup};
 use super::{Error, SaveStatus, Saves};
@@ -31,7 +31,7 @@ impl Saves {
         later: Option<&[Fault]>,
         to: &Path,
     ) -> Result<SaveStatus, Error> {
-        let (history, setup) = open(from)?;
+        let (journal, setup) = open(from)?;
         let faults = match later {
             Some(later) => {
                 setup.habitat.experiment().check_schedule(later).map_err(Error::Schedule)?;
@@ -45,17 +45,16 @@ impl Saves {
         }
 
         // The two runs are one up to `tick`, so the replay of the old serves for the new.
-        let mut player = self.player(&setup)?;
-        player.follow_to(&history, tick)?;
+        let mut save = Driver::on_disk(journal, self.player(&setup)?);
+        let mut saved = status_at(&mut save, tick)?;
         if tick > 0 {
             branch_history.begin(REQUEST_ID.parse()?, wire::command(tick))?;
-            branch_history.complete(branch.outcome(player.run()))?;
+            branch_history.complete(branch.outcome(&save.player.run))?;
         }
-        let mut saved =
-            SaveStatus { revision: branch_history.revision(), ..player.save_status(None) };
+        saved.revision = branch_history.revision();
         saved.receipt = saved.receipt.map(|receipt| under(&faults, &receipt, &saved.report));
         saved.faults = faults;
-        player.follow_all(&history)?;
+        save.replay()?;
         Journal::create(to, branch_history)?;
         Ok(saved)
     }

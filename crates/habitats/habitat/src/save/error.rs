@@ -21,9 +21,6 @@ pub enum Error {
     /// The habitat is invalid, asks for too long a run, or broke a law.
     #[error(transparent)]
     Habitat(#[from] crate::Error),
-    #[error("revision {revision} is no part of a true history: {reason}")]
-    #[non_exhaustive]
-    Untrue { revision: u64, reason: String },
     #[error("the run finished at tick {tick}")]
     #[non_exhaustive]
     Finished { tick: Tick },
@@ -54,7 +51,7 @@ impl Error {
     }
 
     pub(super) fn untrue(revision: u64, reason: impl ToString) -> Self {
-        Self::Untrue { revision, reason: reason.to_string() }
+        SaveError::untrue(revision, reason).into()
     }
 }
 
@@ -70,7 +67,6 @@ impl Diagnose for Error {
             Self::Save(error) => return error.diagnostics(),
             Self::Schedule(problems) => return problems.diagnostics(),
             Self::Habitat(error) => return error.diagnostics(),
-            Self::Untrue { .. } => ("replay_mismatch", "it has been edited; use an untouched copy"),
             Self::Finished { .. } => {
                 ("save_finished", "`habitat branch` goes on from an earlier tick")
             }

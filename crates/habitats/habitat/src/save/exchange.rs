@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use crewlab_save::{History, Journal};
+use crewlab_save::{Driver, History};
 
-use super::player::{Player, completed};
+use super::player::{Live, answer, finish};
 use super::saves::open;
 use super::wire::Setup;
 use super::{Error, KIND, SaveStatus, Saves};
+use crate::HabitatRun;
 
 impl Saves {
     /// Checks the save, and gives its bundle: the habitat, the faults and every request.
@@ -15,9 +16,9 @@ impl Saves {
     /// # Errors
     /// As [`status`](Self::status).
     pub fn export(self, directory: &Path) -> Result<Vec<u8>, Error> {
-        let (history, setup) = open(directory)?;
-        self.player(&setup)?.follow_all(&history)?;
-        Ok(history.to_bundle())
+        let (journal, setup) = open(directory)?;
+        let mut save = Driver::on_disk(journal, self.player(&setup)?);
+        save.replay().map(|()| save.history().to_bundle())
     }
 
     /// Replays and audits `bundle`, and only then makes its save in `directory`. The copy keeps
@@ -29,16 +30,18 @@ impl Saves {
     pub fn import(self, bundle: &[u8], directory: &Path) -> Result<SaveStatus, Error> {
         let history = History::from_bundle(bundle, KIND)?;
         let setup = Setup::of(&history)?;
-        self.install(self.wary_player(&setup)?, history, directory)
+        self.install(Driver::in_memory(history, self.wary_player(&setup)?), directory)
     }
 
-    /// As [`verify`](Self::verify), for a bundle. Nothing is written.
+    /// As [`verify`](Self::verify), for a bundle. Also gives the run. Nothing is written.
     ///
     /// # Errors
     /// The bundle is damaged, untrue or asks for too long a run.
-    pub fn verify_bundle(self, bundle: &[u8]) -> Result<SaveStatus, Error> {
+    pub fn verify_bundle(self, bundle: &[u8]) -> Result<(SaveStatus, HabitatRun), Error> {
         let history = History::from_bundle(bundle, KIND)?;
-        self.wary_player(&Setup::of(&history)?)?.finish(&history)
+        let setup = Setup::of(&history)?;
+        let mut save = Driver::in_memory(history, self.wary_player(&setup)?);
+        Ok((finish(&mut save)?, save.player.run))
     }
 
     /// Replays and audits `bundle`, and gives how it stood at tick 0 and after each completed
@@ -49,30 +52,23 @@ impl Saves {
     pub fn trajectory(self, bundle: &[u8]) -> Result<Vec<SaveStatus>, Error> {
         let history = History::from_bundle(bundle, KIND)?;
         let setup = Setup::of(&history)?;
-        let mut player = self.wary_player(&setup)?;
-        let mut standings = vec![player.save_status(None).answering("init")];
-        for (index, request) in history.requests()[..completed(&history)].iter().enumerate() {
-            player.follow(&history, index + 1)?;
-            standings.push(player.save_status(None).answering(request.id().as_str()));
+        let mut save = Driver::in_memory(history, self.wary_player(&setup)?);
+        let mut stops = vec![answer(&save)];
+        while save.step()? && save.step()? {
+            stops.push(answer(&save));
         }
-        player.follow_all(&history)?;
-        Ok(standings)
+        save.replay().map(|()| stops)
     }
 
-    /// Stores `history` once `player` has checked the rest of it.
+    /// Stores an imported save, and gives it as it was exported.
     pub(super) fn install(
         self,
-        mut player: Player<'_>,
-        history: History,
+        mut save: Driver<Live<'_>>,
         directory: &Path,
     ) -> Result<SaveStatus, Error> {
-        let saved = player.finish(&history)?;
-        let journal = Journal::create(directory, history)?;
-        if !journal.is_new() {
-            if self.platonik {
-                return Err(Error::AlreadyImported { directory: directory.into() });
-            }
-            player.follow_all(journal.history())?;
+        let saved = finish(&mut save)?;
+        if !save.store(directory)? && self.platonik {
+            return Err(Error::AlreadyImported { directory: directory.into() });
         }
         Ok(saved)
     }

@@ -4,11 +4,12 @@ use std::path::Path;
 
 use crewlab_experiment::Tick;
 use crewlab_model::Outcome;
+use crewlab_save::Driver;
 use serde::Serialize;
 
-use super::player::{Player, completed};
+use super::player::{Live, finish};
 use super::saves::open;
-use super::{Error, SaveStatus, Saves, wire};
+use super::{Error, SaveStatus, Saves};
 
 /// The start of a save, or one advance of it, and where that left the run.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -36,26 +37,24 @@ impl Saves {
     /// # Errors
     /// As [`status`](Self::status).
     pub fn log(self, directory: &Path) -> Result<(Vec<LogEntry>, SaveStatus), Error> {
-        let (history, setup) = open(directory)?;
-        let mut player = self.player(&setup)?;
-        let mut entries = vec![entry(&player, 0, "init", 0)];
-        for (index, request) in history.requests().iter().enumerate() {
-            player.follow(&history, completed(&history).min(index + 1))?;
-            let revision = history.revision().min(2 * index as u64 + 2);
-            let until = wire::until(&history, index)?;
-            entries.push(entry(&player, revision, request.id().as_str(), until));
+        let (journal, setup) = open(directory)?;
+        let mut save = Driver::on_disk(journal, self.player(&setup)?);
+        let mut entries = vec![entry(&save)];
+        while save.step()? {
+            save.step()?;
+            entries.push(entry(&save));
         }
-        Ok((entries, player.finish(&history)?))
+        Ok((entries, finish(&mut save)?))
     }
 }
 
-fn entry(player: &Player<'_>, revision: u64, request_id: &str, until: Tick) -> LogEntry {
-    let run = player.run();
+fn entry(save: &Driver<Live<'_>>) -> LogEntry {
+    let run = &save.player.run;
     LogEntry {
-        revision,
-        request_id: request_id.to_owned(),
-        until,
-        pending: !revision.is_multiple_of(2),
+        revision: save.revision(),
+        request_id: save.request().map_or("init", |request| request.id().as_str()).to_owned(),
+        until: save.player.until,
+        pending: save.revision() % 2 == 1,
         tick: run.view().tick(),
         work: run.view().work(),
         result: Outcome::worst(run.outcomes()),

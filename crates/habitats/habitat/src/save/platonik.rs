@@ -5,11 +5,11 @@ use std::path::Path;
 use crewlab_experiment::{Limits, Names, Tick};
 use crewlab_grade::Contract;
 use crewlab_platonik::{Bundle, Evidence, Hash, Leg};
-use crewlab_save::RequestId;
+use crewlab_save::{Driver, RequestId};
 use crewlab_trace::{Costs, Failure, Snapshot, Status};
 use serde::Serialize;
 
-use super::player::{Duties, Player, beyond};
+use super::player::{Duties, Live, beyond};
 use super::saves::open;
 use super::wire::{self, Setup};
 use super::{Error, SaveStatus, Saves};
@@ -83,24 +83,22 @@ impl Saves {
     /// # Errors
     /// The save has faults or more than eight advances, or passes another of Platonik's limits.
     pub fn export_platonik(self, directory: &Path) -> Result<Vec<u8>, Error> {
-        let (history, setup) = open(directory)?;
-        let (advances, advances_max) = (history.requests().len(), Bundle::LEGS_MAX);
+        let (journal, setup) = open(directory)?;
+        let (advances, advances_max) = (journal.history().requests().len(), Bundle::LEGS_MAX);
         if advances > advances_max {
             return Err(beyond(format!(
                 "it has {advances} advances, and they hold {advances_max}"
             )));
         }
-        let mut player = Player::start(&setup, Duties { keeps_frames: true, audits: false })?;
-        let (start, mut legs) = (evidence(&player), Vec::new());
-        for (index, request) in history.requests().iter().enumerate() {
-            let reached = match request.outcome() {
-                Some(_) => player.follow(&history, index + 1).map(|()| Some(evidence(&player)))?,
-                None => None,
-            };
-            let (request_id, until) = (request.id().to_string(), wire::until(&history, index)?);
+        let player = Live::start(&setup, Duties { keeps_frames: true, audits: false })?;
+        let mut save = Driver::on_disk(journal, player);
+        let (start, mut legs) = (evidence(&save.player), Vec::new());
+        for request in save.history().requests().to_vec() {
+            save.step()?;
+            let reached = save.step()?.then(|| evidence(&save.player));
+            let (request_id, until) = (request.id().to_string(), save.player.until);
             legs.push(Leg { request_id, until, reached });
         }
-        player.follow_all(&history)?;
         let experiment = setup.habitat.experiment().to_experiment();
         let bytes = Bundle { experiment, start, legs }.to_bytes();
         if bytes.len() > Bundle::BYTES_MAX {
@@ -120,26 +118,28 @@ impl Saves {
         directory: &Path,
     ) -> Result<SaveStatus, Error> {
         let experiment = bundle.experiment.clone().validate(Limits::PLATONIK)?;
-        let (setup, mut history) =
+        let (setup, history) =
             Setup::new(&Habitat::new(experiment, contract, Names::default())?, &[])?;
-        let mut player = Player::start(&setup, Duties { keeps_frames: true, audits: true })?;
-        confirm(&player, &bundle.start, 0)?;
+        let player = Live::start(&setup, Duties { keeps_frames: true, audits: true })?;
+        let mut save = Driver::in_memory(history, player);
+        save.replay()?;
+        confirm(&save, &bundle.start)?;
         for Leg { request_id, until, reached } in &bundle.legs {
-            let revision = history.revision() + 1;
-            player.admit(*until).map_err(|refusal| Error::untrue(revision, refusal))?;
-            let begun = request_id.parse().and_then(|id| history.begin(id, wire::command(*until)));
+            let revision = save.revision() + 1;
+            save.player.intend(*until).map_err(|refusal| Error::untrue(revision, refusal))?;
+            let begun = request_id.parse().and_then(|id| save.begin(id, wire::command(*until)));
             begun.map_err(|refusal| Error::untrue(revision, refusal))?;
             if let Some(reached) = reached {
-                history.complete(player.advance(*until))?;
-                confirm(&player, reached, history.revision())?;
+                save.complete()?;
+                confirm(&save, reached)?;
             }
         }
-        self.install(player, history, directory)
+        self.install(save, directory)
     }
 }
 
-fn confirm(player: &Player<'_>, claimed: &Evidence, revision: u64) -> Result<(), Error> {
-    let replayed = evidence(player);
+fn confirm(save: &Driver<Live<'_>>, claimed: &Evidence) -> Result<(), Error> {
+    let replayed = evidence(&save.player);
     if *claimed == replayed {
         return Ok(());
     }
@@ -148,9 +148,9 @@ fn confirm(player: &Player<'_>, claimed: &Evidence, revision: u64) -> Result<(),
         Some(tick) => format!("a replay gives another frame at tick {tick}"),
         None => "a replay gives other evidence".to_owned(),
     };
-    Err(Error::untrue(revision, reason))
+    Err(Error::untrue(save.revision(), reason))
 }
 
-fn evidence(player: &Player<'_>) -> Evidence {
+fn evidence(player: &Live<'_>) -> Evidence {
     player.evidence().expect("this player keeps frames")
 }

@@ -4,7 +4,7 @@ use crewlab_audit::Watcher;
 use crewlab_engine::Recorder;
 use crewlab_experiment::{Fault, Limits, Tick, ValidExperiment};
 use crewlab_platonik::Evidence;
-use crewlab_save::History;
+use crewlab_save::{Driver, Player};
 
 use super::wire::{self, Setup};
 use super::{Error, Pending, SaveStatus};
@@ -17,18 +17,16 @@ pub(super) struct Duties {
     pub(super) audits: bool,
 }
 
-pub(super) struct Player<'a> {
+/// A saved habitat. An intent only names a tick, and the run goes there when it is completed.
+pub(super) struct Live<'a> {
     setup: &'a Setup,
-    run: HabitatRun,
+    pub(super) run: HabitatRun,
     observers: (Option<Recorder>, Option<Watcher<'a>>),
-    /// How many advances are done.
-    advances: usize,
-    /// The tick at which the last of them left the run, and whether it was then over. A look at
-    /// the past takes the run beyond this, into the next advance.
-    rest: (Tick, bool),
+    /// The tick that the latest intent asked for.
+    pub(super) until: Tick,
 }
 
-impl<'a> Player<'a> {
+impl<'a> Live<'a> {
     pub(super) fn start(setup: &'a Setup, duties: Duties) -> Result<Self, Error> {
         let Setup { habitat, faults, .. } = setup;
         if duties.keeps_frames {
@@ -37,121 +35,94 @@ impl<'a> Player<'a> {
         let watcher = duties.audits.then(|| Watcher::new(habitat.experiment(), faults));
         let mut observers = (duties.keeps_frames.then(Recorder::default), watcher);
         let run = habitat.start_run(faults, &mut observers)?;
-        let rest = (0, run.is_over());
-        Ok(Self { setup, run, observers, advances: 0, rest })
+        Ok(Self { setup, run, observers, until: 0 })
     }
 
-    pub(super) fn run(&self) -> &HabitatRun {
-        &self.run
-    }
-
-    pub(super) fn into_run(self) -> HabitatRun {
-        self.run
-    }
-
-    /// Refuses an advance that cannot come next.
-    pub(super) fn admit(&self, until: Tick) -> Result<(), Error> {
-        let ((tick, is_over), horizon) = (self.rest, self.setup.habitat.experiment().ticks);
-        if is_over {
-            Err(Error::Finished { tick })
+    /// Takes the intent of an advance, unless it cannot come next.
+    pub(super) fn intend(&mut self, until: Tick) -> Result<(), Error> {
+        let (tick, horizon) = (self.run.view().tick(), self.setup.habitat.experiment().ticks);
+        if self.run.is_over() {
+            return Err(Error::Finished { tick });
         } else if until <= tick || until > horizon {
-            Err(Error::UntilOutOfRange { until, tick, horizon })
-        } else {
-            Ok(())
+            return Err(Error::UntilOutOfRange { until, tick, horizon });
         }
-    }
-
-    /// Makes an admitted advance, and gives its outcome.
-    pub(super) fn advance(&mut self, until: Tick) -> Vec<u8> {
-        self.run.advance(until, &mut self.observers);
-        self.advances += 1;
-        self.rest = (self.run.view().tick(), self.run.is_over());
-        self.setup.outcome(&self.run)
-    }
-
-    /// Checks the stored advances until `count` are done.
-    pub(super) fn follow(&mut self, history: &History, count: usize) -> Result<(), Error> {
-        for index in self.advances..count {
-            let until = self.admit_stored(history, index)?;
-            if Some(&self.advance(until)[..]) != history.requests()[index].outcome() {
-                let reason = format!("a replay to tick {until} gives another result");
-                return Err(Error::untrue(2 * index as u64 + 2, reason));
-            }
-        }
+        self.until = until;
         Ok(())
-    }
-
-    /// Checks all that is left of `history`, and gives its pending advance.
-    pub(super) fn follow_all(&mut self, history: &History) -> Result<Option<Pending>, Error> {
-        let count = completed(history);
-        self.follow(history, count)?;
-        self.audit()?;
-        let Some(request) = history.pending() else { return Ok(None) };
-        Ok(Some(Pending { id: request.id().clone(), until: self.admit_stored(history, count)? }))
-    }
-
-    /// Checks all that is left of `history`, and gives the save as it then stands.
-    pub(super) fn finish(&mut self, history: &History) -> Result<SaveStatus, Error> {
-        let pending = self.follow_all(history)?;
-        Ok(self.save_status(pending))
-    }
-
-    /// Checks `history` as far as `tick`, which need not be one that it paused at.
-    pub(super) fn follow_to(&mut self, history: &History, tick: Tick) -> Result<(), Error> {
-        for index in self.advances..completed(history) {
-            if self.admit_stored(history, index)? > tick {
-                self.run.advance(tick, &mut self.observers);
-                break;
-            }
-            self.follow(history, index + 1)?;
-        }
-        match self.run.view().tick() {
-            reached if reached == tick => Ok(()),
-            reached => Err(Error::TickNotReached { asked: tick, tick: reached }),
-        }
-    }
-
-    fn audit(&self) -> Result<(), Error> {
-        let Some(watcher) = &self.observers.1 else { return Ok(()) };
-        watcher.check(self.run.view()).map_err(|violation| Error::Habitat(violation.into()))
-    }
-
-    /// The save as it stands after the advances that are done.
-    pub(super) fn save_status(&self, pending: Option<Pending>) -> SaveStatus {
-        let view = self.run.view();
-        SaveStatus {
-            revision: 2 * self.advances as u64 + u64::from(pending.is_some()),
-            request_id: None,
-            pending,
-            habitat: self.setup.habitat.clone(),
-            faults: self.setup.faults.clone(),
-            status: view.is_over().then(|| view.status()),
-            service: view.service(),
-            costs: view.costs(),
-            state: view.snapshot(),
-            report: self.run.report(),
-            highlights: self.run.highlights(),
-            events_digest: self.run.events_digest(),
-            receipt: self.run.receipt(),
-            evidence: self.evidence(),
-        }
     }
 
     /// Every frame so far, if they are being kept.
     pub(super) fn evidence(&self) -> Option<Evidence> {
         Some(Evidence::new(self.observers.0.as_ref()?, self.run.view()))
     }
+}
 
-    fn admit_stored(&self, history: &History, index: usize) -> Result<Tick, Error> {
-        let until = wire::until(history, index)?;
-        self.admit(until).map_err(|refusal| Error::untrue(2 * index as u64 + 1, refusal))?;
-        Ok(until)
+impl Player for Live<'_> {
+    type Error = Error;
+
+    fn begin(&mut self, command: &[u8]) -> Result<(), String> {
+        let until = wire::until(command).ok_or("its command is not an advance")?;
+        self.intend(until).map_err(|refusal| refusal.to_string())
+    }
+
+    fn complete(&mut self) -> Vec<u8> {
+        self.run.advance(self.until, &mut self.observers);
+        self.setup.outcome(&self.run)
+    }
+
+    fn confirm(&self) -> Result<(), Error> {
+        let Some(watcher) = &self.observers.1 else { return Ok(()) };
+        watcher.check(self.run.view()).map_err(|violation| Error::Habitat(violation.into()))
     }
 }
 
-/// How many advances of `history` are done.
-pub(super) fn completed(history: &History) -> usize {
-    (history.revision() / 2) as usize
+/// The save as it stands where its replay has come to.
+pub(super) fn status(save: &Driver<Live<'_>>) -> SaveStatus {
+    let Live { setup, run, until, .. } = &save.player;
+    let (view, pending) = (run.view(), save.request().filter(|_| save.revision() % 2 == 1));
+    SaveStatus {
+        revision: save.revision(),
+        request_id: None,
+        pending: pending.map(|request| Pending { id: request.id().clone(), until: *until }),
+        habitat: setup.habitat.clone(),
+        faults: setup.faults.clone(),
+        status: view.is_over().then(|| view.status()),
+        service: view.service(),
+        costs: view.costs(),
+        state: view.snapshot(),
+        report: run.report(),
+        highlights: run.highlights(),
+        events_digest: run.events_digest(),
+        receipt: run.receipt(),
+        evidence: save.player.evidence(),
+    }
+}
+
+/// As [`status`], as the answer to the request that brought it there.
+pub(super) fn answer(save: &Driver<Live<'_>>) -> SaveStatus {
+    let id = save.request().map_or("init", |request| request.id().as_str());
+    SaveStatus { request_id: Some(id.to_owned()), ..status(save) }
+}
+
+/// Checks all that is left of the history, and gives the save as it then stands.
+pub(super) fn finish(save: &mut Driver<Live<'_>>) -> Result<SaveStatus, Error> {
+    save.replay().map(|()| status(save))
+}
+
+/// Replays as far as `tick`, which need not be one that the save paused at, and gives how it stood.
+pub(super) fn status_at(save: &mut Driver<Live<'_>>, tick: Tick) -> Result<SaveStatus, Error> {
+    let completed = save.history().revision() & !1;
+    while save.revision() < completed && save.player.run.view().tick() < tick {
+        save.step()?;
+        if save.player.until > tick {
+            save.player.run.advance(tick, &mut save.player.observers);
+            break;
+        }
+        save.step()?;
+    }
+    match save.player.run.view().tick() {
+        reached if reached != tick => Err(Error::TickNotReached { asked: tick, tick: reached }),
+        _ => Ok(SaveStatus { revision: save.revision() & !1, pending: None, ..status(save) }),
+    }
 }
 
 /// Refuses a run whose frames Platonik could not have made.

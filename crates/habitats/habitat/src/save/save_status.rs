@@ -83,10 +83,6 @@ impl SaveStatus {
     pub(crate) fn phase(&self) -> &'static str {
         if self.is_finished() { "finished" } else { "paused" }
     }
-
-    pub(super) fn answering(self, request_id: &str) -> Self {
-        Self { request_id: Some(request_id.to_owned()), ..self }
-    }
 }
 
 /// Keys that Platonik's report also has keep their names and meanings.

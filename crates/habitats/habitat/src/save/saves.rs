@@ -5,9 +5,9 @@ use std::path::Path;
 use crewlab_experiment::{Fault, Tick};
 use crewlab_grade::Contract;
 use crewlab_receipt::Receipt;
-use crewlab_save::{Admission, Guard, History, Journal, SaveError};
+use crewlab_save::{Admission, Driver, Guard, Journal, SaveError};
 
-use super::player::{Duties, Player};
+use super::player::{Duties, Live, answer, finish, status_at};
 use super::wire::{self, Setup};
 use super::{Error, KIND, SaveStatus};
 use crate::{Habitat, HabitatRun};
@@ -40,10 +40,9 @@ impl Saves {
         faults: &[Fault],
     ) -> Result<SaveStatus, Error> {
         let (setup, history) = Setup::new(habitat, faults)?;
-        let mut player = self.player(&setup)?;
-        let saved = player.save_status(None).answering("init");
-        player.follow_all(Journal::create(directory, history)?.history())?;
-        Ok(saved)
+        let mut save = Driver::in_memory(history, self.player(&setup)?);
+        let saved = answer(&save);
+        save.store(directory).map(|_| saved)
     }
 
     /// Runs through tick `until`. A repeated request gets its first answer, however far the save
@@ -91,8 +90,8 @@ impl Saves {
     /// # Errors
     /// There is no save, or it is damaged or untrue. Every command that opens a save has these.
     pub fn status(self, directory: &Path) -> Result<SaveStatus, Error> {
-        let (history, setup) = open(directory)?;
-        self.player(&setup)?.finish(&history)
+        let (journal, setup) = open(directory)?;
+        finish(&mut Driver::on_disk(journal, self.player(&setup)?))
     }
 
     /// As [`status`](Self::status), for a save from anyone: the auditor watches the replay.
@@ -100,8 +99,8 @@ impl Saves {
     /// # Errors
     /// Also when it asks for too long a run.
     pub fn verify(self, directory: &Path) -> Result<SaveStatus, Error> {
-        let (history, setup) = open(directory)?;
-        self.wary_player(&setup)?.finish(&history)
+        let (journal, setup) = open(directory)?;
+        finish(&mut Driver::on_disk(journal, self.wary_player(&setup)?))
     }
 
     /// The save as it stood at `tick`, with the revision of the last advance that ended by then.
@@ -109,12 +108,10 @@ impl Saves {
     /// # Errors
     /// The save has not reached that tick.
     pub fn status_at(self, directory: &Path, tick: Tick) -> Result<SaveStatus, Error> {
-        let (history, setup) = open(directory)?;
-        let mut player = self.player(&setup)?;
-        player.follow_to(&history, tick)?;
-        let saved = player.save_status(None);
-        player.follow_all(&history)?;
-        Ok(saved)
+        let (journal, setup) = open(directory)?;
+        let mut save = Driver::on_disk(journal, self.player(&setup)?);
+        let saved = status_at(&mut save, tick)?;
+        save.replay().map(|()| saved)
     }
 
     /// As [`status`](Self::status), graded by the contract that `choose` gives for its habitat.
@@ -127,11 +124,11 @@ impl Saves {
         directory: &Path,
         choose: impl FnOnce(&Habitat) -> Result<Contract, E>,
     ) -> Result<(SaveStatus, HabitatRun), E> {
-        let (history, mut setup) = open(directory)?;
+        let (journal, mut setup) = open(directory)?;
         setup.habitat =
             setup.habitat.with_contract(choose(&setup.habitat)?).map_err(Error::from)?;
-        let mut player = self.player(&setup)?;
-        Ok((player.finish(&history)?, player.into_run()))
+        let mut save = Driver::on_disk(journal, self.player(&setup)?);
+        Ok((finish(&mut save)?, save.player.run))
     }
 
     /// What the save says that it runs, for reading names in a schedule, say. Alone among these
@@ -153,50 +150,44 @@ impl Saves {
         saved.receipt.ok_or(Error::NotFinished { tick, horizon })
     }
 
-    pub(super) fn player(self, setup: &Setup) -> Result<Player<'_>, Error> {
-        Player::start(setup, Duties { keeps_frames: self.platonik, audits: false })
+    pub(super) fn player(self, setup: &Setup) -> Result<Live<'_>, Error> {
+        Live::start(setup, Duties { keeps_frames: self.platonik, audits: false })
     }
 
-    pub(super) fn wary_player(self, setup: &Setup) -> Result<Player<'_>, Error> {
+    pub(super) fn wary_player(self, setup: &Setup) -> Result<Live<'_>, Error> {
         if !self.allow_long_run {
             setup.habitat.check_length()?;
         }
-        Player::start(setup, Duties { keeps_frames: self.platonik, audits: true })
+        Live::start(setup, Duties { keeps_frames: self.platonik, audits: true })
     }
 
     /// Answers an admitted request. Only a new one needs `until`; the others have theirs stored.
     fn serve(
         self,
-        mut journal: Journal,
+        journal: Journal,
         admission: Admission,
         until: Option<Tick>,
     ) -> Result<SaveStatus, Error> {
         let setup = Setup::of(journal.history())?;
-        let mut player = self.player(&setup)?;
+        let mut save = Driver::on_disk(journal, self.player(&setup)?);
         if let Admission::Completed(index) = admission {
-            let history = journal.history();
-            player.follow(history, index + 1)?;
-            let saved = player.save_status(None).answering(history.requests()[index].id().as_str());
-            player.follow_all(history)?;
-            return Ok(saved);
+            save.replay_to(2 * index as u64 + 2)?;
+            let saved = answer(&save);
+            return save.replay().map(|()| saved);
         }
-        let (id, until) = match (player.follow_all(journal.history())?, admission, until) {
-            (Some(pending), ..) => (pending.id, pending.until),
-            (None, Admission::New(id), Some(until)) => {
-                player.admit(until)?;
-                journal.begin(id.clone(), wire::command(until))?;
-                (id, until)
-            }
-            (None, ..) => return Err(SaveError::NothingPending.into()),
-        };
-        journal.complete(player.advance(until))?;
-        Ok(player.save_status(None).answering(id.as_str()))
+        save.replay()?;
+        if let (Admission::New(id), Some(until)) = (admission, until) {
+            save.player.intend(until)?;
+            save.begin(id, wire::command(until))?;
+        }
+        save.complete()?;
+        Ok(answer(&save))
     }
 }
 
 /// Reads a save, which is not yet to be trusted.
-pub(super) fn open(directory: &Path) -> Result<(History, Setup), Error> {
-    let history = Journal::open(directory, KIND)?.history().clone();
-    let setup = Setup::of(&history)?;
-    Ok((history, setup))
+pub(super) fn open(directory: &Path) -> Result<(Journal, Setup), Error> {
+    let journal = Journal::open(directory, KIND)?;
+    let setup = Setup::of(journal.history())?;
+    Ok((journal, setup))
 }

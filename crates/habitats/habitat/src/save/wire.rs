@@ -56,11 +56,9 @@ pub(super) fn command(until: Tick) -> Vec<u8> {
     encode(&until)
 }
 
-/// The tick that the request at `index` runs through.
-pub(super) fn until(history: &History, index: usize) -> Result<Tick, Error> {
-    let stored = history.requests()[index].command();
-    let until = postcard::from_bytes(stored).ok().filter(|&until| command(until) == stored);
-    until.ok_or_else(|| Error::untrue(2 * index as u64 + 1, "its command is not an advance"))
+/// The tick that a stored command runs through.
+pub(super) fn until(stored: &[u8]) -> Option<Tick> {
+    postcard::from_bytes(stored).ok().filter(|&until| command(until) == stored)
 }
 
 fn encode(value: &impl Serialize) -> Vec<u8> {

@@ -1,12 +1,12 @@
 //! A saved colony in memory: the replay of its history, and how it stands.
 
-use crewlab_family::{Case, Options, Result, Schedule};
+use crewlab_family::{Case, Error, Result, Schedule};
 use crewlab_model::{Digest, Model, Moment, Verdict};
-use crewlab_save::{History, Journal, SaveError};
+use crewlab_save::Player;
 use crewlab_source::Diagnostic;
 use serde::Serialize;
 
-use super::stored::{Asked, JOURNAL_KIND, Step, Tape, faults_of};
+use super::stored::{Asked, Step, Tape};
 use crate::family::{account, subject};
 use crate::{Colony, Decider, Fault, Order, Recorded, Scene, Simulation, Summary, Trip};
 
@@ -36,13 +36,13 @@ pub struct Status {
     pub verdicts: Vec<Verdict>,
 }
 
-/// A saved colony, as far as its history has been replayed.
+/// A saved colony. An intent holds all that came from outside, so the colony runs when it takes one.
 #[derive(Debug)]
-pub struct Live {
+pub(super) struct Live {
     pub(super) simulation: Simulation,
     pub(super) faults: Vec<Fault>,
-    pub(super) events: Digest,
-    pub(super) revision: u64,
+    events: Digest,
+    has_played: bool,
     /// Whether the latest advance had an outside decider.
     pub(super) is_outside: bool,
     trips: Vec<Trip>,
@@ -51,24 +51,6 @@ pub struct Live {
 }
 
 impl Live {
-    /// Replays a bundle from anyone.
-    pub(crate) fn of_bundle(bundle: &[u8], allow_long_run: bool) -> Result<(History, Self)> {
-        let history = History::from_bundle(bundle, JOURNAL_KIND)?;
-        let colony = colony_within_limits(&history, allow_long_run)?;
-        let live = Self::replay(&colony, &history, None);
-        Ok((history, live.map_err(|reason| SaveError::CorruptBundle { reason })?))
-    }
-
-    pub(super) fn of_journal(
-        colony: &Colony,
-        journal: &Journal,
-        moments: Option<Vec<Moment>>,
-    ) -> Result<Self> {
-        let directory = journal.directory().into();
-        let live = Self::replay(colony, journal.history(), moments);
-        Ok(live.map_err(|reason| SaveError::CorruptSave { directory, reason })?)
-    }
-
     /// The colony at tick 0.
     pub(super) fn new(
         colony: &Colony,
@@ -76,30 +58,9 @@ impl Live {
         moments: Option<Vec<Moment>>,
     ) -> Result<Self, crewlab_model::Rejected> {
         let (simulation, events) = (Simulation::new(colony, &faults)?, Digest::of(b""));
-        let (revision, is_outside, trips) = (0, false, Vec::new());
-        let mut live = Self { simulation, faults, events, revision, is_outside, trips, moments };
+        let (has_played, is_outside, trips) = (false, false, Vec::new());
+        let mut live = Self { simulation, faults, events, has_played, is_outside, trips, moments };
         live.take_note();
-        Ok(live)
-    }
-
-    /// The error says what in `history` is untrue.
-    fn replay(
-        colony: &Colony,
-        history: &History,
-        moments: Option<Vec<Moment>>,
-    ) -> Result<Self, String> {
-        let mut live = Self::new(colony, faults_of(history), moments).map_err(|it| it.reason)?;
-        for (index, request) in history.requests().iter().enumerate() {
-            let step = Step::from_bytes(request.command());
-            let step = step.filter(|step| index == 0 || !matches!(step.asked, Asked::Faults(_)));
-            if !step.is_some_and(|step| live.repeat(&step))
-                || request.outcome().is_some_and(|digest| digest != live.events.as_bytes())
-            {
-                return Err(format!("request `{}` does not replay as it is stored", request.id()));
-            }
-        }
-        live.revision = history.revision().next_multiple_of(2);
-        live.moments.get_or_insert_default();
         Ok(live)
     }
 
@@ -107,6 +68,7 @@ impl Live {
     fn repeat(&mut self, step: &Step) -> bool {
         let from = self.simulation.tick();
         let reaches_its_tick = match step.asked {
+            Asked::Faults(_) if self.has_played => false,
             Asked::Order(_) | Asked::Faults(_) => step.tick == from,
             Asked::To(tick) => step.tick == tick,
             _ => true,
@@ -140,12 +102,11 @@ impl Live {
         self.simulation.colony().horizon()
     }
 
-    /// Where it stands.
-    pub fn status(&self) -> Status {
+    pub(super) fn status(&self, revision: u64) -> Status {
         let simulation = &self.simulation;
         Status {
             name: simulation.colony().name().to_owned(),
-            revision: self.revision,
+            revision,
             last_tick: self.last_tick(),
             settled: simulation.is_over(),
             summary: account::gist(simulation.summary()),
@@ -157,7 +118,7 @@ impl Live {
     }
 
     /// Its life so far as one run, with the faults that have struck.
-    pub(crate) fn case(&self) -> Result<Case> {
+    pub(super) fn case(&self) -> Result<Case> {
         let now = self.simulation.tick();
         let struck = Vec::from_iter(self.faults.iter().filter(|fault| fault.tick() < now));
         subject::case(self.simulation.colony().clone().until(now), Schedule::of(&struck)?)
@@ -175,18 +136,16 @@ impl Live {
     }
 }
 
-impl crewlab_family::Save for Live {
-    fn case(&self, _: &Options) -> Result<Case> {
-        Live::case(self)
-    }
-}
+impl Player for Live {
+    type Error = Error;
 
-/// A stranger's save is as long as the latest tick that it claims to have reached.
-fn colony_within_limits(history: &History, allow_long_run: bool) -> Result<Colony> {
-    let colony = Colony::from_bytes(history.input())?;
-    let steps = history.requests().iter().filter_map(|request| Step::from_bytes(request.command()));
-    if !allow_long_run {
-        colony.clone().until(steps.map(|step| step.tick).max().unwrap_or(0)).check_length()?;
+    fn begin(&mut self, command: &[u8]) -> Result<(), String> {
+        let is_true = Step::from_bytes(command).is_some_and(|step| self.repeat(&step));
+        if is_true { Ok(()) } else { Err("its request does not replay as it is stored".into()) }
     }
-    Ok(colony)
+
+    fn complete(&mut self) -> Vec<u8> {
+        self.has_played = true;
+        self.events.as_bytes().to_vec()
+    }
 }

@@ -9,22 +9,22 @@ use std::path::Path;
 
 use crewlab_family::{Case, Error, Result, Schedule};
 use crewlab_model::Moment;
-use crewlab_save::{Admission, Guard, History, Journal, RequestId, SaveError};
+use crewlab_save::{Admission, Driver, Guard, History, Journal, RequestId, SaveError};
 use crewlab_source::Diagnostic;
 
-pub use self::live::{Live, Status};
+use self::live::Live;
+pub use self::live::Status;
 pub(super) use self::stored::JOURNAL_KIND;
 use self::stored::{Asked, Step, Tape, faults_of};
 use super::outside::{Connection, Outside};
-use crate::{Colony, Order, Recorded};
+use crate::{Colony, Fault, Order, Recorded};
 
 /// A colony that lives in a directory. Opening it replays its journal once and asks nobody anything.
 ///
 /// A change takes the save and hands it back, so one that fails leaves nothing half done in memory.
 #[derive(Debug)]
 pub struct Save {
-    journal: Journal,
-    live: Live,
+    driver: Driver<Live>,
 }
 
 /// How far to advance. No advance passes the colony's last tick.
@@ -60,18 +60,28 @@ impl Save {
     /// When the faults do not fit it, or the directory holds
     /// anything else.
     pub fn init(directory: &Path, colony: &Colony, schedule: &Schedule) -> Result<Self> {
-        let start =
-            Live::new(colony, schedule.parse()?, None).map_err(|it| schedule.refusal(it))?;
-        let mut history = History::new(JOURNAL_KIND, colony.to_bytes());
-        if !start.faults.is_empty() {
-            let asked = Asked::Faults(start.faults);
-            let step = Step { asked, tick: 0, outside: false, replies: Vec::new() };
-            history.begin("schedule".parse()?, step.to_bytes())?;
-            history.complete(start.events.as_bytes().to_vec())?;
+        let faults: Vec<Fault> = schedule.parse()?;
+        let live = Live::new(colony, faults.clone(), Some(Vec::new()));
+        let history = History::new(JOURNAL_KIND, colony.to_bytes());
+        let mut save =
+            Self::replayed(Driver::in_memory(history, live.map_err(|it| schedule.refusal(it))?))?;
+        if !faults.is_empty() {
+            save.commit(Some("schedule".parse()?), Asked::Faults(faults), Vec::new())?;
         }
-        let journal = create(directory, history)?;
-        let moments = journal.is_new().then(Vec::new);
-        Self::replay(journal, moments)
+        save.store(directory)
+    }
+
+    /// Replays a bundle from anyone. Nothing is written.
+    pub(super) fn verify(bundle: &[u8], allow_long_run: bool) -> Result<Self> {
+        let history = History::from_bundle(bundle, JOURNAL_KIND)?;
+        let live = start(&history, None)?;
+        if !allow_long_run {
+            // A stranger's save is as long as the latest tick that it claims to have reached.
+            let steps = history.requests().iter().filter_map(|it| Step::from_bytes(it.command()));
+            let reached = steps.map(|step| step.tick).max().unwrap_or(0);
+            live.simulation.colony().clone().until(reached).check_length()?;
+        }
+        Self::replayed(Driver::in_memory(history, live))
     }
 
     /// Replays the bundle in the bytes of a `file`, and only then makes its save in `directory`. Repeating this
@@ -82,9 +92,7 @@ impl Save {
     /// directory holds anything else.
     pub fn import(file: &[u8], directory: &Path, allow_long_run: bool) -> Result<Self> {
         let bundle = crewlab_save::bundle_in(file).ok_or(SaveError::NotABundle)??;
-        let (history, live) = Live::of_bundle(&bundle, allow_long_run)?;
-        let journal = create(directory, history)?;
-        if journal.is_new() { Ok(Self { journal, live }) } else { Self::replay(journal, None) }
+        Self::verify(&bundle, allow_long_run)?.store(directory)
     }
 
     /// Opens a save of your own. Its
@@ -93,7 +101,7 @@ impl Save {
     /// # Errors
     /// When there is no colony's save there, or its replay does not give what it stores.
     pub fn open(directory: &Path) -> Result<Self> {
-        Self::replay(Journal::open(directory, JOURNAL_KIND)?, None)
+        Self::open_noting(directory, None)
     }
 
     /// As [`open`](Self::open), with [`moments`](Self::moments) from tick 0.
@@ -101,12 +109,36 @@ impl Save {
     /// # Errors
     /// As `open`.
     pub fn open_with_log(directory: &Path) -> Result<Self> {
-        Self::replay(Journal::open(directory, JOURNAL_KIND)?, Some(Vec::new()))
+        Self::open_noting(directory, Some(Vec::new()))
     }
 
-    fn replay(journal: Journal, moments: Option<Vec<Moment>>) -> Result<Self> {
-        let colony = Colony::from_bytes(journal.history().input())?;
-        Ok(Self { live: Live::of_journal(&colony, &journal, moments)?, journal })
+    fn open_noting(directory: &Path, moments: Option<Vec<Moment>>) -> Result<Self> {
+        let journal = Journal::open(directory, JOURNAL_KIND)?;
+        let live = start(journal.history(), moments)?;
+        Self::replayed(Driver::on_disk(journal, live))
+    }
+
+    fn replayed(mut driver: Driver<Live>) -> Result<Self> {
+        driver.replay()?;
+        driver.player.moments.get_or_insert_default();
+        Ok(Self { driver })
+    }
+
+    fn store(mut self, directory: &Path) -> Result<Self> {
+        // A history with no request is also the start of the same colony under any schedule.
+        if self.driver.revision() == 0
+            && Journal::read(directory).is_ok_and(|there| {
+                there.starts_with(self.driver.history()) && !faults_of(&there).is_empty()
+            })
+        {
+            let message = format!("{} holds this colony under a schedule", directory.display());
+            let hint = "name a new or empty directory";
+            return Err(Diagnostic::error("different_save", message).with_hint(hint).into());
+        }
+        let told = self.driver.player.moments.take();
+        let is_new = self.driver.store(directory)?;
+        self.driver.player.moments = Some(told.filter(|_| is_new).unwrap_or_default());
+        Ok(self)
     }
 
     /// Runs on. Each tick in which an outside decider answers is stored at once, so a killed process
@@ -122,7 +154,7 @@ impl Save {
         answering: Answering<'_>,
         guard: &Guard,
     ) -> Result<Self> {
-        let (now, last) = (self.live.simulation.tick(), self.live.last_tick());
+        let (now, last) = (self.driver.player.simulation.tick(), self.driver.player.last_tick());
         let (asked, goal) = match until {
             Until::Settled => (Asked::Settle, last),
             Until::Ticks(ticks) => (Asked::Ticks(ticks), now.saturating_add(ticks).min(last)),
@@ -141,24 +173,30 @@ impl Save {
             Answering::Outside(outside) => Some(outside.connect()?),
             _ => None,
         };
-        let needs_decider = self.live.is_outside && matches!(answering, Answering::AsBefore);
-        self.live.is_outside = decider.is_some() || needs_decider;
+        let needs_decider =
+            self.driver.player.is_outside && matches!(answering, Answering::AsBefore);
+        self.driver.player.is_outside = decider.is_some() || needs_decider;
         let mut unstored = Vec::new();
-        while self.live.simulation.tick() < goal
-            && !(asked == Asked::Settle && self.live.simulation.is_over())
+        while self.driver.player.simulation.tick() < goal
+            && !(asked == Asked::Settle && self.driver.player.simulation.is_over())
         {
             if let Some(decider) = &mut decider {
-                unstored.extend(self.live.step(Some(decider)));
+                unstored.extend(self.driver.player.step(Some(decider)));
                 decider.check()?;
                 if !unstored.is_empty() && decider.is_sound() {
                     self.commit(None, Asked::Checkpoint, std::mem::take(&mut unstored))?;
                 }
-            } else if !self.live.step(needs_decider.then_some(&mut Tape([].iter()))).is_empty() {
-                return Err(decider_needed(self.live.simulation.tick()));
+            } else if !self
+                .driver
+                .player
+                .step(needs_decider.then_some(&mut Tape([].iter())))
+                .is_empty()
+            {
+                return Err(decider_needed(self.driver.player.simulation.tick()));
             }
         }
         decider.map(Connection::finish).transpose()?;
-        if self.live.simulation.tick() > now || guard.id.is_some() {
+        if self.driver.player.simulation.tick() > now || guard.id.is_some() {
             self.commit(guard.id.clone(), asked, unstored)?;
         }
         Ok(self)
@@ -173,29 +211,30 @@ impl Save {
         if self.is_repeat(guard, &asked)? {
             return Ok(self);
         }
-        if self.live.simulation.tick() == self.live.last_tick() {
+        if self.driver.player.simulation.tick() == self.driver.player.last_tick() {
             return Err(Diagnostic::error("colony_over", "the colony has reached its last tick")
                 .with_hint("start another with more `ticks`")
                 .into());
         }
-        self.live.order(order)?;
+        self.driver.player.order(order)?;
         self.commit(guard.id.clone(), asked, Vec::new())?;
         Ok(self)
     }
 
     /// What has happened since it was opened.
     pub fn moments(&self) -> &[Moment] {
-        self.live.moments.as_deref().unwrap_or_default()
+        self.driver.player.moments.as_deref().unwrap_or_default()
     }
 
     /// Where it stands.
     pub fn status(&self) -> Status {
-        self.live.status()
+        // A pending request has been carried out, so it counts.
+        self.driver.player.status(self.driver.revision().next_multiple_of(2))
     }
 
     /// The whole save as a bundle, for [`import`](Self::import).
     pub fn export(&self) -> Vec<u8> {
-        self.journal.history().to_bundle()
+        self.driver.history().to_bundle()
     }
 
     /// Its whole life so far as one run, with a receipt.
@@ -203,16 +242,14 @@ impl Save {
     /// # Errors
     /// Those of a run.
     pub fn case(&self) -> Result<Case> {
-        self.live.case()
+        self.driver.player.case()
     }
 
     /// Whether this very request is stored already. If not, `guard` must hold.
     fn is_repeat(&mut self, guard: &Guard, asked: &Asked) -> Result<bool> {
-        if self.journal.history().pending().is_some() {
-            // Its process was killed between two commits. The replay has already carried it out.
-            self.journal.complete(self.live.events.as_bytes().to_vec())?;
-        }
-        let history = self.journal.history();
+        // A process that was killed between two commits leaves a request pending.
+        self.driver.complete()?;
+        let history = self.driver.history();
         let earlier = history.requests().iter().find(|it| Some(it.id()) == guard.id.as_ref());
         let is_same =
             |command: &[u8]| Step::from_bytes(command).is_some_and(|it| it.asked == *asked);
@@ -230,27 +267,27 @@ impl Save {
         asked: Asked,
         replies: Vec<Recorded>,
     ) -> Result<()> {
-        let tick = self.live.simulation.tick();
-        let command = Step { asked, tick, outside: self.live.is_outside, replies }.to_bytes();
-        if let Admission::New(id) = self.journal.history().admit(&Guard::new(id, None), &command)? {
-            self.journal.begin(id, command)?;
-            self.journal.complete(self.live.events.as_bytes().to_vec())?;
+        let tick = self.driver.player.simulation.tick();
+        let command =
+            Step { asked, tick, outside: self.driver.player.is_outside, replies }.to_bytes();
+        if let Admission::New(id) = self.driver.history().admit(&Guard::new(id, None), &command)? {
+            self.driver.begin(id, command)?;
+            self.driver.complete()?;
         }
-        self.live.revision = self.journal.history().revision();
         Ok(())
     }
 }
 
-/// A history with no request is also the start of the same colony under any schedule.
-fn create(directory: &Path, history: History) -> Result<Journal> {
-    let faults = faults_of(&history);
-    let journal = Journal::create(directory, history)?;
-    if faults_of(journal.history()) != faults {
-        let message = format!("{} holds this colony under a schedule", directory.display());
-        let hint = "name a new or empty directory";
-        return Err(Diagnostic::error("different_save", message).with_hint(hint).into());
+impl crewlab_family::Save for Save {
+    fn case(&self) -> Result<Case> {
+        Save::case(self)
     }
-    Ok(journal)
+}
+
+/// The colony of `history`, at tick 0.
+fn start(history: &History, moments: Option<Vec<Moment>>) -> Result<Live> {
+    let live = Live::new(&Colony::from_bytes(history.input())?, faults_of(history), moments);
+    Ok(live.map_err(|refusal| SaveError::untrue(1, refusal.reason))?)
 }
 
 fn decider_needed(tick: u64) -> Error {

@@ -6,7 +6,7 @@ use crewlab_save::{Guard, History, Journal};
 use crewlab_source::Source;
 
 use super::stored::{Asked, JOURNAL_KIND, Step};
-use super::{Answering, Live, Save, Until};
+use super::{Answering, Save, Until};
 use crate::Colony;
 use crate::family::Colonies;
 
@@ -76,7 +76,11 @@ fn an_altered_missing_or_surplus_record_is_refused() {
         &|command| command.replace('{', "["),
     ];
     for (number, edit) in edits.into_iter().enumerate() {
-        assert_eq!(open_edited(edit, false).1.unwrap_err().code(), "corrupt_save", "edit {number}");
+        assert_eq!(
+            open_edited(edit, false).1.unwrap_err().code(),
+            "replay_mismatch",
+            "edit {number}"
+        );
     }
 }
 
@@ -102,7 +106,7 @@ fn a_bundle_that_is_untrue_or_very_long_is_not_imported() {
     let pawns = (0..101).map(|number| format!("[[pawns]]\nname = 'p{number}'\nat = [0, 0]\n"));
     let text = format!("ticks = 10_000_000\nsize = [1, 1]\n{}", String::from_iter(pawns));
     let colony = Colony::parse(&Source::new("crowd", text)).unwrap();
-    for (tick, code) in [(1, "corrupt_bundle"), (10_000_000, "run_too_long")] {
+    for (tick, code) in [(1, "replay_mismatch"), (10_000_000, "run_too_long")] {
         let mut history = History::new(JOURNAL_KIND, colony.to_bytes());
         let step = Step { asked: Asked::To(tick), tick, outside: false, replies: Vec::new() };
         history.begin("forged".parse().unwrap(), step.to_bytes()).unwrap();
@@ -127,6 +131,6 @@ fn a_version_1_schedule_is_the_first_request_or_none() {
 
     history.begin("again".parse().unwrap(), STORED.into()).unwrap();
     history.complete(first.outcome().unwrap().to_vec()).unwrap();
-    let refusal = Live::of_bundle(&history.to_bundle(), false).unwrap_err();
-    assert_eq!(refusal.code(), "corrupt_bundle");
+    let refusal = Save::verify(&history.to_bundle(), false).unwrap_err();
+    assert_eq!(refusal.code(), "replay_mismatch");
 }

@@ -134,6 +134,6 @@ fn a_very_long_run_is_verified_or_imported_only_when_allowed() {
     assert_eq!(code(ours().import(&bundle, &shelf.at("b"))), "run_too_long");
     let mut patient = ours();
     patient.allow_long_run = true;
-    assert_eq!(patient.verify_bundle(&bundle).unwrap().tick(), 2);
+    assert_eq!(patient.verify_bundle(&bundle).unwrap().0.tick(), 2);
     assert_eq!(patient.import(&bundle, &shelf.at("b")).unwrap().tick(), 2);
 }
