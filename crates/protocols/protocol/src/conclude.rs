@@ -40,9 +40,7 @@ impl<'a, 'p> Conclusions<'a, 'p> {
             space.max_faults,
             watched.iter().map(|place| ids[*place].clone()),
         );
-        found.space.bounds.extend(
-            space.words(&table.description).into_iter().map(|(name, text)| (name.to_owned(), text)),
-        );
+        state_bounds(&mut found, space.words(&table.description));
         Self { table, watched, ids, states_max: DEBT_STATES_MAX, found }
     }
 
@@ -129,9 +127,7 @@ impl<'a, 'p> Conclusions<'a, 'p> {
     }
 
     fn replay(&mut self, schedule: &[Step]) -> Result<ProtocolRun, Error> {
-        let mut player = Player::new(self.table)?;
-        player.follow(schedule)?;
-        player.finish(self.states_max)
+        Player::new(self.table)?.follow(schedule, false)?.finish(self.states_max)
     }
 
     /// Adds each reason why a space with no failure is still not proved.
@@ -195,8 +191,7 @@ impl<'a, 'p> Conclusions<'a, 'p> {
             ("what_is_owed", if is_owed && self.is_clear(findings) { OWED } else { "" }.to_owned()),
             ("interchangeable", swapped),
         ];
-        let stated = caveats.into_iter().filter(|(_, text)| !text.is_empty());
-        self.found.space.bounds.extend(stated.map(|(name, text)| (name.to_owned(), text)));
+        state_bounds(&mut self.found, caveats);
         if self.is_clear(findings) {
             let idle =
                 observed.timers_set.difference(&observed.timers_fired).map(|(node, timer)| {
@@ -209,7 +204,7 @@ impl<'a, 'p> Conclusions<'a, 'p> {
                 .monitors
                 .iter()
                 .enumerate()
-                .filter(|(place, _)| observed.stirred >> place & 1 == 0);
+                .filter(|(place, _)| observed.moved >> place & 1 == 0);
             self.found.unused = idle
                 .sorted()
                 .chain(deaf.map(|(_, name)| format!("no fact ever moved the monitor `{name}`")))
@@ -218,51 +213,8 @@ impl<'a, 'p> Conclusions<'a, 'p> {
     }
 }
 
-/// A result in a few lines, with the story of its first failure or doubt.
-pub fn summary(name: &str, found: &Exploration) -> String {
-    let told = |story: &[String]| story.iter().map(|line| format!("\n  {line}")).join("");
-    let states = found.states.map_or(String::new(), |states| format!(" ({states} states)"));
-    let replay = |schedule: &[Step]| format!("\nThe schedule:\n[{}]", schedule.iter().join(",\n "));
-    match (found.result, found.counterexamples.first()) {
-        (_, Some(least)) => {
-            let faults =
-                ["no fault".to_owned(), "1 fault".to_owned()].into_iter().nth(least.faults());
-            let faults = faults.unwrap_or_else(|| format!("{} faults", least.faults()));
-            let (story, schedule) = (told(&least.story), replay(&least.schedule));
-            format!(
-                "BROKEN {name}: `{}` fails with {faults}: {}\n{story}\n{schedule}",
-                least.verdict, least.explanation
-            )
-        }
-        (Conclusion::Proved, _) => {
-            let bounds = found
-                .space
-                .bounds
-                .iter()
-                .map(|(what, text)| format!("\n  {}: {text}", what.replace('_', " ")));
-            format!(
-                "PROVED {name}{states}\n  most faults: {}{}{}",
-                found.space.max_faults,
-                bounds.format(""),
-                told(&found.unused)
-            )
-        }
-        _ => {
-            let doubts = found
-                .unsettled
-                .iter()
-                .map(|doubt| format!("{}{}", doubt.explanation, told(&doubt.story)));
-            let stop = found.stopped.map(|stop| {
-                format!(
-                    "it was stopped ({stop:?}). {}",
-                    found.advice.as_deref().unwrap_or_default()
-                )
-            });
-            let reasons = stop.into_iter().chain(doubts).join("\n");
-            format!(
-                "UNDECIDED {name}{states}: {}",
-                if reasons.is_empty() { "a sample proves nothing" } else { &reasons }
-            )
-        }
-    }
+/// Adds those of `bounds` that have something to say to the space of `found`.
+fn state_bounds<const N: usize>(found: &mut Exploration, bounds: [(&str, String); N]) {
+    let stated = bounds.into_iter().filter(|(_, text)| !text.is_empty());
+    found.space.bounds.extend(stated.map(|(name, text)| (name.to_owned(), text)));
 }

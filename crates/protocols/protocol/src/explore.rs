@@ -7,7 +7,7 @@ use crate::conclude::{Conclusions, Exploration};
 use crate::search::{Plan, search};
 use crate::space::Space;
 use crate::table::Table;
-use crate::{Error, FaultKind, Name, Program, Proof, Step, Steps, sample, shrink, summary};
+use crate::{Error, FaultKind, Name, Program, Proof, Step, StoredSteps, sample, shrink, summary};
 
 /// Each kind's tolerance is followed up to this many faults, and for at least this many moves.
 const TOLERANCE_FAULTS: u32 = 10;
@@ -119,7 +119,7 @@ impl<'a> Search<'a> {
     pub fn record(&self) -> Result<(Exploration, Proof), Error> {
         self.with_table(|table, plan| {
             let (found, used) = self.cover(table, plan)?;
-            let proof = Proof::new(self.space.clone(), &found, Steps::of(table, used));
+            let proof = Proof::new(self.space.clone(), &found, StoredSteps::of(table, used));
             Ok((found, proof))
         })
     }

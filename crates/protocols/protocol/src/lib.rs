@@ -10,8 +10,8 @@
 //! the usual promises ready-made. The code is asked about each step only once; after that a search
 //! walks over rows of numbers, so any [`Program`] in any language is checked at about the same speed.
 
+mod arrows;
 mod conclude;
-mod diagram;
 mod error;
 #[cfg(feature = "examples")]
 pub mod examples;
@@ -20,12 +20,12 @@ mod explore;
 pub mod family;
 mod json;
 mod machine;
+mod mermaid;
 pub mod monitors;
 mod play;
 mod player;
 mod program;
 mod proof;
-mod rules;
 mod run;
 mod rust;
 mod sample;
@@ -33,28 +33,30 @@ mod search;
 mod shrink;
 mod space;
 mod step;
-mod steps;
+mod stored_steps;
 mod story;
+mod summary;
 mod table;
 mod threads;
+mod validate;
 mod wire;
 
-pub use conclude::{Exploration, summary};
+pub use arrows::{Arrow, Fate};
+pub use conclude::Exploration;
 pub use crewlab_explore::{Conclusion, Limits, MaxFaults};
 pub use crewlab_model::{Outcome, Verdict};
-pub use diagram::{Arrow, Fate};
 pub use error::Error;
 pub use explore::{Search, assert_proved};
 pub use json::Json;
 pub use play::Play;
 pub use program::{Part, Program};
 pub use proof::Proof;
-pub use rules::PARTS_MAX;
 pub use run::{ProtocolRun, Remark, Says, Turn};
 pub use rust::{Context, Data, Fact, Monitor, Node, System, Watch, serve};
 pub use space::{Reduction, Space};
 pub use step::{Action, FaultKind, InFlight, Step, count_faults};
-pub use steps::Steps;
+pub use stored_steps::StoredSteps;
+pub use summary::summary;
 use threads::{has_threads, on_threads};
 pub use wire::{
     Description, Event, Message, NO_ERROR, Name, Network, Outgoing, Reply, Request, Watchdog,

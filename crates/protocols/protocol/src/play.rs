@@ -1,9 +1,11 @@
 //! Runs a protocol once.
 
+use crewlab_explore::Dice;
+
 use crate::machine::Faults;
-use crate::player::{Dice, Player};
+use crate::player::Player;
 use crate::table::Table;
-use crate::{Error, FaultKind, Program, ProtocolRun, Step, Steps};
+use crate::{Error, FaultKind, Program, ProtocolRun, Step, StoredSteps};
 
 /// How many states are searched to judge what is owed when a run ends. Receipts rely on it.
 pub(crate) const DEBT_STATES_MAX: usize = 1_000_000;
@@ -66,14 +68,9 @@ impl<'a> Play<'a> {
     ///
     /// # Errors
     /// As [`run`](Self::run).
-    pub fn record(&self) -> Result<(ProtocolRun, Steps), Error> {
+    pub fn record(&self) -> Result<(ProtocolRun, StoredSteps), Error> {
         let mut table = Table::new(self.program)?;
-        let mut player = Player::new(&mut table)?;
-        if self.is_loose {
-            player.follow_loosely(self.schedule)?;
-        } else {
-            player.follow(self.schedule)?;
-        }
+        let mut player = Player::new(&mut table)?.follow(self.schedule, self.is_loose)?;
         let (mut dice, crashes) =
             (Dice::new(self.seed), Faults::new(&[FaultKind::Crash], u32::MAX));
         while player.steps() < self.steps
@@ -82,6 +79,6 @@ impl<'a> Play<'a> {
         {}
         let run = player.finish(DEBT_STATES_MAX)?;
         table.confirm(table.len())?;
-        Ok((run, Steps::of(&table, table.len())))
+        Ok((run, StoredSteps::of(&table, table.len())))
     }
 }

@@ -3,7 +3,7 @@
 use crate::{Description, Error, Json, Name, Reply, Request};
 
 /// Answers for the nodes and monitors of one protocol. A [`System`](crate::System) is one, and so is
-/// a stored table of [`Steps`](crate::Steps).
+/// a stored table of [`StoredSteps`](crate::StoredSteps).
 pub trait Program: Send + Sync {
     /// The parts of the protocol.
     fn description(&self) -> &Description;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::conclude::Conclusions;
 use crate::search::search;
 use crate::table::Table;
-use crate::{Error, Exploration, Reduction, Space, Step, Steps, count_faults};
+use crate::{Error, Exploration, Reduction, Space, Step, StoredSteps, count_faults};
 
 const VERSION: u8 = 1;
 const COMPRESSION: u8 = 4;
@@ -27,14 +27,14 @@ pub struct Proof {
     stopped: Option<Stop>,
     /// Each verdict that fails, and a schedule that fails it.
     failures: Vec<(String, Vec<Step>)>,
-    table: Steps,
+    table: StoredSteps,
 }
 
 impl Proof {
     /// How its bytes start.
     pub const MAGIC: &[u8] = b"CREWPROF";
 
-    pub(crate) fn new(mut space: Space, found: &Exploration, table: Steps) -> Self {
+    pub(crate) fn new(mut space: Space, found: &Exploration, table: StoredSteps) -> Self {
         // The table has every step in every role, so checking it needs no knowledge of types.
         space.reductions.retain(|reduction| *reduction != Reduction::InterchangeableNodes);
         let failures =
@@ -54,13 +54,13 @@ impl Proof {
         &self.space
     }
 
-    /// The steps. [`Steps::difference`] checks that a program still gives them.
-    pub fn steps(&self) -> &Steps {
+    /// The steps. [`StoredSteps::difference`] checks that a program still gives them.
+    pub fn steps(&self) -> &StoredSteps {
         &self.table
     }
 
     /// Its steps alone.
-    pub fn into_steps(self) -> Steps {
+    pub fn into_steps(self) -> StoredSteps {
         self.table
     }
 
@@ -97,8 +97,7 @@ impl Proof {
     pub fn verify(&self, limits: &Limits) -> Result<Exploration, Error> {
         let mut table = Table::new(&self.table)?;
         let least = self.failures.iter().map(|(_, schedule)| count_faults(schedule)).min();
-        let below =
-            least.map_or(Some(MaxFaults::Any), |least| least.checked_sub(1).map(MaxFaults::UpTo));
+        let below = least.map_or(Some(MaxFaults::Any), MaxFaults::below);
         let is_whole = self.stopped.is_none() && least.is_none();
         let clear = if is_whole {
             Some(self.space.max_faults)
@@ -125,7 +124,7 @@ impl Proof {
                     "this proof claims that a schedule fails `{id}`, and it does not"
                 ))
             };
-            let is_least = count_faults(schedule).checked_sub(1).map(MaxFaults::UpTo) <= clear;
+            let is_least = MaxFaults::below(count_faults(schedule)) <= clear;
             let verdict = ids.iter().position(|known| known == id).ok_or_else(untrue)?;
             conclusions.add_failure(verdict, schedule.clone(), is_least).map_err(|_| untrue())?;
         }

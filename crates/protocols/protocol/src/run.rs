@@ -4,7 +4,7 @@ use crewlab_model::{Outcome, Verdict};
 use serde::Serialize;
 
 use crate::step::count_faults;
-use crate::{Action, InFlight, Json, Name, Reply, Step};
+use crate::{InFlight, Json, Name, Reply, Step};
 
 /// What happened in one run, and the verdicts on it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -22,7 +22,7 @@ pub struct ProtocolRun {
 pub struct Turn {
     /// The step.
     pub step: Step,
-    /// The state of its [node](Action::node) before it.
+    /// The state of its [node](crate::Action::node) before it.
     pub state: Json,
     /// The disk of that node before it.
     pub disk: Json,
@@ -60,12 +60,17 @@ pub enum Says {
     Settled,
 }
 
+impl Remark {
+    /// Why its monitor fails, if that is what it says.
+    pub fn failure(&self) -> Option<&str> {
+        if let Says::Fails(why) = &self.says { Some(why) } else { None }
+    }
+}
+
 impl ProtocolRun {
     /// The schedule that replays all of it.
     pub fn schedule(&self) -> Vec<Step> {
-        let is_listed =
-            |step: &&Step| step.choice.is_some() || !matches!(step.action, Action::Start { .. });
-        self.turns.iter().map(|turn| &turn.step).filter(is_listed).cloned().collect()
+        self.turns.iter().map(|turn| turn.step.clone()).filter(Step::is_listed).collect()
     }
 
     /// How many faults struck.

@@ -1,11 +1,11 @@
 //! Seeded runs from a space that is too large to cover.
 
-use crewlab_explore::{MaxFaults, Progress, Stop};
+use crewlab_explore::{Dice, MaxFaults, Progress, Stop};
 use crewlab_model::Outcome;
 use itertools::Itertools;
 
 use crate::machine::{Act, Faults, Phase, members};
-use crate::player::{Dice, Player};
+use crate::player::Player;
 use crate::search::Plan;
 use crate::table::Table;
 use crate::{Error, Step};

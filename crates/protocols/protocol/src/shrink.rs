@@ -101,7 +101,5 @@ fn kinds(schedule: &[Step]) -> Vec<FaultKind> {
 }
 
 fn play(table: &mut Table<'_>, schedule: &[Step], states_max: usize) -> Result<ProtocolRun, Error> {
-    let mut player = Player::new(table)?;
-    player.follow_loosely(schedule)?;
-    player.finish(states_max)
+    Player::new(table)?.follow(schedule, true)?.finish(states_max)
 }

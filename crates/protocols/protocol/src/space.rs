@@ -98,7 +98,7 @@ impl Space {
     }
 
     /// The space in words, for a result to state.
-    pub(crate) fn words(&self, description: &Description) -> Vec<(&'static str, String)> {
+    pub(crate) fn words(&self, description: &Description) -> [(&'static str, String); 4] {
         let tried = self.real_kinds(description);
         let mut untried = FaultKind::ALL
             .into_iter()
@@ -107,14 +107,12 @@ impl Space {
             Network::Unordered => "unordered: any message may overtake another",
             Network::Fifo => "fifo: each link keeps its order",
         };
-        let mut words = vec![
+        [
             ("kinds", if tried.is_empty() { "none".to_owned() } else { tried.iter().join(", ") }),
             ("not_tried", untried.join(", ")),
             ("nodes_that_may_fail", self.nodes.iter().join(", ")),
             ("network", network.to_owned()),
-        ];
-        words.retain(|(_, text)| !text.is_empty());
-        words
+        ]
     }
 }
 

@@ -183,6 +183,18 @@ impl Action {
     }
 }
 
+impl Step {
+    /// Whether something goes wrong in it.
+    pub fn is_fault(&self) -> bool {
+        self.action.fault().is_some() || self.cut.is_some()
+    }
+
+    /// Whether a schedule needs it: a start is listed only to name its choice.
+    pub(crate) fn is_listed(&self) -> bool {
+        self.choice.is_some() || !matches!(self.action, Action::Start { .. })
+    }
+}
+
 impl From<Action> for Step {
     fn from(action: Action) -> Self {
         Self { action, choice: None, cut: None }

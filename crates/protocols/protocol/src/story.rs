@@ -17,24 +17,46 @@ impl ProtocolRun {
     pub fn story(&self) -> Vec<String> {
         let width = self.turns.len().to_string().len();
         let line = |(turn, number): (&Turn, usize)| {
-            format!("{number:width$}{} {turn}", if turn.is_fault() { '!' } else { ' ' })
+            format!("{number:width$}{} {turn}", if turn.step.is_fault() { '!' } else { ' ' })
         };
         self.turns.iter().zip(1..).map(line).collect()
     }
 }
 
-impl Turn {
-    /// Whether something goes wrong in it.
-    pub fn is_fault(&self) -> bool {
-        self.step.action.fault().is_some() || self.step.cut.is_some()
-    }
-
+impl Action {
     /// Who its sentence is about: a node, or the network.
     pub fn subject(&self) -> &str {
-        self.step.action.node().map_or(NETWORK, |node| node)
+        self.node().map_or(NETWORK, |node| node)
     }
 
-    /// The rest of its sentence.
+    /// What happens, to a node that is in `state`, before what that does about it.
+    pub(crate) fn happening(&self, state: &Json) -> String {
+        match self {
+            Self::Start { .. } => "starts".to_owned(),
+            Self::Deliver(message) => format!("gets {}", from(message)),
+            Self::Timer { name, .. } => format!("times out on {name}"),
+            Self::Heal => "heals".to_owned(),
+            Self::Drop(message) => format!("loses {} to {}", from(message), message.dest),
+            Self::Duplicate(message) => {
+                format!("gets {}, while a copy stays in flight", from(message))
+            }
+            Self::Delay(message) => format!("holds up {} to {}", from(message), message.dest),
+            Self::Timeout { name, .. } => format!("times out on {name} too soon"),
+            Self::Crash { .. } if state.is_null() => "crashes and starts again".to_owned(),
+            Self::Crash { .. } => {
+                format!("crashes, forgets {} and starts again", brief(state))
+            }
+            Self::Kill { .. } => "stops for good".to_owned(),
+            Self::Partition { side } => format!("cuts off {}", side.iter().join(" and ")),
+            Self::Forge(message) => {
+                format!("takes in a forged {} to {}", from(message), message.dest)
+            }
+        }
+    }
+}
+
+impl Turn {
+    /// Its sentence, after the [subject](Action::subject).
     pub fn predicate(&self) -> String {
         let vanished = self
             .vanished
@@ -45,59 +67,28 @@ impl Turn {
             Says::Owed(what) => format!(" [{} is owed {what}]", remark.monitor),
             Says::Settled => format!(" [{} is owed nothing]", remark.monitor),
         });
-        let clauses = [self.happening()].into_iter().chain(self.deeds()).chain(vanished);
+        let clauses = [self.step.action.happening(&self.state)]
+            .into_iter()
+            .chain(self.deeds())
+            .chain(vanished);
         format!("{}{}", clauses.format("; "), remarks.format(""))
-    }
-
-    /// What happens, before what any node does about it.
-    pub(crate) fn happening(&self) -> String {
-        match &self.step.action {
-            Action::Start { .. } => "starts".to_owned(),
-            Action::Deliver(message) => format!("gets {}", from(message)),
-            Action::Timer { name, .. } => format!("times out on {name}"),
-            Action::Heal => "heals".to_owned(),
-            Action::Drop(message) => format!("loses {} to {}", from(message), message.dest),
-            Action::Duplicate(message) => {
-                format!("gets {}, while a copy stays in flight", from(message))
-            }
-            Action::Delay(message) => format!("holds up {} to {}", from(message), message.dest),
-            Action::Timeout { name, .. } => format!("times out on {name} too soon"),
-            Action::Crash { .. } if self.state.is_null() => "crashes and starts again".to_owned(),
-            Action::Crash { .. } => {
-                format!("crashes, forgets {} and starts again", brief(&self.state))
-            }
-            Action::Kill { .. } => "stops for good".to_owned(),
-            Action::Partition { side } => format!("cuts off {}", side.iter().join(" and ")),
-            Action::Forge(message) => {
-                format!("takes in a forged {} to {}", from(message), message.dest)
-            }
-        }
     }
 
     /// What the node does, each as the rest of a sentence that starts with its name.
     fn deeds(&self) -> Vec<String> {
         let reply = &self.reply;
-        let is_new = |new: &&Json, old: &Json| *new != old;
         let is_start = matches!(self.step.action, Action::Start { .. } | Action::Crash { .. });
-        let state = reply.state.as_ref().filter(|new| !is_start && is_new(new, &self.state));
+        let state = reply.state.as_ref().filter(|new| !is_start && **new != self.state);
         let mut deeds =
             Vec::from_iter(state.map(|new| format!("now has {}", change(&self.state, new))));
-        deeds.extend(
-            reply
-                .disk
-                .as_ref()
-                .filter(|new| is_new(new, &self.disk))
-                .map(|new| format!("stores {}", change(&self.disk, new))),
-        );
+        let disk = reply.disk.as_ref().filter(|new| **new != self.disk);
+        deeds.extend(disk.map(|new| format!("stores {}", change(&self.disk, new))));
         for (body, alike) in &reply.send.iter().enumerate().chunk_by(|(_, sent)| &sent.body) {
-            let receiver = |(place, sent): (usize, &crate::Outgoing)| match self
-                .undeliverable
-                .contains(&place)
-            {
-                true => format!("{} (in vain)", sent.dest),
-                false => sent.dest.to_string(),
-            };
-            deeds.push(format!("sends {} to {}", brief(body), alike.map(receiver).join(" and ")));
+            let mut receivers = alike.map(|(place, sent)| {
+                let is_lost = self.undeliverable.contains(&place);
+                format!("{}{}", sent.dest, if is_lost { " (in vain)" } else { "" })
+            });
+            deeds.push(format!("sends {} to {}", brief(body), receivers.join(" and ")));
         }
         deeds.extend(reply.facts.iter().map(|fact| format!("announces {}", brief(fact))));
         deeds.extend(reply.set.iter().map(|timer| format!("sets its timer {timer}")));
@@ -110,7 +101,7 @@ impl Turn {
 
 impl fmt::Display for Turn {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.subject(), self.predicate())
+        write!(f, "{} {}", self.step.action.subject(), self.predicate())
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use crate::error::excerpt;
-use crate::rules::{check_description, check_reply};
+use crate::validate::{check_description, check_reply};
 use crate::{Description, Error, Json, Map, Program, Reply, Request, Set};
 
 /// How many requests are put to a program at once.

@@ -3,7 +3,7 @@
 use crewlab_explore::{Explorer, Limits, Model};
 use crewlab_source::Diagnostic;
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::{Error, Result, Schedule};
 
@@ -21,7 +21,7 @@ pub type Shrunk = crewlab_explore::Shrunk<Value>;
 pub fn explored<F: Serialize>(
     result: Result<crewlab_explore::Exploration<F>, crewlab_explore::Error>,
 ) -> Result<Exploration> {
-    Ok(result.map_err(Error::of_search)?.map_faults(|fault| json!(fault)))
+    Ok(result.map_err(Error::of_search)?.into_json())
 }
 
 /// The whole of [`Subject::shrink`](crate::Subject::shrink), given the model.
@@ -36,7 +36,7 @@ pub fn shrink<M: Model>(
 ) -> Result<Shrunk> {
     let explorer = Explorer::new(model).verdicts(verdict).limits(limits.clone());
     match explorer.shrink(&schedule.parse()?) {
-        Ok(shrunk) => Ok(shrunk.map_faults(|fault| json!(fault))),
+        Ok(shrunk) => Ok(shrunk.into_json()),
         Err(error @ crewlab_explore::Error::UnknownVerdict { .. }) => Err(Error::of_search(error)),
         Err(error) => Err(Error::of_search(error).in_file(schedule.source.name())),
     }

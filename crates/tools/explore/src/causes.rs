@@ -3,9 +3,9 @@
 use crewlab_model::{Chain, Model, Outcome};
 use indexmap::IndexMap;
 
+use crate::counterexample::FAULTS;
 use crate::explorer::Watched;
-use crate::outside::FAULTS;
-use crate::shrink::{no_fault_is_spare, reduce};
+use crate::shrink::{fails_at, no_fault_is_spare, reduce};
 use crate::{Counterexample, Error, Explorer};
 
 /// One way to fail: the place of a verdict, and an effect.
@@ -14,7 +14,7 @@ type Way = (usize, Option<String>);
 pub(crate) struct Causes<'a, M: Model> {
     explorer: &'a Explorer<'a, M>,
     watched: &'a Watched,
-    found: Vec<Counterexample<M::Fault>>,
+    pub(crate) found: Vec<Counterexample<M::Fault>>,
     /// The sorted causes known to fail each way, filed under the first of them.
     known: IndexMap<Way, IndexMap<Option<String>, Vec<Vec<String>>>>,
 }
@@ -28,12 +28,8 @@ impl<'a, M: Model> Causes<'a, M> {
         !self.found.is_empty()
     }
 
-    pub(crate) fn is_full(&self) -> bool {
+    fn is_full(&self) -> bool {
         self.found.len() >= self.explorer.counterexamples_max()
-    }
-
-    pub(crate) fn into_counterexamples(self) -> Vec<Counterexample<M::Fault>> {
-        self.found
     }
 
     /// Keeps `schedule`, shrunk, for each failure in `outcomes` that nothing kept explains.
@@ -67,8 +63,7 @@ impl<'a, M: Model> Causes<'a, M> {
     ) -> Result<(), Error> {
         let Explorer { model, limits, .. } = self.explorer;
         let fails = |schedule: &[M::Fault]| {
-            model.judge(schedule).is_ok_and(|outcomes| outcomes.get(way.0) == Some(&Outcome::Fail))
-                && self.effects_of(schedule, id).contains(&way.1)
+            fails_at(*model, schedule, way.0) && self.effects_of(schedule, id).contains(&way.1)
         };
         let (schedule, _) = reduce(*model, schedule, limits, &fails);
         let cause = self.cause_of(&schedule);

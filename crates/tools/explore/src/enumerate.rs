@@ -3,8 +3,8 @@
 use crewlab_model::Model;
 use itertools::Itertools;
 
-use crate::ledger::{BATCH, Ledger};
-use crate::{Error, Exploration, Explorer, MaxFaults, Method, Progress, Stop};
+use crate::collector::{BATCH, Collector};
+use crate::{Error, Exploration, Explorer, MaxFaults, Method, Stop};
 
 impl<M: Model> Explorer<'_, M> {
     /// Runs every set of `candidates`, each in the order of that list: none, then singles, pairs and
@@ -13,18 +13,15 @@ impl<M: Model> Explorer<'_, M> {
     /// # Errors
     /// If a verdict is unknown, or the model rejects the schedule with no faults.
     pub fn enumerate(&self, candidates: &[M::Fault]) -> Result<Exploration<M::Fault>, Error> {
-        self.level_by_level(|ledger, size, parallel| {
+        self.level_by_level(|collector, size| {
             if size > candidates.len() {
                 return Ok(Level::Empty);
             }
             let (faults, total) = (MaxFaults::UpTo(size as u32), choose(candidates.len(), size));
             let sets = (0..).zip(candidates.iter().cloned().combinations(size));
             for batch in &sets.filter(|(index, _)| self.part().owns(*index)).chunks(BATCH) {
-                let batch: Vec<(u64, Vec<M::Fault>)> = batch.collect();
-                let (done, visited) = (batch[0].0, ledger.runs());
-                self.limits.report(&Progress { faults, done, total, visited });
-                ledger.run_batch(&batch, parallel, |(_, set)| set.clone())?;
-                if ledger.is_stopped() {
+                collector.run_batch(batch, faults, total, Vec::clone)?;
+                if collector.is_stopped() {
                     break;
                 }
             }
@@ -40,11 +37,11 @@ impl<M: Model> Explorer<'_, M> {
     /// As [`enumerate`](Self::enumerate).
     pub fn enumerate_open(&self) -> Result<Exploration<M::Fault>, Error> {
         let mut stems = vec![Vec::new()];
-        self.level_by_level(|ledger, size, parallel| {
+        self.level_by_level(|collector, size| {
             if stems.is_empty() {
                 return Ok(Level::Empty);
             }
-            stems = self.grow(ledger, &stems, size, parallel)?;
+            stems = self.grow(collector, &stems, size)?;
             Ok(Level::Run)
         })
     }
@@ -52,10 +49,9 @@ impl<M: Model> Explorer<'_, M> {
     /// Runs the schedules of `size` faults that extend `stems`, and returns those to extend next.
     fn grow(
         &self,
-        ledger: &mut Ledger<'_, M>,
+        collector: &mut Collector<'_, M>,
         stems: &[Vec<M::Fault>],
         size: usize,
-        parallel: bool,
     ) -> Result<Vec<Vec<M::Fault>>, Error> {
         let schedule_bytes = size_of::<Vec<M::Fault>>() + size * FAULT_BYTES;
         let stems_max = self.limits.memory_bytes / schedule_bytes as u64;
@@ -63,24 +59,21 @@ impl<M: Model> Explorer<'_, M> {
             // Shards share out the first faults of schedules.
             let ours = |(index, _): &(u64, M::Fault)| size > 1 || self.part().owns(*index);
             let faults = (0..).zip(self.model.faults(stem)).filter(ours);
-            faults.map(move |(_, fault)| (done, stem, fault))
+            faults.map(move |(_, fault)| (done, (stem, fault)))
         });
         let (faults, total) = (MaxFaults::UpTo(size as u32), stems.len() as u64);
         let mut grown = Vec::new();
         for batch in &schedules.chunks(BATCH) {
-            let batch: Vec<_> = batch.collect();
-            let (done, visited) = (batch[0].0, ledger.runs());
-            self.limits.report(&Progress { faults, done, total, visited });
-            let accepted = ledger.run_batch(&batch, parallel, |(_, stem, fault)| {
+            let accepted = collector.run_batch(batch, faults, total, |(stem, fault)| {
                 stem.iter().chain([fault]).cloned().collect()
             })?;
             if self.space.max_faults.allows(size + 1) {
                 grown.extend(accepted);
             }
             if (stems.len() + grown.len()) as u64 > stems_max {
-                ledger.so_far.stopped.get_or_insert(Stop::Memory);
+                collector.so_far.stopped.get_or_insert(Stop::Memory);
             }
-            if ledger.is_stopped() {
+            if collector.is_stopped() {
                 break;
             }
         }
@@ -90,23 +83,22 @@ impl<M: Model> Explorer<'_, M> {
     /// Has `run_level` run the schedules of one fault, then of two, and so on up to the bound.
     fn level_by_level(
         &self,
-        mut run_level: impl FnMut(&mut Ledger<'_, M>, usize, bool) -> Result<Level, Error> + Send,
+        mut run_level: impl FnMut(&mut Collector<'_, M>, usize) -> Result<Level, Error> + Send,
     ) -> Result<Exploration<M::Fault>, Error> {
-        let watched = self.watched()?;
-        self.limits.on_threads(|parallel| {
-            let mut ledger = Ledger::new(self, &watched, Method::Enumerated);
-            ledger.run_fault_free()?;
+        self.collect(Method::Enumerated, |collector| {
+            collector.run_fault_free()?;
             for size in 1.. {
-                if ledger.is_settled() || ledger.so_far.covered == Some(self.space.max_faults) {
+                if collector.is_settled() || collector.so_far.covered == Some(self.space.max_faults)
+                {
                     break;
                 }
-                ledger.so_far.covered = match run_level(&mut ledger, size as usize, parallel)? {
-                    _ if ledger.is_stopped() => break,
+                collector.so_far.covered = match run_level(collector, size as usize)? {
+                    _ if collector.is_stopped() => break,
                     Level::Run => Some(MaxFaults::UpTo(size)),
                     Level::Empty => Some(self.space.max_faults),
                 };
             }
-            Ok(ledger.close())
+            Ok(())
         })
     }
 }

@@ -4,8 +4,9 @@ use std::fmt;
 
 use crewlab_model::Outcome;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
-use crate::{Count, MaxFaults, Space, Stop, Unsettled};
+use crate::{Count, Counterexample, MaxFaults, Space, Stop, Unsettled};
 
 /// The result of a search over schedules of faults `F`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -118,33 +119,6 @@ impl VerdictTally {
     }
 }
 
-/// A schedule that fails a verdict.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Counterexample<F> {
-    /// The verdict that it was shrunk for.
-    pub verdict: String,
-    /// The faults.
-    pub schedule: Vec<F>,
-    /// What the confirming run said of that verdict.
-    pub explanation: String,
-    /// Every verdict that it fails.
-    pub fails: Vec<String>,
-    /// The cause of each fault, sorted. See [`Explorer::cause`](crate::Explorer::cause).
-    pub cause: Vec<String>,
-    /// Which way the verdict fails. See [`Explorer::effects`](crate::Explorer::effects).
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub effect: Option<String>,
-    /// Whether a separate check found that no one fault can be removed.
-    pub minimal: bool,
-    /// Sentences for a person, which a caller that knows the model adds.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub story: Vec<String>,
-    /// Further JSON keys from that caller, such as an exact threshold.
-    #[serde(flatten)]
-    pub details: serde_json::Map<String, serde_json::Value>,
-}
-
 /// What one fault does on its own.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -171,6 +145,34 @@ pub struct Tolerance {
 }
 
 impl<F> Exploration<F> {
+    /// A search of `verdicts` that has covered nothing yet. Fill it in, and then
+    /// [`conclude`](Self::conclude).
+    pub fn new(
+        method: Method,
+        max_faults: MaxFaults,
+        verdicts: impl IntoIterator<Item = String>,
+    ) -> Self {
+        Self {
+            result: Conclusion::Undecided,
+            recorded: None,
+            method,
+            space: Space::new(max_faults),
+            covered: None,
+            stopped: None,
+            advice: None,
+            self_contained: true,
+            states: None,
+            runs: None,
+            schedules: Count::default(),
+            failing: Count::default(),
+            verdicts: verdicts.into_iter().map(VerdictTally::new).collect(),
+            counterexamples: Vec::new(),
+            unsettled: Vec::new(),
+            unused: Vec::new(),
+            tolerance: Vec::new(),
+        }
+    }
+
     /// `Fail` if broken, `Pass` if proved, and otherwise `Unknown`.
     pub fn outcome(&self) -> Outcome {
         match self.result {
@@ -178,6 +180,11 @@ impl<F> Exploration<F> {
             Conclusion::Proved => Outcome::Pass,
             Conclusion::Undecided => Outcome::Unknown,
         }
+    }
+
+    /// Whether it went through all of its space, and that was no mere shard.
+    pub fn is_covered(&self) -> bool {
+        self.covered >= Some(self.space.max_faults) && self.space.shard.is_none()
     }
 
     /// The verdicts that every run left unknown, such as a `sometimes` promise that none met.
@@ -195,15 +202,14 @@ impl<F> Exploration<F> {
         let open = self.verdicts.iter().filter(|tally| tally.is_unsettled() && !tally.sometimes);
         let settled = open.map(|tally| {
             let shown = self.unsettled.iter().filter(|it| it.verdict.as_ref() == Some(&tally.id));
-            let least = shown.filter_map(Unsettled::faults).min()?;
-            (least as u32).checked_sub(1).map(MaxFaults::UpTo)
+            MaxFaults::below(shown.filter_map(Unsettled::faults).min()? as u32)
         });
         let proved = settled.fold(proved, Ord::min);
         let (survives, exact) = match self.counterexamples.first() {
             None if !self.failing.is_zero() => (None, false),
             None => (proved, proved == Some(MaxFaults::Any)),
             Some(least) => {
-                let below = (least.faults() as u32).checked_sub(1).map(MaxFaults::UpTo);
+                let below = MaxFaults::below(least.faults() as u32);
                 (below.min(proved), below <= proved)
             }
         };
@@ -220,49 +226,12 @@ impl<F> Exploration<F> {
         }
     }
 
-    /// The same result with each fault in another form, such as JSON.
-    pub fn map_faults<G>(self, mut convert: impl FnMut(F) -> G) -> Exploration<G> {
-        let unsettled = self.unsettled.into_iter().map(|open| Unsettled {
-            verdict: open.verdict,
-            explanation: open.explanation,
-            schedule: open
-                .schedule
-                .map(|schedule| schedule.into_iter().map(&mut convert).collect()),
-            faults: open.faults,
-            due: open.due,
-            story: open.story,
-        });
-        let unsettled = unsettled.collect();
-        let counterexamples = self.counterexamples.into_iter().map(|found| Counterexample {
-            verdict: found.verdict,
-            schedule: found.schedule.into_iter().map(&mut convert).collect(),
-            explanation: found.explanation,
-            fails: found.fails,
-            cause: found.cause,
-            effect: found.effect,
-            minimal: found.minimal,
-            story: found.story,
-            details: found.details,
-        });
-        Exploration {
-            counterexamples: counterexamples.collect(),
-            result: self.result,
-            recorded: self.recorded,
-            method: self.method,
-            space: self.space,
-            covered: self.covered,
-            stopped: self.stopped,
-            advice: self.advice,
-            unsettled,
-            self_contained: self.self_contained,
-            states: self.states,
-            runs: self.runs,
-            schedules: self.schedules,
-            failing: self.failing,
-            verdicts: self.verdicts,
-            unused: self.unused,
-            tolerance: self.tolerance,
-        }
+    /// The same result with each fault as JSON.
+    pub fn into_json(self) -> Exploration<Value>
+    where
+        F: Serialize,
+    {
+        serde_json::from_value(json!(self)).expect("a result reads back from its JSON form")
     }
 
     /// Draws the conclusions of a stored search anew, and keeps the result that it
@@ -277,9 +246,7 @@ impl<F> Exploration<F> {
     /// Draws the conclusions from the counts. This is the only place that says `Proved`.
     #[must_use]
     pub fn conclude(mut self) -> Self {
-        let whole = self.covered >= Some(self.space.max_faults)
-            && self.self_contained
-            && self.space.shard.is_none();
+        let whole = self.is_covered() && self.self_contained;
         for tally in &mut self.verdicts {
             let is_about = |verdict: &String| *verdict == tally.id;
             let is_open = tally.is_unsettled()
@@ -317,6 +284,13 @@ impl fmt::Display for Conclusion {
             Self::Proved => "proved",
             Self::Undecided => "undecided",
         })
+    }
+}
+
+impl Tolerance {
+    /// A tolerance with these fields.
+    pub fn new(kind: impl Into<String>, survives: Option<MaxFaults>, exact: bool) -> Self {
+        Self { kind: kind.into(), survives, exact }
     }
 }
 

@@ -1,7 +1,6 @@
 //! The settings that all searches share.
 
 use crewlab_model::{Model, Outcome};
-use indexmap::IndexMap;
 
 use crate::{Error, Limits, MaxFaults, Shard, Space};
 
@@ -28,7 +27,7 @@ impl<'a, M: Model> Explorer<'a, M> {
     pub fn new(model: &'a M) -> Self {
         Self {
             model,
-            space: Space { max_faults: MaxFaults::UpTo(2), bounds: IndexMap::new(), shard: None },
+            space: Space::new(MaxFaults::UpTo(2)),
             all: false,
             limits: Limits::default(),
             cause: Box::new(|fault| format!("{fault:?}")),

@@ -18,15 +18,16 @@
 #![doc = concat!("```test_harness\n", include_str!("../tests/it/two_phase_commit.rs"), "```")]
 
 mod causes;
+mod collector;
 mod count;
+mod counterexample;
+mod dice;
 mod enumerate;
 mod error;
 mod exploration;
 mod explorer;
-mod ledger;
 mod limits;
 mod merged;
-mod outside;
 mod sample;
 mod shards;
 mod shrink;
@@ -34,11 +35,11 @@ mod space;
 mod unsettled;
 
 pub use count::Count;
+pub use counterexample::Counterexample;
 pub use crewlab_model::{Chain, Key, Model, Outcome, Rejected, Report, Stepwise, Verdict};
+pub use dice::Dice;
 pub use error::Error;
-pub use exploration::{
-    Conclusion, Counterexample, Exploration, Method, SingleFault, Tolerance, VerdictTally,
-};
+pub use exploration::{Conclusion, Exploration, Method, SingleFault, Tolerance, VerdictTally};
 pub use explorer::Explorer;
 pub use limits::{Limits, Progress, Stop};
 pub use sample::Sampling;

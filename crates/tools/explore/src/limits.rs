@@ -24,7 +24,7 @@ pub struct Limits {
 type Listener = Arc<dyn Fn(&Progress) + Send + Sync>;
 
 /// How far a search has come. It covers no faults, then one, and so on, in a pass each.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Progress {
     /// The most faults in the schedules of this pass.

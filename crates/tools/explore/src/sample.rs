@@ -3,11 +3,9 @@
 use crewlab_model::Model;
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
-use rand_core::{Rng, SeedableRng};
-use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::ledger::{BATCH, Ledger};
-use crate::{Error, Exploration, Explorer, MaxFaults, Method, Progress};
+use crate::collector::BATCH;
+use crate::{Dice, Error, Exploration, Explorer, MaxFaults, Method};
 
 /// The longest schedule drawn when any number of faults is allowed.
 const FAULTS_MAX: usize = 32;
@@ -44,9 +42,9 @@ impl<M: Model> Explorer<'_, M> {
     /// # Errors
     /// If a verdict is unknown, or the model rejects the schedule with no faults.
     pub fn sample(&self, sampling: Sampling) -> Result<Exploration<M::Fault>, Error> {
-        let deck = Deck::new(self, sampling);
-        let draws = if deck.faults_max == 0 { 0 } else { sampling.runs };
-        self.run_draws(sampling.method, draws, |index| deck.draw(index))
+        let sampler = Sampler::new(self, sampling);
+        let draws = if sampler.faults_max == 0 { 0 } else { sampling.runs };
+        self.run_draws(sampling.method, draws, |index| sampler.draw(index))
     }
 
     /// Runs `schedules` that the caller drew by a `method` of its own, in order. The result is
@@ -68,26 +66,22 @@ impl<M: Model> Explorer<'_, M> {
         draws: u64,
         draw: impl Fn(u64) -> Vec<M::Fault> + Sync,
     ) -> Result<Exploration<M::Fault>, Error> {
-        let watched = self.watched()?;
-        self.limits.on_threads(|parallel| {
-            let mut ledger = Ledger::new(self, &watched, method);
-            ledger.run_fault_free()?;
-            for batch in &(0..draws).filter(|index| self.part().owns(*index)).chunks(BATCH) {
-                if ledger.is_settled() || ledger.is_stopped() {
+        self.collect(method, |collector| {
+            collector.run_fault_free()?;
+            let ours = (0..draws).filter(|index| self.part().owns(*index));
+            for batch in &ours.map(|index| (index, index)).chunks(BATCH) {
+                if collector.is_settled() || collector.is_stopped() {
                     break;
                 }
-                let batch: Vec<u64> = batch.collect();
-                let (faults, visited) = (self.space.max_faults, ledger.runs());
-                self.limits.report(&Progress { faults, done: batch[0], total: draws, visited });
-                ledger.run_batch(&batch, parallel, |index| draw(*index))?;
+                collector.run_batch(batch, self.space.max_faults, draws, |index| draw(*index))?;
             }
-            Ok(ledger.close())
+            Ok(())
         })
     }
 }
 
 /// Makes each draw from the seed and its own number alone, so threads and shards cannot change it.
-struct Deck<'a, M: Model> {
+struct Sampler<'a, M: Model> {
     model: &'a M,
     sampling: Sampling,
     faults_max: usize,
@@ -97,7 +91,7 @@ struct Deck<'a, M: Model> {
     by_cause: Vec<Vec<usize>>,
 }
 
-impl<'a, M: Model> Deck<'a, M> {
+impl<'a, M: Model> Sampler<'a, M> {
     fn new(explorer: &Explorer<'a, M>, sampling: Sampling) -> Self {
         let first = explorer.model.faults(&[]);
         let mut by_cause: IndexMap<String, Vec<usize>> = IndexMap::new();
@@ -114,14 +108,13 @@ impl<'a, M: Model> Deck<'a, M> {
     }
 
     fn draw(&self, index: u64) -> Vec<M::Fault> {
-        let stream = Xoshiro256PlusPlus::seed_from_u64(self.sampling.seed).next_u64() ^ index;
-        let mut dice = Dice(Xoshiro256PlusPlus::seed_from_u64(stream));
+        let mut dice = Dice::stream(self.sampling.seed, index);
         let guided = self.sampling.method == Method::Guided;
         // The larger of two rolls: a long schedule tries its parts too, and shrinking finds them.
         let size = 1 + dice.below(self.faults_max).max(dice.below(self.faults_max));
         let mut place = if guided {
-            let places = dice.pick(&self.by_cause);
-            *dice.pick(places)
+            let places = &self.by_cause[dice.below(self.by_cause.len())];
+            places[dice.below(places.len())]
         } else {
             dice.below(self.first.len())
         };
@@ -154,9 +147,9 @@ fn follow_up<F: Eq + std::hash::Hash>(
     let roll = dice.below(4);
     if roll < 2 {
         let before: IndexSet<&F, foldhash::fast::FixedState> = before.iter().collect();
-        let fresh: Vec<usize> = open.iter().positions(|fault| !before.contains(fault)).collect();
-        if !fresh.is_empty() {
-            return *dice.pick(&fresh);
+        let fresh = open.iter().positions(|fault| !before.contains(fault));
+        if let Some(place) = dice.pick(fresh.collect()) {
+            return place;
         }
     }
     if roll == 3 {
@@ -164,16 +157,4 @@ fn follow_up<F: Eq + std::hash::Hash>(
     }
     let start = last.min(open.len() - 1).saturating_sub(NEIGHBOURHOOD);
     start + dice.below((open.len() - start).min(2 * NEIGHBOURHOOD + 1))
-}
-
-struct Dice(Xoshiro256PlusPlus);
-
-impl Dice {
-    fn below(&mut self, bound: usize) -> usize {
-        ((u128::from(self.0.next_u64()) * bound as u128) >> 64) as usize
-    }
-
-    fn pick<'a, T>(&mut self, items: &'a [T]) -> &'a T {
-        &items[self.below(items.len())]
-    }
 }

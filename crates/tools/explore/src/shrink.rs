@@ -3,6 +3,7 @@
 use crewlab_model::{Chain, Model, Outcome, Verdict};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use crate::{Error, Explorer, Limits};
 
@@ -32,12 +33,34 @@ pub struct Shrunk<F> {
 }
 
 impl<F> Shrunk<F> {
-    /// The same result with each fault in another form, such as JSON.
-    pub fn map_faults<G>(self, convert: impl FnMut(F) -> G) -> Shrunk<G> {
-        let Self { schedule, verdict, explanation, faults_before, faults, minimal, runs, story } =
-            self;
-        let schedule = schedule.into_iter().map(convert).collect();
-        Shrunk { schedule, verdict, explanation, faults_before, faults, minimal, runs, story }
+    /// A `schedule` that still fails `verdict`, and lists free steps among its faults, whose numbers
+    /// before and after are `faults`.
+    pub fn among_free_steps(
+        verdict: &Verdict,
+        schedule: Vec<F>,
+        faults: (usize, usize),
+        minimal: bool,
+        runs: u64,
+    ) -> Self {
+        let (verdict, explanation) = (verdict.id.clone(), verdict.explanation.clone());
+        Self {
+            schedule,
+            verdict,
+            explanation,
+            faults_before: faults.0,
+            faults: Some(faults.1),
+            minimal,
+            runs,
+            story: Vec::new(),
+        }
+    }
+
+    /// The same result with each fault as JSON.
+    pub fn into_json(self) -> Shrunk<Value>
+    where
+        F: Serialize,
+    {
+        serde_json::from_value(json!(self)).expect("a result reads back from its JSON form")
     }
 }
 
@@ -89,7 +112,7 @@ pub fn is_minimal<M: Model>(model: &M, schedule: &[M::Fault], verdict: &str) -> 
     })
 }
 
-fn fails_at<M: Model>(model: &M, schedule: &[M::Fault], place: usize) -> bool {
+pub(crate) fn fails_at<M: Model>(model: &M, schedule: &[M::Fault], place: usize) -> bool {
     model.judge(schedule).is_ok_and(|outcomes| outcomes.get(place) == Some(&Outcome::Fail))
 }
 

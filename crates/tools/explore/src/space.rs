@@ -19,6 +19,12 @@ pub struct Space {
     pub shard: Option<Shard>,
 }
 
+impl Space {
+    pub(crate) fn new(max_faults: MaxFaults) -> Self {
+        Self { max_faults, bounds: IndexMap::new(), shard: None }
+    }
+}
+
 /// A bound on the number of faults: a number or `any`, in text and in JSON.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(into = "NumberOrWord", try_from = "NumberOrWord")]
@@ -30,6 +36,11 @@ pub enum MaxFaults {
 }
 
 impl MaxFaults {
+    /// Fewer than `faults`, unless that is 0.
+    pub fn below(faults: u32) -> Option<Self> {
+        faults.checked_sub(1).map(Self::UpTo)
+    }
+
     #[inline]
     pub(crate) fn allows(self, faults: usize) -> bool {
         match self {

@@ -133,7 +133,7 @@ impl Subject for ColonySubject {
         if !self.colony.makes_offers() {
             found.unused.push("every verdict, since nobody is ever asked to haul".to_owned());
         }
-        Ok(found.map_faults(|fault| serde_json::json!(fault)))
+        Ok(found.into_json())
     }
 
     fn shrink(

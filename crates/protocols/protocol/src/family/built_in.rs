@@ -4,7 +4,7 @@ use crewlab_family::{Example, Input, Query, example_name};
 use itertools::Itertools;
 use serde_json::json;
 
-use super::subject::KIND;
+use super::kind::KIND;
 use crate::examples;
 
 /// The code of each protocol, by the first word of its examples' names.

@@ -4,19 +4,16 @@ use crewlab_family::{Choice, Choices};
 use itertools::Itertools;
 use serde_json::json;
 
-use crate::machine::{Act, Faults, Phase, column};
+use crate::machine::Faults;
 use crate::player::Player;
 use crate::table::Table;
-use crate::{Action, Error, FaultKind, Json, Program, Reply, Step, Turn};
+use crate::{Error, FaultKind, Json, Program, Step};
 
-/// What can follow the `turns` of a run of `program`.
-pub(super) fn choices(program: &dyn Program, turns: &[Turn]) -> Result<Choices, Error> {
+/// What can follow the steps that were `taken` in a run of `program`, starts included.
+pub(super) fn choices(program: &dyn Program, taken: &[Step]) -> Result<Choices, Error> {
     let mut table = Table::new(program)?;
-    let mut player = Player::new(&mut table)?;
-    player.follow(&turns.iter().map(|turn| turn.step.clone()).collect_vec())?;
-    let is_listed =
-        |step: &&Step| step.choice.is_some() || !matches!(step.action, Action::Start { .. });
-    let before = turns.iter().map(|turn| &turn.step).filter(is_listed).map(|it| json!(it));
+    let mut player = Player::new(&mut table)?.follow(taken, false)?;
+    let before = taken.iter().filter(|step| step.is_listed()).map(|step| json!(step));
     let mut choices = Choices { before: before.collect(), open: Vec::new() };
     let (machine, Ok(row)) = (&mut player.machine, &player.row) else { return Ok(choices) };
 
@@ -24,20 +21,14 @@ pub(super) fn choices(program: &dyn Program, turns: &[Turn]) -> Result<Choices, 
     let faults = Faults::new(&kinds.collect_vec(), machine.numbers.everyone());
     let mut acts = machine.free_acts(row, faults);
     acts.extend(machine.fault_acts(row, faults));
-    if Phase::of(row) == Phase::Running && row[column::PARTITION] == 0 {
-        // There are too many partitions to list, so only those that cut off one node are.
-        let everyone = machine.numbers.everyone();
-        let alone = (0..machine.numbers.nodes.len()).map(|node| 1 << node);
-        let sides = alone.map(|side: u32| side.min(everyone & !side)).filter(|side| *side != 0);
-        acts.extend(sides.sorted().dedup().map(Act::Partition));
-    }
+    // There are too many partitions to list, so only those that cut off one node are.
+    let nodes = 0..machine.numbers.nodes.len();
+    acts.extend(nodes.filter_map(|node| machine.numbers.partition(row, 1 << node)));
     for act in acts {
         for (taken, _) in machine.ways(row, act, faults)? {
-            let Some(action) = machine.numbers.action(taken.act) else { continue };
-            let choice = describe(Step { action, choice: taken.choice, cut: taken.cut });
-            if !choices.open.contains(&choice) {
-                choices.open.push(choice);
-            }
+            let choice = machine.numbers.step(taken).map(describe);
+            let new = choice.filter(|choice| !choices.open.contains(choice));
+            choices.open.extend(new);
         }
     }
     choices.open.sort_by_key(|choice| choice.entry.get("cut").is_some());
@@ -47,16 +38,7 @@ pub(super) fn choices(program: &dyn Program, turns: &[Turn]) -> Result<Choices, 
 fn describe(step: Step) -> Choice {
     let way = step.choice.map(|choice| format!(", and takes its choice {choice}"));
     let cut = step.cut.map(|cut| format!(", and is interrupted at its cut {cut}"));
-    let turn = Turn {
-        step,
-        state: Json::default(),
-        disk: Json::default(),
-        reply: Reply::default(),
-        undeliverable: Vec::new(),
-        vanished: Vec::new(),
-        remarks: Vec::new(),
-    };
-    let clauses = [turn.happening()].into_iter().chain(way).chain(cut).join("");
-    let sentence = format!("{} {clauses}", turn.subject());
-    Choice { entry: json!(turn.step), sentence, is_fault: turn.is_fault() }
+    let clauses = [step.action.happening(&Json::default())].into_iter().chain(way).chain(cut);
+    let sentence = format!("{} {}", step.action.subject(), clauses.format(""));
+    Choice { entry: json!(step), sentence, is_fault: step.is_fault() }
 }

@@ -2,7 +2,8 @@
 
 mod built_in;
 mod choices;
-mod peer;
+mod instance;
+mod kind;
 mod remote;
 mod replay;
 mod splice;
@@ -17,11 +18,12 @@ use crewlab_family::{
 };
 use crewlab_source::{Diagnose, Diagnostic, Source};
 
+use self::kind::KIND;
 use self::remote::Remote;
 use self::splice::Splice;
 pub use self::subject::Protocol;
-use self::subject::{Holder, KIND};
-use crate::{Program, Proof, Steps};
+use self::subject::StepSource;
+use crate::{Program, Proof, StoredSteps};
 
 const REPLY_SECONDS_DEFAULT: u64 = 20;
 
@@ -105,7 +107,7 @@ impl Protocols {
     }
 
     /// With `--against`, refuses stored steps that the program does not give.
-    fn compare(&self, steps: &Steps, options: &Options) -> Result<()> {
+    fn compare(&self, steps: &StoredSteps, options: &Options) -> Result<()> {
         let Some(path) = options.path("against") else {
             let changes = ["programs", "replaces"].into_iter().find(|flag| options.has(flag));
             return changes
@@ -130,15 +132,15 @@ impl Family for Protocols {
 
     fn open(&self, input: &Input, options: &Options) -> Result<Arc<dyn Subject>> {
         let usual = built_in::at(input).map(built_in::query_of).unwrap_or_default();
-        let protocol = Protocol::new(self.spliced(input, options)?, Holder::Program, options)?;
+        let protocol = Protocol::new(self.spliced(input, options)?, StepSource::Program, options)?;
         Ok(Arc::new(protocol.searched_by_default(&usual)?))
     }
 
     fn replay(&self, receipt: &Receipt, options: &Options) -> Result<Case> {
         let text = std::str::from_utf8(receipt.input()).unwrap_or_default();
-        let steps: Steps = Source::new("the receipt's steps", text).json()?;
+        let steps: StoredSteps = Source::new("the receipt's steps", text).json()?;
         self.compare(&steps, options)?;
-        let subject = Protocol::new(Arc::new(steps), Holder::Receipt, options)?;
+        let subject = Protocol::new(Arc::new(steps), StepSource::Receipt, options)?;
         let case = Case::new(Arc::new(subject), Schedule::of_receipt(receipt)?)?;
         receipt.confirm(&case.run.report, case.run.receipt.points())?;
         Ok(Case { run: crewlab_family::Run { receipt: receipt.clone(), ..case.run }, ..case })
@@ -156,11 +158,11 @@ impl Family for Protocols {
             } else {
                 Limits::default()
             };
-            let exploration = subject::as_json(proof.verify(&limits)?);
+            let exploration = proof.verify(&limits)?.into_json();
             self.compare(proof.steps(), options)?;
             let query: Query = subject::query_of(proof.space());
             let subject =
-                Arc::new(Protocol::new(Arc::new(proof.into_steps()), Holder::Proof, options)?);
+                Arc::new(Protocol::new(Arc::new(proof.into_steps()), StepSource::Proof, options)?);
             Ok(crewlab_family::Proof { subject, query, exploration })
         };
         Some(verify())

@@ -5,8 +5,9 @@ use std::thread;
 use std::time::Duration;
 
 use crewlab_family::Host;
+use itertools::Itertools;
 
-use super::peer::Peer;
+use super::instance::Instance;
 use crate::{Description, Error, Program, Reply, Request};
 
 /// A batch of this many requests is worth another copy of the program.
@@ -15,25 +16,9 @@ const COPIES_MAX: usize = 8;
 
 /// Two sets of copies of one command: one answers, and the other answers again.
 pub(super) struct Remote {
-    launcher: Launcher,
+    launch: Box<dyn Fn() -> Result<Instance, Error> + Send + Sync>,
     description: Description,
-    copies: [Mutex<Vec<Peer>>; 2],
-}
-
-struct Launcher {
-    host: Arc<dyn Host>,
-    words: Vec<String>,
-    patience: Duration,
-}
-
-impl Launcher {
-    fn launch(&self) -> Result<Peer, Error> {
-        let program = self.host.start(&self.words).map_err(|error| {
-            let name = self.words.first().map_or("", String::as_str);
-            Error::program(format!("`{name}` cannot be started: {error}"), Request::DESCRIBE)
-        })?;
-        Ok(Peer::new(program, self.patience))
-    }
+    copies: [Mutex<Vec<Instance>>; 2],
 }
 
 impl Remote {
@@ -43,15 +28,20 @@ impl Remote {
         words: Vec<String>,
         patience: Duration,
     ) -> Result<Self, Error> {
-        let launcher = Launcher { host, words, patience };
+        let launch = Box::new(move || match host.start(&words) {
+            Ok(program) => Ok(Instance::new(program, patience)),
+            Err(error) => {
+                let name = words.first().map_or("", String::as_str);
+                Err(Error::program(
+                    format!("`{name}` cannot be started: {error}"),
+                    Request::DESCRIBE,
+                ))
+            }
+        });
         // Both start now, so that their start-up times overlap.
-        let (mut first, second) = (launcher.launch()?, launcher.launch()?);
+        let (mut first, second) = (launch()?, launch()?);
         let description = first.description()?.clone();
-        Ok(Self {
-            launcher,
-            description,
-            copies: [first, second].map(|copy| Mutex::new(vec![copy])),
-        })
+        Ok(Self { launch, description, copies: [first, second].map(|copy| Mutex::new(vec![copy])) })
     }
 
     fn ask(&self, set: usize, requests: &[&Request]) -> Result<Vec<Reply>, Error> {
@@ -59,9 +49,9 @@ impl Remote {
         let threads =
             if crate::has_threads() { rayon::current_num_threads().min(COPIES_MAX) } else { 1 };
         while copies.len() < (requests.len() / REQUESTS_PER_COPY).clamp(1, threads) {
-            copies.push(self.launcher.launch()?);
+            copies.push((self.launch)()?);
         }
-        let ask = |copy: &mut Peer, requests: &[&Request]| {
+        let ask = |copy: &mut Instance, requests: &[&Request]| {
             let own = copy.description()?;
             if *own != self.description {
                 let [first, second] = [&self.description, own]
@@ -81,9 +71,7 @@ impl Remote {
                     .collect();
                 let answers =
                     asking.into_iter().map(|thread| thread.join().expect("asking does not panic"));
-                answers
-                    .collect::<Result<Vec<_>, _>>()
-                    .map(|answers| answers.into_iter().flatten().collect())
+                answers.flatten_ok().collect()
             })
         };
         // A copy that failed may be out of step.

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use crate::story::brief;
-use crate::{Action, Arrow, Description, Json, Map, Name, ProtocolRun, Says, Turn};
+use crate::{Action, Arrow, Description, Json, Map, Name, ProtocolRun, Turn};
 
 /// What one step weighs on a page, in the samples that other models count.
 const SAMPLES_PER_STEP: u64 = 100;
@@ -94,7 +94,7 @@ pub(super) fn replay(
     });
     let rows =
         turns().filter(|(_, at)| span.contains(*at)).map(|(turn, at)| row(turn, at)).collect();
-    let faults = run.turns.iter().zip(1..).filter(|(turn, _)| turn.is_fault());
+    let faults = run.turns.iter().zip(1..).filter(|(turn, _)| turn.step.is_fault());
     let faults = faults.map(|(turn, at): (_, u64)| format!("step {at}: {turn}")).collect();
     Ok(Replay::new(
         Sequence { first: span.first, last: span.last, lanes, rows, arrows },
@@ -137,15 +137,7 @@ fn fields(value: &Json) -> Vec<(String, String)> {
 fn row(turn: &Turn, at: u64) -> Row {
     let broke = |fact: usize| {
         let remarks = turn.remarks.iter().filter(|remark| remark.fact == Some(fact));
-        remarks
-            .filter_map(|remark| {
-                if let Says::Fails(why) = &remark.says {
-                    Some(format!("{}: {why}", remark.monitor))
-                } else {
-                    None
-                }
-            })
-            .collect()
+        remarks.filter_map(|it| Some(format!("{}: {}", it.monitor, it.failure()?))).collect()
     };
     let label = match &turn.step.action {
         _ if turn.step.cut.is_some() => "interrupted".to_owned(),
@@ -158,24 +150,19 @@ fn row(turn: &Turn, at: u64) -> Row {
         Action::Timeout { name, .. } => format!("{name}, too soon"),
         Action::Crash { .. } => "crashes".to_owned(),
         Action::Start { .. } | Action::Heal | Action::Kill { .. } | Action::Partition { .. } => {
-            turn.happening()
+            turn.step.action.happening(&turn.state)
         }
     };
+    let facts = turn.reply.facts.iter().enumerate();
     Row {
         at,
         kind: serde_json::json!(turn.step)["kind"].take(),
         node: turn.step.action.node().cloned(),
-        is_fault: turn.is_fault(),
+        is_fault: turn.step.is_fault(),
         label,
         sentence: turn.to_string(),
-        facts: turn
-            .reply
-            .facts
-            .iter()
-            .enumerate()
-            .map(|(place, fact)| (brief(fact), broke(place)))
-            .collect(),
+        facts: facts.map(|(place, fact)| (brief(fact), broke(place))).collect(),
         is_failure: turn.reply.error.is_some()
-            || turn.remarks.iter().any(|remark| matches!(remark.says, Says::Fails(_))),
+            || turn.remarks.iter().any(|it| it.failure().is_some()),
     }
 }

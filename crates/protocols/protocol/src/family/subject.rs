@@ -4,17 +4,19 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use crewlab_family::gate::{Claim, Demands, Job, is_reporters, self_judged};
 use crewlab_family::{
-    Chain, Diagnostic, Error, Exploration, Flag, Kind, Limits, Moment, Options, Query, Receipt,
-    Replay, Report, Result, Schedule, Scope, Shrunk, Span, Strategy, Subject, Takes, TimeUnit,
-    Timeline,
+    Chain, Diagnostic, Error, Exploration, Kind, Limits, Moment, Options, Query, Receipt, Replay,
+    Report, Result, Schedule, Shrunk, Span, Strategy, Subject, Timeline,
 };
 use crewlab_source::counted;
 use serde_json::json;
 
+use super::choices::choices;
+use super::kind::KIND;
 use super::replay::replay;
-use crate::rules::check_description;
+use crate::validate::check_description;
 use crate::{
-    FaultKind, Json, Network, Play, Program, Proof, ProtocolRun, Search, Space, Step, Steps, Turn,
+    FaultKind, Json, Network, Play, Program, Proof, ProtocolRun, Search, Space, Step, StoredSteps,
+    Turn,
 };
 
 /// A run of up to this many turns is told whole under its verdicts.
@@ -23,76 +25,9 @@ const DRAWS_DEFAULT: u64 = 10_000;
 /// The most steps that `--steps` may ask for.
 const STEPS_MAX: usize = 200_000;
 
-const fn flag(name: &'static str, scope: Scope, takes: Takes, help: &'static str) -> Flag {
-    Flag { name, scope, takes, help }
-}
-
-pub(super) const KIND: Kind = Kind {
-    unit: TimeUnit::Step,
-    flags: &[
-        flag(
-            "seed",
-            Scope::Input,
-            Takes::Number("N", 0),
-            "Protocols: draw a run's free steps from this seed [default: 0]",
-        ),
-        flag(
-            "steps",
-            Scope::Input,
-            Takes::Number("N", 0),
-            "Protocols: draw no free steps past this many [default: 10000]",
-        ),
-        flag(
-            "loosely",
-            Scope::Input,
-            Takes::Nothing,
-            "Protocols: leave out the steps of a schedule that can no longer be taken, as after a fix",
-        ),
-        flag(
-            "programs",
-            Scope::Input,
-            Takes::Path("FILE"),
-            "Protocols: the program that gives the nodes of --replaces",
-        ),
-        flag(
-            "replaces",
-            Scope::Input,
-            Takes::List("NODES"),
-            "Protocols: take these nodes from the program that --programs names",
-        ),
-        flag(
-            "reply-seconds",
-            Scope::Input,
-            Takes::Number("S", 1),
-            "Protocols: give up on a program that is silent this long [default: 20]",
-        ),
-        flag(
-            "against",
-            Scope::Verify,
-            Takes::Path("PROGRAM"),
-            "Protocols: also check that this exec:COMMAND or Python file gives the stored steps",
-        ),
-        flag(
-            "nodes",
-            Scope::Search,
-            Takes::List("NODES"),
-            "Protocols: the nodes that may crash or be killed [default: all]",
-        ),
-        flag(
-            "no-reductions",
-            Scope::Search,
-            Takes::Nothing,
-            "Protocols: take every step in every state, even where that cannot change the result",
-        ),
-    ],
-    bounds: &["kinds", "tolerance"],
-    lists_steps: true,
-    ..Kind::new("protocol")
-};
-
 /// What gives a protocol's steps.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Holder {
+pub(super) enum StepSource {
     /// It can answer anything.
     Program,
     /// It holds the steps of one search.
@@ -104,7 +39,7 @@ pub(super) enum Holder {
 /// An opened protocol.
 pub struct Protocol {
     program: Arc<dyn Program>,
-    holder: Holder,
+    source: StepSource,
     seed: u64,
     steps: usize,
     is_loose: bool,
@@ -117,7 +52,7 @@ pub struct Protocol {
 impl Protocol {
     pub(super) fn new(
         program: Arc<dyn Program>,
-        holder: Holder,
+        source: StepSource,
         options: &Options,
     ) -> Result<Self> {
         check_description(program.description())?;
@@ -130,7 +65,7 @@ impl Protocol {
         }
         Ok(Self {
             program,
-            holder,
+            source,
             seed: options.number("seed")?.unwrap_or(0),
             steps,
             is_loose: options.has("loosely"),
@@ -151,18 +86,18 @@ impl Protocol {
         Ok(self.play(schedule)?.0.mermaid(self.program.description()))
     }
 
-    fn play(&self, schedule: &Schedule) -> Result<(ProtocolRun, Steps)> {
+    fn play(&self, schedule: &Schedule) -> Result<(ProtocolRun, StoredSteps)> {
         let listed: Vec<Step> = schedule.parse()?;
         let play = |steps| {
             let play = Play::new(&*self.program).schedule(&listed).seed(self.seed).steps(steps);
             if self.is_loose { play.loosely() } else { play }.record()
         };
         let played = match (
-            self.holder,
-            play(if self.holder == Holder::Receipt { 0 } else { self.steps }),
+            self.source,
+            play(if self.source == StepSource::Receipt { 0 } else { self.steps }),
         ) {
             // A search that ended early may not have gone where the free steps lead.
-            (Holder::Proof, Err(crate::Error::MissingStep(_))) => play(0),
+            (StepSource::Proof, Err(crate::Error::MissingStep(_))) => play(0),
             (_, played) => played,
         };
         played.map_err(|error| in_schedule(error, schedule))
@@ -213,7 +148,7 @@ impl Subject for Protocol {
         ]);
         let is_notable = |turn: &Turn| {
             run.turns.len() <= TOLD_WHOLE_MAX
-                || turn.is_fault()
+                || turn.step.is_fault()
                 || !turn.remarks.is_empty()
                 || turn.reply.error.is_some()
         };
@@ -242,9 +177,9 @@ impl Subject for Protocol {
     }
 
     fn choices(&self, schedule: &Schedule, at: u64) -> Result<crewlab_family::Choices> {
-        let mut turns = self.play(schedule)?.0.turns;
-        turns.truncate(at.try_into().unwrap_or(usize::MAX));
-        Ok(super::choices::choices(&*self.program, &turns)?)
+        let turns =
+            self.play(schedule)?.0.turns.into_iter().take(at.try_into().unwrap_or(usize::MAX));
+        Ok(choices(&*self.program, &Vec::from_iter(turns.map(|turn| turn.step)))?)
     }
 
     fn refit(&self, schedule: &Schedule) -> Option<Schedule> {
@@ -278,7 +213,7 @@ impl Subject for Protocol {
             )?
         };
         found.counterexamples.truncate(query.counterexamples.unwrap_or(usize::MAX).max(1));
-        Ok(as_json(found))
+        Ok(found.into_json())
     }
 
     fn proof(&self, query: &Query, _: &Exploration) -> Result<Option<Vec<u8>>> {
@@ -299,10 +234,7 @@ impl Subject for Protocol {
     ) -> Result<Shrunk> {
         let search = Search::new(&*self.program).verdicts(verdict).limits(limits.clone());
         let played = self.play(schedule)?.0.schedule();
-        Ok(search
-            .shrink(&played)
-            .map_err(|error| in_schedule(error, schedule))?
-            .map_faults(|step| json!(step)))
+        Ok(search.shrink(&played).map_err(|error| in_schedule(error, schedule))?.into_json())
     }
 
     fn admit(&self, job: &Job, claim: &mut Claim) -> Result<Demands> {
@@ -319,10 +251,10 @@ impl Subject for Protocol {
 fn moment(turn: &Turn, at: u64) -> Moment {
     let event = json!(turn.step)["kind"]
         .as_str()
-        .filter(|_| !turn.is_fault())
+        .filter(|_| !turn.step.is_fault())
         .unwrap_or("fault")
         .to_owned();
-    Moment::new(at, turn.subject(), event, turn.predicate())
+    Moment::new(at, turn.step.action.subject(), event, turn.predicate())
 }
 
 fn in_schedule(error: crate::Error, schedule: &Schedule) -> Error {
@@ -330,10 +262,6 @@ fn in_schedule(error: crate::Error, schedule: &Schedule) -> Error {
         crate::Error::Schedule { .. } => Error::from(error).in_file(schedule.source.name()),
         _ => error.into(),
     }
-}
-
-pub(super) fn as_json(found: crate::Exploration) -> Exploration {
-    found.map_faults(|step| json!(step))
 }
 
 fn space_of(query: &Query, usual: &Space) -> Result<Space> {

@@ -1,8 +1,8 @@
 //! What can happen in a state.
 
-use super::inboxes::Parcel;
+use super::inboxes::Packet;
 use super::numbers::{KILLED, Numbers, Phase, Trigger, column};
-use crate::{Action, FaultKind, InFlight, Step};
+use crate::{Action, FaultKind, InFlight, Message, Step};
 
 /// An [`Action`] in numbers. The first number is the node that it happens to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -10,17 +10,17 @@ pub(crate) enum Act {
     /// The monitors start.
     Begin,
     Start(usize),
-    Deliver(usize, Parcel),
+    Deliver(usize, Packet),
     Timer(usize, u32),
     Heal,
-    Drop(usize, Parcel),
-    Duplicate(usize, Parcel),
-    Delay(usize, Parcel),
+    Drop(usize, Packet),
+    Duplicate(usize, Packet),
+    Delay(usize, Packet),
     Timeout(usize, u32),
     Crash(usize),
     Kill(usize),
     Partition(u32),
-    Forge(usize, Parcel),
+    Forge(usize, Packet),
 }
 
 /// A [`Step`] in numbers.
@@ -58,8 +58,8 @@ impl Act {
     pub(crate) fn trigger(self) -> Option<(usize, Trigger)> {
         match self {
             Self::Start(node) | Self::Crash(node) => Some((node, Trigger::Start)),
-            Self::Deliver(node, parcel) | Self::Duplicate(node, parcel) => {
-                Some((node, Trigger::Message(parcel.message() as u32)))
+            Self::Deliver(node, packet) | Self::Duplicate(node, packet) => {
+                Some((node, Trigger::Message(packet.message() as u32)))
             }
             Self::Timer(node, timer) | Self::Timeout(node, timer) => {
                 Some((node, Trigger::Timer(timer)))
@@ -94,8 +94,8 @@ impl Numbers {
         }
         let awake = members(self.everyone() & !skipped);
         for node in awake.filter(|node| row[column::inbox(*node)] != 0) {
-            for parcel in self.nodes[node].inboxes.ready(row[column::inbox(node)]) {
-                visit(Act::Deliver(node, parcel));
+            for packet in self.nodes[node].inboxes.ready(row[column::inbox(node)]) {
+                visit(Act::Deliver(node, packet));
             }
         }
         if !self.timers.is_empty() && self.is_quiet(row) {
@@ -114,11 +114,11 @@ impl Numbers {
             return;
         }
         for (node, known) in self.nodes.iter().enumerate() {
-            for parcel in known.inboxes.ready(row[column::inbox(node)]) {
+            for packet in known.inboxes.ready(row[column::inbox(node)]) {
                 let acts = [
-                    (FaultKind::Drop, Act::Drop(node, parcel)),
-                    (FaultKind::Duplicate, Act::Duplicate(node, parcel)),
-                    (FaultKind::Delay, Act::Delay(node, parcel)),
+                    (FaultKind::Drop, Act::Drop(node, packet)),
+                    (FaultKind::Duplicate, Act::Duplicate(node, packet)),
+                    (FaultKind::Delay, Act::Delay(node, packet)),
                 ];
                 acts.into_iter()
                     .filter(|(kind, _)| faults.has(*kind))
@@ -138,7 +138,7 @@ impl Numbers {
         if faults.has(FaultKind::Forge) {
             self.forgeries
                 .iter()
-                .for_each(|(node, parcel)| visit(Act::Forge(*node as usize, *parcel)));
+                .for_each(|(node, packet)| visit(Act::Forge(*node as usize, *packet)));
         }
     }
 
@@ -160,24 +160,25 @@ impl Numbers {
             && (side == 0 || sender >= self.nodes.len() || side >> sender & 1 == side >> node & 1)
     }
 
+    pub(crate) fn in_flight(&self, packet: Packet) -> InFlight {
+        let Message { src, dest, body } = self.messages[packet.message()].clone();
+        InFlight { src, dest, body: body.to_value(), late: packet.is_late() }
+    }
+
     /// `act` as a schedule names it. The start of the monitors has no name.
     pub(crate) fn action(&self, act: Act) -> Option<Action> {
         let name = |node: usize| self.description.nodes[node].clone();
         let timer = |timer: u32| self.timers[timer as usize].clone();
-        let message = |parcel: Parcel| {
-            let message = &self.messages[parcel.message()];
-            let (src, dest) = (message.src.clone(), message.dest.clone());
-            InFlight { src, dest, body: message.body.to_value(), late: parcel.is_late() }
-        };
+        let message = |packet| self.in_flight(packet);
         Some(match act {
             Act::Begin => return None,
             Act::Start(node) => Action::Start { node: name(node) },
-            Act::Deliver(_, parcel) => Action::Deliver(message(parcel)),
+            Act::Deliver(_, packet) => Action::Deliver(message(packet)),
             Act::Timer(node, number) => Action::Timer { node: name(node), name: timer(number) },
             Act::Heal => Action::Heal,
-            Act::Drop(_, parcel) => Action::Drop(message(parcel)),
-            Act::Duplicate(_, parcel) => Action::Duplicate(message(parcel)),
-            Act::Delay(_, parcel) => Action::Delay(message(parcel)),
+            Act::Drop(_, packet) => Action::Drop(message(packet)),
+            Act::Duplicate(_, packet) => Action::Duplicate(message(packet)),
+            Act::Delay(_, packet) => Action::Delay(message(packet)),
             Act::Timeout(node, number) => Action::Timeout { node: name(node), name: timer(number) },
             Act::Crash(node) => Action::Crash { node: name(node) },
             Act::Kill(node) => Action::Kill { node: name(node) },
@@ -187,20 +188,25 @@ impl Numbers {
                     .min_by_key(|side| side.count_ones());
                 Action::Partition { side: members(smaller.unwrap_or(side)).map(name).collect() }
             }
-            Act::Forge(_, parcel) => Action::Forge(message(parcel)),
+            Act::Forge(_, packet) => Action::Forge(message(packet)),
         })
     }
 
-    /// `moves` as a schedule, which lists a start only to name its choice.
-    pub(crate) fn schedule(&self, moves: impl IntoIterator<Item = Move>) -> Vec<Step> {
-        let listed = moves
-            .into_iter()
-            .filter(|taken| !matches!(taken.act, Act::Start(_)) || taken.choice.is_some());
-        listed
-            .filter_map(|Move { act, choice, cut }| {
-                Some(Step { action: self.action(act)?, choice, cut })
-            })
-            .collect()
+    /// `taken` as a schedule names it.
+    pub(crate) fn step(&self, Move { act, choice, cut }: Move) -> Option<Step> {
+        Some(Step { action: self.action(act)?, choice, cut })
+    }
+
+    pub(crate) fn schedule(&self, moves: Vec<Move>) -> Vec<Step> {
+        moves.into_iter().filter_map(|taken| self.step(taken)).filter(Step::is_listed).collect()
+    }
+
+    /// The act that cuts off the set of nodes `side`, if that can happen in `row`.
+    pub(crate) fn partition(&self, row: &[u32], side: u32) -> Option<Act> {
+        let is_open = Phase::of(row) == Phase::Running && row[column::PARTITION] == 0;
+        Some(side.min(self.everyone() & !side))
+            .filter(|side| is_open && *side != 0)
+            .map(Act::Partition)
     }
 }
 

@@ -6,14 +6,14 @@ use crate::{Hasher, Set};
 
 /// A message in flight: its sender in the top six bits, then its number, then whether it is late.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Parcel(u32);
+pub(crate) struct Packet(u32);
 
 const SENDER_SHIFT: u32 = 26;
 
-/// How many distinct messages a [`Parcel`] can tell apart.
+/// How many distinct messages a [`Packet`] can tell apart.
 pub(crate) const MESSAGES_MAX: usize = 1 << (SENDER_SHIFT - 1);
 
-impl Parcel {
+impl Packet {
     pub(crate) fn new(sender: usize, message: usize) -> Self {
         Self((sender as u32) << SENDER_SHIFT | (message as u32) << 1)
     }
@@ -35,15 +35,15 @@ impl Parcel {
     }
 }
 
-/// A change to an inbox. All but `Add` and `Sever` name a parcel that is ready.
+/// A change to an inbox. All but `Add` and `Sever` name a packet that is ready.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Edit {
-    Add(Parcel),
-    Remove(Parcel),
+    Add(Packet),
+    Remove(Packet),
     /// It becomes late, and on a fifo network so do those behind it.
-    Delay(Parcel),
+    Delay(Packet),
     /// It alone becomes late.
-    Linger(Parcel),
+    Linger(Packet),
     /// All from this set of nodes vanishes.
     Sever(u32),
 }
@@ -53,10 +53,10 @@ impl Edit {
     #[inline]
     fn key(self, inbox: u32) -> u64 {
         let (kind, what) = match self {
-            Self::Add(parcel) => (0, parcel.0),
-            Self::Remove(parcel) => (1, parcel.0),
-            Self::Delay(parcel) => (2, parcel.0),
-            Self::Linger(parcel) => (3, parcel.0),
+            Self::Add(packet) => (0, packet.0),
+            Self::Remove(packet) => (1, packet.0),
+            Self::Delay(packet) => (2, packet.0),
+            Self::Linger(packet) => (3, packet.0),
             Self::Sever(senders) => (4, senders),
         };
         u64::from(inbox) << 35 | kind << 32 | u64::from(what)
@@ -66,11 +66,11 @@ impl Edit {
 /// The inboxes that one node has had. Each is sorted by sender, and then by age on a fifo network
 /// and by number on an unordered one. Number 0 is the empty one.
 pub(crate) struct Inboxes {
-    /// Two parcels in a row are both ready if they differ above this bit.
+    /// Two packets in a row are both ready if they differ above this bit.
     queue_shift: u32,
-    contents: Set<Box<[Parcel]>>,
+    contents: Set<Box<[Packet]>>,
     edits: HashMap<u64, u32, Hasher>,
-    parcels: usize,
+    packets: usize,
 }
 
 impl Inboxes {
@@ -79,7 +79,7 @@ impl Inboxes {
             queue_shift: if is_fifo { SENDER_SHIFT } else { 0 },
             contents: [Box::default()].into_iter().collect(),
             edits: HashMap::default(),
-            parcels: 0,
+            packets: 0,
         }
     }
 
@@ -88,23 +88,23 @@ impl Inboxes {
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        64 * self.contents.len() + 4 * self.parcels + 32 * self.edits.len()
+        64 * self.contents.len() + 4 * self.packets + 32 * self.edits.len()
     }
 
     #[inline]
-    pub(crate) fn parcels(&self, inbox: u32) -> &[Parcel] {
+    pub(crate) fn packets(&self, inbox: u32) -> &[Packet] {
         &self.contents[inbox as usize]
     }
 
-    /// The distinct parcels that may arrive next.
+    /// The distinct packets that may arrive next.
     #[inline]
-    pub(crate) fn ready(&self, inbox: u32) -> impl Iterator<Item = Parcel> {
+    pub(crate) fn ready(&self, inbox: u32) -> impl Iterator<Item = Packet> {
         let mut last = None;
-        let starts_queue = move |parcel: &Parcel| {
-            let queue = parcel.0 >> self.queue_shift;
+        let starts_queue = move |packet: &Packet| {
+            let queue = packet.0 >> self.queue_shift;
             last.replace(queue) != Some(queue)
         };
-        self.parcels(inbox).iter().copied().filter(starts_queue)
+        self.packets(inbox).iter().copied().filter(starts_queue)
     }
 
     /// The inbox after `edit`, if that has been worked out.
@@ -118,37 +118,37 @@ impl Inboxes {
         if self.edited(inbox, edit).is_some() {
             return;
         }
-        let mut parcels = Vec::with_capacity(self.parcels(inbox).len() + 1);
-        parcels.extend_from_slice(self.parcels(inbox));
-        let place = |parcels: &[Parcel], ready| {
-            parcels.iter().position(|parcel| *parcel == ready).expect("a ready parcel is there")
+        let mut packets = Vec::with_capacity(self.packets(inbox).len() + 1);
+        packets.extend_from_slice(self.packets(inbox));
+        let place = |packets: &[Packet], ready| {
+            packets.iter().position(|packet| *packet == ready).expect("a ready packet is there")
         };
         match edit {
-            Edit::Add(parcel) => parcels.push(parcel),
-            Edit::Remove(parcel) => drop(parcels.remove(place(&parcels, parcel))),
+            Edit::Add(packet) => packets.push(packet),
+            Edit::Remove(packet) => drop(packets.remove(place(&packets, packet))),
             Edit::Delay(first) if self.queue_shift > 0 => {
-                for parcel in &mut parcels {
-                    *parcel = parcel.late_if(parcel.sender() == first.sender());
+                for packet in &mut packets {
+                    *packet = packet.late_if(packet.sender() == first.sender());
                 }
             }
-            Edit::Delay(parcel) | Edit::Linger(parcel) => {
-                let place = place(&parcels, parcel);
-                parcels[place] = parcel.late_if(true);
+            Edit::Delay(packet) | Edit::Linger(packet) => {
+                let place = place(&packets, packet);
+                packets[place] = packet.late_if(true);
             }
             Edit::Sever(senders) => {
-                parcels.retain(|parcel| u64::from(senders) >> parcel.sender() & 1 == 0)
+                packets.retain(|packet| u64::from(senders) >> packet.sender() & 1 == 0)
             }
         }
-        let after = self.number(parcels);
+        let after = self.number(packets);
         self.edits.insert(edit.key(inbox), after);
     }
 
-    /// The number of the inbox that holds `parcels`, which are in order of age.
-    pub(crate) fn number(&mut self, mut parcels: Vec<Parcel>) -> u32 {
-        parcels.sort_by_key(|parcel| parcel.0 >> self.queue_shift);
-        let number = self.contents.get_index_of(&parcels[..]).unwrap_or_else(|| {
-            self.parcels += parcels.len();
-            self.contents.insert_full(parcels.into()).0
+    /// The number of the inbox that holds `packets`, which are in order of age.
+    pub(crate) fn number(&mut self, mut packets: Vec<Packet>) -> u32 {
+        packets.sort_by_key(|packet| packet.0 >> self.queue_shift);
+        let number = self.contents.get_index_of(&packets[..]).unwrap_or_else(|| {
+            self.packets += packets.len();
+            self.contents.insert_full(packets.into()).0
         });
         number as u32
     }

@@ -114,7 +114,7 @@ impl Numbers {
         let src = self.description.nodes[node].clone();
         let sends = (reply.send.iter())
             .map(|sent| {
-                self.parcel(Message {
+                self.packet(Message {
                     src: src.clone(),
                     dest: sent.dest.clone(),
                     body: sent.body.clone(),
@@ -149,11 +149,11 @@ impl Numbers {
         let mut failed = 0;
         for (place, (state, reply)) in states.iter_mut().zip_eq(replies).enumerate() {
             let is_changed = reply.state.as_ref().is_some_and(|new| new != state);
-            let is_stirred = is_changed
+            let is_moved = is_changed
                 || reply.fail.is_some()
                 || reply.owes.is_some()
                 || !reply.seen.is_empty();
-            self.observed.stirred |= u32::from(is_fact && is_stirred) << place;
+            self.observed.moved |= u32::from(is_fact && is_moved) << place;
             self.observed.seen.extend(reply.seen.iter().cloned());
             failed |= u64::from(reply.fail.is_some()) << place;
             if let Some(new) = &reply.state {

@@ -11,7 +11,7 @@ mod numbers;
 mod stepper;
 
 pub(crate) use self::acts::{Act, Faults, Move, members};
-pub(crate) use self::inboxes::Parcel;
+pub(crate) use self::inboxes::Packet;
 pub(crate) use self::numbers::{
     Effect, End, Gap, Local, Monitors, Numbers, Phase, Trigger, column,
 };

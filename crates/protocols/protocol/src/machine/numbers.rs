@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
-use super::inboxes::{Edit, Inboxes, Parcel};
+use super::inboxes::{Edit, Inboxes, Packet};
 use crate::{Description, Event, Hasher, Json, Message, Name, Network, Set};
 
 /// A state of the whole system is a row of numbers. These are its first columns; then each node has
@@ -118,7 +118,7 @@ pub(crate) struct Effect {
     pub(crate) end: Option<End>,
     pub(crate) local: u32,
     /// Each receiver and what it is sent.
-    pub(crate) sends: SmallVec<[(u32, Parcel); 2]>,
+    pub(crate) sends: SmallVec<[(u32, Packet); 2]>,
     /// Places in [`Numbers::news`].
     pub(crate) facts: Box<[u32]>,
     pub(crate) cuts: Box<[Effect]>,
@@ -160,7 +160,7 @@ pub(crate) struct Observed {
     pub(crate) any_fact: bool,
     pub(crate) any_cut: bool,
     /// The set of monitors that have done something about a fact.
-    pub(crate) stirred: u32,
+    pub(crate) moved: u32,
 }
 
 /// A protocol in numbers, as far as it has been needed.
@@ -176,7 +176,7 @@ pub(crate) struct Numbers {
     pub(crate) monitors: Set<Monitors>,
     /// What each of `monitors` becomes on each of `news`.
     pub(crate) reactions: HashMap<(u32, u32), Result<u32, End>, Hasher>,
-    pub(crate) forgeries: Vec<(u32, Parcel)>,
+    pub(crate) forgeries: Vec<(u32, Packet)>,
     pub(crate) observed: Observed,
 }
 
@@ -215,7 +215,7 @@ impl Numbers {
             numbers.nodes[node].watchdogs.push(watch);
         }
         numbers.forgeries =
-            description.forgeries.iter().map(|forged| numbers.parcel(forged.clone())).collect();
+            description.forgeries.iter().map(|forged| numbers.packet(forged.clone())).collect();
         numbers
     }
 
@@ -226,6 +226,19 @@ impl Numbers {
 
     pub(crate) fn columns(&self) -> usize {
         column::local(self.nodes.len())
+    }
+
+    /// How many numbers the column `at` can hold so far.
+    pub(crate) fn count(&self, at: usize, has_partitions: bool) -> usize {
+        let last = self.nodes.len() - 1;
+        match at {
+            column::PHASE => Phase::Falling(last).number() as usize + 1,
+            column::PARTITION if has_partitions => 1 << last,
+            column::PARTITION => 1,
+            column::MONITORS => self.monitors.len(),
+            _ if at == column::local(column::node(at)) => self.nodes[column::node(at)].locals.len(),
+            _ => self.nodes[column::node(at)].inboxes.len(),
+        }
     }
 
     /// The set of all nodes.
@@ -245,7 +258,7 @@ impl Numbers {
     /// Whether every message in flight is late.
     pub(crate) fn is_quiet(&self, row: &[u32]) -> bool {
         self.nodes.iter().enumerate().all(|(place, node)| {
-            node.inboxes.parcels(row[column::inbox(place)]).iter().all(|parcel| parcel.is_late())
+            node.inboxes.packets(row[column::inbox(place)]).iter().all(|packet| packet.is_late())
         })
     }
 
@@ -283,9 +296,9 @@ impl Numbers {
     }
 
     /// The receiver of `message`, and the message as it travels.
-    pub(crate) fn parcel(&mut self, message: Message) -> (u32, Parcel) {
+    pub(crate) fn packet(&mut self, message: Message) -> (u32, Packet) {
         let (sender, receiver) = (self.sender(&message.src), self.sender(&message.dest));
-        (receiver as u32, Parcel::new(sender, self.messages.insert_full(message).0))
+        (receiver as u32, Packet::new(sender, self.messages.insert_full(message).0))
     }
 
     fn sender(&mut self, name: &Name) -> usize {

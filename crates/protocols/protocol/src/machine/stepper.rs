@@ -1,7 +1,7 @@
 //! What a move does to a state.
 
 use super::acts::{Act, Faults, Move};
-use super::inboxes::{Edit, Parcel};
+use super::inboxes::{Edit, Packet};
 use super::numbers::{Effect, End, Gap, KILLED, Numbers, Phase, column};
 
 /// Stands in a column whose value waits on a [`Gap`].
@@ -146,12 +146,12 @@ impl Stepper {
     #[inline]
     fn act(&mut self, numbers: &Numbers, act: Act) -> Result<(), End> {
         match act {
-            Act::Deliver(node, parcel) | Act::Drop(node, parcel) => {
-                self.edit(numbers, node, Edit::Remove(parcel))
+            Act::Deliver(node, packet) | Act::Drop(node, packet) => {
+                self.edit(numbers, node, Edit::Remove(packet))
             }
-            Act::Duplicate(node, parcel) => self.edit(numbers, node, Edit::Linger(parcel)),
-            Act::Delay(node, parcel) => self.edit(numbers, node, Edit::Delay(parcel)),
-            Act::Forge(node, parcel) => self.send(numbers, node, parcel),
+            Act::Duplicate(node, packet) => self.edit(numbers, node, Edit::Linger(packet)),
+            Act::Delay(node, packet) => self.edit(numbers, node, Edit::Delay(packet)),
+            Act::Forge(node, packet) => self.send(numbers, node, packet),
             Act::Timer(..) | Act::Timeout(..) => {}
             Act::Begin => {
                 self.set(column::PHASE, Phase::Starting(0).number());
@@ -191,17 +191,17 @@ impl Stepper {
     fn handle(&mut self, numbers: &Numbers, node: usize, effect: &Effect) -> Result<(), End> {
         effect.end.map_or(Ok(()), Err)?;
         self.set(column::local(node), effect.local);
-        for (receiver, parcel) in &effect.sends {
-            self.send(numbers, *receiver as usize, *parcel);
+        for (receiver, packet) in &effect.sends {
+            self.send(numbers, *receiver as usize, *packet);
         }
         effect.facts.iter().try_for_each(|fact| self.tell(numbers, *fact))
     }
 
     #[inline]
-    fn send(&mut self, numbers: &Numbers, node: usize, parcel: Parcel) {
-        if numbers.reaches(&self.after.row, parcel.sender(), node) {
+    fn send(&mut self, numbers: &Numbers, node: usize, packet: Packet) {
+        if numbers.reaches(&self.after.row, packet.sender(), node) {
             self.after.sent_to |= 1 << node;
-            self.edit(numbers, node, Edit::Add(parcel));
+            self.edit(numbers, node, Edit::Add(packet));
         }
     }
 

@@ -1,6 +1,7 @@
 //! Where free steps can lead: whether what is owed can be settled, and whether timers get a turn.
 
-use super::graph::{Graph, Halt, Skips};
+use super::graph::{Graph, Skips};
+use super::halt::Halt;
 use crate::machine::{Act, Faults, Machine, Phase, Row, members};
 use crate::{Error, Set};
 

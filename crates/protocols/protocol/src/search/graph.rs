@@ -4,30 +4,16 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::halt::Halt;
 use super::store::{self, Packing, Store};
-use super::swap::Asymmetry;
 use super::symmetry::Symmetry;
-use crate::Error;
-use crate::FaultKind;
 use crate::machine::{
-    Act, After, End, Faults, Gap, Machine, Move, Numbers, Phase, Row, Stepper, Successor, column,
+    Act, After, End, Faults, Gap, Machine, Move, Phase, Row, Stepper, Successor, column,
 };
+use crate::{Error, FaultKind};
 
 /// How many states one thread takes at a time.
-const CHUNK: usize = 256;
-
-/// Why a search has to be given up.
-pub(super) enum Halt {
-    Error(Error),
-    /// The nodes that were declared interchangeable are not, so it must start again without that.
-    Asymmetry(Asymmetry),
-}
-
-impl From<Error> for Halt {
-    fn from(error: Error) -> Self {
-        Self::Error(error)
-    }
-}
+const CHUNK_STATES: usize = 256;
 
 /// A move that fails a set of verdicts: the state that it starts from, and what it costs.
 #[derive(Clone, Copy)]
@@ -64,7 +50,7 @@ pub(super) struct Graph<'t, 'p> {
     packing: Packing,
     store: Store,
     origins: Vec<Origin>,
-    harvests: Vec<Harvest>,
+    chunks: Vec<Chunk>,
     /// How many moves have been taken.
     pub(super) moves: u64,
     /// How many of the states are from before every node had started.
@@ -73,7 +59,7 @@ pub(super) struct Graph<'t, 'p> {
 
 /// What one thread found among its states.
 #[derive(Default)]
-struct Harvest {
+struct Chunk {
     stepper: Stepper,
     keys: Vec<u32>,
     hashes: Vec<u64>,
@@ -100,7 +86,7 @@ impl<'t, 'p> Graph<'t, 'p> {
             skips_commuting: false,
             store: Store::new(),
             origins: Vec::new(),
-            harvests: Vec::new(),
+            chunks: Vec::new(),
             moves: 0,
             unbegun: 0,
         };
@@ -156,42 +142,43 @@ impl<'t, 'p> Graph<'t, 'p> {
     ) -> Result<(), Halt> {
         let (first_state, parents) = (self.len() as u32, parents.start as u32..parents.end as u32);
         let (mut states, mut gaps): (Vec<u32>, Vec<Gap>) = (parents.clone().collect(), Vec::new());
-        let mut harvests = std::mem::take(&mut self.harvests);
+        let mut chunks = std::mem::take(&mut self.chunks);
         while !states.is_empty() {
-            let chunks = states.len().div_ceil(CHUNK);
-            harvests.resize_with(harvests.len().max(chunks), Harvest::default);
-            let reap =
-                |(harvest, states): (&mut Harvest, &[u32])| self.reap(harvest, states, cost, skips);
-            if crate::has_threads() && chunks > 1 {
-                harvests.par_iter_mut().zip(states.par_chunks(CHUNK)).for_each(reap);
+            let count = states.len().div_ceil(CHUNK_STATES);
+            chunks.resize_with(chunks.len().max(count), Chunk::default);
+            let expand_chunk = |(chunk, states): (&mut Chunk, &[u32])| {
+                self.expand_chunk(chunk, states, cost, skips)
+            };
+            if crate::has_threads() && count > 1 {
+                chunks.par_iter_mut().zip(states.par_chunks(CHUNK_STATES)).for_each(expand_chunk);
             } else {
-                harvests.iter_mut().zip(states.chunks(CHUNK)).for_each(reap);
+                chunks.iter_mut().zip(states.chunks(CHUNK_STATES)).for_each(expand_chunk);
             }
             states.clear();
-            for harvest in &mut harvests[..chunks] {
-                let keep_skips = |place| next_skips.nodes.extend(harvest.skips.get(place));
-                self.store.extend(&harvest.keys, &harvest.hashes, keep_skips);
-                self.moves += harvest.hashes.len() as u64;
-                self.unbegun += harvest.unbegun;
-                failures.append(&mut harvest.failures);
-                states.append(&mut harvest.unfinished);
-                gaps.append(&mut harvest.stepper.gaps);
+            for chunk in &mut chunks[..count] {
+                let keep_skips = |place| next_skips.nodes.extend(chunk.skips.get(place));
+                self.store.extend(&chunk.keys, &chunk.hashes, keep_skips);
+                self.moves += chunk.hashes.len() as u64;
+                self.unbegun += chunk.unbegun;
+                failures.append(&mut chunk.failures);
+                states.append(&mut chunk.unfinished);
+                gaps.append(&mut chunk.stepper.gaps);
             }
             if !gaps.is_empty() {
                 self.learn(&gaps)?;
                 gaps.clear();
             }
         }
-        self.harvests = harvests;
+        self.chunks = chunks;
         if self.len() > first_state as usize {
             self.origins.push(Origin { first_state, parents, cost });
         }
         Ok(())
     }
 
-    fn reap(&self, harvest: &mut Harvest, states: &[u32], cost: u32, skips: &Skips) {
-        let Harvest { stepper, keys, hashes, skips: found_skips, failures, unfinished, unbegun } =
-            harvest;
+    fn expand_chunk(&self, chunk: &mut Chunk, states: &[u32], cost: u32, skips: &Skips) {
+        let Chunk { stepper, keys, hashes, skips: found_skips, failures, unfinished, unbegun } =
+            chunk;
         keys.clear();
         hashes.clear();
         found_skips.clear();
@@ -242,17 +229,11 @@ impl<'t, 'p> Graph<'t, 'p> {
     fn learn(&mut self, gaps: &[Gap]) -> Result<(), Halt> {
         self.machine.learn(gaps)?;
         if let Some(symmetry) = &mut self.symmetry {
-            symmetry.follow(&mut self.machine, gaps)?.map_err(Halt::Asymmetry)?;
+            symmetry.follow(&mut self.machine, gaps)?;
         }
-        let Numbers { nodes, monitors, .. } = &self.machine.numbers;
-        self.packing.fit(column::PHASE, Phase::Falling(nodes.len() - 1).number() as usize + 1);
-        self.packing.fit(column::MONITORS, monitors.len());
-        if self.faults.has(FaultKind::Partition) {
-            self.packing.fit(column::PARTITION, 1 << (nodes.len() - 1));
-        }
-        for (place, node) in nodes.iter().enumerate() {
-            self.packing.fit(column::local(place), node.locals.len());
-            self.packing.fit(column::inbox(place), node.inboxes.len());
+        let numbers = &self.machine.numbers;
+        for at in 0..numbers.columns() {
+            self.packing.fit(at, numbers.count(at, self.faults.has(FaultKind::Partition)));
         }
         self.store.widen(self.packing.words());
         Ok(())

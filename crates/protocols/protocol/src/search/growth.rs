@@ -15,8 +15,8 @@ pub(super) fn culprit(numbers: &Numbers) -> String {
         let inboxes = (0..node.inboxes.len() as u32)
             .rev()
             .take(1024)
-            .map(|inbox| node.inboxes.parcels(inbox));
-        inboxes.flat_map(|parcels| parcels.chunk_by(|one, other| one.sender() == other.sender()))
+            .map(|inbox| node.inboxes.packets(inbox));
+        inboxes.flat_map(|packets| packets.chunk_by(|one, other| one.sender() == other.sender()))
     });
     if let Some(link) = links.max_by_key(|link| link.len()).filter(|link| link.len() >= CROWDED) {
         let message = &numbers.messages[link[0].message()];

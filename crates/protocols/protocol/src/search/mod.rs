@@ -7,6 +7,7 @@
 mod ahead;
 mod graph;
 mod growth;
+mod halt;
 mod store;
 mod swap;
 mod symmetry;
@@ -17,7 +18,8 @@ use crewlab_explore::{Limits, MaxFaults, Progress, Stop};
 
 use self::ahead::Lookahead;
 pub(crate) use self::ahead::{Debt, debts};
-use self::graph::{Failure, Graph, Halt, Skips};
+use self::graph::{Failure, Graph, Skips};
+use self::halt::Halt;
 use self::symmetry::Symmetry;
 use crate::machine::{End, Faults, Machine, Numbers, Phase, members};
 use crate::table::Table;
@@ -74,14 +76,13 @@ impl Findings {
         let least = |schedules: &[(usize, Vec<Step>)]| {
             schedules.iter().map(|(_, schedule)| count_faults(schedule)).min()
         };
-        let below = |faults: u32| faults.checked_sub(1).map(MaxFaults::UpTo);
         let doubt =
             least(&self.unknown).into_iter().chain(self.starved.as_deref().map(count_faults)).min();
         match (least(&self.failures), doubt) {
             (Some(failure), doubt) if doubt.is_none_or(|doubt| failure <= doubt) => {
-                (below(failure), true)
+                (MaxFaults::below(failure), true)
             }
-            (_, Some(doubt)) => (below(doubt), false),
+            (_, Some(doubt)) => (MaxFaults::below(doubt), false),
             (_, None) => (self.covered, self.covered == Some(MaxFaults::Any)),
         }
     }
@@ -92,15 +93,15 @@ pub(crate) fn search(table: &mut Table<'_>, plan: &Plan) -> Result<Findings, Err
     let mut symmetry = (plan.swaps_nodes && !groups.is_empty()).then_some(Ok(()));
     loop {
         let swapped = if symmetry == Some(Ok(())) { groups } else { &[] };
-        match Search::start(Machine::new(table), plan, swapped).and_then(Search::finish) {
+        match Searcher::start(Machine::new(table), plan, swapped).and_then(Searcher::finish) {
             Ok(findings) => return Ok(Findings { symmetry, ..findings }),
             Err(Halt::Error(error)) => return Err(error),
-            Err(Halt::Asymmetry(why)) => symmetry = Some(Err(why.0)),
+            Err(Halt::Asymmetry(why)) => symmetry = Some(Err(why)),
         }
     }
 }
 
-struct Search<'a, 't, 'p> {
+struct Searcher<'a, 't, 'p> {
     plan: &'a Plan,
     graph: Graph<'t, 'p>,
     lookahead: Lookahead,
@@ -120,7 +121,7 @@ struct Search<'a, 't, 'p> {
     starved: Option<usize>,
 }
 
-impl<'a, 't, 'p> Search<'a, 't, 'p> {
+impl<'a, 't, 'p> Searcher<'a, 't, 'p> {
     fn start(
         machine: Machine<'t, 'p>,
         plan: &'a Plan,
@@ -129,12 +130,7 @@ impl<'a, 't, 'p> Search<'a, 't, 'p> {
         let symmetry =
             (!groups.is_empty()).then(|| Symmetry::new(groups, &machine.numbers, plan.faults));
         let root = machine.numbers.first_row();
-        let mut graph = Graph::new(
-            machine,
-            &root,
-            plan.faults,
-            symmetry.transpose().map_err(Halt::Asymmetry)?,
-        )?;
+        let mut graph = Graph::new(machine, &root, plan.faults, symmetry.transpose()?)?;
         // Skipping relies on a fixed order of nodes, which swapping them upsets.
         graph.skips_commuting = plan.skips_commuting && groups.is_empty();
         Ok(Self {
@@ -202,21 +198,13 @@ impl<'a, 't, 'p> Search<'a, 't, 'p> {
                     } else {
                         self.layers[faults as usize][depth].end
                     };
-                    let (done, total) = (done.saturating_sub(first), self.graph.len() - first);
-                    let progress = Progress::new(
-                        faults.into(),
-                        done as u64,
-                        total as u64,
-                        self.graph.len() as u64,
-                    );
-                    self.plan.limits.report(&progress);
+                    let (states, limits) = (self.graph.len(), &self.plan.limits);
+                    let [done, total] = [done, states].map(|end| end.saturating_sub(first) as u64);
+                    limits.report(&Progress::new(faults.into(), done, total, states as u64));
                     let bytes =
                         self.graph.bytes() + 4 * (skips.nodes.len() + next_skips.nodes.len());
-                    let is_full = self.graph.len() > store::STATES_MAX / 2;
-                    self.stopped = self
-                        .plan
-                        .limits
-                        .exceeded(if is_full { u64::MAX } else { bytes as u64 }, self.graph.moves);
+                    let full = (states > store::STATES_MAX / 2).then_some(Stop::Memory);
+                    self.stopped = full.or(limits.exceeded(bytes as u64, self.graph.moves));
                     if self.stopped.is_some() || self.graph.len() > self.enough {
                         return Ok(false);
                     }

@@ -4,13 +4,11 @@ use std::borrow::Cow;
 
 use itertools::Itertools;
 
+use super::halt::Halt;
 use crate::machine::{
-    Effect, Faults, Gap, Local, Monitors, Numbers, Parcel, Phase, Trigger, column, members,
+    Effect, Faults, Gap, Local, Monitors, Numbers, Packet, Phase, Trigger, column, members,
 };
 use crate::{Event, FaultKind, Json, Message, Name, Part, Program};
-
-/// Why nodes that were declared interchangeable cannot be treated so.
-pub(crate) struct Asymmetry(pub(crate) String);
 
 /// The exchange of two nodes, and what it makes of each number so far.
 pub(super) struct Swap {
@@ -24,14 +22,10 @@ pub(super) struct Swap {
 
 impl Swap {
     /// The exchange of `names`, if the faults and the watchdogs treat the two alike.
-    pub(super) fn new(
-        names: [Name; 2],
-        numbers: &Numbers,
-        faults: Faults,
-    ) -> Result<Self, Asymmetry> {
+    pub(super) fn new(names: [Name; 2], numbers: &Numbers, faults: Faults) -> Result<Self, Halt> {
         let (description, columns) = (&numbers.description, numbers.columns());
         let place = |name: &Name| {
-            description.node(name).ok_or_else(|| Asymmetry(format!("`{name}` is not a node")))
+            description.node(name).ok_or_else(|| Halt::Asymmetry(format!("`{name}` is not a node")))
         };
         let swap = Self {
             nodes: [place(&names[0])?, place(&names[1])?],
@@ -61,8 +55,11 @@ impl Swap {
         Ok(swap)
     }
 
-    pub(super) fn refuse(&self, what: &str) -> Asymmetry {
-        Asymmetry(format!("{what} treat `{}` and `{}` differently", self.names[0], self.names[1]))
+    pub(super) fn refuse(&self, what: &str) -> Halt {
+        Halt::Asymmetry(format!(
+            "{what} treat `{}` and `{}` differently",
+            self.names[0], self.names[1]
+        ))
     }
 
     fn node(&self, node: usize) -> usize {
@@ -102,16 +99,16 @@ impl Swap {
         numbers.timer(&self.name(&numbers.timers[timer as usize]))
     }
 
-    fn parcel(
+    fn packet(
         &self,
         message: usize,
         numbers: &mut Numbers,
         program: &dyn Program,
-    ) -> Option<(u32, Parcel)> {
+    ) -> Option<(u32, Packet)> {
         let Message { src, dest, body } = &numbers.messages[message];
         let (src, dest) = (self.name(src), self.name(dest));
         let body = self.part(&dest, Part::Message, body, program)?;
-        Some(numbers.parcel(Message { src, dest, body }))
+        Some(numbers.packet(Message { src, dest, body }))
     }
 
     fn news(&self, news: u32, numbers: &mut Numbers) -> Option<u32> {
@@ -154,13 +151,13 @@ impl Swap {
             _ => {
                 let (from, to) = (column::node(at), self.node(column::node(at)));
                 if at == column::inbox(from) {
-                    let parcels =
-                        numbers.nodes[from].inboxes.parcels(number as u32).to_vec().into_iter();
-                    let image = |old: Parcel| {
-                        Some(self.parcel(old.message(), numbers, program)?.1.late_if(old.is_late()))
+                    let packets =
+                        numbers.nodes[from].inboxes.packets(number as u32).to_vec().into_iter();
+                    let image = |old: Packet| {
+                        Some(self.packet(old.message(), numbers, program)?.1.late_if(old.is_late()))
                     };
-                    let parcels = parcels.map(image).collect::<Option<_>>()?;
-                    return Some(numbers.nodes[to].inboxes.number(parcels));
+                    let packets = packets.map(image).collect::<Option<_>>()?;
+                    return Some(numbers.nodes[to].inboxes.number(packets));
                 }
                 let Local { state, disk, timers, is_killed } =
                     numbers.nodes[from].locals[number].clone();
@@ -196,7 +193,7 @@ impl Swap {
                 let trigger = match trigger {
                     Trigger::Start => trigger,
                     Trigger::Message(message) => Trigger::Message(
-                        self.parcel(message as usize, numbers, program)?.1.message() as u32,
+                        self.packet(message as usize, numbers, program)?.1.message() as u32,
                     ),
                     Trigger::Timer(timer) => Trigger::Timer(self.timer(timer, numbers)),
                 };
@@ -259,7 +256,7 @@ impl Swap {
             sends: effect
                 .sends
                 .iter()
-                .map(|(_, sent)| self.parcel(sent.message(), numbers, program))
+                .map(|(_, sent)| self.packet(sent.message(), numbers, program))
                 .collect::<Option<_>>()?,
             facts: effect
                 .facts

@@ -5,9 +5,10 @@
 
 use itertools::Itertools;
 
-use super::swap::{Asymmetry, Swap};
-use crate::machine::{Faults, Gap, Machine, Numbers, Phase, Row, column};
-use crate::{Error, FaultKind, Name, Program, Set};
+use super::halt::Halt;
+use super::swap::Swap;
+use crate::machine::{Faults, Gap, Machine, Numbers, Phase, Row};
+use crate::{FaultKind, Name, Program, Set};
 
 /// The most rearrangements that are tried on each state: those of six nodes.
 const ORDERS_MAX: usize = 720;
@@ -20,7 +21,7 @@ struct Order {
     sources: Vec<usize>,
 }
 
-pub(crate) struct Symmetry {
+pub(super) struct Symmetry {
     swaps: Vec<Swap>,
     /// The first leaves all as it is.
     orders: Vec<Order>,
@@ -31,11 +32,11 @@ pub(crate) struct Symmetry {
 
 impl Symmetry {
     /// The symmetry of `groups`, if the faults treat their nodes alike.
-    pub(crate) fn new(
+    pub(super) fn new(
         groups: &[Vec<Name>],
         numbers: &Numbers,
         faults: Faults,
-    ) -> Result<Self, Asymmetry> {
+    ) -> Result<Self, Halt> {
         let columns = numbers.columns();
         let pairs = groups.iter().flat_map(|group| group.array_windows::<2>());
         let swaps: Vec<Swap> =
@@ -51,7 +52,7 @@ impl Symmetry {
                 }
             }
             if orders.len() > ORDERS_MAX {
-                return Err(Asymmetry(format!(
+                return Err(Halt::Asymmetry(format!(
                     "they can be arranged in more than {ORDERS_MAX} ways"
                 )));
             }
@@ -64,12 +65,12 @@ impl Symmetry {
         })
     }
 
-    pub(crate) fn bytes(&self) -> usize {
+    pub(super) fn bytes(&self) -> usize {
         4 * self.images.iter().map(Vec::len).sum::<usize>()
     }
 
     /// Replaces `row` by the least of its rearrangements.
-    pub(crate) fn least(&self, row: &mut [u32]) {
+    pub(super) fn least(&self, row: &mut [u32]) {
         if !Phase::of(row).has_begun() {
             return;
         }
@@ -89,33 +90,23 @@ impl Symmetry {
 
     /// Checks the steps among `gaps`, which were just learned, in every rearrangement; and works out
     /// the images of the numbers that are new.
-    pub(crate) fn follow(
+    pub(super) fn follow(
         &mut self,
         machine: &mut Machine<'_, '_>,
         gaps: &[Gap],
-    ) -> Result<Result<(), Asymmetry>, Error> {
-        let mut unchecked = gaps
-            .iter()
-            .copied()
-            .filter(|gap| !matches!(gap, Gap::Inbox { .. }))
-            .unique()
-            .collect_vec();
+    ) -> Result<(), Halt> {
+        let steps = gaps.iter().copied().filter(|gap| !matches!(gap, Gap::Inbox { .. }));
+        let (mut unchecked, program) = (steps.unique().collect_vec(), machine.table.program);
         loop {
-            let program = machine.table.program;
-            let pairs = match self
-                .extend(&mut machine.numbers, program)
-                .and_then(|()| self.mirror(&unchecked, &mut machine.numbers, program))
-            {
-                Ok(pairs) if pairs.is_empty() => return Ok(Ok(())),
-                Ok(pairs) => pairs,
-                Err(asymmetry) => return Ok(Err(asymmetry)),
-            };
+            self.extend(&mut machine.numbers, program)?;
+            let pairs = self.mirror(&unchecked, &mut machine.numbers, program)?;
+            if pairs.is_empty() {
+                return Ok(());
+            }
             let is_new = |gap: &Gap| !machine.numbers.knows(*gap);
             unchecked = pairs.iter().map(|(.., image)| *image).filter(is_new).unique().collect();
             machine.learn(&unchecked)?;
-            if let Err(asymmetry) = self.extend(&mut machine.numbers, program) {
-                return Ok(Err(asymmetry));
-            }
+            self.extend(&mut machine.numbers, program)?;
             let differs = |(swap, gap, image): &&(usize, Gap, Gap)| {
                 self.swaps[*swap].agrees(*gap, *image, &mut machine.numbers, program) != Some(true)
             };
@@ -126,7 +117,7 @@ impl Symmetry {
                     }
                     Gap::Inbox { .. } | Gap::Monitors { .. } => "the monitors".to_owned(),
                 };
-                return Ok(Err(self.swaps[*swap].refuse(&who)));
+                return Err(self.swaps[*swap].refuse(&who));
             }
         }
     }
@@ -137,32 +128,18 @@ impl Symmetry {
         gaps: &[Gap],
         numbers: &mut Numbers,
         program: &dyn Program,
-    ) -> Result<Vec<(usize, Gap, Gap)>, Asymmetry> {
+    ) -> Result<Vec<(usize, Gap, Gap)>, Halt> {
         let pairs = self.swaps.iter().enumerate().cartesian_product(gaps);
-        pairs
-            .map(|((place, swap), gap)| {
-                Ok((
-                    place,
-                    *gap,
-                    swap.gap(*gap, numbers, program).ok_or_else(|| swap.refuse("the messages"))?,
-                ))
-            })
-            .collect()
+        let mirrored = pairs.map(|((place, swap), gap)| {
+            let image = swap.gap(*gap, numbers, program);
+            Ok((place, *gap, image.ok_or_else(|| swap.refuse("the messages"))?))
+        });
+        mirrored.collect()
     }
 
-    fn extend(&mut self, numbers: &mut Numbers, program: &dyn Program) -> Result<(), Asymmetry> {
-        let nodes = numbers.nodes.len();
+    fn extend(&mut self, numbers: &mut Numbers, program: &dyn Program) -> Result<(), Halt> {
         let is_partitioned = self.is_partitioned;
-        let count = |numbers: &Numbers, at: usize| match at {
-            column::PHASE => Phase::Falling(nodes - 1).number() as usize + 1,
-            column::PARTITION if is_partitioned => 1 << (nodes - 1),
-            column::PARTITION => 1,
-            column::MONITORS => numbers.monitors.len(),
-            _ if at == column::local(column::node(at)) => {
-                numbers.nodes[column::node(at)].locals.len()
-            }
-            _ => numbers.nodes[column::node(at)].inboxes.len(),
-        };
+        let count = |numbers: &Numbers, at| numbers.count(at, is_partitioned);
         // An image may be a new number, which needs images of its own.
         while let Some((place, at)) = (0..self.swaps.len())
             .cartesian_product(0..self.images.len())

@@ -2,7 +2,6 @@
 
 use crewlab_explore::{Explorer, MaxFaults};
 use crewlab_family::{Error, Exploration, Limits, Query, Result, Strategy};
-use serde_json::json;
 
 use crate::baseline::{self, Plan};
 use crate::{Bounds, Op, ScenarioModel, parse_duration};
@@ -21,11 +20,11 @@ pub(super) fn explore(
             let found = search.run_with(
                 query.apply(Explorer::new(&search), limits).counterexamples(kept(query)),
             )?;
-            return Ok(found.map_faults(|fault| json!(fault)));
+            return Ok(found.into_json());
         }
     };
     let found = plan(query, strategy)?.explore(model, query.apply(Explorer::new(model), limits))?;
-    Ok(found.map_faults(|fault| json!(fault)))
+    Ok(found.into_json())
 }
 
 /// Every distinct way is reported, and a large scenario has many.

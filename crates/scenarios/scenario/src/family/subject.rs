@@ -9,7 +9,7 @@ use crewlab_family::{
 };
 use crewlab_source::document::Limit;
 use crewlab_source::{Diagnostic, Diagnostics, Source};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::stored::Stored;
 use super::{KIND, gate, parting, replay, report, search, service};
@@ -155,8 +155,6 @@ impl Subject for ScenarioSubject {
         limits: &Limits,
     ) -> Result<Shrunk> {
         let shrunk = self.model.shrink(&schedule.parse()?, verdict, limits.clone());
-        Ok(shrunk
-            .map_err(|problem| problem.in_file(schedule.source.name()))?
-            .map_faults(|fault| json!(fault)))
+        Ok(shrunk.map_err(|problem| problem.in_file(schedule.source.name()))?.into_json())
     }
 }

@@ -23,8 +23,8 @@ use itertools::Itertools;
 use self::drive::Halt;
 use self::pass::{Ends, Pass};
 use self::trail::Keep;
+use crate::collector::Collector;
 use crate::explorer::Watched;
-use crate::ledger::Ledger;
 use crate::{Error, Exploration, Explorer, MaxFaults, Method, SingleFault, Stop, Unsettled};
 
 /// Passes deepen one fault at a time at least this far, and then while one more fault multiplies
@@ -57,14 +57,10 @@ impl<M: Stepwise> Explorer<'_, M> {
         parts: &[M],
         fit: impl Fn() -> bool + Sync,
     ) -> Result<Exploration<M::Fault>, Error> {
-        let watched = self.watched()?;
         let parts = if self.space.shard.is_some() { &[] } else { parts };
-        self.limits.on_threads(|parallel| {
-            let mut passes =
-                Passes { parts, parts_fit: &fit, ..Passes::new(self, &watched, parallel) };
-            let mut ledger = Ledger::new(self, &watched, Method::Merged);
-            passes.deepen(&mut ledger)?;
-            Ok(ledger.close())
+        self.collect(Method::Merged, |collector| {
+            let passes = Passes::new(self, collector.watched, collector.parallel);
+            Passes { parts, parts_fit: &fit, ..passes }.deepen(collector)
         })
     }
 
@@ -131,14 +127,17 @@ impl<'a, M: Stepwise> Passes<'a, M> {
         }
     }
 
-    fn deepen(&mut self, ledger: &mut Ledger<'_, M>) -> Result<(), Error> {
+    fn deepen(&mut self, collector: &mut Collector<'_, M>) -> Result<(), Error> {
         let bound = self.explorer.space.max_faults;
         let (mut faults, mut steps_before) = (0, 0);
         // Whether to go straight to the bound; `None` once that has proved too much.
         let mut leap = Some(false);
-        while ledger.so_far.covered < Some(bound) && !ledger.is_settled() && !ledger.is_stopped() {
+        while collector.so_far.covered < Some(bound)
+            && !collector.is_settled()
+            && !collector.is_stopped()
+        {
             let depth = if leap == Some(true) { bound } else { faults.into() };
-            let has_trails = ledger.causes.any() || !ledger.doubts.found.is_empty();
+            let has_trails = collector.causes.any() || !collector.doubts.found.is_empty();
             let keep = if has_trails { Keep::One } else { Keep::Nothing };
             // A leap holds back half the steps, to go on with if it falls short.
             let leaps = depth > faults.into();
@@ -148,16 +147,16 @@ impl<'a, M: Stepwise> Passes<'a, M> {
             self.steps_left = reserve + if ends.is_ok() { self.steps_left } else { 0 };
             match ends {
                 Err(Stop::Memory | Stop::Steps) if leaps => leap = None,
-                Err(stop) => ledger.so_far.stopped = Some(stop),
+                Err(stop) => collector.so_far.stopped = Some(stop),
                 Ok(ends) => {
-                    let covered = ledger.so_far.covered;
-                    self.take_in(&ends, depth, ledger)?;
-                    self.take_in_unsettled(&ends, keep, ledger);
+                    let covered = collector.so_far.covered;
+                    self.take_in(&ends, depth, collector)?;
+                    self.take_in_unsettled(&ends, keep, collector);
                     if let Some(caveat) =
                         self.parts.iter().chain([self.explorer.model]).find_map(M::caveat)
                     {
-                        ledger.doubts.found.push(Unsettled::new(None, &caveat));
-                        ledger.so_far.covered = covered;
+                        collector.doubts.found.push(Unsettled::new(None, &caveat));
+                        collector.so_far.covered = covered;
                         break;
                     }
                     // The pass just short of the bound is the dearest, and tells the least.
@@ -171,60 +170,63 @@ impl<'a, M: Stepwise> Passes<'a, M> {
         Ok(())
     }
 
-    /// Replaces the ledger's counts by those of a deeper pass, and adds its failures.
+    /// Replaces the collector's counts by those of a deeper pass, and adds its failures.
     fn take_in(
         &mut self,
         ends: &Ends<M>,
         depth: MaxFaults,
-        ledger: &mut Ledger<'_, M>,
+        collector: &mut Collector<'_, M>,
     ) -> Result<(), Error> {
-        let schedules_before = ledger.so_far.schedules.clone();
-        ledger.clear_counts();
-        ledger.so_far.states = Some(ends.states);
-        census::count(&ends.censuses, depth, self.watched, &mut ledger.so_far);
+        let schedules_before = collector.so_far.schedules.clone();
+        collector.clear_counts();
+        collector.so_far.states = Some(ends.states);
+        census::count(&ends.censuses, depth, self.watched, &mut collector.so_far);
         // If no schedule has exactly this many faults, none has more.
-        let exhausted = depth > 0.into() && ledger.so_far.schedules == schedules_before;
-        ledger.so_far.covered =
+        let exhausted = depth > 0.into() && collector.so_far.schedules == schedules_before;
+        collector.so_far.covered =
             Some(if exhausted { self.explorer.space.max_faults } else { depth });
 
         let retraced = match ends.least_failing {
-            Some(least) if !ledger.causes.any() => Some(self.retrace(least as u32)),
+            Some(least) if !collector.causes.any() => Some(self.retrace_failures(least)),
             _ => None,
         };
-        ledger.so_far.stopped = retraced.as_ref().and_then(|ends| ends.as_ref().err().copied());
+        collector.so_far.stopped = retraced.as_ref().and_then(|ends| ends.as_ref().err().copied());
         let failures = retraced.iter().flatten().chain([ends]).flat_map(|ends| &ends.failures);
         for (trail, outcomes) in failures {
-            ledger.causes.offer(&trail.faults(), outcomes)?;
+            collector.causes.offer(&trail.faults(), outcomes)?;
         }
         Ok(())
     }
 
     /// Adds the shortest schedules that leave a verdict unsettled in a pass that kept `kept`.
-    fn take_in_unsettled(&mut self, ends: &Ends<M>, kept: Keep, ledger: &mut Ledger<'_, M>) {
+    fn take_in_unsettled(&mut self, ends: &Ends<M>, kept: Keep, collector: &mut Collector<'_, M>) {
         let Some(faults) = ends.unsettling else { return };
-        self.retracing = true;
-        let retraced = (kept == Keep::Nothing).then(|| self.run((faults as u32).into(), Keep::One));
-        self.retracing = false;
+        let retraced = (kept == Keep::Nothing).then(|| self.retrace(faults, Keep::One));
         let ends = match &retraced {
             None => ends,
             Some(Ok(retraced)) => retraced,
-            Some(Err(stop)) => return ledger.so_far.stopped = Some(*stop),
+            Some(Err(stop)) => return collector.so_far.stopped = Some(*stop),
         };
         let trails = (ends.unsettled.iter())
             .flat_map(|(outcomes, trails)| trails.iter().map(move |trail| (trail, outcomes)));
         for (trail, outcomes) in trails.sorted_by(|(one, _), (other, _)| one.shortest_first(other))
         {
-            ledger.doubts.offer(&trail.faults(), outcomes);
+            collector.doubts.offer(&trail.faults(), outcomes);
         }
     }
 
     /// Finds the trails to failures of this many faults. Different causes often lead to one state,
     /// so it keeps one trail for each if that is wanted and fits.
-    fn retrace(&mut self, faults: u32) -> Result<Ends<M>, Stop> {
+    fn retrace_failures(&mut self, faults: usize) -> Result<Ends<M>, Stop> {
+        let is_wanted = self.explorer.counterexamples_max() > 1;
+        let wide = is_wanted.then(|| self.retrace(faults, Keep::Causes).ok());
+        wide.flatten().map_or_else(|| self.retrace(faults, Keep::One), Ok)
+    }
+
+    /// Repeats a pass to find its trails, and charges no steps for that.
+    fn retrace(&mut self, faults: usize, keep: Keep) -> Result<Ends<M>, Stop> {
         self.retracing = true;
-        let wide = (self.explorer.counterexamples_max() > 1)
-            .then(|| self.run(faults.into(), Keep::Causes).ok());
-        let ends = wide.flatten().map_or_else(|| self.run(faults.into(), Keep::One), Ok);
+        let ends = self.run((faults as u32).into(), keep);
         self.retracing = false;
         ends
     }

@@ -1,4 +1,5 @@
 use crewlab_explore::{Error, Explorer, is_minimal};
+use serde_json::json;
 
 use crate::automaton::Plain;
 
@@ -25,4 +26,14 @@ fn only_a_failing_schedule_can_be_shrunk() {
     let explorer = Explorer::new(&model);
     assert!(matches!(explorer.shrink(&[1]), Err(Error::NotFailing { .. })));
     assert!(matches!(explorer.shrink(&[Plain::REJECTED]), Err(Error::Rejected(_))));
+}
+
+#[test]
+fn a_result_loses_nothing_when_its_faults_become_json() {
+    let model = Plain::new(|faults| faults.contains(&1));
+    let explorer = Explorer::new(&model);
+    let mut found = explorer.enumerate(&[1, 2]).unwrap();
+    found.counterexamples[0].details.insert("threshold".into(), u64::MAX.into());
+    let shrunk = explorer.shrink(&[1, 2]).unwrap();
+    assert_eq!(json!((&found, &shrunk)), json!((found.into_json(), shrunk.into_json())));
 }

@@ -23,7 +23,7 @@ const ERROR_BYTES_MAX: usize = 3000;
 /// How long a program that failed has to finish saying why.
 const LAST_WORDS: Duration = Duration::from_millis(200);
 
-pub(super) struct Peer {
+pub(super) struct Instance {
     input: Sender<String>,
     output: Receiver<Vec<Vec<u8>>>,
     unread: VecDeque<Vec<u8>>,
@@ -35,7 +35,7 @@ pub(super) struct Peer {
     description: Option<Description>,
 }
 
-impl Peer {
+impl Instance {
     /// Takes over a program, and asks it to describe itself.
     pub(super) fn new(program: crewlab_family::Program, patience: Duration) -> Self {
         let crewlab_family::Program { input: mut to, output: from, errors: stream, process } =
@@ -97,21 +97,16 @@ impl Peer {
                 Some(line) if line.len() > LINE_BYTES_MAX => {
                     break format!("wrote a line of more than {} MiB", LINE_BYTES_MAX >> 20);
                 }
-                Some(line) => match serde_json::from_slice(
-                    line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&line),
-                ) {
-                    // Serde would read a list as the fields in order.
-                    Ok(value) if line.trim_ascii_end().ends_with(b"}") => return Ok(value),
-                    Ok(_) => {
-                        break format!("wrote a line that is not {what}: {}{STRAY}", show(&line));
-                    }
-                    Err(error) => {
-                        break format!(
-                            "wrote a line that is not {what} ({error}): {}{STRAY}",
-                            show(&line)
-                        );
-                    }
-                },
+                Some(line) => {
+                    let json = line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&line);
+                    let why = match serde_json::from_slice(json) {
+                        // Serde would read a list as the fields in order.
+                        Ok(value) if json.trim_ascii_end().ends_with(b"}") => return Ok(value),
+                        Ok(_) => String::new(),
+                        Err(error) => format!(" ({error})"),
+                    };
+                    break format!("wrote a line that is not {what}{why}: {}{STRAY}", show(&line));
+                }
                 None => match self.listen() {
                     Ok(lines) => self.unread.extend(lines),
                     Err(RecvTimeoutError::Timeout) => {

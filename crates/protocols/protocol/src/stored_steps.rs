@@ -9,13 +9,13 @@ use crate::{Description, Error, Map, Program, Reply, Request};
 /// What a program answered. Runs and searches that need no other step can use it as the program.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Steps {
+pub struct StoredSteps {
     description: Description,
     #[serde(with = "indexmap::map::serde_seq")]
     steps: Map<Request, Reply>,
 }
 
-impl Steps {
+impl StoredSteps {
     /// The first `count` steps of `table`.
     pub(crate) fn of(table: &Table<'_>, count: usize) -> Self {
         let steps = table
@@ -57,7 +57,7 @@ impl Steps {
     }
 }
 
-impl Program for Steps {
+impl Program for StoredSteps {
     fn description(&self) -> &Description {
         &self.description
     }

@@ -6,7 +6,7 @@ use crate::wire::NO_ERROR;
 use crate::{Description, Error, Reply};
 
 /// The most nodes, and the most monitors, in one protocol. A set of either fits in a word.
-pub const PARTS_MAX: usize = 32;
+const PARTS_MAX: usize = 32;
 
 pub(crate) fn check_description(description: &Description) -> Result<(), Error> {
     let refuse = |problem: String| Err(Error::Description(problem));
