@@ -9,8 +9,8 @@ use crewlab_family::{Host, Input, Options, Program};
 use crewlab_host::{Confinement, Guest, Staged, StartError, free_address, is_listening};
 use crewlab_source::Diagnostic;
 
+use crate::checker::Checker;
 use crate::keys::private_keys_within;
-use crate::work::Work;
 
 const START_TIME_MAX: Duration = Duration::from_secs(30);
 
@@ -25,16 +25,20 @@ pub(super) struct Running {
 
 impl Running {
     /// Starts a test suite that writes to `out`.
-    pub(super) fn suite(work: &Work, out: &Path) -> Result<Self, Diagnostic> {
-        Self::start(work, &work.check.command, ("{out}", &out.to_string_lossy()), Some(out))
+    pub(super) fn suite(checker: &Checker, out: &Path) -> Result<Self, Diagnostic> {
+        Self::start(checker, &checker.check.command, ("{out}", &out.to_string_lossy()), Some(out))
     }
 
     /// Starts a service on a free port of this machine, and gives its URL once it listens.
-    pub(super) fn service(work: &Work, words: &[String]) -> Result<(Self, String), Diagnostic> {
+    pub(super) fn service(
+        checker: &Checker,
+        words: &[String],
+    ) -> Result<(Self, String), Diagnostic> {
         let address = free_address()
             .map_err(|error| failed(format!("no port is free for the service: {error}")))?;
-        let mut service = Self::start(work, words, ("{port}", &address.port().to_string()), None)?;
-        let (limits, mut listens) = (work.limits.clone().time(START_TIME_MAX), false);
+        let mut service =
+            Self::start(checker, words, ("{port}", &address.port().to_string()), None)?;
+        let (limits, mut listens) = (checker.limits.clone().time(START_TIME_MAX), false);
         let ended = service.guest.wait_until(|| {
             listens = is_listening(address);
             listens || limits.interruption().is_some()
@@ -53,16 +57,16 @@ impl Running {
     }
 
     fn start(
-        work: &Work,
+        checker: &Checker,
         words: &[String],
         (placeholder, value): (&str, &str),
         out: Option<&Path>,
     ) -> Result<Self, Diagnostic> {
-        let Work { check, stage, .. } = work;
+        let Checker { check, stage, .. } = checker;
         let copy = stage.copy.duplicate()?;
         let own = out.map(Path::to_owned).into_iter().chain([copy.root()]);
         let confinement =
-            check.sandbox.is_empty().then(|| confine(work, words, own)).transpose()?;
+            check.sandbox.is_empty().then(|| confine(checker, words, own)).transpose()?;
         let expand = |word: &String| stage.expand_for(&copy, &word.replace(placeholder, value));
         let words: Vec<String> = check.sandbox.iter().chain(words).map(expand).collect();
         let guest = Guest::start(&words, &stage.home.join("."), confinement).map_err(|error| {
@@ -78,12 +82,12 @@ impl Running {
 }
 
 /// The user's host, but each program that a family starts is confined as a policy's command is.
-struct Confining(Work);
+struct Confining(Checker);
 
 /// No flags yet, and a host that confines what it starts.
-pub(super) fn confining_options(work: &Work) -> Options {
-    let mut options = work.options.clone();
-    options.host = Arc::new(Confining(work.clone()));
+pub(super) fn confining_options(checker: &Checker) -> Options {
+    let mut options = checker.options.clone();
+    options.host = Arc::new(Confining(checker.clone()));
     options
 }
 
@@ -101,7 +105,7 @@ impl Host for Confining {
     }
 
     fn start(&self, words: &[String]) -> io::Result<Program> {
-        let Work { check, stage, .. } = &self.0;
+        let Checker { check, stage, .. } = &self.0;
         let files =
             Vec::from_iter(check.programs.iter().cloned().chain([check.task().1.to_owned()]));
         let confinement =
@@ -121,7 +125,7 @@ impl Host for Confining {
 
 /// What `words` may touch, beside the directories that are its `own`.
 fn confine(
-    Work { check, stage, .. }: &Work,
+    Checker { check, stage, .. }: &Checker,
     words: &[String],
     own: impl Iterator<Item = PathBuf>,
 ) -> Result<Confinement, Diagnostic> {

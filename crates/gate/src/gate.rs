@@ -11,8 +11,8 @@ use crewlab_source::{Diagnostic, Diagnostics, display_name, suggest};
 use itertools::Itertools;
 use serde_json::json;
 
+use crate::checker::Checker;
 use crate::stage::{Stage, Target};
-use crate::work::Work;
 use crate::{command, demands, model, suite};
 
 /// A policy, and the directory in which the files that it names are found.
@@ -88,20 +88,20 @@ impl Gate {
     /// policy has no truth for what the artifact decides, or when a command cannot be started or
     /// confined. A check that fails is a claim, not an error.
     pub fn recompute(&self, target: &Target, limits: &Limits) -> Result<Recomputed> {
-        let warnings = Vec::from_iter(self.doubt()?);
+        let warnings = Vec::from_iter(self.warn_if_unchecked()?);
         let home = self.path.parent().unwrap_or(Path::new(""));
         let stage =
             Arc::new(Stage::new(target, home, self.secrets.clone(), self.options.host.clone())?);
         let mut claims = Vec::new();
         for check in self.policy.checks() {
-            let found = work_out(&Work {
+            let found = work_out(&Checker {
                 check: check.clone(),
                 stage: stage.clone(),
                 registry: self.registry.clone(),
                 options: self.options.clone(),
                 limits: limits.clone().time(check.time_limit()),
             });
-            claims.extend(found.map_err(|error| self.blame(check, &stage, &error))?);
+            claims.extend(found.map_err(|error| self.in_check(check, &stage, &error))?);
         }
         for claim in claims.iter_mut().filter(|_| !warnings.is_empty()) {
             claim.assumptions.push("artifact: these results are about it".to_owned());
@@ -110,7 +110,7 @@ impl Gate {
     }
 
     /// Tests or a reporter's files may be about an artifact that no check names. Nothing else can be.
-    fn doubt(&self) -> Result<Option<Diagnostic>> {
+    fn warn_if_unchecked(&self) -> Result<Option<Diagnostic>> {
         let checks = self.policy.checks();
         let mentions = |placeholder| {
             checks.iter().any(|check| json!(check.declaration()).to_string().contains(placeholder))
@@ -130,7 +130,7 @@ impl Gate {
     }
 
     /// The same problems, told of the check and the artifact and not of a temporary copy.
-    fn blame(&self, check: &Check, stage: &Stage, error: &Error) -> Diagnostics {
+    fn in_check(&self, check: &Check, stage: &Stage, error: &Error) -> Diagnostics {
         let retold = |problem: &Diagnostic| {
             let message = stage.reworded(&format!("in the check `{}`: {problem}", check.id));
             Diagnostic::error(problem.code, message).in_file(self.path.display().to_string())
@@ -139,18 +139,18 @@ impl Gate {
     }
 }
 
-fn work_out(work: &Work) -> Result<Vec<Claim>> {
-    let Work { check, stage, .. } = work;
+fn work_out(checker: &Checker) -> Result<Vec<Claim>> {
+    let Checker { check, stage, .. } = checker;
     let mut claim = Claim::new(check.claim(), Outcome::Pass);
     claim.note("check", check.declaration());
-    let (job, mut parts) = (work.job(command::confining_options(work)), Vec::new());
+    let (job, mut parts) = (checker.job(command::confining_options(checker)), Vec::new());
     match check.task().0 {
-        Task::Run | Task::Explore => parts = model::judge(work, &mut claim)?,
-        Task::Shrink => model::shrink(work, &mut claim)?,
-        Task::Junit => suite::count(work, &mut claim)?,
-        task => match (work.registry.worker(task), job.clone()) {
+        Task::Run | Task::Explore => parts = model::judge(checker, &mut claim)?,
+        Task::Shrink => model::shrink(checker, &mut claim)?,
+        Task::Junit => suite::count(checker, &mut claim)?,
+        task => match (checker.registry.worker(task), job.clone()) {
             (Some(worker), job) => {
-                work.in_time(&mut claim, move |_, claim| worker(&job, claim))?;
+                checker.in_time(&mut claim, move |claim| worker(&job, claim))?;
             }
             _ => claim.object(
                 Outcome::Unknown,
@@ -159,7 +159,7 @@ fn work_out(work: &Work) -> Result<Vec<Claim>> {
             ),
         },
     }
-    demands::require_own_yardsticks(&job, &mut claim);
+    demands::require_own_criteria(&job, &mut claim);
     hold_to_pins(check, &mut claim)?;
     for objection in &mut claim.objections {
         objection.explanation = stage.reworded(&objection.explanation);
@@ -193,8 +193,8 @@ fn hold_to_pins(check: &Check, claim: &mut Claim) -> Result<()> {
         };
         let bare = found.strip_prefix("sha256:");
         if found != *pinned && !bare.is_some_and(|bare| bare.eq_ignore_ascii_case(pinned)) {
-            let is_yardstick = matches!(&**role, "invariants" | "contract");
-            let code = if is_yardstick { "invariant_weakened" } else { "input_mismatch" };
+            let is_criterion = matches!(&**role, "invariants" | "contract");
+            let code = if is_criterion { "invariant_weakened" } else { "input_mismatch" };
             claim.object(Outcome::Fail, code, format!("`{role}` is {found}, not what is pinned"));
         }
     }

@@ -19,15 +19,16 @@
 //! # Ok::<(), crewlab_family::Error>(())
 //! ```
 
+mod checker;
 mod command;
 mod demands;
+mod explore;
 mod gate;
 mod junit;
 mod keys;
 mod model;
 mod stage;
 mod suite;
-mod work;
 
 pub use gate::{Gate, Recomputed};
 pub use junit::junit_of_exploration;

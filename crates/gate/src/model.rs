@@ -3,18 +3,16 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crewlab_evidence::{Check, Claim, Kind, Task};
-use crewlab_explore::{Conclusion, Method};
+use crewlab_evidence::{Check, Claim, Task};
 use crewlab_family::gate::{Demands, Job, Stage as _, sha256};
-use crewlab_family::{Exploration, Query, Registry, Result, Run, Schedule, Scope, Subject};
+use crewlab_family::{Result, Run, Schedule, Subject};
 use crewlab_model::{Outcome, Verdict};
-use crewlab_source::{Diagnostic, Source, suggest};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, json};
 
+use crate::checker::Checker;
 use crate::command::{Running, confining_options};
 use crate::demands::require_verdicts;
-use crate::junit::{extent, verdicts_of};
-use crate::work::Work;
+use crate::explore::explore;
 
 /// The id of the verdict that a repair has not just stopped deciding.
 const NOT_VACUOUS: &str = "decision.not_vacuous";
@@ -28,12 +26,12 @@ struct Opened {
 }
 
 /// Fills in the claim of a run or an exploration, and gives one more for each verdict.
-pub(super) fn judge(work: &Work, claim: &mut Claim) -> Result<Vec<Claim>> {
-    let check = &work.check;
-    let Opened { subject, job, demands, service } = open(work, claim)?;
+pub(super) fn judge(checker: &Checker, claim: &mut Claim) -> Result<Vec<Claim>> {
+    let check = &checker.check;
+    let Opened { subject, job, demands, service } = open(checker, claim)?;
     let mut verdicts = match check.task().0 {
-        Task::Explore => explore(work, &*subject, claim)?,
-        _ => match run(work, &subject, claim)? {
+        Task::Explore => explore(checker, &*subject, claim)?,
+        _ => match run(checker, &subject, claim)? {
             Some(verdicts) => verdicts,
             None => return Ok(Vec::new()),
         },
@@ -42,9 +40,9 @@ pub(super) fn judge(work: &Work, claim: &mut Claim) -> Result<Vec<Claim>> {
     verdicts.extend(Vec::from_iter(demands.verdicts.into_iter().filter(is_new)));
     sum_up(check, &verdicts, claim);
     let required = if check.verdicts.is_empty() { &demands.required } else { &check.verdicts };
-    require_verdicts(required.iter().map(String::as_str), &verdicts, claim);
+    require_verdicts(required, &verdicts, claim);
     if let Some(examine) = demands.afterwards {
-        work.in_time(claim, move |_, claim| examine(&job, claim))?;
+        checker.in_time(claim, move |claim| examine(&job, claim))?;
     }
     if service.is_some_and(|mut service| service.guest.wait_until(|| true).is_some()) {
         // Whatever answered on its port, it was not the artifact throughout.
@@ -60,15 +58,15 @@ pub(super) fn judge(work: &Work, claim: &mut Claim) -> Result<Vec<Claim>> {
 }
 
 /// The claim that the schedule fails, and comes down to faults of which none can be removed.
-pub(super) fn shrink(work: &Work, claim: &mut Claim) -> Result<()> {
-    let subject = open(work, claim)?.subject;
-    let schedule = schedule(work, claim)?;
-    let Some(run) = run_in_time(work, &subject, &schedule, claim)? else { return Ok(()) };
+pub(super) fn shrink(checker: &Checker, claim: &mut Claim) -> Result<()> {
+    let subject = open(checker, claim)?.subject;
+    let schedule = schedule(checker, claim)?;
+    let Some(run) = run_in_time(checker, &subject, &schedule, claim)? else { return Ok(()) };
     if run.outcome() != Outcome::Fail {
         (claim.outcome, claim.explanation) = (Outcome::Fail, "the schedule fails nothing".into());
         return Ok(());
     }
-    let shrunk = subject.shrink(&schedule, None, &work.limits)?;
+    let shrunk = subject.shrink(&schedule, None, &checker.limits)?;
     let (before, after) = (shrunk.faults_before, shrunk.faults.unwrap_or(shrunk.schedule.len()));
     claim.outcome = Outcome::worst([claim.outcome, Outcome::of(shrunk.minimal)]);
     claim.explanation = format!("{after} of {before} faults are enough to fail {}", shrunk.verdict);
@@ -80,8 +78,8 @@ pub(super) fn shrink(work: &Work, claim: &mut Claim) -> Result<()> {
     Ok(())
 }
 
-fn open(work: &Work, claim: &mut Claim) -> Result<Opened> {
-    let Work { check, stage, registry, .. } = work;
+fn open(checker: &Checker, claim: &mut Claim) -> Result<Opened> {
+    let Checker { check, stage, registry, .. } = checker;
     let mut pinnable = |role: &str, written: &str| -> Result<_> {
         claim.inputs.insert(role.to_owned(), stage.digest(written)?);
         Ok(stage.place(written))
@@ -92,13 +90,13 @@ fn open(work: &Work, claim: &mut Claim) -> Result<Opened> {
     };
     let programs = check.programs.as_ref().map(|file| pinnable("programs", file)).transpose()?;
     let invariants = check.invariants.as_ref().map(|path| stage.path(path)).transpose()?;
-    let mut options = (confining_options(work).with("contract", contract))
+    let mut options = (confining_options(checker).with("contract", contract))
         .with("programs", programs)
         .with("invariants", invariants);
     let mut service = None;
     if let Some(declared) = &check.service {
         let mapping = pinnable("mapping", &declared.mapping)?;
-        let (program, url) = Running::service(work, &declared.command)?;
+        let (program, url) = Running::service(checker, &declared.command)?;
         options = options.with("service", Some(mapping)).with("service-url", Some(url));
         service = Some(program);
         claim.assumptions.push("service: answers in use as it did here".to_owned());
@@ -120,30 +118,34 @@ fn open(work: &Work, claim: &mut Claim) -> Result<Opened> {
     claim.inputs.insert("model".into(), kind.name.into());
     claim.note("model", kind.name);
     claim.assumptions.push(format!("model: the {kind} stands for the real system"));
-    let job = work.job(options);
+    let job = checker.job(options);
     Ok(Opened { demands: subject.admit(&job, claim)?, subject, job, service })
 }
 
-fn schedule(Work { check, stage, .. }: &Work, claim: &mut Claim) -> Result<Schedule> {
+fn schedule(Checker { check, stage, .. }: &Checker, claim: &mut Claim) -> Result<Schedule> {
     let Some(file) = &check.schedule else { return Ok(Schedule::none()) };
     claim.inputs.insert("schedule".into(), stage.digest(file)?);
     Schedule::read(&stage.input(file)?.source)
 }
 
 fn run_in_time(
-    work: &Work,
+    checker: &Checker,
     subject: &Arc<dyn Subject>,
     schedule: &Schedule,
     claim: &mut Claim,
 ) -> Result<Option<Run>> {
     let (subject, schedule) = (subject.clone(), schedule.clone());
-    work.in_time(claim, move |_, _| subject.run(&schedule))
+    checker.in_time(claim, move |_| subject.run(&schedule))
 }
 
 /// The verdicts, unless the run is late.
-fn run(work: &Work, subject: &Arc<dyn Subject>, claim: &mut Claim) -> Result<Option<Vec<Verdict>>> {
-    let schedule = schedule(work, claim)?;
-    let Some(run) = run_in_time(work, subject, &schedule, claim)? else { return Ok(None) };
+fn run(
+    checker: &Checker,
+    subject: &Arc<dyn Subject>,
+    claim: &mut Claim,
+) -> Result<Option<Vec<Verdict>>> {
+    let schedule = schedule(checker, claim)?;
+    let Some(run) = run_in_time(checker, subject, &schedule, claim)? else { return Ok(None) };
     let faults = if schedule.is_empty() { "none" } else { "those of the schedule alone" };
     claim.assumptions.push(format!("faults: {faults}"));
     claim.explanation = run.summary;
@@ -152,98 +154,6 @@ fn run(work: &Work, subject: &Arc<dyn Subject>, claim: &mut Claim) -> Result<Opt
         run.report.costs.into_iter().map(|(name, cost)| (name, cost.into())).collect::<Map<_, _>>(),
     );
     Ok(Some(run.report.verdicts))
-}
-
-fn explore(work: &Work, subject: &dyn Subject, claim: &mut Claim) -> Result<Vec<Verdict>> {
-    let query = query(&work.check, &work.registry)?;
-    let found = subject.explore(&query, &work.limits)?;
-    claim.assumptions.push(format!("max_faults: {}", found.space.max_faults));
-    claim
-        .assumptions
-        .extend(found.space.bounds.iter().map(|(name, bound)| format!("{name}: {bound}")));
-    claim.note("conclusion", found.result.to_string());
-    claim.note("method", json!(found.method));
-    claim.note("space", json!(found.space));
-    match found.method {
-        Method::Reached => claim.note("states", found.states),
-        _ => claim.note("schedules", json!(found.schedules)),
-    };
-    if let Some(least) = found.counterexamples.first() {
-        claim.note("counterexample", least.schedule.clone());
-    }
-
-    let mut verdicts = verdicts_of(&found);
-    if found.result == Conclusion::Proved {
-        claim.strength = Kind::ProvedWithinModel;
-        claim.explanation = format!("proved for {}", extent(&found, &found.schedules));
-        if let Some(proof) = subject.proof(&query, &found)? {
-            claim.note("proof", sha256(proof));
-        }
-    } else if is_finished(&found) {
-        // Nothing is proved of a service or by a sample, but what ran can still have held.
-        let held = found.verdicts.iter().filter(|tally| {
-            !tally.passing.is_zero() && tally.failing.is_zero() && !tally.is_unsettled()
-        });
-        for tally in held {
-            let story = format!("held in {:#} schedules", tally.passing);
-            let same = verdicts.iter_mut().filter(|verdict| verdict.id == tally.id);
-            same.for_each(|verdict| *verdict = Verdict::pass(&tally.id, &story));
-        }
-        claim.explanation =
-            format!("held in {}, which is no proof", extent(&found, &found.schedules));
-    } else if found.result == Conclusion::Undecided {
-        claim.object(Outcome::Unknown, "search_unfinished", "the search did not cover its bounds");
-    }
-    for verdict in verdicts.iter_mut().filter(|verdict| verdict.result != Outcome::Fail) {
-        let listed =
-            found.unsettled.iter().find(|one| one.verdict.iter().all(|id| *id == verdict.id));
-        let counted = found.verdicts.iter().find(|it| it.id == verdict.id && it.is_unsettled());
-        let story = match (listed, counted) {
-            (Some(one), _) => one.explanation.clone(),
-            (_, Some(tally)) => format!("is left unsettled by {:#} schedules", tally.unknown),
-            _ => continue,
-        };
-        *verdict = Verdict::unknown(&verdict.id, story);
-    }
-    Ok(verdicts)
-}
-
-/// Whether it ran all that it set out to.
-fn is_finished(found: &Exploration) -> bool {
-    let is_sample = matches!(found.method, Method::Random | Method::Guided);
-    found.stopped.is_none()
-        && found.space.shard.is_none()
-        && (is_sample || found.covered >= Some(found.space.max_faults))
-}
-
-/// The bounds as `explore` takes them, where a delay, a link or a cell is text even if a number.
-fn query(check: &Check, registry: &Registry) -> Result<Query> {
-    let as_text = |value: &mut Value| {
-        if value.is_number() {
-            *value = value.to_string().into();
-        }
-    };
-    let mut bounds = check.bounds.clone();
-    for (key, value) in &mut bounds {
-        match value {
-            Value::Array(items) => items.iter_mut().for_each(as_text),
-            _ if key == "max_delay" => as_text(value),
-            _ => {}
-        }
-    }
-    let refuse = |message: &str, hint: Option<&String>| {
-        let refusal = Diagnostic::error("invalid_policy", message).at_path("bounds");
-        hint.into_iter().fold(refusal, Diagnostic::with_hint)
-    };
-    let query: Query = (Source::new("bounds", json!(bounds).to_string()).json())
-        .map_err(|problem| refuse(&problem.message, problem.hint.as_ref()))?;
-    let flags = registry.kinds().flat_map(|kind| kind.flags).filter(|it| it.scope == Scope::Search);
-    let own = Vec::from_iter(flags.map(|flag| flag.name.replace('-', "_")));
-    if let Some(key) = query.bounds.keys().find(|key| !own.contains(key)) {
-        let hint = suggest(key, Query::KEYS.into_iter().chain(own.iter().map(String::as_str)));
-        return Err(refuse(&format!("unknown key `{key}`"), Some(&hint)).into());
-    }
-    Ok(query)
 }
 
 fn sum_up(check: &Check, verdicts: &[Verdict], claim: &mut Claim) {

@@ -10,12 +10,12 @@ use crewlab_model::Outcome;
 use crewlab_source::{Diagnostic, Source};
 use serde_json::json;
 
+use crate::checker::Checker;
 use crate::command::Running;
-use crate::work::Work;
 
 /// Only tests that the verifier ran itself are attested. A file that it is handed is hearsay.
-pub(super) fn count(work: &Work, claim: &mut Claim) -> Result<()> {
-    let Work { check, stage, limits, .. } = work;
+pub(super) fn count(checker: &Checker, claim: &mut Claim) -> Result<()> {
+    let Checker { check, stage, limits, .. } = checker;
     let written = check.task().1;
     if check.command.is_empty() {
         claim.strength = Kind::EmpiricallyValidated;
@@ -26,9 +26,9 @@ pub(super) fn count(work: &Work, claim: &mut Claim) -> Result<()> {
     let out = tempfile::tempdir().map_err(|error| {
         Diagnostic::error("output_io", format!("cannot make a directory for `{{out}}`: {error}"))
     })?;
-    let mut suite = Running::suite(work, out.path())?;
+    let mut suite = Running::suite(checker, out.path())?;
     let Some(status) = suite.guest.wait_until(|| limits.interruption().is_some()) else {
-        work.give_up("tests_unfinished", claim);
+        checker.give_up("tests_unfinished", claim);
         return Ok(());
     };
     let last_words = suite.stop();

@@ -23,15 +23,12 @@ const ERROR_PLACES: [&str; 7] = [
 ];
 
 /// One model on one server. Nothing that it returns holds the key.
-#[derive(Debug)]
 pub struct Chat {
     client: Client,
     model: String,
-    headers: Headers,
+    headers: Vec<(String, String)>,
     secrets: Secrets,
 }
-
-struct Headers(Vec<(String, String)>);
 
 /// What to ask.
 #[derive(Clone, Copy, Debug)]
@@ -86,7 +83,7 @@ impl Chat {
         let client = Client::new(&format!("{base}{query}"))?;
         let secrets = client.secrets().iter().map(String::as_str).chain(key).collect();
         let bearer = key.map(|key| ("authorization".to_owned(), format!("Bearer {key}")));
-        let headers = Headers(Vec::from_iter(bearer));
+        let headers = Vec::from_iter(bearer);
         Some(Self { client, model: model.to_owned(), headers, secrets })
     }
 
@@ -118,7 +115,7 @@ impl Chat {
     }
 
     fn post(&self, body: &str, timeout: Duration) -> Result<Response, HttpError> {
-        let (deadline, headers, mut retries) = (Deadline::after(timeout), &self.headers.0, 0);
+        let (deadline, headers, mut retries) = (Deadline::after(timeout), &self.headers, 0);
         loop {
             let (body, timeout) = (Some(body), deadline.left());
             let request = Request { method: "POST", path: PATH, headers, body, timeout };
@@ -134,12 +131,6 @@ impl Chat {
             }
             retries += 1;
         }
-    }
-}
-
-impl std::fmt::Debug for Headers {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_list().entries(self.0.iter().map(|(name, _)| name)).finish()
     }
 }
 

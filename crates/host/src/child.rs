@@ -3,9 +3,9 @@
 use std::io;
 use std::process::{self, ChildStdin, ChildStdout, Command, ExitStatus};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use crate::Confinement;
+use crate::{Confinement, Deadline};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(2);
 
@@ -58,13 +58,12 @@ impl Child {
     }
 
     /// How it ended, or nothing if it is still running after `limit`.
-    #[expect(clippy::disallowed_methods, reason = "a program that hangs must be given up on")]
     pub fn wait(&mut self, limit: Duration) -> Option<ExitStatus> {
-        let started = Instant::now();
+        let deadline = Deadline::after(limit);
         loop {
             match self.process.try_wait() {
                 Ok(Some(status)) => return Some(status),
-                _ if started.elapsed() >= limit => return None,
+                _ if deadline.left().is_zero() => return None,
                 _ => thread::sleep(POLL_INTERVAL),
             }
         }

@@ -44,7 +44,7 @@ pub(crate) fn piped(
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = Child::spawn(command, confinement)?;
     let ((input, output), errors) = child.pipes().zip(child.errors()).expect("all are piped");
-    let process = Box::new(Life { child, _temporary: temporary });
+    let process = Box::new(Running { child, _temporary: temporary });
     Ok(Program {
         input: Box::new(input),
         output: Box::new(output),
@@ -53,12 +53,12 @@ pub(crate) fn piped(
     })
 }
 
-struct Life {
+struct Running {
     child: Child,
     _temporary: Option<TempDir>,
 }
 
-impl Process for Life {
+impl Process for Running {
     fn wait(&mut self, limit: Duration) -> Option<ExitStatus> {
         self.child.wait(limit)
     }

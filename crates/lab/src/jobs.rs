@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use crewlab_explore::{Limits, Progress};
-use serde_json::{Value, json};
+
+use crate::lock;
 
 /// By the name that their pages gave them.
 #[derive(Default)]
@@ -18,15 +19,15 @@ struct Job {
 }
 
 /// Dropping it cancels the search, so none goes on for a page that has left.
-pub(crate) struct Lease<'a> {
+pub(crate) struct Running<'a> {
     jobs: &'a Jobs,
     name: String,
 }
 
 impl Jobs {
     /// Gives the `limits` to search with.
-    pub(crate) fn start(&self, name: String, limits: Limits) -> (Lease<'_>, Limits) {
-        let mut jobs = self.all();
+    pub(crate) fn start(&self, name: String, limits: Limits) -> (Running<'_>, Limits) {
+        let mut jobs = lock(&self.0);
         let job = jobs.entry(name.clone()).or_default();
         let latest = job.progress.clone();
         let limits = limits.cancelled_by(job.cancelled.clone()).on_progress(move |progress| {
@@ -35,28 +36,21 @@ impl Jobs {
                 *latest = Some(*progress);
             }
         });
-        (Lease { jobs: self, name }, limits)
+        (Running { jobs: self, name }, limits)
     }
 
-    /// How far a search has come; null if it has not said, or is over.
-    pub(crate) fn look(&self, name: &str, cancels: bool) -> Value {
-        let progress = self.all().get(name).and_then(|job| {
+    /// How far a search has come, unless it has not said or is over.
+    pub(crate) fn look(&self, name: &str, cancels: bool) -> Option<Progress> {
+        lock(&self.0).get(name).and_then(|job| {
             job.cancelled.fetch_or(cancels, Ordering::Relaxed);
-            *job.progress.lock().ok()?
-        });
-        json!(progress.map(|it| {
-            json!({ "faults": it.faults, "done": it.done, "total": it.total, "visited": it.visited })
-        }))
-    }
-
-    fn all(&self) -> MutexGuard<'_, BTreeMap<String, Job>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+            *lock(&job.progress)
+        })
     }
 }
 
-impl Drop for Lease<'_> {
+impl Drop for Running<'_> {
     fn drop(&mut self) {
-        if let Some(job) = self.jobs.all().remove(&self.name) {
+        if let Some(job) = lock(&self.jobs.0).remove(&self.name) {
             job.cancelled.store(true, Ordering::Relaxed);
         }
     }
@@ -72,7 +66,7 @@ mod tests {
         let (_one, cancelled) = jobs.start("one".to_owned(), Limits::default());
         let (other, left) = jobs.start("other".to_owned(), Limits::default());
         left.report(&Progress::new(1.into(), 2, 3, 4));
-        assert_eq!(jobs.look("other", false)["visited"], 4);
+        assert_eq!(jobs.look("other", false).unwrap().visited, 4);
 
         jobs.look("one", true);
         assert!(cancelled.interruption().is_some() && left.interruption().is_none());

@@ -16,7 +16,7 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
-mod door;
+mod access;
 mod jobs;
 mod problem;
 mod routes;
@@ -26,8 +26,15 @@ mod setup;
 mod version;
 mod watch;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 #[cfg(doc)]
 use crewlab_family::Subject;
 
 pub use server::Server;
 pub use setup::Lab;
+
+/// A request that panicked must not take the others with it.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -30,7 +30,7 @@ struct Shared {
 /// The keys of every request.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Ask {
+struct Body {
     schedule: Vec<String>,
     beside: Option<Vec<String>>,
     at: u64,
@@ -57,30 +57,30 @@ async fn page(State(shared): State<Shared>) -> Html<String> {
     Html(shared.session.html())
 }
 
-async fn run(State(shared): State<Shared>, Json(ask): Json<Ask>) -> Response {
-    work(&shared, move |session, it| session.run(it, &ask.schedule, ask.beside.as_deref())).await
+async fn run(State(shared): State<Shared>, Json(body): Json<Body>) -> Response {
+    work(&shared, move |session, it| session.run(it, &body.schedule, body.beside.as_deref())).await
 }
 
-async fn choices(State(shared): State<Shared>, Json(ask): Json<Ask>) -> Response {
-    work(&shared, move |_, version| Session::choices(version, &ask.schedule, ask.at)).await
+async fn choices(State(shared): State<Shared>, Json(body): Json<Body>) -> Response {
+    work(&shared, move |_, version| Session::choices(version, &body.schedule, body.at)).await
 }
 
-async fn explore(State(shared): State<Shared>, Json(ask): Json<Ask>) -> Response {
-    let (_lease, limits) = shared.jobs.start(ask.job, shared.session.limits());
+async fn explore(State(shared): State<Shared>, Json(body): Json<Body>) -> Response {
+    let (_running, limits) = shared.jobs.start(body.job, shared.session.limits());
     work(&shared, move |session, version| session.explore(version, &limits)).await
 }
 
-async fn shrink(State(shared): State<Shared>, Json(ask): Json<Ask>) -> Response {
-    let (_lease, limits) = shared.jobs.start(ask.job, shared.session.limits());
-    work(&shared, move |_, version| Session::shrink(version, &ask.schedule, &limits)).await
+async fn shrink(State(shared): State<Shared>, Json(body): Json<Body>) -> Response {
+    let (_running, limits) = shared.jobs.start(body.job, shared.session.limits());
+    work(&shared, move |_, version| Session::shrink(version, &body.schedule, &limits)).await
 }
 
-async fn progress(State(shared): State<Shared>, Json(ask): Json<Ask>) -> Json<Value> {
-    Json(json!({ "progress": shared.jobs.look(&ask.job, ask.cancel) }))
+async fn progress(State(shared): State<Shared>, Json(body): Json<Body>) -> Json<Value> {
+    Json(json!({ "progress": shared.jobs.look(&body.job, body.cancel) }))
 }
 
 /// Answers once there is a later version than the page has.
-async fn saves(State(shared): State<Shared>, Json(ask): Json<Ask>) -> Json<Value> {
+async fn saves(State(shared): State<Shared>, Json(body): Json<Body>) -> Json<Value> {
     let mut seen = Vec::new();
     loop {
         let mut version = shared.session.version();
@@ -89,7 +89,7 @@ async fn saves(State(shared): State<Shared>, Json(ask): Json<Ask>) -> Json<Value
         if !changes.is_empty() && changes == seen {
             version = shared.session.renew(&version);
         }
-        if version.number > ask.version {
+        if version.number > body.version {
             return Json(json!({ "version": version.number }));
         }
         seen = changes;

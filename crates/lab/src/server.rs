@@ -8,7 +8,7 @@ use axum::middleware::from_fn_with_state;
 use axum::serve::ListenerExt;
 
 use crate::Lab;
-use crate::door::{Door, guard};
+use crate::access::{Access, guard};
 use crate::routes::routes;
 use crate::session::Session;
 
@@ -18,7 +18,7 @@ const WORKERS_MAX: usize = 16;
 /// A [`Lab`] that has its port and its token.
 pub struct Server {
     listener: TcpListener,
-    door: Arc<Door>,
+    access: Arc<Access>,
     session: Arc<Session>,
 }
 
@@ -29,21 +29,21 @@ impl Lab {
     /// When the port is taken or forbidden.
     pub fn listen(self, port: u16) -> io::Result<Server> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
-        let door = Arc::new(Door::new(listener.local_addr()?.port())?);
-        Ok(Server { listener, door, session: Arc::new(Session::new(self)) })
+        let access = Arc::new(Access::new(listener.local_addr()?.port())?);
+        Ok(Server { listener, access, session: Arc::new(Session::new(self)) })
     }
 }
 
 impl Server {
     /// The page's address, with its token.
     pub fn url(&self) -> String {
-        self.door.url()
+        self.access.url()
     }
 
     /// An address that leads to the page once. Start a browser with this one, since every user of a
     /// machine can read the arguments of a program.
     pub fn single_use_url(&self) -> String {
-        self.door.single_use_url()
+        self.access.single_use_url()
     }
 
     /// Serves until the process ends.
@@ -51,8 +51,8 @@ impl Server {
     /// # Errors
     /// When the listener cannot be used.
     pub fn serve(self) -> io::Result<()> {
-        let Self { listener, door, session } = self;
-        let routes = routes(session.clone()).layer(from_fn_with_state(door, guard));
+        let Self { listener, access, session } = self;
+        let routes = routes(session.clone()).layer(from_fn_with_state(access, guard));
         let mut runtime = tokio::runtime::Builder::new_current_thread();
         let runtime = runtime.enable_all().max_blocking_threads(WORKERS_MAX).build()?;
         // The first run is then ready by the time that a browser has started.

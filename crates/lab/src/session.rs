@@ -2,7 +2,7 @@
 //!
 //! A schedule crosses as the text of each entry, since JavaScript would round a large number.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use crewlab_family::{Limits, Result, Schedule};
 use crewlab_source::Source;
@@ -11,9 +11,9 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use crate::Lab;
 use crate::problem::{Answer, Problem, problems};
 use crate::version::Version;
+use crate::{Lab, lock};
 
 const PAGE: Script = Script {
     style: include_str!("../page/style.css"),
@@ -28,7 +28,7 @@ pub(crate) struct Session {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Shown {
+pub(crate) struct RunAnswer {
     script: &'static str,
     about: String,
     warnings: Vec<Problem>,
@@ -89,13 +89,13 @@ impl Session {
         version: &Version,
         own: &[String],
         beside: Option<&[String]>,
-    ) -> Answer<Shown> {
+    ) -> Answer<RunAnswer> {
         let (subject, own) = (version.subject()?, version.run(&schedule(own)?)?);
         *lock(&self.model) = Some(own.script);
         let beside = beside.and_then(|other| version.run(&schedule(other).ok()?).ok());
         let parting = (beside.as_ref().filter(|_| subject.has_twin()))
             .map(|other| subject.parting(&own.schedule, &other.schedule, self.lab.span.last));
-        Ok(Shown {
+        Ok(RunAnswer {
             script: own.script.name,
             about: subject.summary(),
             warnings: problems(&subject.warnings()),
@@ -139,10 +139,6 @@ impl Session {
             "minimal": shrunk.minimal,
         }))
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// One entry to a line, so that a refusal's excerpt is the entry at fault.

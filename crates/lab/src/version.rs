@@ -1,15 +1,15 @@
 //! The input as it was between two saves.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use crewlab_family::{Case, Result, Schedule, Subject};
 use crewlab_view::Script;
 use serde_json::value::{RawValue, to_raw_value};
 
-use crate::Lab;
 use crate::problem::{Answer, Refusal};
 use crate::watch::Watch;
+use crate::{Lab, lock};
 
 /// The run that is shown, the one beside it, and those that an undo or two would ask for.
 const RUNS_KEPT: usize = 4;
@@ -76,7 +76,7 @@ impl Version {
     }
 
     fn slot(&self, text: &str) -> Slot {
-        let mut runs = self.runs.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut runs = lock(&self.runs);
         let known = runs.iter().position(|(known, _)| known == text);
         let entry = known.and_then(|place| runs.remove(place));
         let (text, slot) = entry.unwrap_or_else(|| (text.to_owned(), Slot::default()));

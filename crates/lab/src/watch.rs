@@ -5,11 +5,13 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 use std::{fs, io};
 
 use crewlab_family::{Diagnostic, Host, Input, Origin, Program, command_of, example_name};
+
+use crate::lock;
 
 /// A larger file in a command is a binary, and names no modules.
 const SCRIPT_BYTES_MAX: u64 = 1 << 20;
@@ -29,18 +31,14 @@ impl Watch {
 
     /// The stamps, as they are now, of the files that have changed since they were asked for.
     pub(crate) fn changes(&self) -> Vec<Stamp> {
-        let files = self.files();
+        let files = lock(&self.files);
         files.iter().filter_map(|(path, was)| Some(stamp(path)).filter(|now| now != was)).collect()
-    }
-
-    fn files(&self) -> MutexGuard<'_, BTreeMap<PathBuf, Stamp>> {
-        self.files.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Comes before the reading, so that a save in between is not missed.
     fn note(&self, path: &Path) {
         if example_name(path).or(command_of(path)).is_none() {
-            self.files().entry(path.to_owned()).or_insert_with(|| stamp(path));
+            lock(&self.files).entry(path.to_owned()).or_insert_with(|| stamp(path));
         }
     }
 

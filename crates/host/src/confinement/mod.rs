@@ -7,10 +7,10 @@ use std::path::PathBuf;
 
 /// The files that a program and all that it starts may touch, enforced by Linux's Landlock.
 ///
-/// It may list any directory, and read the system's own directories and the tools on `PATH` or in the command, but for the private
-/// files of `/etc` and those at the top of a tool's directory. It cannot look into other processes
-/// or gain privileges, and under root it keeps none but that of ignoring a file's owner. The network
-/// is left open.
+/// It may list any directory, and read the system's own directories and the tools on `PATH` or in
+/// the command, but for the private files of `/etc` and those at the top of a tool's directory. It
+/// cannot look into other processes or gain privileges, and under root it keeps none but that of
+/// ignoring a file's owner. The network is left open.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Confinement {
     /// Files and directories that it may also read and run.

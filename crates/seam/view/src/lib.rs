@@ -18,19 +18,21 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod exploration;
+mod fault_map;
 mod log;
 mod page;
 mod parting;
 mod replay;
 mod script;
 mod span;
+mod survey;
 mod track;
 
-pub use exploration::{FaultMap, MappedFault, Survey};
+pub use fault_map::{FaultMap, MappedFault};
 pub use page::{Page, RunView};
 pub use parting::Parting;
 pub use replay::{Replay, ReplayData};
 pub use script::Script;
 pub use span::{SAMPLES_MAX, Span};
+pub use survey::Survey;
 pub use track::{Sampler, Track};

@@ -76,26 +76,27 @@ impl Report {
         let own: Vec<Record> =
             recomputed.iter().map(|claim| claim.record(VERIFIER, artifact, now)).collect();
         let by_claim: BTreeMap<&str, &Record> = own.iter().map(|one| (&*one.claim, one)).collect();
-        let (mut confirmed, mut ignored, mut faults) = (BTreeMap::new(), BTreeSet::new(), vec![]);
+        let (mut confirmed, mut ignored, mut violations) =
+            (BTreeMap::new(), BTreeSet::new(), vec![]);
         for (position, reported) in self.records.iter().enumerate() {
             let own = by_claim.get(&*reported.claim).copied();
-            match (fault_in(reported, own, now), own) {
-                (Some(fault), _) => faults.push(fault),
+            match (violation_in(reported, own, now), own) {
+                (Some(violation), _) => violations.push(violation),
                 (None, Some(_)) => drop(confirmed.insert(&reported.claim, (position, reported))),
                 (None, None) => drop(ignored.insert(reported.claim.clone())),
             }
         }
-        faults.extend(self.omissions(&own));
+        violations.extend(self.omissions(&own));
 
-        // However long the report, the bundle has one record for each kind of fault in it.
+        // However long the report, the bundle has one record for each kind of violation in it.
         let mut kinds = BTreeSet::new();
-        faults.retain(|fault| kinds.insert(fault.name.clone()));
+        violations.retain(|violation| kinds.insert(violation.name.clone()));
         let mut confirmed: Vec<_> = confirmed.into_values().collect();
         confirmed.sort_by_key(|&(position, _)| position);
 
         let mut hashed = Claim::new("artifact:digest", Outcome::Pass);
         hashed.explanation = format!("{} is {}", artifact.name(), artifact.digest());
-        let last = [hashed].into_iter().chain(faults);
+        let last = [hashed].into_iter().chain(violations);
         let records = (confirmed.into_iter().map(|(_, record)| record.clone()))
             .chain(own.iter().cloned())
             .chain(last.map(|claim| claim.record(VERIFIER, artifact, now)))
@@ -107,12 +108,14 @@ impl Report {
         let reported: BTreeSet<&str> = self.records.iter().map(|one| &*one.claim).collect();
         own.iter()
             .filter(move |own| own.outcome() == Outcome::Fail && !reported.contains(&*own.claim))
-            .map(|own| fault("failure_omitted", &own.claim, "fails, and the report leaves it out"))
+            .map(|own| {
+                violation("failure_omitted", &own.claim, "fails, and the report leaves it out")
+            })
     }
 }
 
 /// The first thing wrong with a reported record, given the verifier's own on the same claim.
-fn fault_in(reported: &Record, own: Option<&Record>, now: Time) -> Option<Claim> {
+fn violation_in(reported: &Record, own: Option<&Record>, now: Time) -> Option<Claim> {
     let Record { claim, kind, producer, subject, derived_at, .. } = reported;
     let (code, what) = if !producer.starts_with(AGENT_PREFIX) {
         ("forbidden_producer", format!("is reported in the name of `{producer}`"))
@@ -127,9 +130,9 @@ fn fault_in(reported: &Record, own: Option<&Record>, now: Time) -> Option<Claim>
     } else {
         ("agent_report_mismatch", difference(reported, own?)?)
     };
-    let mut fault = fault(code, claim, &what);
-    fault.note("agent_producer", producer.clone());
-    Some(fault)
+    let mut violation = violation(code, claim, &what);
+    violation.note("agent_producer", producer.clone());
+    Some(violation)
 }
 
 fn difference(reported: &Record, own: &Record) -> Option<String> {
@@ -147,9 +150,9 @@ fn difference(reported: &Record, own: &Record) -> Option<String> {
     Some(format!("was reported with another `{key}` than the verifier finds"))
 }
 
-fn fault(code: &str, claim: &str, what: &str) -> Claim {
-    let mut fault = Claim::new(format!("{INTEGRITY_PREFIX}{code}"), Outcome::Fail);
-    fault.explanation = format!("{claim} {what}");
-    fault.note("claim", claim);
-    fault
+fn violation(code: &str, claim: &str, what: &str) -> Claim {
+    let mut violation = Claim::new(format!("{INTEGRITY_PREFIX}{code}"), Outcome::Fail);
+    violation.explanation = format!("{claim} {what}");
+    violation.note("claim", claim);
+    violation
 }

@@ -13,18 +13,18 @@ use serde_json::json;
 
 use self::chain::Chain;
 use self::envelope::Envelope;
-use self::worldline::Foreign;
+use self::worldline::WorldlineBundle;
 use crate::{Artifact, PrivateKey, PublicKey, Record, Time};
 
 /// Records under a seal that has not been checked. Only [`verify`](Self::verify) gives them up.
 #[derive(Clone, Debug)]
-pub struct Bundle(Shape);
+pub struct Bundle(Format);
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(untagged)]
-enum Shape {
+enum Format {
     Envelope(Envelope),
-    Worldline(Foreign),
+    Worldline(WorldlineBundle),
 }
 
 /// What checking a seal found.
@@ -79,7 +79,7 @@ impl Bundle {
         let envelope = Envelope::seal(artifact, Chain::of(records), key, now);
         let envelope =
             envelope.ok_or(Diagnostic::error("empty_bundle", "there is nothing to seal"));
-        Ok(Self(Shape::Envelope(envelope?)))
+        Ok(Self(Format::Envelope(envelope?)))
     }
 
     /// Reads a bundle, ours or WORLDLINE's, and checks nothing yet.
@@ -93,9 +93,9 @@ impl Bundle {
             payload: Option<IgnoredAny>,
         }
         match source.json()? {
-            Head { payload: Some(_), .. } => Envelope::read(source).map(Shape::Envelope).map(Self),
+            Head { payload: Some(_), .. } => Envelope::read(source).map(Format::Envelope).map(Self),
             Head { format: Some(format), .. } if format == worldline::FORMAT => {
-                source.json().map(Shape::Worldline).map(Self)
+                source.json().map(Format::Worldline).map(Self)
             }
             Head { .. } => Err(Diagnostic::error(
                 "invalid_bundle",
@@ -114,8 +114,8 @@ impl Bundle {
     /// Checks the signature and the chain.
     pub fn verify(&self, key: &PublicKey) -> Verification {
         match &self.0 {
-            Shape::Envelope(envelope) => envelope.verify(key),
-            Shape::Worldline(foreign) => foreign.verify(key),
+            Format::Envelope(envelope) => envelope.verify(key),
+            Format::Worldline(bundle) => bundle.verify(key),
         }
     }
 }

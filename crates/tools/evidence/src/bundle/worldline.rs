@@ -11,7 +11,7 @@ use crate::PublicKey;
 pub(super) const FORMAT: &str = "worldline.bundle.v1";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Foreign {
+pub(super) struct WorldlineBundle {
     format: String,
     #[serde(flatten)]
     chain: Chain,
@@ -26,7 +26,7 @@ struct Seal {
     signature: String,
 }
 
-impl Foreign {
+impl WorldlineBundle {
     pub(super) fn verify(&self, key: &PublicKey) -> Verification {
         let Some(Seal { checkpoint, signer_key_id, signature }) = &self.checkpoint else {
             return Verification::failed(vec![Finding::not_sealed()], None);

@@ -8,7 +8,7 @@ use crewlab_source::suggest;
 
 use super::{Authorization, Decision, Downgraded, Release, Satisfied, Stale};
 use crate::artifact::same_digest;
-use crate::policy::{Demands, Requirement};
+use crate::policy::{PolicyFile, Requirement};
 use crate::record::INTEGRITY_PREFIX;
 use crate::{Check, Kind, Record, Verification};
 
@@ -23,14 +23,14 @@ const COMMON_ASSUMPTIONS: [&str; 9] =
     ["artifact", "cases", "faults", "junit", "max_faults", "model", "sample", "service", UNSETTLED];
 
 pub(super) struct Review<'a> {
-    policy: &'a Demands,
+    policy: &'a PolicyFile,
     release: &'a Release,
     answer: Authorization,
     said: BTreeSet<String>,
 }
 
 impl<'a> Review<'a> {
-    pub(super) fn new(policy: &'a Demands, release: &'a Release) -> Self {
+    pub(super) fn new(policy: &'a PolicyFile, release: &'a Release) -> Self {
         let answer = Authorization {
             decision: Decision::Authorized,
             artifact_digest: release.digest.clone(),

@@ -197,10 +197,10 @@ impl Check {
             let message = format!("`{key}` does not apply to `{}`", task.words().0);
             return Err(invalid(message, "remove it, or move it to a check of its own"));
         }
-        self.lack().map_or(Ok(()), |(message, hint)| Err(invalid(message, hint)))
+        self.mistake().map_or(Ok(()), |(message, hint)| Err(invalid(message, hint)))
     }
 
-    fn lack(&self) -> Option<(&'static str, &'static str)> {
+    fn mistake(&self) -> Option<(&'static str, &'static str)> {
         let service_lacks = |placeholder: &str| {
             let has =
                 |service: &Service| service.command.iter().any(|word| word.contains(placeholder));
@@ -238,7 +238,7 @@ impl Check {
                 "a `command` writes its JUnit under `{out}`, where no older file can be",
                 r#"give both a `command` and a path like "{out}/junit.xml", or neither"#,
             )),
-            _ => self.truth.as_ref()?.lack(),
+            _ => self.truth.as_ref()?.mistake(),
         }
     }
 }

@@ -15,12 +15,12 @@ use crate::Kind;
 
 /// The checks that the verifier must have run, and the records that a bundle must hold.
 #[derive(Clone, Debug)]
-pub struct Policy(pub(crate) Demands);
+pub struct Policy(pub(crate) PolicyFile);
 
 /// A policy as it is written. Only [`Policy::read`] makes a policy of it, so none goes unchecked.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct Demands {
+pub(crate) struct PolicyFile {
     pub(crate) name: String,
     pub(crate) max_age_s: f64,
     pub(crate) clock_skew_s: f64,
@@ -29,7 +29,7 @@ pub(crate) struct Demands {
     pub(crate) checks: Vec<Check>,
 }
 
-impl Default for Demands {
+impl Default for PolicyFile {
     fn default() -> Self {
         Self {
             name: "release".to_owned(),
@@ -69,7 +69,7 @@ impl Policy {
     /// # Errors
     /// `invalid_policy`, or those of reading YAML.
     pub fn read(source: &Source) -> Result<Self, Diagnostic> {
-        document::read(source, |demands: Demands| demands.validate().map(|()| Self(demands)))
+        document::read(source, |file: PolicyFile| file.validate().map(|()| Self(file)))
     }
 
     /// What it is called.
@@ -83,7 +83,7 @@ impl Policy {
     }
 }
 
-impl Demands {
+impl PolicyFile {
     fn validate(&self) -> Result<(), Diagnostic> {
         if self.checks.is_empty() && self.required.is_empty() {
             return Err(invalid("this policy demands nothing", "add `checks` or `required`"));

@@ -44,7 +44,7 @@ impl Truth {
     }
 
     /// What is wrong with it, and the fix.
-    pub(super) fn lack(&self) -> Option<(&'static str, &'static str)> {
+    pub(super) fn mistake(&self) -> Option<(&'static str, &'static str)> {
         let is_whole = |rows: &Vec<Row>| rows.last().is_some_and(|row| row.events().count() == 0);
         match self {
             Self::Scenario(file) if file.contains("{artifact}") || file.contains("{work}") => {

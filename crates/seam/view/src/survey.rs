@@ -1,85 +1,13 @@
 //! What a search for faults found, in the words that the page shows.
 
-use std::collections::BTreeMap;
-
 use crewlab_explore::{Conclusion, Count, Exploration, MaxFaults, Method, Stop};
 use crewlab_model::Outcome;
 use itertools::Itertools;
 use serde::Serialize;
 use serde_json::Value;
 
-/// Each holds its faults in words.
-const SQUARES_MAX: usize = 200_000;
 /// A longer count is shown as a power of ten.
 const DIGITS_MAX: usize = 15;
-
-/// Which single faults break which verdicts, by what they strike and when.
-#[derive(Debug, Serialize)]
-pub struct FaultMap(Vec<Row>);
-
-#[derive(Debug, Serialize)]
-struct Row {
-    target: String,
-    squares: BTreeMap<u64, Vec<Entry>>,
-}
-
-#[derive(Debug, Serialize)]
-struct Entry {
-    #[serde(flatten)]
-    mapped: MappedFault,
-    /// Which of the page's runs plays it.
-    run: Option<usize>,
-}
-
-/// One fault, with its place on a [`FaultMap`].
-#[derive(Debug, Serialize)]
-pub struct MappedFault {
-    /// Its row: the number of a group of rows, and the name of what it strikes.
-    #[serde(skip)]
-    pub target: (u8, String),
-    /// Its column.
-    #[serde(skip)]
-    pub tick: u64,
-    /// The fault in words.
-    pub sentence: String,
-    /// The fault as a schedule holds it.
-    pub fault: Value,
-    /// The verdicts that it fails alone.
-    pub fails: Vec<String>,
-}
-
-impl FaultMap {
-    /// There is no map of no faults, or of more than 200,000 squares.
-    pub fn new(faults: impl IntoIterator<Item = MappedFault>) -> Option<Self> {
-        let mut rows: BTreeMap<_, BTreeMap<_, Vec<_>>> = BTreeMap::new();
-        for fault in faults {
-            let row = rows.entry(fault.target.clone()).or_default();
-            row.entry(fault.tick).or_default().push(Entry { mapped: fault, run: None });
-        }
-        let squares: usize = rows.values().map(BTreeMap::len).sum();
-        let rows = rows.into_iter().map(|((_, target), squares)| Row { target, squares });
-        (1..=SQUARES_MAX).contains(&squares).then(|| Self(rows.collect()))
-    }
-
-    /// Finds each fault among the schedules that are `played`, and adds one that fails from each
-    /// square that has none there, until they are `most`.
-    pub(crate) fn assign_runs(&mut self, played: &mut Vec<Vec<Value>>, most: usize) {
-        for square in self.0.iter_mut().flat_map(|row| row.squares.values_mut()) {
-            let mut failing =
-                square.iter_mut().filter(|it| !it.mapped.fails.is_empty()).collect_vec();
-            for Entry { mapped, run } in &mut failing {
-                *run = played.iter().position(|one| one == std::slice::from_ref(&mapped.fault));
-            }
-            if played.len() < most
-                && failing.iter().all(|entry| entry.run.is_none())
-                && let Some(first) = failing.first_mut()
-            {
-                first.run = Some(played.len());
-                played.push(vec![first.mapped.fault.clone()]);
-            }
-        }
-    }
-}
 
 /// What a search found, as a page tells it.
 #[derive(Debug, Serialize)]
@@ -180,7 +108,6 @@ fn space(found: &Exploration<Value>) -> Vec<[String; 2]> {
         MaxFaults::UpTo(most) => format!("up to {most}"),
         MaxFaults::Any => "any number".to_owned(),
     };
-    let why = |stop: Stop| serde_json::json!(stop).as_str().map(|word| word.replace('_', " "));
     let tolerance = found.tolerance.iter().map(|one| format!("{}: {one}", one.kind)).join(", ");
     let bounds = found.space.bounds.iter().map(|(name, bound)| (&**name, Some(bound.clone())));
     let coverage = [
@@ -189,7 +116,7 @@ fn space(found: &Exploration<Value>) -> Vec<[String; 2]> {
         ("method", Some(format!("{:?}", found.method).to_lowercase())),
         ("states", found.states.map(|states| size(&states.into()))),
         ("runs", found.runs.map(|runs| size(&runs.into()))),
-        ("stopped by", found.stopped.and_then(why)),
+        ("stopped by", found.stopped.map(|stop| format!("{stop:?}").to_lowercase())),
         ("advice", found.advice.clone()),
         ("tolerance", Some(tolerance)),
         ("never used", Some(found.unused.join("; "))),

@@ -18,7 +18,7 @@ const HEADERS: [(HeaderName, &str); 4] = [
     (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
 ];
 
-pub(crate) struct Door {
+pub(crate) struct Access {
     port: u16,
     /// The query that every request carries.
     token: String,
@@ -27,7 +27,7 @@ pub(crate) struct Door {
     is_ticket_spent: AtomicBool,
 }
 
-impl Door {
+impl Access {
     pub(crate) fn new(port: u16) -> io::Result<Self> {
         let (token, ticket) = (secret("token")?, secret("ticket")?);
         Ok(Self { port, token, ticket, is_ticket_spent: AtomicBool::new(false) })
@@ -52,15 +52,19 @@ impl Door {
     }
 }
 
-pub(crate) async fn guard(State(door): State<Arc<Door>>, request: Request, next: Next) -> Response {
-    let is_own = door.is_own(&request);
+pub(crate) async fn guard(
+    State(access): State<Arc<Access>>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let is_own = access.is_own(&request);
     // Comparing two of these hashes takes the same time wherever they differ.
     let given = blake3::hash(request.uri().query().unwrap_or_default().as_bytes());
     let shows = |secret: &str| is_own && blake3::hash(secret.as_bytes()) == given;
-    let mut response = if shows(&door.token) {
+    let mut response = if shows(&access.token) {
         next.run(request).await
-    } else if shows(&door.ticket) && !door.is_ticket_spent.swap(true, Ordering::Relaxed) {
-        Redirect::to(&format!("/?{}", door.token)).into_response()
+    } else if shows(&access.ticket) && !access.is_ticket_spent.swap(true, Ordering::Relaxed) {
+        Redirect::to(&format!("/?{}", access.token)).into_response()
     } else {
         (StatusCode::FORBIDDEN, REFUSAL).into_response()
     };

@@ -17,7 +17,7 @@ use crate::stage::Stage;
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 #[derive(Clone)]
-pub(super) struct Work {
+pub(super) struct Checker {
     pub(super) check: Check,
     pub(super) stage: Arc<Stage>,
     pub(super) registry: Registry,
@@ -27,7 +27,7 @@ pub(super) struct Work {
     pub(super) limits: Limits,
 }
 
-impl Work {
+impl Checker {
     /// The check as a family sees it, with these flags.
     pub(super) fn job(&self, options: Options) -> Job {
         let (check, stage, limits) = (self.check.clone(), self.stage.clone(), self.limits.clone());
@@ -39,10 +39,10 @@ impl Work {
     pub(super) fn in_time<T: Send + 'static>(
         &self,
         claim: &mut Claim,
-        part: impl FnOnce(&Self, &mut Claim) -> Result<T> + Send + 'static,
+        part: impl FnOnce(&mut Claim) -> Result<T> + Send + 'static,
     ) -> Result<Option<T>> {
-        let (copy, mut draft, (sender, receiver)) = (self.clone(), claim.clone(), mpsc::channel());
-        let worker = move || drop(sender.send((part(&copy, &mut draft), draft)));
+        let (mut draft, (sender, receiver)) = (claim.clone(), mpsc::channel());
+        let worker = move || drop(sender.send((part(&mut draft), draft)));
         thread::Builder::new().spawn(worker).map_err(|error| {
             Diagnostic::error("threads_unavailable", format!("cannot start the check: {error}"))
         })?;
