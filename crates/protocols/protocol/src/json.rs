@@ -13,6 +13,9 @@ use serde_json::value::RawValue;
 /// The deepest that a value may nest.
 const DEPTH_MAX: usize = 100;
 
+/// The most digits that are needed to write a 64-bit float.
+const FLOAT_DIGITS: usize = 17;
+
 /// Any JSON value, kept as its text so that a number of any size survives.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Json(Arc<str>);
@@ -44,9 +47,12 @@ impl Json {
         self.text() == "null"
     }
 
-    /// As a tree. A number too large for one becomes the nearest that fits.
+    /// As a tree. A number that a tree would round becomes a string of its digits, so that a schedule
+    /// can tell apart two messages that differ only there.
     pub fn to_value(&self) -> Value {
-        self.read().unwrap_or_else(|_| self.text().into())
+        let mut text = String::with_capacity(self.0.len());
+        let written = rewrite(self.text(), &|text| Cow::Borrowed(text), true, 0, &mut text);
+        written.and_then(|()| serde_json::from_str(&text)).unwrap_or_else(|_| self.text().into())
     }
 
     /// The one text of this value: no spaces, sorted keys, and one way to escape each letter.
@@ -57,7 +63,7 @@ impl Json {
     /// The canonical text, once `change` has been applied to every string and key.
     pub(crate) fn with_strings(&self, change: Change<'_>) -> serde_json::Result<Self> {
         let mut out = String::with_capacity(self.0.len());
-        rewrite(self.text(), change, 0, &mut out)?;
+        rewrite(self.text(), change, false, 0, &mut out)?;
         Ok(if out == self.text() { self.clone() } else { Self(out.into()) })
     }
 }
@@ -67,6 +73,7 @@ type Change<'a> = &'a dyn Fn(&str) -> Cow<'_, str>;
 fn rewrite(
     text: &str,
     change: Change<'_>,
+    quotes_long_numbers: bool,
     depth: usize,
     out: &mut String,
 ) -> serde_json::Result<()> {
@@ -81,7 +88,7 @@ fn rewrite(
             out.push('[');
             for (place, item) in serde_json::from_str::<Vec<&RawValue>>(text)?.iter().enumerate() {
                 *out += if place == 0 { "" } else { "," };
-                rewrite(item.get(), change, depth + 1, out)?;
+                rewrite(item.get(), change, quotes_long_numbers, depth + 1, out)?;
             }
             out.push(']');
         }
@@ -94,13 +101,23 @@ fn rewrite(
                 *out += if place == 0 { "" } else { "," };
                 *out += &serde_json::to_string(key)?;
                 out.push(':');
-                rewrite(item.get(), change, depth + 1, out)?;
+                rewrite(item.get(), change, quotes_long_numbers, depth + 1, out)?;
             }
             out.push('}');
         }
+        _ if quotes_long_numbers && is_long(text) => *out += &format!("\"{text}\""),
         _ => *out += text,
     }
     Ok(())
+}
+
+/// Whether `number` fits neither 64 bits nor the digits of a float.
+fn is_long(number: &str) -> bool {
+    let mantissa = number.split(['e', 'E']).next().unwrap_or(number);
+    let digits = mantissa.trim_start_matches(['-', '0', '.']).bytes().filter(u8::is_ascii_digit);
+    digits.count() > FLOAT_DIGITS
+        && number.parse::<u64>().is_err()
+        && number.parse::<i64>().is_err()
 }
 
 impl Default for Json {
@@ -149,6 +166,17 @@ mod tests {
         assert_eq!(
             canonical(text).unwrap(),
             r#"{"a":123456789012345678901234567890,"b":[1,1.0,"é"]}"#
+        );
+    }
+
+    #[test]
+    fn a_tree_rounds_no_number() {
+        let tree = |text| serde_json::from_str::<Json>(text).unwrap().to_value().to_string();
+        let fitting = "[18446744073709551615,-9223372036854775808,0.00030000000000000003,true]";
+        assert_eq!(tree(fitting), fitting);
+        assert_eq!(
+            tree(r#"{"id":18446744073709551617,"sum":[0.100000000000000001]}"#),
+            r#"{"id":"18446744073709551617","sum":["0.100000000000000001"]}"#
         );
     }
 

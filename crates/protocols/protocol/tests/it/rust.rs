@@ -211,3 +211,30 @@ fn a_false_claim_of_interchangeable_nodes_is_reported_and_hides_nothing() {
         "proved; not used, since `z` is not a node"
     );
 }
+
+/// Sends itself two ids that are equal as floats, and needs the lower to come first.
+struct LongIds;
+
+impl Node for LongIds {
+    type State = bool;
+    type Disk = ();
+    type Message = u128;
+
+    fn on_start(&self, me: &mut Context<Self>) {
+        me.send("me", 1_u128 << 100);
+        me.send("me", (1_u128 << 100) + 1);
+    }
+
+    fn on_message(&self, me: &mut Context<Self>, _: &str, id: u128) {
+        me.state |= id == 1 << 100;
+        assert!(me.state, "out of order");
+    }
+}
+
+#[test]
+fn a_schedule_tells_apart_messages_that_differ_in_the_last_of_many_digits() {
+    let system = System::new("ids").node("me", LongIds);
+    let found = Search::new(&system).max_faults(0).explore().unwrap();
+    let first = found.counterexamples[0].schedule[0].action.message().unwrap();
+    assert_eq!(first.body, "1267650600228229401496703205377");
+}
