@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use toml::Spanned;
-use toml::de::{DeTable, DeValue, Deserializer};
+use toml::de::{DeTable, DeValue, Deserializer, Error};
 
 use crate::{Diagnostic, NESTING_MAX, Source};
 
@@ -12,14 +12,15 @@ impl Source {
     /// # Errors
     /// `invalid_toml`, or `input_limit` past [`NESTING_MAX`].
     pub fn toml<'a, T: Deserialize<'a>>(&'a self) -> Result<T, Diagnostic> {
-        let misread = |error: toml::de::Error| {
-            let bytes = error.span().unwrap_or(0..0);
-            if error.message().contains("recurs") {
-                return self.too_deep(bytes.start);
+        let place = |error: &Error| error.span().unwrap_or(0..0);
+        let misread = |error: Error| self.misread("invalid_toml", error.message(), place(&error));
+        // Only the parser has a limit of its own. Later messages quote the user's words.
+        let table = DeTable::parse(self.text()).map_err(|error| {
+            match error.message().contains("recurs") {
+                true => self.too_deep(place(&error).start),
+                false => misread(error),
             }
-            self.misread("invalid_toml", error.message(), bytes)
-        };
-        let table = DeTable::parse(self.text()).map_err(misread)?;
+        })?;
         if let Some(at) = table.get_ref().values().find_map(|value| first_too_deep(value, 1)) {
             return Err(self.too_deep(at));
         }

@@ -85,6 +85,14 @@ fn toml_has_the_same_limit_and_hints() {
     assert_eq!(refusal.to_string(), "c.toml:2:1: unknown key `fule` (did you mean `fuel`?)");
 }
 
+#[cfg(feature = "toml")]
+#[test]
+fn no_word_in_toml_is_taken_for_deep_nesting() {
+    let refusal = |text| Source::new("c.toml", text).toml::<Crew>().unwrap_err();
+    assert_eq!(refusal("recursive = true").message, "unknown key `recursive`");
+    assert_eq!(refusal("fuel = 'recursion'").code, "invalid_toml");
+}
+
 #[test]
 fn a_path_leads_to_its_value() {
     let source = Source::new("c.json", "{\"steps\": [\n  {},\n  {\"tiles\": 40}\n]}");
