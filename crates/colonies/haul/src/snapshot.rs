@@ -1,5 +1,7 @@
 //! The stored form of a coordinator. Its layout is frozen: a change needs a new version.
 
+use std::ops::RangeInclusive;
+
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -9,16 +11,6 @@ use crate::{Agreement, AgreementId, Coordinator, Event, Id, Limits, Reserve, Sta
 const MAGIC: &[u8; 8] = b"CREWHAUL";
 const VERSION: u16 = 1;
 
-/// Stored as their positions here.
-const STAGES: [Stage; 6] = [
-    Stage::Offered,
-    Stage::Countered,
-    Stage::Agreed,
-    Stage::Dispatched,
-    Stage::Fetching,
-    Stage::Carrying,
-];
-
 /// No game counts this far, and stopping here keeps the counters from overflowing.
 const COUNT_MAX: u64 = u64::MAX / 2;
 
@@ -26,36 +18,54 @@ const COUNT_MAX: u64 = u64::MAX / 2;
 struct Body<P, S, C> {
     save: [u8; 32],
     tick: u64,
-    limits: StoredLimits,
+    #[serde(with = "LimitsLayout")]
+    limits: Limits,
     agreements_made: u64,
     calls_made: u64,
     agreements: Vec<StoredAgreement<P, S, C>>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct StoredLimits {
+struct StoredAgreement<P, S, C>(
+    #[serde(with = "AgreementLayout")]
+    #[serde(bound(serialize = "P: Serialize, S: Serialize, C: Serialize"))]
+    #[serde(bound(deserialize = "P: Deserialize<'de>, S: Deserialize<'de>, C: Deserialize<'de>"))]
+    Agreement<P, S, C>,
+);
+
+// Each layout fixes the order of the fields or variants of a type, which is then free to change its own.
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Limits")]
+struct LimitsLayout {
     quantity_max: u32,
     trips_max: u32,
-    time_limit: (u64, u64),
+    time_limit: RangeInclusive<u64>,
     revisions_max: u32,
     need_min: u8,
     reply_ticks: u64,
     resend_ticks: u64,
     calls_max: u64,
     salience_min: u8,
-    reserves_at_offer: bool,
+    #[serde(with = "ReserveLayout")]
+    reserve: Reserve,
 }
 
 #[derive(Serialize, Deserialize)]
-struct StoredAgreement<P, S, C> {
-    id: u64,
+#[serde(remote = "Reserve")]
+enum ReserveLayout {
+    AtDispatch,
+    AtOffer,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Agreement")]
+struct AgreementLayout<P, S, C> {
+    id: AgreementId,
     pawn: P,
-    stack: S,
-    cell: C,
-    quantity: u32,
-    trips: u32,
-    time_limit: u64,
-    stage: u8,
+    terms: Terms<S, C>,
+    #[serde(with = "StageLayout")]
+    stage: Stage,
     revision: u32,
     deadline: u64,
     send_at: Option<u64>,
@@ -64,6 +74,17 @@ struct StoredAgreement<P, S, C> {
     call_deadline: Option<u64>,
     supply_held: u32,
     room_held: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Stage")]
+enum StageLayout {
+    Offered,
+    Countered,
+    Agreed,
+    Dispatched,
+    Fetching,
+    Carrying,
 }
 
 impl<P: Id, S: Id, C: Id> Coordinator<P, S, C> {
@@ -90,10 +111,10 @@ impl<P: Id, S: Id, C: Id> Coordinator<P, S, C> {
         let body = Body {
             save: blake3::hash(save).into(),
             tick: world.now(),
-            limits: StoredLimits::of(&self.limits),
+            limits: self.limits.clone(),
             agreements_made: self.agreements_made,
             calls_made: self.calls_made,
-            agreements: self.agreements().map(StoredAgreement::of).collect(),
+            agreements: self.agreements().cloned().map(StoredAgreement).collect(),
         };
         let header = [MAGIC.as_slice(), &VERSION.to_le_bytes()].concat();
         let mut bytes = postcard::to_extend(&body, header)
@@ -120,7 +141,7 @@ impl<P: Id, S: Id, C: Id> Coordinator<P, S, C> {
         S: DeserializeOwned,
         C: DeserializeOwned,
     {
-        let Ok((body, [])) = postcard::take_from_bytes::<Body<P, S, C>>(unwrap(snapshot)?) else {
+        let Ok((body, [])) = postcard::take_from_bytes::<Body<P, S, C>>(body_of(snapshot)?) else {
             return Err(Damaged("its contents do not fit these id types"));
         };
         if blake3::hash(save) != body.save {
@@ -132,17 +153,17 @@ impl<P: Id, S: Id, C: Id> Coordinator<P, S, C> {
         if body.agreements_made.max(body.calls_made) > COUNT_MAX {
             return Err(Damaged("its counts are impossible"));
         }
-        let mut restored = Self::new(body.limits.limits());
+        let mut restored = Self::new(body.limits);
         (restored.agreements_made, restored.calls_made) = (body.agreements_made, body.calls_made);
         let mut previous = 0;
-        for stored in body.agreements {
-            let in_order = previous < stored.id && stored.id <= body.agreements_made;
-            previous = stored.id;
-            let agreement = stored
-                .agreement()
-                .filter(|it| in_order && is_possible(it, &restored.limits))
-                .filter(|it| restored.agreement_of(&it.pawn).is_none())
-                .ok_or(Damaged("it holds an agreement that could not have arisen"))?;
+        for StoredAgreement(agreement) in body.agreements {
+            if !(previous + 1..=body.agreements_made).contains(&agreement.id.0)
+                || !is_possible(&agreement, &restored.limits)
+                || restored.agreement_of(&agreement.pawn).is_some()
+            {
+                return Err(Damaged("it holds an agreement that could not have arisen"));
+            }
+            previous = agreement.id.0;
             if agreement.stage == Stage::Dispatched {
                 restored.events.extend(agreement.job().map(Event::Dispatch));
             }
@@ -153,7 +174,7 @@ impl<P: Id, S: Id, C: Id> Coordinator<P, S, C> {
 }
 
 /// The body, once the magic, version and checksum around it are found right.
-fn unwrap(snapshot: &[u8]) -> Result<&[u8], SnapshotError> {
+fn body_of(snapshot: &[u8]) -> Result<&[u8], SnapshotError> {
     let rest = snapshot.strip_prefix(MAGIC).ok_or(SnapshotError::NotASnapshot)?;
     let (version, rest) = rest.split_first_chunk().ok_or(Damaged("it is cut short"))?;
     let version = u16::from_le_bytes(*version);
@@ -192,79 +213,4 @@ fn is_possible<P, S, C>(it: &Agreement<P, S, C>, limits: &Limits) -> bool {
         && (it.supply_held, it.room_held) == (supply, room)
         && it.revision <= limits.revisions_max
         && it.send_at.is_some() == matches!(it.stage, Stage::Agreed | Stage::Dispatched)
-}
-
-impl StoredLimits {
-    fn of(limits: &Limits) -> Self {
-        Self {
-            quantity_max: limits.quantity_max,
-            trips_max: limits.trips_max,
-            time_limit: (*limits.time_limit.start(), *limits.time_limit.end()),
-            revisions_max: limits.revisions_max,
-            need_min: limits.need_min,
-            reply_ticks: limits.reply_ticks,
-            resend_ticks: limits.resend_ticks,
-            calls_max: limits.calls_max,
-            salience_min: limits.salience_min,
-            reserves_at_offer: limits.reserve == Reserve::AtOffer,
-        }
-    }
-
-    fn limits(self) -> Limits {
-        Limits {
-            quantity_max: self.quantity_max,
-            trips_max: self.trips_max,
-            time_limit: self.time_limit.0..=self.time_limit.1,
-            revisions_max: self.revisions_max,
-            need_min: self.need_min,
-            reply_ticks: self.reply_ticks,
-            resend_ticks: self.resend_ticks,
-            calls_max: self.calls_max,
-            salience_min: self.salience_min,
-            reserve: if self.reserves_at_offer { Reserve::AtOffer } else { Reserve::AtDispatch },
-        }
-    }
-}
-
-impl<P: Id, S: Id, C: Id> StoredAgreement<P, S, C> {
-    fn of(agreement: &Agreement<P, S, C>) -> Self {
-        let Terms { stack, cell, quantity, trips, time_limit } = agreement.terms.clone();
-        let stage = STAGES.iter().position(|&stage| stage == agreement.stage);
-        Self {
-            id: agreement.id.0,
-            pawn: agreement.pawn.clone(),
-            stack,
-            cell,
-            quantity,
-            trips,
-            time_limit,
-            stage: stage.expect("every stage is listed") as u8,
-            revision: agreement.revision,
-            deadline: agreement.deadline,
-            send_at: agreement.send_at,
-            trips_completed: agreement.trips_completed,
-            calls: agreement.calls,
-            call_deadline: agreement.call_deadline,
-            supply_held: agreement.supply_held,
-            room_held: agreement.room_held,
-        }
-    }
-
-    fn agreement(self) -> Option<Agreement<P, S, C>> {
-        let Self { stack, cell, quantity, trips, time_limit, .. } = self;
-        Some(Agreement {
-            id: AgreementId(self.id),
-            pawn: self.pawn,
-            terms: Terms { stack, cell, quantity, trips, time_limit },
-            stage: *STAGES.get(usize::from(self.stage))?,
-            revision: self.revision,
-            deadline: self.deadline,
-            send_at: self.send_at,
-            trips_completed: self.trips_completed,
-            calls: self.calls,
-            call_deadline: self.call_deadline,
-            supply_held: self.supply_held,
-            room_held: self.room_held,
-        })
-    }
 }

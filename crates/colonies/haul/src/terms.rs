@@ -1,9 +1,13 @@
 //! What is offered, and what a pawn may say to it.
 
+use serde::{Deserialize, Serialize};
+
 use crate::Tick;
 
 /// Exactly what a pawn is asked to do. Consent covers these five, so there will be no more.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+// Snapshots store them in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Terms<S, C> {
     /// Where the goods are.
     pub stack: S,

@@ -65,7 +65,7 @@ pub(super) enum Command {
     },
     Offer {
         pawn: String,
-        terms: WrittenTerms,
+        terms: Terms<String, String>,
     },
     OfferBack {
         agreement: Written<AgreementId>,
@@ -80,7 +80,7 @@ pub(super) enum Command {
     Reply {
         call: Written<CallId>,
         answer: String,
-        terms: Option<WrittenTerms>,
+        terms: Option<Terms<String, String>>,
     },
     Withdraw {
         pawn: String,
@@ -108,70 +108,46 @@ pub(super) enum Command {
     },
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct WrittenTerms {
-    stack: String,
-    cell: String,
-    quantity: u32,
-    trips: u32,
-    time_limit: Tick,
-}
-
 /// An id, read from the text that it is displayed as.
 pub(super) struct Written<T>(pub(super) T);
 
-pub(super) trait FromParts: Sized {
-    /// What stands between the agreement and the number, and an example.
-    const SHAPE: (&str, &str);
+pub(super) trait ParseId: Sized {
+    const EXAMPLE: &str;
 
-    fn from_parts(agreement: AgreementId, number: u32) -> Self;
+    fn parse(text: &str) -> Option<Self>;
 }
 
-impl FromParts for AgreementId {
-    const SHAPE: (&str, &str) = ("", "an agreement, such as `a1`");
+impl ParseId for AgreementId {
+    const EXAMPLE: &str = "an agreement, such as `a1`";
 
-    fn from_parts(agreement: AgreementId, _: u32) -> Self {
-        agreement
+    fn parse(text: &str) -> Option<Self> {
+        text.strip_prefix('a')?.parse().ok().map(Self)
     }
 }
 
-impl FromParts for CallId {
-    const SHAPE: (&str, &str) = (".c", "a call, such as `a1.c1`");
+impl ParseId for CallId {
+    const EXAMPLE: &str = "a call, such as `a1.c1`";
 
-    fn from_parts(agreement: AgreementId, number: u32) -> Self {
-        Self { agreement, number }
+    fn parse(text: &str) -> Option<Self> {
+        let (agreement, number) = text.split_once(".c")?;
+        Some(Self { agreement: AgreementId::parse(agreement)?, number: number.parse().ok()? })
     }
 }
 
-impl FromParts for DispatchId {
-    const SHAPE: (&str, &str) = (".t", "a trip, such as `a1.t1`");
+impl ParseId for DispatchId {
+    const EXAMPLE: &str = "a trip, such as `a1.t1`";
 
-    fn from_parts(agreement: AgreementId, trip: u32) -> Self {
-        Self { agreement, trip }
+    fn parse(text: &str) -> Option<Self> {
+        let (agreement, trip) = text.split_once(".t")?;
+        Some(Self { agreement: AgreementId::parse(agreement)?, trip: trip.parse().ok()? })
     }
 }
 
-impl<'de, T: FromParts> Deserialize<'de> for Written<T> {
+impl<'de, T: ParseId> Deserialize<'de> for Written<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (text, (joint, example)) = (String::deserialize(deserializer)?, T::SHAPE);
-        let parse = || {
-            let (agreement, number) =
-                if joint.is_empty() { (&*text, "0") } else { text.split_once(joint)? };
-            Some(T::from_parts(
-                AgreementId(agreement.strip_prefix('a')?.parse().ok()?),
-                number.parse().ok()?,
-            ))
-        };
-        parse()
-            .map(Self)
-            .ok_or_else(|| D::Error::custom(format!("`{text}` is not the id of {example}")))
-    }
-}
-
-impl From<WrittenTerms> for Terms<String, String> {
-    fn from(WrittenTerms { stack, cell, quantity, trips, time_limit }: WrittenTerms) -> Self {
-        Self { stack, cell, quantity, trips, time_limit }
+        let text = String::deserialize(deserializer)?;
+        let refusal = || D::Error::custom(format!("`{text}` is not the id of {}", T::EXAMPLE));
+        T::parse(&text).map(Self).ok_or_else(refusal)
     }
 }
 
@@ -188,10 +164,9 @@ impl From<Start> for Limits {
             resend_ticks: start.resend_ticks.unwrap_or(usual.resend_ticks),
             calls_max: start.calls_max.unwrap_or(usual.calls_max),
             salience_min: start.salience_min.unwrap_or(usual.salience_min),
-            reserve: if start.reserve_at_offer == Some(false) {
-                Reserve::AtDispatch
-            } else {
-                Reserve::AtOffer
+            reserve: match start.reserve_at_offer {
+                Some(false) => Reserve::AtDispatch,
+                _ => Reserve::AtOffer,
             },
         }
     }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::frame::{Command, Frame, Percentages, Restore, Written};
 use super::tell;
-use crate::{Answer, Coordinator, Cue, DispatchId, Failure, Job, Needs, Prospect, Tick, World};
+use crate::{Answer, Coordinator, Cue, DispatchId, Failure, Job, Needs, Tick, World};
 
 type Haul = Coordinator<String, String, String>;
 
@@ -72,12 +72,9 @@ impl Session {
         }
         this.facts.now = tick;
         let pawns: Vec<String> = needs.keys().cloned().collect();
-        supply.into_iter().for_each(|(stack, units)| {
-            set(&mut this.facts.supply, stack, (units > 0).then_some(units))
-        });
-        room.into_iter().for_each(|(cell, units)| {
-            set(&mut this.facts.room, cell, (units > 0).then_some(units))
-        });
+        for (known, told) in [(&mut this.facts.supply, supply), (&mut this.facts.room, room)] {
+            told.into_iter().for_each(|(id, units)| set(known, id, (units > 0).then_some(units)));
+        }
         needs.into_iter().for_each(|(pawn, needs)| set(&mut this.facts.needs, pawn, needs));
         this.haul.advance(&this.facts);
         // Any cue ends the agreement of a pawn that cannot work.
@@ -96,19 +93,14 @@ impl Session {
         let Self { haul, facts } = self;
         match command {
             Command::Prospect { pawn, stack, cell } => {
-                let Prospect {
-                    supply_observed,
-                    supply_free,
-                    room_observed,
-                    room_free,
-                    trip_quantity_max,
-                } = haul.prospect(facts, &pawn, &stack, &cell);
+                let it = haul.prospect(facts, &pawn, &stack, &cell);
                 json!({
-                    "ok": true, "supply_observed": supply_observed, "supply_free": supply_free,
-                    "room_observed": room_observed, "room_free": room_free, "trip_quantity_max": trip_quantity_max,
+                    "ok": true, "supply_observed": it.supply_observed, "supply_free": it.supply_free,
+                    "room_observed": it.room_observed, "room_free": it.room_free,
+                    "trip_quantity_max": it.trip_quantity_max,
                 })
             }
-            Command::Offer { pawn, terms } => match haul.offer(facts, pawn, terms.into()) {
+            Command::Offer { pawn, terms } => match haul.offer(facts, pawn, terms) {
                 Ok(agreement) => json!({ "ok": true, "agreement": agreement.to_string() }),
                 Err(refused) => outcome(Err(refused)),
             },
@@ -119,7 +111,7 @@ impl Session {
                 let answer = match (answer.trim().to_lowercase().as_str(), terms) {
                     ("accept", None) => Answer::Accept,
                     ("refuse", None) => Answer::Refuse,
-                    ("counter", Some(terms)) => Answer::Counter(terms.into()),
+                    ("counter", Some(terms)) => Answer::Counter(terms),
                     ("continue", None) => Answer::Continue,
                     ("withdraw", None) => Answer::Withdraw,
                     _ => Answer::Unusable,
@@ -141,11 +133,8 @@ impl Session {
                 json!({ "ok": job.map(|job| lessen(&mut facts.room, job.cell, job.quantity)).is_some() })
             }
             Command::Fail { trip, unreachable } => {
-                haul.fail(
-                    facts,
-                    trip.0,
-                    if unreachable { Failure::Unreachable } else { Failure::Abandoned },
-                );
+                let failure = if unreachable { Failure::Unreachable } else { Failure::Abandoned };
+                haul.fail(facts, trip.0, failure);
                 json!({ "ok": true })
             }
             Command::Snapshot { save } => match haul.snapshot(facts, save.as_bytes()) {

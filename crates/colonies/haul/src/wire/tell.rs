@@ -2,23 +2,23 @@
 
 use serde_json::{Value, json};
 
-use crate::{End, Event, Failure, Hold, Job, Question, Terms, TripEnd};
+use crate::{End, Event, Failure, Hold, Job, Question, TripEnd};
 
 pub(super) fn event(event: Event<String, String, String>) -> Value {
     match event {
-        Event::Ask { call, pawn, terms: asked, question, deadline } => {
+        Event::Ask { call, pawn, terms, question, deadline } => {
             let question = match question {
                 Question::Offer(_) => "offer",
                 Question::Review(_) => "review",
             };
-            json!({ "event": "ask", "call": call.to_string(), "pawn": pawn, "question": question, "terms": terms(asked), "deadline": deadline })
+            json!({ "event": "ask", "call": call.to_string(), "pawn": pawn, "question": question, "terms": terms, "deadline": deadline })
         }
         Event::Cancel(call) => json!({ "event": "cancel", "call": call.to_string() }),
-        Event::Countered { agreement, pawn, terms: wanted } => {
-            json!({ "event": "countered", "agreement": agreement.to_string(), "pawn": pawn, "terms": terms(wanted) })
+        Event::Countered { agreement, pawn, terms } => {
+            json!({ "event": "countered", "agreement": agreement.to_string(), "pawn": pawn, "terms": terms })
         }
-        Event::Agreed { agreement, pawn, terms: agreed, expires } => {
-            json!({ "event": "agreed", "agreement": agreement.to_string(), "pawn": pawn, "terms": terms(agreed), "expires": expires })
+        Event::Agreed { agreement, pawn, terms, expires } => {
+            json!({ "event": "agreed", "agreement": agreement.to_string(), "pawn": pawn, "terms": terms, "expires": expires })
         }
         Event::Dispatch(Job { id, pawn, stack, cell, quantity, expires }) => {
             json!({ "event": "dispatch", "trip": id.to_string(), "pawn": pawn, "stack": stack, "cell": cell, "quantity": quantity, "expires": expires })
@@ -41,10 +41,6 @@ pub(super) fn event(event: Event<String, String, String>) -> Value {
             json!({ "event": "ended", "agreement": agreement.to_string(), "pawn": pawn, "end": ending(end) })
         }
     }
-}
-
-fn terms(Terms { stack, cell, quantity, trips, time_limit }: Terms<String, String>) -> Value {
-    json!({ "stack": stack, "cell": cell, "quantity": quantity, "trips": trips, "time_limit": time_limit })
 }
 
 fn failure(failure: Failure) -> &'static str {
