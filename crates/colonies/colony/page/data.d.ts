@@ -18,5 +18,5 @@ interface Pawn {
 }
 interface Pile {
   name: string;
-  state: Track<{ item: string; at: [number, number]; quantity: number; capacity: number | null } | null>;
+  state: Track<{ item: string; at: [number, number]; quantity: number; capacity: number | null }>;
 }

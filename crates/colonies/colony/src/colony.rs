@@ -8,7 +8,7 @@ use crewlab_source::{ACTIVATIONS_MAX, Diagnostic, Diagnostics, Source, grouped};
 use serde::{Deserialize, Serialize};
 
 use crate::plan::Plan;
-use crate::{FaultKind, Map, Order, Recorded, Response, State, file};
+use crate::{FaultKind, Order, Recorded, Response, State, file, scene};
 
 const FORMAT: &str = "crewlab-colony";
 const VERSION: u32 = 1;
@@ -49,11 +49,7 @@ impl Colony {
     /// # Errors
     /// Each problem in it, with its place and its fix.
     pub fn parse(source: &Source) -> Result<Self, Diagnostics> {
-        let (plan, listed) = file::load(source)?;
-        let mut orders = BTreeMap::<u64, Vec<Order>>::new();
-        for (tick, order) in listed {
-            orders.entry(tick).or_default().push(order);
-        }
+        let (plan, orders) = file::load(source)?;
         Ok(Self {
             plan: Arc::new(plan),
             orders,
@@ -73,9 +69,9 @@ impl Colony {
         &self.plan.name
     }
 
-    /// Its floor, walls, food and beds.
-    pub fn map(&self) -> Map {
-        Map::of(&self.plan)
+    /// Its rows from the top: `.` is floor, `#` a wall, `F` food and `B` a bed.
+    pub fn map(&self) -> Vec<String> {
+        scene::map(&self.plan)
     }
 
     /// The names of its pawns, in order.

@@ -30,7 +30,7 @@ pub(crate) enum Event {
         why: Discarded,
     },
     /// An outside decider said this about an earlier call, after its time was up.
-    Straggled(String),
+    RepliedLate(String),
     Agreed {
         pawn: PawnId,
         agreement: AgreementId,

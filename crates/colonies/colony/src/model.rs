@@ -71,31 +71,22 @@ impl Stepwise for Colony {
             let agreed = state.haul.agreements().filter(|it| it.stage() >= Stage::Agreed);
             open.extend(agreed.map(|it| Fault::Withdraw { pawn: name(*it.pawn()), tick }));
         }
-        let fresh = state.mail.iter().filter(|letter| letter.sent == tick);
-        let mut sent: Vec<_> = fresh.filter_map(|it| Some((it.message()?, it.pawn))).collect();
+        let mut sent = Vec::from_iter(state.just_sent());
         sent.sort_unstable();
         sent.dedup();
         // A longer delay than this is a loss.
         let lags = 1..=self.delay_max.min(self.last_tick());
         for (message, pawn) in sent {
+            let delay = |by| Fault::Delay { message, pawn: name(pawn), tick, by };
+            let duplicate = |after| Fault::Duplicate { message, pawn: name(pawn), tick, after };
             if tries(FaultKind::Drop) {
                 open.push(Fault::Drop { message, pawn: name(pawn), tick });
             }
             if tries(FaultKind::Delay) {
-                open.extend(lags.clone().map(|by| Fault::Delay {
-                    message,
-                    pawn: name(pawn),
-                    tick,
-                    by,
-                }));
+                open.extend(lags.clone().map(delay));
             }
             if tries(FaultKind::Duplicate) {
-                open.extend(lags.clone().map(|after| Fault::Duplicate {
-                    message,
-                    pawn: name(pawn),
-                    tick,
-                    after,
-                }));
+                open.extend(lags.clone().map(duplicate));
             }
         }
     }

@@ -3,21 +3,18 @@
 use std::collections::BTreeMap;
 
 use crewlab_haul::{Limits, Need, Tick};
+use serde::{Deserialize, Serialize};
 
 use crate::Answer;
 use crate::grid::{Grid, Position};
 use crate::nearby::Nearby;
 
 /// A pawn's place in the file.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct PawnId(pub(crate) u32);
 
 /// A stack or a storage cell: the declared ones in order, then cargo as it is put down.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct PileId(pub(crate) u32);
 
 /// A kind of goods, in order of first mention.
@@ -44,7 +41,7 @@ pub(crate) struct Plan {
     pub(crate) food_ticks: Tick,
     pub(crate) rest_ticks: Tick,
     pub(crate) items: Vec<String>,
-    pub(crate) pawns: Vec<Character>,
+    pub(crate) pawns: Vec<DeclaredPawn>,
     pub(crate) pawn_ids: BTreeMap<String, PawnId>,
     pub(crate) piles: Vec<DeclaredPile>,
     pub(crate) pile_ids: BTreeMap<String, PileId>,
@@ -64,7 +61,7 @@ pub(crate) struct Planner {
 }
 
 #[derive(Debug)]
-pub(crate) struct Character {
+pub(crate) struct DeclaredPawn {
     pub(crate) name: String,
     pub(crate) persona: Option<String>,
     pub(crate) home: Position,
@@ -102,7 +99,7 @@ impl Pile {
 }
 
 impl Plan {
-    pub(crate) fn character(&self, pawn: PawnId) -> &Character {
+    pub(crate) fn character(&self, pawn: PawnId) -> &DeclaredPawn {
         &self.pawns[pawn.0 as usize]
     }
 

@@ -23,7 +23,7 @@ pub struct Question {
     /// Who is asked.
     pub pawn: OwnFacts,
     /// What is offered, or under review.
-    pub terms: Scope,
+    pub terms: NamedTerms,
     /// The job in the terms, and then up to three others nearby.
     pub options: Vec<Choice>,
     /// What a counter may name.
@@ -79,7 +79,7 @@ pub struct OwnFacts {
 /// The terms: all that consent would cover, however much more lies in the stack.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
-pub struct Scope {
+pub struct NamedTerms {
     /// What is hauled.
     pub item: String,
     /// Where from.
@@ -176,7 +176,7 @@ impl Inquiry<'_> {
             asked,
             answers,
             pawn: self.own_facts(),
-            terms: Scope::of(self.facts, &self.terms),
+            terms: NamedTerms::of(self.facts, &self.terms),
             options: options.iter().map(|&(stack, cell)| self.choice(stack, cell)).collect(),
             bounds: Bounds {
                 quantity_max: limits.quantity_max,
@@ -218,7 +218,7 @@ impl Inquiry<'_> {
     }
 }
 
-impl Scope {
+impl NamedTerms {
     pub(crate) fn of(facts: Facts<'_>, terms: &Terms) -> Self {
         Self {
             item: facts.item_name(terms.stack).to_owned(),
@@ -231,7 +231,7 @@ impl Scope {
     }
 }
 
-impl std::fmt::Display for Scope {
+impl std::fmt::Display for NamedTerms {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Self { item, stack, cell, quantity, trips, time_limit } = self;
         let trips = crewlab_source::counted((*trips).into(), "trip");

@@ -3,22 +3,10 @@
 use crewlab_haul::{Need, Stage};
 use serde::Serialize;
 
-use crate::Scope;
+use crate::NamedTerms;
 use crate::grid::Position;
 use crate::plan::{Coordinator, PawnId, PileId, Plan};
 use crate::site::{Doing, Facts};
-
-/// The part of a colony that never changes.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Map {
-    /// Tiles across.
-    pub width: u16,
-    /// Tiles down.
-    pub height: u16,
-    /// From the top: `.` is floor, `#` a wall, `F` food and `B` a bed.
-    pub rows: Vec<String>,
-}
 
 /// Where everything is at one tick. Tiles are `[x, y]`, from the top left.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -57,7 +45,7 @@ pub struct PawnView {
     #[serde(skip)]
     pub has_consented: bool,
     /// The terms of that agreement.
-    pub terms: Option<Scope>,
+    pub terms: Option<NamedTerms>,
     /// How many of those trips are completed.
     pub trips_completed: u32,
 }
@@ -96,19 +84,15 @@ pub struct HoldView {
     pub expires: u64,
 }
 
-impl Map {
-    pub(crate) fn of(plan: &Plan) -> Self {
-        let (width, height) = (plan.grid.width, plan.grid.height);
-        let tile = |x, y| if plan.grid.is_floor(Position { x, y }) { b'.' } else { b'#' };
-        let mut rows: Vec<Vec<u8>> =
-            (0..height).map(|y| (0..width).map(|x| tile(x, y)).collect()).collect();
-        for (at, need) in plan.amenities.all() {
-            rows[usize::from(at.y)][usize::from(at.x)] =
-                if need == Need::Food { b'F' } else { b'B' };
-        }
-        let rows = rows.into_iter().map(|row| row.into_iter().map(char::from).collect());
-        Self { width, height, rows: rows.collect() }
+/// The part of a colony that never changes, row by row.
+pub(crate) fn map(plan: &Plan) -> Vec<String> {
+    let tile = |x, y| if plan.grid.is_floor(Position { x, y }) { b'.' } else { b'#' };
+    let row = |y| Vec::from_iter((0..plan.grid.width).map(|x| tile(x, y)));
+    let mut rows = Vec::from_iter((0..plan.grid.height).map(row));
+    for (at, need) in plan.amenities.all() {
+        rows[usize::from(at.y)][usize::from(at.x)] = if need == Need::Food { b'F' } else { b'B' };
     }
+    rows.into_iter().map(|row| row.into_iter().map(char::from).collect()).collect()
 }
 
 impl Scene {
@@ -151,7 +135,7 @@ impl PawnView {
             carrying: pawn.carrying(),
             agreement: agreement.map(|it| it.id().to_string()),
             has_consented: agreement.is_some_and(|it| it.stage() >= Stage::Agreed),
-            terms: agreement.map(|it| Scope::of(facts, it.terms())),
+            terms: agreement.map(|it| NamedTerms::of(facts, it.terms())),
             trips_completed: agreement.map_or(0, |it| it.trips_completed()),
         }
     }

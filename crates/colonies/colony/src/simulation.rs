@@ -63,8 +63,7 @@ impl Simulation {
         turn.decider = decider.map(|decider| decider as _);
         faults.iter().for_each(|fault| turn.strike(fault));
         turn.step();
-        let responses = turn.responses.into_iter();
-        let recorded: Vec<_> = responses.map(|(call, said)| Recorded::new(call, said)).collect();
+        let recorded = turn.responses;
         recorded.iter().for_each(|recorded| self.colony.add_reply(recorded.clone()));
         recorded
     }
@@ -122,8 +121,7 @@ impl Simulation {
 
     /// The messages that a fault of this tick can hit, each with the pawn that it is from or to.
     pub fn just_sent(&self) -> impl Iterator<Item = (crate::Message, &str)> {
-        let fresh = self.state.mail.iter().filter(|letter| letter.sent == self.tick());
-        fresh.filter_map(|it| Some((it.message()?, &*self.colony.plan.character(it.pawn).name)))
+        self.state.just_sent().map(|(message, pawn)| (message, self.facts().pawn_name(pawn)))
     }
 
     /// Where everything is now.

@@ -81,6 +81,12 @@ impl State {
         self.haul.agreement_of(&pawn).is_some_and(|it| it.stage() >= Stage::Agreed)
     }
 
+    /// The messages that a fault of this tick can hit, each with the pawn that it is from or to.
+    pub(crate) fn just_sent(&self) -> impl Iterator<Item = (Message, PawnId)> {
+        let fresh = self.mail.iter().filter(|letter| letter.sent == self.site.tick);
+        fresh.filter_map(|letter| Some((letter.message()?, letter.pawn)))
+    }
+
     pub(crate) fn observe(&mut self, plan: &Plan, event: &Event) {
         self.monitor.observe(Facts { plan, site: &self.site }, event);
         self.summary.count(event);

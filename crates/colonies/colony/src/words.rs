@@ -3,7 +3,7 @@
 use crewlab_haul::{Answer, Need, Question, TripEnd};
 use crewlab_model::Moment;
 
-use crate::Scope;
+use crate::NamedTerms;
 use crate::event::{Event, Heard};
 use crate::plan::{Hold, Job};
 use crate::question::{because, revision};
@@ -33,13 +33,13 @@ fn tell(facts: Facts<'_>, event: &Event) -> (&'static str, String) {
         }
         Event::Asked { terms, question, .. } => {
             let back = if revision(*question) > 0 { "back " } else { "" };
-            ("offer", format!("is offered {back}{}", Scope::of(facts, terms)))
+            ("offer", format!("is offered {back}{}", NamedTerms::of(facts, terms)))
         }
         Event::Replied { heard, .. } => tell_reply(facts, heard),
         Event::Discarded { call, why, .. } => {
             ("discarded", format!("is not heeded on {call}: {why}"))
         }
-        Event::Straggled(text) => {
+        Event::RepliedLate(text) => {
             ("discarded", format!("discards a reply that came too late: {text}"))
         }
         Event::Agreed { agreement, expires, .. } => {
@@ -79,7 +79,9 @@ fn tell_reply(facts: Facts<'_>, heard: &Heard) -> (&'static str, String) {
     let (kind, does) = match &heard.answer {
         Answer::Accept => ("accept", "accepts".to_owned()),
         Answer::Refuse => ("refuse", "refuses".to_owned()),
-        Answer::Counter(terms) => ("counter", format!("counters with {}", Scope::of(facts, terms))),
+        Answer::Counter(terms) => {
+            ("counter", format!("counters with {}", NamedTerms::of(facts, terms)))
+        }
         Answer::Continue => ("continue", "goes on".to_owned()),
         Answer::Withdraw => ("withdraw", "withdraws".to_owned()),
         _ => return ("unusable", format!("gives no usable reply: {}", heard.reason)),

@@ -5,8 +5,8 @@ use std::hash::Hash;
 use indexmap::IndexSet;
 use serde::Serialize;
 
-/// A track that is still being sampled.
-#[derive(Debug)]
+/// A track that is still being sampled. Its JSON is that of the [`Track`] so far.
+#[derive(Debug, Serialize)]
 pub struct Sampler<T> {
     values: IndexSet<T>,
     changes: Vec<u64>,

@@ -1,17 +1,19 @@
 //! A colony's run, as its page draws it.
 
+use std::iter::zip;
+
 use crewlab_model::{Moment, TimeUnit};
 use crewlab_source::Diagnostic;
-use crewlab_view::{Replay, ReplayData, Sampler, Script, Span, Track, script};
+use crewlab_view::{Replay, ReplayData, Sampler, Script, Span, script};
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
-use crate::{Colony, Fault, Message, Scene, Simulation, is_detail};
+use crate::{Colony, Fault, HoldView, Message, PileView, Scene, Simulation, is_detail};
 
 /// A pawn has four tracks, and its share of the log.
 const SAMPLES_PER_PAWN: usize = 4;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 struct ColonyReplay {
     first: u64,
     last: u64,
@@ -26,14 +28,14 @@ struct ColonyReplay {
     mail: Vec<(u64, Message, String)>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 struct Pawn {
     name: String,
-    pose: Track<Pose>,
+    pose: Sampler<Pose>,
     /// Food and rest.
-    needs: Track<[u8; 2]>,
-    agreement: Track<Option<String>>,
-    holds: Track<Vec<Hold>>,
+    needs: Sampler<[u8; 2]>,
+    agreement: Sampler<Option<String>>,
+    holds: Sampler<Vec<Hold>>,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash, Serialize)]
@@ -53,10 +55,10 @@ struct Hold {
     expires: u64,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 struct Pile {
     name: String,
-    state: Track<Option<PileState>>,
+    state: Sampler<PileState>,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash, Serialize)]
@@ -76,93 +78,60 @@ pub(super) fn replay(colony: &Colony, faults: &[Fault], span: Span) -> Result<Re
     let mut simulation = Simulation::new(colony, faults)
         .map_err(|rejected| Diagnostic::error("invalid_schedule", rejected.reason))?;
     let each = SAMPLES_PER_PAWN * colony.pawns().len() + simulation.scene().piles.len();
-    let (mut camera, mut log, mut samples) = (Camera::default(), Vec::new(), 0);
-    let mut mail = Vec::new();
+    let pawns = colony.pawns().map(|name| Pawn { name: name.to_owned(), ..Pawn::default() });
+    let mut data =
+        ColonyReplay { rows: colony.map(), pawns: pawns.collect(), ..Default::default() };
+    let mut samples = 0;
     loop {
         // A colony may end well before its horizon, so its size shows only as it runs.
         if span.contains(simulation.tick()) {
             samples = span.until(simulation.tick())?.samples(each as u64)?;
-            camera.sample(simulation.scene());
-            log.extend(simulation.moments());
-            let sent = simulation.just_sent();
-            mail.extend(sent.map(|(message, pawn)| (simulation.tick(), message, pawn.to_owned())));
+            data.sample(&simulation);
         }
         if simulation.is_over() || simulation.tick() >= span.last {
             break;
         }
         simulation.step(None);
     }
-    let Span { first, last } = span.until(simulation.tick())?;
-    let details = log.iter().filter(|it| is_detail(it)).map(|it| it.event.clone()).collect();
-    let (pawns, piles) = camera.finish();
-    let rows = colony.map().rows;
-    let data = ColonyReplay { first, last, rows, pawns, piles, log, details, mail };
+    Span { first: data.first, last: data.last } = span.until(simulation.tick())?;
+    data.details = data.log.iter().filter(|it| is_detail(it)).map(|it| it.event.clone()).collect();
     let faults = faults.iter().map(|fault| format!("at tick {}, {fault}", fault.tick())).collect();
     Ok(Replay::new(data, TimeUnit::Tick, faults, samples))
 }
 
-#[derive(Default)]
-struct Camera {
-    pawns: IndexMap<String, Watched>,
-    piles: IndexMap<String, Sampler<Option<PileState>>>,
-}
+impl ColonyReplay {
+    fn sample(&mut self, simulation: &Simulation) {
+        let Scene { tick, pawns, piles, holds, .. } = simulation.scene();
+        self.log.extend(simulation.moments());
+        self.mail.extend(simulation.just_sent().map(|(kind, pawn)| (tick, kind, pawn.to_owned())));
 
-#[derive(Default)]
-struct Watched {
-    pose: Sampler<Pose>,
-    needs: Sampler<[u8; 2]>,
-    agreement: Sampler<Option<String>>,
-    holds: Sampler<Vec<Hold>>,
-}
-
-impl Camera {
-    fn sample(&mut self, Scene { tick, pawns, piles, holds, .. }: Scene) {
-        let mut states: Vec<Option<PileState>> = self.piles.keys().map(|_| None).collect();
-        for pile in piles {
-            let index = self.pile(pile.name);
-            states.resize_with(self.piles.len(), || None);
-            let (item, at, quantity, capacity) = (pile.item, pile.at, pile.quantity, pile.capacity);
-            states[index] = Some(PileState { item, at, quantity, capacity });
+        // Each pile keeps its place from scene to scene, and new ones join at the end.
+        self.piles.resize_with(piles.len(), Pile::default);
+        let mut names = IndexSet::with_capacity(piles.len());
+        for (track, PileView { name, item, at, quantity, capacity, .. }) in
+            zip(&mut self.piles, piles)
+        {
+            track.name.clone_from(&name);
+            track.state.sample(tick, PileState { item, at, quantity, capacity });
+            names.insert(name);
         }
-        self.piles.values_mut().zip(states).for_each(|(pile, state)| pile.sample(tick, state));
-
+        let place =
+            |name: String| names.get_index_of(&name).expect("a hold is on piles of its scene");
         let mut held: IndexMap<String, Vec<Hold>> = IndexMap::new();
-        for hold in holds {
-            let (stack, cell) = (self.pile(hold.stack), self.pile(hold.cell));
-            let (supply, room, expires) = (hold.supply, hold.room, hold.expires);
-            held.entry(hold.pawn).or_default().push(Hold { stack, supply, cell, room, expires });
+        for HoldView { pawn, stack, supply, cell, room, expires, .. } in holds {
+            let hold = Hold { stack: place(stack), supply, cell: place(cell), room, expires };
+            held.entry(pawn).or_default().push(hold);
         }
-        for pawn in pawns {
-            let holds = held.swap_remove(&pawn.name).unwrap_or_default();
-            let watched = self.pawns.entry(pawn.name).or_default();
+        for (track, pawn) in zip(&mut self.pawns, pawns) {
             let pose = Pose { at: pawn.at, doing: pawn.doing, carrying: pawn.carrying };
-            watched.pose.sample(tick, pose);
-            watched.needs.sample(tick, [pawn.food, pawn.rest]);
+            track.pose.sample(tick, pose);
+            track.needs.sample(tick, [pawn.food, pawn.rest]);
             let terms = pawn.terms.map(|terms| match pawn.has_consented {
                 true => format!("{terms}; {} done", pawn.trips_completed),
                 false => format!("none yet; on offer: {terms}"),
             });
-            watched.agreement.sample(tick, terms);
-            watched.holds.sample(tick, holds);
+            track.agreement.sample(tick, terms);
+            track.holds.sample(tick, held.swap_remove(&pawn.name).unwrap_or_default());
         }
-    }
-
-    fn pile(&mut self, name: String) -> usize {
-        let entry = self.piles.entry(name);
-        let index = entry.index();
-        entry.or_default();
-        index
-    }
-
-    fn finish(self) -> (Vec<Pawn>, Vec<Pile>) {
-        let pawns = self.pawns.into_iter().map(|(name, watched)| Pawn {
-            name,
-            pose: watched.pose.finish(),
-            needs: watched.needs.finish(),
-            agreement: watched.agreement.finish(),
-            holds: watched.holds.finish(),
-        });
-        let piles = self.piles.into_iter().map(|(name, it)| Pile { name, state: it.finish() });
-        (pawns.collect(), piles.collect())
     }
 }

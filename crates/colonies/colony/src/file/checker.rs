@@ -32,14 +32,16 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// Reports a problem, with its fix.
+    pub(super) fn refuse(&mut self, span: Range<usize>, code: &'static str, what: &str, fix: &str) {
+        self.report(span, Diagnostic::error(code, what).with_hint(fix));
+    }
+
     /// Ends the reading here if anything is wrong so far.
     pub(super) fn stop_on_problems(&mut self) -> Result<(), Diagnostics> {
         self.problems.sort_by_key(|problem| problem.place.as_ref().map(|at| (at.line, at.column)));
-        if self.problems.is_empty() {
-            Ok(())
-        } else {
-            Err(Diagnostics(std::mem::take(&mut self.problems)))
-        }
+        let problems = std::mem::take(&mut self.problems);
+        if problems.is_empty() { Ok(()) } else { Err(Diagnostics(problems)) }
     }
 
     pub(super) fn number<T>(&mut self, key: &str, number: &Number, range: RangeInclusive<T>) -> T
@@ -48,11 +50,8 @@ impl<'a> Checker<'a> {
     {
         let (value, min, max) = (*number.get_ref(), *range.start(), *range.end());
         T::try_from(value).ok().filter(|value| range.contains(value)).unwrap_or_else(|| {
-            let problem = Diagnostic::error("out_of_range", format!("`{key}` is {value}"));
-            self.report(
-                number.span(),
-                problem.with_hint(format!("use a number from {min} to {max}")),
-            );
+            let hint = format!("use a number from {min} to {max}");
+            self.refuse(number.span(), "out_of_range", &format!("`{key}` is {value}"), &hint);
             max
         })
     }
@@ -80,19 +79,15 @@ impl<'a> Checker<'a> {
             let hint = format!(
                 "use 1 to {NAME_CHARS_MAX} characters, with no `@`, no control character and no space at either end"
             );
-            self.report(
-                name.span(),
-                Diagnostic::error("invalid_name", "this cannot be a name").with_hint(hint),
-            );
+            self.refuse(name.span(), "invalid_name", "this cannot be a name", &hint);
         }
         text.chars().take(NAME_CHARS_MAX).collect()
     }
 
     pub(super) fn size(&mut self, size: &Pair) -> (u16, u16) {
         pair(size, 1..=SIDE_MAX, 1..=SIDE_MAX).unwrap_or_else(|| {
-            let problem = Diagnostic::error("out_of_range", "this is not a size")
-                .with_hint(format!("write [width, height], each from 1 to {SIDE_MAX}"));
-            self.report(size.span(), problem);
+            let hint = format!("write [width, height], each from 1 to {SIDE_MAX}");
+            self.refuse(size.span(), "out_of_range", "this is not a size", &hint);
             (1, 1)
         })
     }
@@ -100,15 +95,13 @@ impl<'a> Checker<'a> {
     pub(super) fn floor(&mut self, grid: &Grid, at: &Pair) -> Position {
         let (right, bottom) = (grid.width - 1, grid.height - 1);
         let Some((x, y)) = pair(at, 0..=right, 0..=bottom) else {
-            let problem = Diagnostic::error("off_map", "this is not a tile of the map").with_hint(
-                format!("write [x, y], from [0, 0] at the top left to [{right}, {bottom}]"),
-            );
-            self.report(at.span(), problem);
+            let hint = format!("write [x, y], from [0, 0] at the top left to [{right}, {bottom}]");
+            self.refuse(at.span(), "off_map", "this is not a tile of the map", &hint);
             return Position { x: 0, y: 0 };
         };
         if !grid.is_floor(Position { x, y }) {
-            let problem = Diagnostic::error("in_wall", format!("[{x}, {y}] is a wall"));
-            self.report(at.span(), problem.with_hint("choose a floor tile; x and y count from 0"));
+            let hint = "choose a floor tile; x and y count from 0";
+            self.refuse(at.span(), "in_wall", &format!("[{x}, {y}] is a wall"), hint);
         }
         Position { x, y }
     }

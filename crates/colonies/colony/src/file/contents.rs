@@ -8,14 +8,14 @@ use super::TICKS_MAX;
 use super::checker::Checker;
 use super::syntax::{self, File, Name};
 use crate::grid::Position;
-use crate::plan::{Character, DeclaredPile, ItemId, PawnId, Pile, PileId, Plan};
+use crate::plan::{DeclaredPawn, DeclaredPile, ItemId, PawnId, Pile, PileId, Plan};
 
 /// The most pawns, and the most stacks and cells together.
 const THINGS_MAX: usize = 65_535;
 /// In one stack or cell, so that all the goods of a colony together fit in 32 bits.
 const UNITS_MAX: u32 = 60_000;
 
-struct Filler<'a, 'b> {
+struct PlanBuilder<'a, 'b> {
     checker: &'a mut Checker<'b>,
     plan: &'a mut Plan,
     item_ids: BTreeMap<String, ItemId>,
@@ -25,23 +25,21 @@ struct Filler<'a, 'b> {
 pub(super) fn read(checker: &mut Checker<'_>, file: &File, plan: &mut Plan) {
     let pawns = file.pawns.get_ref();
     if pawns.is_empty() || pawns.len() > THINGS_MAX {
-        let problem = Diagnostic::error("out_of_range", format!("there are {} pawns", pawns.len()));
-        return checker.report(
-            file.pawns.span(),
-            problem.with_hint(format!("a colony has 1 to {THINGS_MAX}")),
-        );
+        let message = format!("there are {} pawns", pawns.len());
+        let hint = format!("a colony has 1 to {THINGS_MAX}");
+        return checker.refuse(file.pawns.span(), "out_of_range", &message, &hint);
     }
-    let mut filler =
-        Filler { checker, plan, item_ids: BTreeMap::new(), storage_tiles: BTreeSet::new() };
-    pawns.iter().for_each(|pawn| filler.pawn(pawn));
-    file.stacks.iter().for_each(|stack| filler.stack(stack));
-    file.stockpiles.iter().for_each(|stockpile| filler.stockpile(stockpile));
+    let mut builder =
+        PlanBuilder { checker, plan, item_ids: BTreeMap::new(), storage_tiles: BTreeSet::new() };
+    pawns.iter().for_each(|pawn| builder.pawn(pawn));
+    file.stacks.iter().for_each(|stack| builder.stack(stack));
+    file.stockpiles.iter().for_each(|stockpile| builder.stockpile(stockpile));
 }
 
-impl Filler<'_, '_> {
+impl PlanBuilder<'_, '_> {
     fn pawn(&mut self, pawn: &syntax::Pawn) {
         let (checker, limits) = (&mut *self.checker, &self.plan.limits);
-        let character = Character {
+        let character = DeclaredPawn {
             name: checker.name(&pawn.name),
             persona: pawn.persona.clone(),
             home: checker.floor(&self.plan.grid, &pawn.at),
@@ -95,14 +93,9 @@ impl Filler<'_, '_> {
             if !is_floor || !self.storage_tiles.insert(at) {
                 let what =
                     if is_floor { "is in another stockpile" } else { "is a wall or off the map" };
-                let problem = Diagnostic::error(
-                    "invalid_stockpile",
-                    format!("its tile [{}, {}] {what}", at.x, at.y),
-                );
-                return self.checker.report(
-                    stockpile.at.span(),
-                    problem.with_hint("move it, or change its `size`"),
-                );
+                let message = format!("its tile [{}, {}] {what}", at.x, at.y);
+                let (span, hint) = (stockpile.at.span(), "move it, or change its `size`");
+                return self.checker.refuse(span, "invalid_stockpile", &message, hint);
             }
             let name = if cells == 1 { name.clone() } else { format!("{name}-{number}") };
             let pile = Pile { at, item, capacity, priority };
@@ -115,9 +108,12 @@ impl Filler<'_, '_> {
         let fits = self.plan.piles.len() + piles <= THINGS_MAX;
         if !fits {
             let message = format!("a colony has at most {THINGS_MAX} stacks and cells");
-            let problem =
-                Diagnostic::error("input_limit", message).with_hint("use fewer, with more in each");
-            self.checker.report(name.span(), problem);
+            self.checker.refuse(
+                name.span(),
+                "input_limit",
+                &message,
+                "use fewer, with more in each",
+            );
         }
         fits
     }

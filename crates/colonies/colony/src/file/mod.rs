@@ -5,6 +5,8 @@ mod contents;
 mod syntax;
 mod terrain;
 
+use std::collections::BTreeMap;
+
 use crewlab_haul::{Limits, Reserve};
 use crewlab_source::{Diagnostic, Diagnostics, Source};
 
@@ -16,8 +18,8 @@ use crate::{Offer, Order};
 
 const TICKS_MAX: u64 = 10_000_000;
 
-/// The plan, and the file's orders with their ticks.
-pub(crate) fn load(source: &Source) -> Result<(Plan, Vec<(u64, Order)>), Diagnostics> {
+/// The plan, and the file's orders by tick.
+pub(crate) fn load(source: &Source) -> Result<(Plan, BTreeMap<u64, Vec<Order>>), Diagnostics> {
     let file = source.toml::<File>();
     let version = match &file {
         Ok(file) => file.version.clone(),
@@ -99,7 +101,7 @@ fn limits(checker: &mut Checker<'_>, file: &File) -> Limits {
 }
 
 /// Within a tick: retractions, withdrawals, then offers, so that a pawn can be freed and asked anew.
-fn orders(checker: &mut Checker<'_>, file: &File, facts: Facts<'_>) -> Vec<(u64, Order)> {
+fn orders(checker: &mut Checker<'_>, file: &File, facts: Facts<'_>) -> BTreeMap<u64, Vec<Order>> {
     let when = |checker: &mut Checker<'_>, pawn: &Name, tick: Option<&Number>| {
         if !checker.is_full()
             && let Err(unknown) = facts.plan.pawn_named(pawn.get_ref())
@@ -108,25 +110,19 @@ fn orders(checker: &mut Checker<'_>, file: &File, facts: Facts<'_>) -> Vec<(u64,
         }
         tick.map_or(0, |tick| checker.number("tick", tick, 0..=facts.plan.ticks - 1))
     };
-    let mut orders = Vec::new();
+    let mut orders = BTreeMap::<u64, Vec<Order>>::new();
     for it in &file.retractions {
-        orders.push((
-            when(checker, &it.pawn, Some(&it.tick)),
-            Order::Retract(it.pawn.get_ref().clone()),
-        ));
+        let tick = when(checker, &it.pawn, Some(&it.tick));
+        orders.entry(tick).or_default().push(Order::Retract(it.pawn.get_ref().clone()));
     }
     for it in &file.withdrawals {
-        orders.push((
-            when(checker, &it.pawn, Some(&it.tick)),
-            Order::Withdraw(it.pawn.get_ref().clone()),
-        ));
+        let tick = when(checker, &it.pawn, Some(&it.tick));
+        orders.entry(tick).or_default().push(Order::Withdraw(it.pawn.get_ref().clone()));
     }
     for it in &file.offers {
         check_places(checker, facts, it);
-        orders.push((
-            when(checker, &it.pawn, it.tick.as_ref()),
-            Order::Offer(offer(checker, facts, it)),
-        ));
+        let tick = when(checker, &it.pawn, it.tick.as_ref());
+        orders.entry(tick).or_default().push(Order::Offer(offer(checker, facts, it)));
     }
     orders
 }
@@ -161,14 +157,9 @@ fn check_places(checker: &mut Checker<'_>, facts: Facts<'_>, offer: &syntax::Off
             }
         }
         None if facts.plan.cells[facts.pile(stack).item.0 as usize].is_empty() => {
-            let problem = Diagnostic::error(
-                "no_cell",
-                format!("no stockpile stores {}", facts.item_name(stack)),
-            );
-            checker.report(
-                offer.stack.span(),
-                problem.with_hint("add one, or give the stack the right `item`"),
-            );
+            let message = format!("no stockpile stores {}", facts.item_name(stack));
+            let hint = "add one, or give the stack the right `item`";
+            checker.refuse(offer.stack.span(), "no_cell", &message, hint);
         }
         None => {}
     }

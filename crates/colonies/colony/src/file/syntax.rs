@@ -33,9 +33,9 @@ pub(super) struct File {
     #[serde(default)]
     pub(super) offers: Vec<Offer>,
     #[serde(default)]
-    pub(super) retractions: Vec<Moment>,
+    pub(super) retractions: Vec<PawnAtTick>,
     #[serde(default)]
-    pub(super) withdrawals: Vec<Moment>,
+    pub(super) withdrawals: Vec<PawnAtTick>,
 }
 
 /// Read apart when the whole fails, so that a later release's file is refused for its version.
@@ -149,7 +149,7 @@ pub(super) struct Offer {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Moment {
+pub(super) struct PawnAtTick {
     pub(super) tick: Number,
     pub(super) pawn: Name,
 }

@@ -8,13 +8,13 @@ mod rules;
 mod talk;
 mod work;
 
-use crewlab_haul::{CallId, Event as Told};
+use crewlab_haul::Event as Told;
 
 use crate::event::Event;
 use crate::plan::{Coordinator, PawnId, PileId, Plan};
 use crate::site::{Doing, Facts};
 use crate::state::{Body, Letter, State};
-use crate::{Colony, Decider, Response};
+use crate::{Colony, Decider, Recorded};
 
 /// A state and all that is needed to move it on.
 pub(crate) struct Turn<'a, 'd> {
@@ -25,7 +25,7 @@ pub(crate) struct Turn<'a, 'd> {
     pub(crate) events: Option<&'a mut Vec<(u64, Event)>>,
     pub(crate) decider: Option<&'a mut (dyn Decider + 'd)>,
     /// What the decider said during this turn.
-    pub(crate) responses: Vec<(CallId, Response)>,
+    pub(crate) responses: Vec<Recorded>,
 }
 
 impl<'a> Turn<'a, '_> {
@@ -120,11 +120,11 @@ impl<'a> Turn<'a, '_> {
 
     fn drain(&mut self) {
         while let Some(told) = self.state.haul.poll() {
-            self.heed(told);
+            self.handle(told);
         }
     }
 
-    fn heed(&mut self, told: Told<PawnId, PileId, PileId>) {
+    fn handle(&mut self, told: Told<PawnId, PileId, PileId>) {
         match told {
             Told::Ask { call, pawn, terms, question, deadline, .. } => {
                 self.emit(Event::Asked { pawn, call, terms, question, deadline });

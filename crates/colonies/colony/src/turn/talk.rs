@@ -9,7 +9,7 @@ use crate::event::{Event, Heard};
 use crate::plan::{PawnId, PileId, Terms};
 use crate::question::Inquiry;
 use crate::state::Body;
-use crate::{Answer, Reply, Response, Word};
+use crate::{Answer, Recorded, Reply, Response, Word};
 
 /// How many jobs a pawn sees beside the one that it is asked about.
 const OTHER_OPTIONS_MAX: usize = 3;
@@ -22,7 +22,7 @@ impl Turn<'_, '_> {
         }
         let Response { reply, late } = self.respond(pawn, call, terms, question);
         for text in late {
-            self.emit(Event::Straggled(text));
+            self.emit(Event::RepliedLate(text));
         }
         let heard = match reply {
             Reply::Answer(Answer { call: Some(named), .. }) if named != call.to_string() => {
@@ -52,7 +52,7 @@ impl Turn<'_, '_> {
         let inquiry = Inquiry { facts, haul: &self.state.haul, pawn, call, terms, question };
         if let Some(decider) = &mut self.decider {
             let response = decider.decide(&inquiry.worded(&options));
-            self.responses.push((call, response.clone()));
+            self.responses.push(Recorded::new(call, response.clone()));
             return response;
         }
         let Some(line) = self.plan.character(pawn).script.get(facts.pawn(pawn).script_used) else {

@@ -15,7 +15,7 @@ impl Turn<'_, '_> {
         if !is_fresh {
             return self.emit(Event::Ignored(job));
         }
-        self.leave_off(job.pawn);
+        self.stop_hauling(job.pawn);
         self.state.site.pawn_mut(job.pawn).doing = Doing::Hauling(job.clone());
         self.emit(Event::Began(job.clone()));
         self.head_for(&job, job.stack);
@@ -33,7 +33,7 @@ impl Turn<'_, '_> {
 
     fn pick_up(&mut self, job: &Job) {
         if !self.ask_coordinator(|haul, facts| haul.pick_up(facts, job.id)) {
-            return self.leave_off(job.pawn);
+            return self.stop_hauling(job.pawn);
         }
         let item = self.facts().pile(job.stack).item;
         *self.state.site.quantity_mut(job.stack) -= job.quantity;
@@ -44,11 +44,11 @@ impl Turn<'_, '_> {
 
     fn deliver(&mut self, job: &Job) {
         if !self.ask_coordinator(|haul, facts| haul.deliver(facts, job.id)) {
-            return self.leave_off(job.pawn);
+            return self.stop_hauling(job.pawn);
         }
         *self.state.site.quantity_mut(job.cell) += job.quantity;
         self.state.site.pawn_mut(job.pawn).cargo = None;
-        self.leave_off(job.pawn);
+        self.stop_hauling(job.pawn);
         self.emit(Event::Delivered(job.clone()));
         self.coordinate(|haul, facts| haul.notice(facts, &job.pawn, Cue::TripCompleted));
     }
@@ -63,12 +63,12 @@ impl Turn<'_, '_> {
 
     pub(super) fn stop(&mut self, pawn: PawnId, trip: DispatchId) {
         if matches!(&self.facts().pawn(pawn).doing, Doing::Hauling(job) if job.id == trip) {
-            self.leave_off(pawn);
+            self.stop_hauling(pawn);
         }
     }
 
     /// The only way in which a pawn stops hauling, so cargo is never forgotten in its hands.
-    fn leave_off(&mut self, id: PawnId) {
+    fn stop_hauling(&mut self, id: PawnId) {
         let pawn = self.state.site.pawn_mut(id);
         pawn.doing = Doing::Nothing;
         pawn.route.clear();

@@ -6,7 +6,7 @@ use crewlab_host::{Chat, ChatError, HttpError, Prompt};
 use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
-use super::connection::{Speaker, timed_out};
+use super::connection::{Endpoint, timed_out};
 use crate::{Asked, Question, Reply, Response, Word};
 
 const REASON_CHARS_MAX: u32 = 200;
@@ -27,7 +27,7 @@ pub(super) struct ChatModel {
     pub(super) timeout: Duration,
 }
 
-impl Speaker for ChatModel {
+impl Endpoint for ChatModel {
     fn ask(&mut self, question: &Question) -> Result<Response, String> {
         let said = self.chat.complete(&Prompt {
             instructions: INSTRUCTIONS,

@@ -10,7 +10,7 @@ use crate::{Decider, Question, Reply, Response};
 const SILENCES_MAX: u32 = 5;
 
 /// A program or a server that can be asked.
-pub(super) trait Speaker {
+pub(super) trait Endpoint {
     /// The error says why it can answer neither this question nor any later one.
     fn ask(&mut self, question: &Question) -> Result<Response, String>;
 
@@ -26,7 +26,7 @@ pub(super) trait Speaker {
 /// An outside decider for the length of one command. Once it has failed, what it seems to have
 /// said must not be kept.
 pub(crate) struct Connection {
-    speaker: Box<dyn Speaker>,
+    endpoint: Box<dyn Endpoint>,
     has_replied: bool,
     has_answered: bool,
     silences_in_a_row: u32,
@@ -35,9 +35,9 @@ pub(crate) struct Connection {
 }
 
 impl Connection {
-    pub(super) fn new(speaker: impl Speaker + 'static) -> Self {
+    pub(super) fn new(endpoint: impl Endpoint + 'static) -> Self {
         Self {
-            speaker: Box::new(speaker),
+            endpoint: Box::new(endpoint),
             has_replied: false,
             has_answered: false,
             silences_in_a_row: 0,
@@ -55,7 +55,7 @@ impl Connection {
     pub(crate) fn check(&self) -> Result<(), Diagnostic> {
         self.failure.as_ref().map_or(Ok(()), |why| {
             Err(Diagnostic::error("decider_io", format!("the decider does not work: {why}"))
-                .with_hint(self.speaker.hint()))
+                .with_hint(self.endpoint.hint()))
         })
     }
 
@@ -63,7 +63,7 @@ impl Connection {
     pub(crate) fn finish(mut self) -> Result<(), Diagnostic> {
         if self.failure.is_none() && !self.has_answered {
             let silence = self.latest_silence.take().filter(|_| !self.has_replied);
-            self.failure = self.speaker.hang_up().or(silence);
+            self.failure = self.endpoint.hang_up().or(silence);
         }
         self.check()
     }
@@ -71,7 +71,7 @@ impl Connection {
 
 impl Decider for Connection {
     fn decide(&mut self, question: &Question) -> Response {
-        let asked = self.failure.clone().map_or_else(|| self.speaker.ask(question), Err);
+        let asked = self.failure.clone().map_or_else(|| self.endpoint.ask(question), Err);
         let response = asked.unwrap_or_else(|why| Reply::missing(self.failure.insert(why)).into());
         if let Reply::Missing(why) = &response.reply {
             self.silences_in_a_row += 1;

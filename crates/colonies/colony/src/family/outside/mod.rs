@@ -42,17 +42,15 @@ pub(super) const FLAGS: &[Flag] = &[
 /// Only the user names one: no file can make crewlab start a program or reach a server.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Outside {
-    way: Way,
+    target: Target,
     timeout: Duration,
     key: Option<String>,
-    sends_schema: bool,
-    tokens_max: Option<u32>,
 }
 
 #[derive(Clone, PartialEq, Eq)]
-enum Way {
+enum Target {
     Program(Vec<String>),
-    Chat { url: String, model: String },
+    Chat { url: String, model: String, sends_schema: bool, tokens_max: Option<u32> },
 }
 
 impl Outside {
@@ -69,9 +67,9 @@ impl Outside {
             ["decider-command", "decider-url", "decider-model"].map(|name| options.text(name));
         let (sends_schema, tokens_max) =
             (!options.has("decider-no-schema"), options.number("decider-max-tokens")?);
-        let way = match (command, url, model) {
-            (None, Some(url), Some(model)) => Way::Chat { url, model },
-            (Some(command), None, None) if sends_schema && tokens_max.is_none() => Way::Program(
+        let target = match (command, url, model) {
+            (None, Some(url), Some(model)) => Target::Chat { url, model, sends_schema, tokens_max },
+            (Some(command), None, None) if sends_schema && tokens_max.is_none() => Target::Program(
                 words(&command)
                     .map_err(|fix| Error::usage("--decider-command is no command", fix))?,
             ),
@@ -84,16 +82,16 @@ impl Outside {
             options.text("decider-timeout").map_or(Ok(TIMEOUT_DEFAULT), |it| timeout(&it))?;
         let key = std::env::var(KEY_VARIABLE).unwrap_or_default().trim().to_owned();
         let key = Some(key).filter(|key| !key.is_empty());
-        Ok(Some(Self { way, timeout, key, sends_schema, tokens_max }))
+        Ok(Some(Self { target, timeout, key }))
     }
 
     pub(super) fn connect(&self) -> Result<Connection> {
-        let Self { timeout, sends_schema, tokens_max, .. } = *self;
-        Ok(match &self.way {
-            Way::Program(command) => {
+        let timeout = self.timeout;
+        Ok(match self.target {
+            Target::Program(ref command) => {
                 Connection::new(Program::start(command, timeout, self.key.iter().collect())?)
             }
-            Way::Chat { url, model } => {
+            Target::Chat { ref url, ref model, sends_schema, tokens_max } => {
                 let chat = Chat::new(url, model, self.key.as_deref()).ok_or_else(|| {
                     Error::usage(
                         "the decider's URL is not an http or https URL",

@@ -7,7 +7,7 @@ use crewlab_host::{Deadline, LineProgram, NoLine, Secrets};
 use crewlab_source::Diagnostic;
 use itertools::Itertools;
 
-use super::connection::{Speaker, timed_out};
+use super::connection::{Endpoint, timed_out};
 use crate::{Question, Reply, Response};
 
 /// How many late lines are recorded with one call.
@@ -46,7 +46,7 @@ impl Program {
     }
 }
 
-impl Speaker for Program {
+impl Endpoint for Program {
     fn ask(&mut self, question: &Question) -> Result<Response, String> {
         let deadline = Deadline::after(self.timeout);
         self.process.send(serde_json::json!(question).to_string());
