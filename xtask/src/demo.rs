@@ -8,7 +8,7 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
 use crate::Result;
-use crate::process::{cargo, checkout};
+use crate::process::{checkout, crewlab};
 
 const POLICY: &str = r#"name: fridge
 checks:
@@ -61,32 +61,26 @@ pub fn run() -> Result<()> {
     let fridge = "example:vaccine-fridge";
     step("Explore", &format!("explore {fridge} --kinds delay --max-delay 120s"), 1)?;
     step("Shrink", &format!("shrink {fridge} --schedule incident.json -o late.json"), 0)?;
-    step(
-        "Extract",
-        &format!("genome extract {fridge} --schedule late.json -o late.genome.json"),
-        0,
-    )?;
+    let extract = format!("genome extract {fridge} --schedule late.json -o late.genome.json");
+    step("Extract", &extract, 0)?;
     let challenge = "genome challenge late.genome.json example:card-freeze --immune repaired.yaml";
     step("Transfer", challenge, 1)?;
     step("Make the verifier's key", "evidence keygen", 0)?;
     step("Report on the repair", &format!("evidence report {GATE} -o report.json"), 0)?;
     let key = "--key keys/kernel_private.pem";
     step("Seal", &format!("evidence seal report.json {GATE} {key} -o bundle.json"), 0)?;
-    step("Authorize", &format!("evidence authorize bundle.json {GATE} {PUBLIC_KEY}"), 0)?;
+    let authorize = |bundle| format!("evidence authorize {bundle} {GATE} {PUBLIC_KEY}");
+    step("Authorize", &authorize("bundle.json"), 0)?;
     tamper(&room)?;
-    step(
-        "Deny a tampered copy",
-        &format!("evidence authorize tampered.json {GATE} {PUBLIC_KEY}"),
-        1,
-    )?;
+    step("Deny a tampered copy", &authorize("tampered.json"), 1)?;
     println!("\nEvery step ended as it should. The files are in target/demo.");
     Ok(())
 }
 
 fn step(room: &Path, title: &str, arguments: &str, exit: i32) -> Result<()> {
     println!("\n== {title}\n$ crewlab {arguments}");
-    let mut command = cargo();
-    command.args(["run", "--quiet", "--package", "crewlab-cli", "--"]).args(arguments.split(' '));
+    let mut command = crewlab();
+    command.args(arguments.split(' '));
     let status = command.current_dir(room).env_remove("CREWLAB_FORMAT").status()?;
     if status.code() != Some(exit) {
         return Err(format!("`{title}` should exit with {exit}, and ended with {status}").into());

@@ -1,9 +1,9 @@
 //! The second tier: linting other languages, and every test marked `#[ignore]`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::Result;
-use crate::process::{cargo, checkout, output, program, run as run_program};
+use crate::process::{cargo, checkout, output, program, python, run as run_program};
 
 const WHEEL_TEST: &str = "python::the_wheel";
 
@@ -12,7 +12,7 @@ const WHEEL_TEST: &str = "python::the_wheel";
 /// # Errors
 /// At the first step that fails.
 pub fn run() -> Result<()> {
-    let python = python()?;
+    let python = python(&[])?;
     lint_python(&python)?;
     lint_javascript()?;
     crate::outside::crates_stand_alone()?;
@@ -26,26 +26,6 @@ pub fn run() -> Result<()> {
         run_program(tests.env("CREWLAB_PYTHON", &python))?;
     }
     Ok(())
-}
-
-/// The interpreter of a virtual environment that has `xtask/requirements.txt` installed.
-pub(crate) fn python() -> Result<PathBuf> {
-    let environment = checkout().join("target/venv");
-    let python = environment.join("bin/python");
-    if !python.exists() {
-        run_program(program("python3").args(["-m", "venv"]).arg(&environment))?;
-    }
-    let install = [
-        "-m",
-        "pip",
-        "install",
-        "--quiet",
-        "--disable-pip-version-check",
-        "-r",
-        "xtask/requirements.txt",
-    ];
-    run_program(program(&python).args(install))?;
-    Ok(python)
 }
 
 fn lint_python(python: &Path) -> Result<()> {

@@ -1,8 +1,7 @@
 //! Timing the live page in a browser, and the README's picture of it.
 
 use crate::Result;
-use crate::e2e::python;
-use crate::process::{cargo, checkout, program, run as run_program};
+use crate::process::{program, python, release_build, run as run_program};
 
 /// Prints how long a click and a save take on each example whose name or model contains `only`.
 /// With `picture`, it writes `docs/lab.png` instead.
@@ -10,10 +9,9 @@ use crate::process::{cargo, checkout, program, run as run_program};
 /// # Errors
 /// When the command cannot be built, or the page cannot be driven.
 pub fn run(only: &str, picture: bool) -> Result<()> {
-    run_program(cargo().args(["build", "--quiet", "--release", "--bin", "crewlab"]))?;
-    let python = python()?;
+    let (crewlab, python) = (release_build()?, python(&[])?);
     let mut driver = program(&python);
-    driver.arg("benches/lab.py").arg(checkout().join("target/release/crewlab"));
+    driver.arg("benches/lab.py").arg(crewlab);
     driver.args(if picture { ["--picture", "docs/lab.png"] } else { ["--only", only] });
     run_program(driver.env("CREWLAB_PYTHON", python))
 }

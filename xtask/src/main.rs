@@ -104,18 +104,14 @@ fn main() -> ExitCode {
         Chore::Study { name, publish } => xtask::study::run(&name, publish),
         Chore::Admit { name } => xtask::study::admit(name.as_deref()),
         Chore::E2e => xtask::e2e::run(),
-        Chore::Install => xtask::outside::install(),
+        Chore::Install => xtask::install::run(),
         Chore::Lab { only, picture } => xtask::lab::run(&only, picture),
         Chore::Proofs { shared } => xtask::proofs::measure(&shared),
         Chore::Tolerance { shared } => xtask::proofs::tabulate(&shared),
         Chore::Picture => xtask::picture::run(),
         Chore::Strategies { shared } => xtask::strategies::run(&shared),
     };
-    done.map_or_else(
-        |error| {
-            eprintln!("error: {error}");
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    let Err(error) = done else { return ExitCode::SUCCESS };
+    eprintln!("error: {error}");
+    ExitCode::FAILURE
 }

@@ -1,7 +1,7 @@
 //! The tutorial's picture: a crew that keeps its promise, and the one lost message that breaks it.
 
 use crate::Result;
-use crate::process::{cargo, run as run_program};
+use crate::process::{crewlab, run as run_program};
 
 /// A test of the command line fails when this would write anything else.
 const COMMAND: &str = "view example:ports-calm --schedule docs/broken.json \
@@ -12,6 +12,5 @@ const COMMAND: &str = "view example:ports-calm --schedule docs/broken.json \
 /// # Errors
 /// When `crewlab view` does.
 pub fn run() -> Result<()> {
-    let crewlab = ["run", "--quiet", "--package", "crewlab-cli", "--"];
-    run_program(cargo().args(crewlab).args(COMMAND.split_whitespace()))
+    run_program(crewlab().args(COMMAND.split_whitespace()))
 }

@@ -31,7 +31,7 @@ pub fn run(shared: &Path) -> Result<()> {
         "| Scenario | Causes | Search | To the first | To all | Seeds at the cap | Times ours |"
     );
     println!("|---|---|---|---|---|---|---|");
-    for model in crate::conform::worldline::drills(shared)?.into_iter().chain(our_drills()?) {
+    for model in crate::conform::worldline::scenarios(shared)?.into_iter().chain(our_scenarios()?) {
         let causes = single_faults(model.scenario())
             .into_iter()
             .map(|fault| (causes(&model, &fault), fault));
@@ -69,7 +69,7 @@ pub fn run(shared: &Path) -> Result<()> {
     Ok(())
 }
 
-fn our_drills() -> Result<Vec<ScenarioModel>> {
+fn our_scenarios() -> Result<Vec<ScenarioModel>> {
     let directory = crate::process::checkout().join("fixtures/scenarios");
     let paths: std::io::Result<BTreeSet<_>> =
         directory.read_dir()?.map(|entry| Ok(entry?.path())).collect();

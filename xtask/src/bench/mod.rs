@@ -1,11 +1,11 @@
 //! Racing the peers, whose package is outside the workspace.
 
-pub mod python;
+mod python;
 
 use std::path::Path;
 
 use crate::Result;
-use crate::process::{cargo, checkout, program, run as run_program};
+use crate::process::{cargo, checkout, program, release_build, run as run_program};
 
 /// The race that goes through the command line.
 const PYTHON: &str = "python";
@@ -24,8 +24,7 @@ pub fn run(only: &str) -> Result<()> {
         race_peers(&built, only)?;
     }
     if ["", PYTHON].contains(&only) {
-        run_program(cargo().args(["build", "--quiet", "--release", "--bin", "crewlab"]))?;
-        python::race(&checkout().join("target/release/crewlab"), &built)?;
+        python::race(&release_build()?, &built)?;
     }
     Ok(())
 }
@@ -34,11 +33,7 @@ fn race_peers(built: &Path, only: &str) -> Result<()> {
     let mut peers = program(built);
     peers.arg(only);
     if "mesa".contains(only) {
-        let python = crate::e2e::python()?;
-        let install = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check"];
-        run_program(
-            program(&python).args(install).args(["-r", "benches/peers/mesa/requirements.txt"]),
-        )?;
+        let python = crate::process::python(&["benches/peers/mesa/requirements.txt"])?;
         peers.env("CREWLAB_PYTHON", python);
     }
     run_program(&mut peers)

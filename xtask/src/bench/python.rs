@@ -17,7 +17,7 @@ const SKIPPING: &str = "Stateright, depth first, skipping no-ops";
 ///
 /// # Errors
 /// When a side does not prove it, or the Python is not the same protocol as the Rust.
-pub fn race(crewlab: &Path, peers: &Path) -> Result<()> {
+pub(super) fn race(crewlab: &Path, peers: &Path) -> Result<()> {
     if in_python(crewlab, 1)?.1["result"] != "broken" {
         return Err("the Python misses that too small a quorum breaks it".into());
     }

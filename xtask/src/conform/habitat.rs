@@ -38,19 +38,31 @@ impl Study {
     }
 }
 
-pub(super) fn check(shared: &Path, tally: &mut Tally) -> Result<()> {
+/// Shows `visit` every row of every study, with its name and its experiment.
+pub(super) fn each_row(
+    shared: &Path,
+    mut visit: impl FnMut(&Study, &str, &Row, ValidExperiment) -> Result<()>,
+) -> Result<()> {
     for study in &STUDIES {
         let directory = shared.join("platonik").join(study.name);
         for row in read_json::<Vec<Row>>(&directory.join("expected.json"))? {
             let name = format!("{}/{}", study.name, text(&row, "id")?);
-            let ours =
-                results(study, &directory, &row).map_err(|error| format!("{name}: {error}"))?;
-            for (key, recorded) in row.iter().filter(|(key, _)| !LABELS.contains(&key.as_str())) {
-                tally.field(&name, key, recorded, ours.get(key).unwrap_or(&json!("not computed")));
-            }
+            experiment(study, &directory, &row)
+                .and_then(|experiment| visit(study, &name, &row, experiment))
+                .map_err(|error| format!("{name}: {error}"))?;
         }
     }
     Ok(())
+}
+
+pub(super) fn check(shared: &Path, tally: &mut Tally) -> Result<()> {
+    each_row(shared, |study, name, row, experiment| {
+        let ours = results(study, &experiment, row)?;
+        for (key, recorded) in row.iter().filter(|(key, _)| !LABELS.contains(&key.as_str())) {
+            tally.field(name, key, recorded, ours.get(key).unwrap_or(&json!("not computed")));
+        }
+        Ok(())
+    })
 }
 
 pub(super) fn text<'a>(row: &'a Row, key: &str) -> Result<&'a str> {
@@ -68,8 +80,8 @@ pub(super) fn experiment(study: &Study, directory: &Path, row: &Row) -> Result<V
 }
 
 /// All that a row can record, from a receipt that was written, read back and verified.
-fn results(study: &Study, directory: &Path, row: &Row) -> Result<Row> {
-    let written = Receipt::issue(&experiment(study, directory, row)?).to_bytes();
+fn results(study: &Study, experiment: &ValidExperiment, row: &Row) -> Result<Row> {
+    let written = Receipt::issue(experiment).to_bytes();
     let receipt = Receipt::from_json(&Source::decode("receipt", &written)?)?;
     let (result, verified) = (&receipt.result, receipt.verify(Limits::PLATONIK)?);
     let births =

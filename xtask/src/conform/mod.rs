@@ -21,18 +21,13 @@ use crate::Result;
 type Check = fn(&Path, &mut Tally) -> Result<()>;
 
 const GROUPS: &[(&str, Check)] = &[
-    // platonik
     ("platonik rows", habitat::check),
     ("platonik vectors", vectors::check),
     ("platonik world files", worldfile::check),
-    // saves
     ("platonik saves", saves::check),
     ("platonik save walkthrough", saves::check_walkthrough),
-    // studies
     ("platonik studies", studies::check),
-    // explore
     ("explore", explore::check),
-    // worldline
     ("worldline", worldline::check),
     ("worldline single faults", worldline::check_single_faults),
     ("evidence", evidence::check),

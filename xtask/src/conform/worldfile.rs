@@ -8,22 +8,16 @@ use crewlab_platonik::Hash;
 use crewlab_source::Source;
 use crewlab_worldfile::World;
 
-use super::habitat::{Row, STUDIES, experiment, text};
-use super::{Tally, read_json};
+use super::Tally;
+use super::habitat::{each_row, text};
 use crate::Result;
 
 pub(super) fn check(shared: &Path, tally: &mut Tally) -> Result<()> {
-    for study in &STUDIES {
-        let directory = shared.join("platonik").join(study.name);
-        for row in read_json::<Vec<Row>>(&directory.join("expected.json"))? {
-            let (name, contract) =
-                (format!("{}/{}", study.name, text(&row, "id")?), Contract::new(study.mission()?));
-            let world =
-                World::new(experiment(study, &directory, &row)?, Names::default(), contract);
-            let back = World::parse(&Source::new(&name, world.to_toml()))?;
-            let recorded = text(&row, "experiment_hash")?;
-            tally.field(&name, "experiment_hash", &recorded, &Hash::of(&back.experiment));
-        }
-    }
-    Ok(())
+    each_row(shared, |study, name, row, experiment| {
+        let world = World::new(experiment, Names::default(), Contract::new(study.mission()?));
+        let back = World::parse(&Source::new(name, world.to_toml()))?;
+        let recorded = text(row, "experiment_hash")?;
+        tally.field(name, "experiment_hash", &recorded, &Hash::of(&back.experiment));
+        Ok(())
+    })
 }

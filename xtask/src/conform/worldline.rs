@@ -50,7 +50,7 @@ impl Row {
 }
 
 /// Each supplied scenario with the standard invariants.
-pub(crate) fn drills(shared: &Path) -> Result<Vec<ScenarioModel>> {
+pub(crate) fn scenarios(shared: &Path) -> Result<Vec<ScenarioModel>> {
     SCENARIOS.iter().map(|path| open(shared, path)).collect()
 }
 
@@ -194,7 +194,7 @@ pub(super) fn check_single_faults(shared: &Path, tally: &mut Tally) -> Result<()
     let spec = std::fs::read_to_string(shared.join("spec/scenarios.md"))?;
     let mut table =
         spec.lines().skip_while(|line| !line.starts_with("| Scenario | Events")).skip(2);
-    for model in drills(shared)? {
+    for model in scenarios(shared)? {
         let line = table.next().ok_or("the table of single faults is missing")?;
         let recorded: Vec<usize> =
             line.split('|').filter_map(|cell| cell.trim().parse().ok()).collect();
