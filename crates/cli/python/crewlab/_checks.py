@@ -52,19 +52,19 @@ def explore(
         Refused: The system cannot be checked as it is written.
     """
     __tracebackhide__ = True
-    values = {
+    flags = {
         "kinds": _listed(kinds, "kinds", "for no faults, give max_faults=0"),
-        "max-faults": max_faults,
+        "max_faults": max_faults,
         "nodes": _listed(nodes, "nodes", "for no crashes, leave `crash` out of `kinds`"),
         "verdict": verdict,
         "seconds": seconds,
         "memory": memory_mib,
-        "keep": keep and os.fspath(keep),
-        "out": proof and os.fspath(proof),
+        "keep": keep,
+        "out": proof,
+        "all": bool(all_verdicts),
+        "no_reductions": not reductions,
     }
-    flags = [f"--{flag}={value}" for flag, value in values.items() if value is not None]
-    flags += ["--all"] * all_verdicts + ["--no-reductions"] * (not reductions)
-    found = exploration_of(_crewlab("explore", system, flags))
+    found = exploration_of(_call("explore", system, flags))
     if found.result != "proved":
         raise failure_of(system.name, found)
     return found
@@ -93,7 +93,7 @@ def replay(
         steps = Path(schedule).read_bytes()
     else:
         steps = json.dumps([dict(step) for step in schedule]).encode()
-    report = _crewlab("run", system, ["--loosely", f"--seed={seed}"], steps)
+    report = _call("run", system, {"loosely": True, "seed": seed}, steps)
     player = Player(Program(system))
     run = player.play(report["schedule"])
     for result, failure, words in (("fail", Broken, "fails"), ("unknown", Undecided, "is unknown")):
@@ -104,14 +104,14 @@ def replay(
     return run
 
 
-def _crewlab(command: str, system: System, flags: list[str], steps: bytes | None = None) -> Any:
+def _call(command: str, system: System, flags: dict[str, Any], steps: bytes | None = None) -> Any:
     __tracebackhide__ = True
     # A copy that only answers the wire starts sooner without sockets and processes.
-    from crewlab._command import run_command
+    from crewlab._copies import call_on
 
     try:
         Program(system).description()
-        return run_command(command, system, flags, steps)
+        return call_on(command, system, flags, steps)
     except Refused as refusal:
         raise Refused(f"{system.name} cannot be checked: {refusal}") from None
 

@@ -1,49 +1,80 @@
-"""Runs the `crewlab` command on a system that exists only in this process."""
+"""Runs the `crewlab` command, and reads the JSON that it prints."""
 
 from __future__ import annotations
 
 import json
 import os
-import shlex
 import shutil
 import subprocess
 import sysconfig
 import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from crewlab._copies import Copies
 from crewlab._errors import Refused
-from crewlab._system import System
+
+Location = str | os.PathLike[str]
+#: The faults of a run, or a file that holds them.
+Faults = Sequence[Mapping[str, Any]] | Location
+#: The value of a flag. `True` is a switch, and `None` and `False` leave the flag out.
+Flag = Location | float | bool | Iterable[str | int] | None
 
 # Passed, failed and undecided.
 _FINISHED = (0, 1, 3)
 
 
-def run_command(command: str, system: System, flags: list[str], schedule: bytes | None) -> Any:
-    """The JSON that `crewlab COMMAND` prints about `system`."""
-    with (
-        tempfile.TemporaryDirectory(prefix="crewlab-") as scratch,
-        Copies(system, Path(scratch)) as copies,
-    ):
-        words = [_binary(), command, f"exec:{shlex.join(copies.command)}", "--format=json", *flags]
-        if schedule is not None:
-            Path(scratch, "schedule.json").write_bytes(schedule)
-            words.append(f"--schedule={Path(scratch, 'schedule.json')}")
-        output, errors = Path(scratch, "output"), Path(scratch, "errors")
-        with output.open("wb") as stdout, errors.open("wb") as stderr:
-            process = subprocess.Popen(
-                words, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr
-            )
-        try:
-            while process.poll() is None:
-                copies.accept()
-        finally:
-            process.kill()
-            process.wait()
-        if process.returncode not in _FINISHED:
-            raise Refused(_refusal(errors.read_text("utf-8", "replace"), process.returncode))
-        return json.loads(output.read_bytes())
+def call(command: str, files: Iterable[Location], flags: Mapping[str, Flag]) -> Any:
+    """The JSON that `crewlab COMMAND` prints."""
+    ran = subprocess.run(
+        words(command, files, flags), stdin=subprocess.DEVNULL, capture_output=True, check=False
+    )
+    return result(ran.returncode, ran.stdout, ran.stderr)
+
+
+def result(status: int, output: bytes, errors: bytes) -> Any:
+    """The JSON of a command that ended with `status`, unless it was refused."""
+    if status not in _FINISHED:
+        raise refusal(errors, status)
+    return json.loads(output)
+
+
+def words(command: str, files: Iterable[Location], flags: Mapping[str, Flag]) -> list[str]:
+    """The whole command line. No file and no value can be taken for a flag."""
+    line = [_binary(), *command.split(), "--format=json"]
+    for name, value in flags.items():
+        flag = "--" + name.replace("_", "-")
+        if value is True:
+            line.append(flag)
+        elif isinstance(value, (str, os.PathLike)):
+            line.append(f"{flag}={os.fspath(value)}")
+        elif isinstance(value, Iterable):
+            line.append(f"{flag}={','.join(map(str, value))}")
+        elif value is not None and value is not False:
+            line.append(f"{flag}={value}")
+    return [*line, "--", *(os.fspath(file) for file in files)]
+
+
+def refusal(printed: bytes, status: int) -> Refused:
+    """What to raise for a command that ended with `status`."""
+    errors = printed.decode("utf-8", "replace")
+    try:
+        return Refused(json.loads(errors.partition("\n")[0])["error"]["message"])
+    except ValueError:
+        return Refused(errors.strip() or f"crewlab ended with the status {status}")
+
+
+@contextmanager
+def schedule_file(faults: Faults | None) -> Iterator[Location | None]:
+    """A file that holds `faults`."""
+    if faults is None or isinstance(faults, (str, os.PathLike)):
+        yield faults
+        return
+    with tempfile.TemporaryDirectory(prefix="crewlab-") as scratch:
+        path = Path(scratch, "schedule.json")
+        path.write_text(json.dumps([dict(fault) for fault in faults]), "utf-8")
+        yield path
 
 
 def _binary() -> str:
@@ -55,11 +86,3 @@ def _binary() -> str:
     if found is None:
         raise Refused(f"the command `{name}` is missing; install the wheel, or set CREWLAB_BINARY")
     return found
-
-
-def _refusal(errors: str, status: int) -> str:
-    try:
-        error = json.loads(errors.partition("\n")[0])["error"]
-    except ValueError:
-        return errors.strip() or f"crewlab ended with the status {status}"
-    return "\n".join(filter(None, (error["message"], error.get("hint"))))

@@ -10,16 +10,22 @@ from __future__ import annotations
 import hmac
 import os
 import secrets
+import shlex
 import signal
 import socket
+import subprocess
 import sys
+import tempfile
 import threading
 import traceback
 import warnings
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
+from crewlab._command import Flag, result, words
 from crewlab._errors import Refused
 from crewlab._process import CHUNK_BYTES
 from crewlab._system import System
@@ -29,7 +35,30 @@ _WAIT_SECONDS = 0.01
 _GREETING_SECONDS = 20
 
 
-class Copies:
+def call_on(command: str, system: System, flags: Mapping[str, Flag], steps: bytes | None) -> Any:
+    """The JSON that `crewlab COMMAND` prints about `system`, with `steps` as its schedule."""
+    with (
+        tempfile.TemporaryDirectory(prefix="crewlab-") as scratch,
+        _Copies(system, Path(scratch)) as copies,
+    ):
+        if steps is not None:
+            schedule = Path(scratch, "schedule.json")
+            schedule.write_bytes(steps)
+            flags = {**flags, "schedule": schedule}
+        line = words(command, [f"exec:{shlex.join(copies.command)}"], flags)
+        output, errors = Path(scratch, "output"), Path(scratch, "errors")
+        with output.open("wb") as stdout, errors.open("wb") as stderr:
+            process = subprocess.Popen(line, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr)
+        try:
+            while process.poll() is None:
+                copies.accept()
+        finally:
+            process.kill()
+            process.wait()
+        return result(process.returncode, output.read_bytes(), errors.read_bytes())
+
+
+class _Copies:
     """Listens on 127.0.0.1, and serves only those who can read a file in the private `scratch`."""
 
     def __init__(self, system: System, scratch: Path) -> None:
@@ -43,7 +72,7 @@ class Copies:
         #: What crewlab runs to get a copy.
         self.command = [sys.executable, "-I", "-S", str(relay), str(port), str(scratch / "secret")]
 
-    def __enter__(self) -> Copies:  # noqa: PYI034
+    def __enter__(self) -> _Copies:  # noqa: PYI034
         # A debugger would stop in a copy, where nobody can reach it.
         self._breakpoint, sys.breakpointhook = sys.breakpointhook, lambda *_, **__: None
         return self

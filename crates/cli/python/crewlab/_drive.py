@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from crewlab._call import Flag, Location, refusal, words
+from crewlab._command import Flag, Location, refusal, words
 from crewlab._errors import Refused
 
 _decode = json.JSONDecoder().raw_decode

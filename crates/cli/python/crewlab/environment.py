@@ -27,8 +27,9 @@ try:
 except ModuleNotFoundError as missing:
     raise ModuleNotFoundError(f"{missing}; install `crewlab[pettingzoo]`") from None
 
-from crewlab._call import Faults, Flag, Graded, Location, graded, schedule_file
+from crewlab._command import Faults, Flag, Location, schedule_file
 from crewlab._drive import Drive
+from crewlab._graded import Graded, graded
 
 __all__ = ["HabitatEnv", "parallel_env"]
 

@@ -15,7 +15,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Literal
 
-from crewlab._call import Faults, Flag, Graded, Location, Verdict, call, graded, schedule_file
+from crewlab._command import Faults, Flag, Location, call, schedule_file
+from crewlab._graded import Graded, Verdict, graded
 from crewlab._results import Exploration, exploration_of
 
 __all__ = ["Graded", "Verdict", "explore", "run", "verify"]

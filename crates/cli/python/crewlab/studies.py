@@ -13,7 +13,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from crewlab._call import Flag, Graded, Location, Outcome, call, graded
+from crewlab._command import Flag, Location, call
+from crewlab._graded import Graded, Outcome, graded
 
 __all__ = ["Admission", "Arm", "Case", "Practice", "Slot", "Study", "Summary"]
 
