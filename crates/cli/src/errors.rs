@@ -1,10 +1,11 @@
 //! Standard error: refusals and warnings, in the format that was asked for.
 
 use std::io::Write;
+use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use anstream::adapter::strip_str;
-use crewlab::Diagnostic;
+use crewlab::{Diagnostic, Error};
 use crewlab_source::{Severity, plain};
 use itertools::Itertools;
 use serde_json::json;
@@ -15,31 +16,30 @@ use crate::ui::{Format, Ui};
 /// More than this many at once bury the first, which is often the cause of the rest.
 const SHOWN_MAX: usize = 20;
 
-pub(crate) fn usage(message: impl Into<String>, hint: impl Into<String>) -> crewlab::Error {
-    crewlab::Error::usage(message, hint)
+pub(crate) fn usage(message: impl Into<String>, hint: impl Into<String>) -> Error {
+    Error::usage(message, hint)
 }
 
-/// Reports why a command was refused.
-pub(crate) fn report(ui: &Ui, problems: &[Diagnostic]) -> Exit {
-    report_as(ui, problems, None)
+/// The refusal of the file or directory at `path`.
+pub(crate) fn refusal(path: &Path, code: &'static str, message: &str, hint: &str) -> Error {
+    Diagnostic::error(code, message).with_hint(hint).in_file(path.display().to_string()).into()
 }
 
-/// As [`report`], for a command that in Platonik's format calls most refusals `otherwise`.
-pub(crate) fn report_as(ui: &Ui, problems: &[Diagnostic], otherwise: Option<&'static str>) -> Exit {
+/// Reports why a command was refused. In Platonik's format it calls most refusals `otherwise`.
+pub(crate) fn report(ui: &Ui, problems: &[Diagnostic], otherwise: Option<&'static str>) -> Exit {
     let Some(first) =
         problems.iter().find(|problem| problem.severity == Severity::Error).or(problems.first())
     else {
         return Exit::Refused;
     };
-    let (code, message) = (first.code, first.to_string());
+
     match ui.format() {
         Format::Text => excerpts(problems),
         Format::Json => print(&as_json(first, problems)),
         Format::Platonik => {
-            let code = otherwise.map_or(code, |otherwise| crate::platonik::code(code, otherwise));
-            print(
-                &json!({ "schema": "platonik-error-v1", "error": { "code": code, "message": message } }),
-            );
+            let code = otherwise.map_or(first.code, |it| crate::platonik::code(first.code, it));
+            let error = json!({ "code": code, "message": first.to_string() });
+            print(&json!({ "schema": "platonik-error-v1", "error": error }));
         }
     }
     Exit::Refused
@@ -55,24 +55,26 @@ pub(crate) fn report_usage(ui: &Ui, usage: &clap::Error) -> Exit {
     if usage.use_stderr() && ui.format() != Format::Text {
         let rendered = usage.to_string();
         let cause = rendered.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-        return report(
-            ui,
-            &[Diagnostic::error("usage", cause.split_whitespace().collect::<Vec<_>>().join(" "))],
-        );
+        let problem = Diagnostic::error("usage", cause.split_whitespace().join(" "));
+        return report(ui, &[problem], None);
     }
     // With the stream closed there is nobody left to tell.
     let _ = usage.print();
     if usage.use_stderr() { Exit::Refused } else { Exit::Worked }
 }
 
+/// Shows people the `warnings`. JSON has them in its result.
+pub(crate) fn warn(ui: &Ui, warnings: &[Diagnostic]) {
+    if ui.format() == Format::Text {
+        excerpts(warnings);
+    }
+}
+
 /// Shows each problem with the line that it points at.
-pub(crate) fn excerpts(problems: &[Diagnostic]) {
+fn excerpts(problems: &[Diagnostic]) {
     problems.iter().take(SHOWN_MAX).for_each(|problem| print(&render(problem)));
-    if problems.len() > SHOWN_MAX {
-        print(&format_args!(
-            "... and {} more; --format json lists them all",
-            problems.len() - SHOWN_MAX
-        ));
+    if let more @ 1.. = problems.len().saturating_sub(SHOWN_MAX) {
+        print(&format_args!("... and {more} more; --format json lists them all"));
     }
 }
 

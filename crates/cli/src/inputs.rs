@@ -6,7 +6,7 @@ use crewlab::{Crewlab, FileKind, Options, Result, Schedule, Scope};
 
 use crate::flags::Given;
 use crate::outputs::protect;
-use crate::page::word;
+use crate::page::{without_password, word};
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Input")]
@@ -49,18 +49,16 @@ impl InputArgs {
         files.into_iter().cloned().chain(flags).collect()
     }
 
-    /// The words of `crewlab COMMAND FILE` with these flags, for suggesting it.
-    pub(crate) fn words(&self, command: &str, file: &Path) -> Vec<String> {
-        let flags = self.given.values.iter().filter(|(scope, ..)| *scope == Scope::Input);
-        let given = flags.flat_map(|(_, name, value)| {
-            let value = word(Path::new(value));
-            // A password must not end up in a log.
-            let value =
-                if value.contains("://") && value.contains('@') { "URL".into() } else { value };
-            [format!("--{name}"), value].into_iter().filter(|word| !word.is_empty())
-        });
-        let long = self.trust.allow_long_run.then(|| "--allow-long-run".to_owned());
-        [command.to_owned(), word(file)].into_iter().chain(given).chain(long).collect()
+    /// The words of `crewlab COMMAND FILE` with these flags and then `more`, for suggesting it.
+    pub(crate) fn words(&self, command: &str, file: &Path, more: &[&str]) -> Vec<String> {
+        let mut words = vec![command.to_owned(), word(file)];
+        for (_, name, value) in self.given.values.iter().filter(|it| it.0 == Scope::Input) {
+            words.push(format!("--{name}"));
+            words.extend((!value.is_empty()).then(|| without_password(word(value.as_ref()))));
+        }
+        let long = self.trust.allow_long_run.then_some(&"--allow-long-run");
+        words.extend(long.into_iter().chain(more).map(|&word| word.to_owned()));
+        words
     }
 }
 
@@ -75,10 +73,6 @@ pub(crate) struct ScheduleArgs {
 impl ScheduleArgs {
     pub(crate) fn read(&self, lab: &Crewlab) -> Result<Schedule> {
         self.schedule.as_ref().map_or(Ok(Schedule::none()), |path| read_schedule(lab, path))
-    }
-
-    pub(crate) fn words(&self) -> impl Iterator<Item = String> {
-        self.schedule.iter().flat_map(|path| ["--schedule".to_owned(), word(path)])
     }
 }
 

@@ -85,12 +85,12 @@ pub fn main(lab: &Crewlab) -> ExitCode {
                 _ => cli.format,
             };
             let (ui, metrics) = (Ui::new(format), cli.metrics);
-            let otherwise = cli.command.as_ref().map(Command::platonik_refusal);
-            let refuse = |error: Error| errors::report_as(&ui, error.diagnostics(), otherwise);
+            let otherwise = cli.command.as_ref().and_then(Command::platonik_refusal);
+            let refuse = |error: Error| errors::report(&ui, error.diagnostics(), otherwise);
             (execute(cli, lab, &ui).unwrap_or_else(refuse), metrics)
         }
         Err(usage) => {
-            let metrics = std::env::args_os().any(|word| word == "--metrics");
+            let metrics = ui::arguments().any(|word| word == "--metrics");
             (errors::report_usage(&Ui::new(Format::asked_for()), &usage), metrics)
         }
     };
@@ -115,7 +115,7 @@ fn execute(cli: Cli, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
         return ui.raw(|out| definition(lab).write_help(&mut &mut *out)).map(|()| Exit::Worked);
     };
     let (lacks, hint) = match (ui.format(), cli.metrics) {
-        _ if command.speaks_platonik() => return command.execute(lab, ui),
+        _ if command.platonik_refusal().is_some() => return command.execute(lab, ui),
         (Format::Platonik, _) => ("`platonik` format", "use --format text or --format json"),
         (_, true) => ("--metrics", "leave out --metrics"),
         _ => return command.execute(lab, ui),

@@ -7,6 +7,7 @@ use std::path::Path;
 use anstyle::{AnsiColor, Style};
 use crewlab::{Kind, Moment, Outcome, Run, TimeUnit, Verdict};
 use crewlab_source::plain;
+use itertools::Itertools;
 
 /// The text that a command is printing.
 pub(crate) struct Page<'a> {
@@ -30,6 +31,11 @@ impl<'a> Page<'a> {
 
     pub(crate) fn line(&mut self, text: impl Display) {
         self.write(format_args!("{}", plain(&text.to_string()).trim_end()));
+    }
+
+    /// Each of `lines` after `margin`.
+    pub(crate) fn lines(&mut self, margin: &str, lines: impl IntoIterator<Item: Display>) {
+        lines.into_iter().for_each(|line| self.line(format_args!("{margin}{line}")));
     }
 
     pub(crate) fn blank(&mut self) {
@@ -59,12 +65,31 @@ impl<'a> Page<'a> {
         let widths: [usize; N] =
             std::array::from_fn(|column| width(rows.iter().map(|row| &row[column])));
         for row in rows {
-            self.line(
-                row.iter()
-                    .zip(widths)
-                    .map(|(text, width)| format!("  {text:width$}"))
-                    .collect::<String>(),
-            );
+            let cells = row.iter().zip(widths).map(|(text, width)| format!("  {text:width$}"));
+            self.line(cells.format(""));
+        }
+    }
+
+    /// As [`table`](Self::table), under a row of `heads`.
+    pub(crate) fn headed_table<const N: usize>(
+        &mut self,
+        heads: [&str; N],
+        rows: impl IntoIterator<Item = [String; N]>,
+    ) {
+        self.table(std::iter::once(heads.map(String::from)).chain(rows));
+    }
+
+    /// A blank line, `title` and a table, unless there are no `rows`.
+    pub(crate) fn section<const N: usize>(
+        &mut self,
+        title: &str,
+        rows: impl IntoIterator<Item = [String; N]>,
+    ) {
+        let mut rows = rows.into_iter().peekable();
+        if rows.peek().is_some() {
+            self.blank();
+            self.line(title);
+            self.table(rows);
         }
     }
 
@@ -125,9 +150,18 @@ pub(crate) fn command(words: impl IntoIterator<Item = impl AsRef<str>>) -> Strin
     let quote = |word: &str| {
         shlex::try_quote(&plain(word)).map_or_else(|_| "''".to_owned(), |word| word.into_owned())
     };
-    words
-        .into_iter()
-        .fold("crewlab".to_owned(), |line, word| format!("{line} {}", quote(word.as_ref())))
+    format!("crewlab {}", words.into_iter().map(|word| quote(word.as_ref())).join(" "))
+}
+
+/// A word that was typed, fit to be printed: a password must not end up in a log.
+pub(crate) fn without_password(word: String) -> String {
+    match word.split_once("://") {
+        Some((start, rest)) if rest.contains('@') && !start.contains(' ') => {
+            let flag = start.split_once('=').filter(|_| start.starts_with("--"));
+            flag.map_or("URL".to_owned(), |(flag, _)| format!("{flag}=URL"))
+        }
+        _ => word,
+    }
 }
 
 /// A path as a word of a command, which cannot be taken for a flag.

@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, Write};
 use clap::ValueEnum;
 use crewlab::{Diagnostic, Result};
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::page::Page;
 
@@ -29,8 +30,7 @@ impl Format {
 
     /// The format that `--format` gives, whatever the environment says.
     pub(crate) fn typed() -> Option<Self> {
-        let words: Vec<String> =
-            std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+        let words = Vec::from_iter(arguments());
         let flag = words.iter().enumerate().find_map(|(index, word)| {
             match word.strip_prefix("--format")? {
                 "" => words.get(index + 1).cloned(),
@@ -75,6 +75,19 @@ impl Ui {
         }
     }
 
+    /// As [`show`](Self::show), for a result that people want as the `contents` of a file.
+    pub(crate) fn show_file(
+        &self,
+        schema: &str,
+        body: impl FnOnce() -> Value,
+        contents: &str,
+    ) -> Result<()> {
+        match self.format {
+            Format::Text => self.raw(|out| out.write_all(contents.as_bytes())),
+            _ => self.show(schema, &body(), |_| ()),
+        }
+    }
+
     /// Prints for people, whatever the format.
     pub(crate) fn text(&self, write: impl FnOnce(&mut Page<'_>)) -> Result<()> {
         // Strips colour unless the output is a terminal and `NO_COLOR` is unset.
@@ -87,9 +100,8 @@ impl Ui {
     /// Prints one indented JSON document.
     pub(crate) fn json(&self, document: &impl Serialize) -> Result<()> {
         self.raw(|out| {
-            serde_json::to_writer_pretty(&mut *out, document)
-                .map_err(Into::into)
-                .and_then(|()| writeln!(out))
+            serde_json::to_writer_pretty(&mut *out, document)?;
+            writeln!(out)
         })
     }
 
@@ -98,6 +110,11 @@ impl Ui {
         let mut out = BufWriter::new(io::stdout().lock());
         delivered(write(&mut out).and_then(|()| out.flush()))
     }
+}
+
+/// The words after `crewlab`, as they were typed.
+pub(crate) fn arguments() -> impl Iterator<Item = String> {
+    std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned())
 }
 
 /// A reader that has seen enough (`| head`) is no error, and does not change the exit code.

@@ -2,15 +2,16 @@
 
 use std::path::PathBuf;
 
-use crewlab::{Checked, Crewlab, Diagnostic, Outcome, Result};
+use crewlab::{Checked, Crewlab, Diagnostic, Kind, Outcome, Result};
 use crewlab_habitat::family::HabitatSubject;
 use crewlab_source::Severity;
 use crewlab_worldfile::ProgramReport;
+use serde::Serialize;
 use serde_json::json;
 
 use crate::inputs::InputArgs;
 use crate::page::Page;
-use crate::ui::{Format, Ui};
+use crate::ui::Ui;
 use crate::{Exit, errors};
 
 const EXAMPLES: &str = "\
@@ -39,49 +40,45 @@ pub(crate) struct Args {
     input: InputArgs,
 }
 
+#[derive(Serialize)]
+struct ValidFile {
+    file: String,
+    model: Option<Kind>,
+    summary: String,
+    warnings: Vec<Diagnostic>,
+    programs: Option<Vec<ProgramReport>>,
+}
+
 impl Args {
     pub(crate) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
-        let mut valid = Vec::new();
-        let mut problems: Vec<Diagnostic> = Vec::new();
-        let mut is_refused = false;
+        let (mut valid, mut problems) = (Vec::new(), Vec::new());
         for file in &self.files {
             match lab.check(file, &self.input.options(lab)) {
                 Ok(checked) => {
-                    let (warnings, kind) =
-                        (checked.warnings.clone(), checked.subject.as_ref().map(|it| it.kind()));
-                    is_refused |=
-                        warnings.iter().any(|one| self.strict || one.severity == Severity::Error);
-                    problems.extend(warnings.iter().cloned());
-                    let programs = self.expand.then(|| programs(&checked));
-                    valid.push((file, kind, checked.summary, warnings, programs));
+                    problems.extend_from_slice(&checked.warnings);
+                    valid.push(ValidFile {
+                        file: file.display().to_string(),
+                        model: checked.subject.as_ref().map(|subject| subject.kind()),
+                        programs: self.expand.then(|| programs(&checked)),
+                        summary: checked.summary,
+                        warnings: checked.warnings,
+                    });
                 }
-                Err(error) => {
-                    is_refused = true;
-                    problems.extend_from_slice(error.diagnostics());
-                }
+                Err(error) => problems.extend_from_slice(error.diagnostics()),
             }
         }
-        if is_refused {
-            return Ok(errors::report(ui, &problems));
+        let is_fatal = |problem: &Diagnostic| self.strict || problem.severity == Severity::Error;
+        if valid.len() < self.files.len() || problems.iter().any(is_fatal) {
+            return Ok(errors::report(ui, &problems, None));
         }
-        if ui.format() == Format::Text {
-            errors::excerpts(&problems);
-        }
-        let files = valid.iter().map(|(file, kind, summary, warnings, programs)| {
-            let file = file.display().to_string();
-            json!({ "file": file, "model": kind, "summary": summary, "warnings": warnings, "programs": programs })
-        });
-        ui.show("crewlab-check-v1", &json!({ "files": files.collect::<Vec<_>>() }), |page| {
-            for (file, _, summary, _, programs) in &valid {
-                page.headline(
-                    Outcome::Pass,
-                    "VALID",
-                    format_args!("{}: {summary}", file.display()),
-                );
+        errors::warn(ui, &problems);
+        ui.show("crewlab-check-v1", &json!({ "files": valid }), |page| {
+            for ValidFile { file, summary, programs, .. } in &valid {
+                page.headline(Outcome::Pass, "VALID", format_args!("{file}: {summary}"));
                 programs.iter().flatten().for_each(|program| expansion(page, program));
             }
-            if let Some((file, ..)) = valid.iter().find(|(_, kind, ..)| kind.is_some()) {
-                page.next(self.input.words("run", file));
+            if let Some(first) = valid.iter().find(|it| it.model.is_some()) {
+                page.next(self.input.words("run", first.file.as_ref(), &[]));
             }
         })?;
         Ok(Exit::Worked)

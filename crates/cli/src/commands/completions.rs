@@ -4,7 +4,7 @@ use clap_complete::Shell;
 use crewlab::{Crewlab, Result};
 use serde_json::json;
 
-use crate::ui::{Format, Ui};
+use crate::ui::Ui;
 use crate::{Exit, definition};
 
 const EXAMPLES: &str = "\
@@ -25,14 +25,9 @@ impl Args {
         // The generator panics when a write fails, so it never writes to a pipe.
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut definition(lab), "crewlab", &mut script);
-        match ui.format() {
-            Format::Text => ui.raw(|out| out.write_all(&script))?,
-            _ => ui.json(&json!({
-                "schema": "crewlab-completions-v1",
-                "shell": self.shell.to_string(),
-                "text": String::from_utf8_lossy(&script),
-            }))?,
-        }
+        let text = String::from_utf8_lossy(&script);
+        let body = || json!({ "shell": self.shell.to_string(), "text": text });
+        ui.show_file("crewlab-completions-v1", body, &text)?;
         Ok(Exit::Worked)
     }
 }

@@ -44,10 +44,8 @@ impl Args {
         ui.show("crewlab-convert-v1", &converted, |page| {
             page.line(format_args!("Wrote {output}: {}", converted.experiment_hash));
             if !converted.left_out.is_empty() {
-                page.line(format_args!(
-                    "JSON has no place for the {}.",
-                    converted.left_out.join(" or the ")
-                ));
+                let left_out = converted.left_out.join(" or the ");
+                page.line(format_args!("JSON has no place for the {left_out}."));
             }
             page.next(["run", &output]);
         })?;

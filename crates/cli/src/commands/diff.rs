@@ -47,42 +47,27 @@ impl Args {
 
     fn tell(&self, page: &mut Page<'_>, kind: Kind, diff: &Diff) {
         let runs = format!("{} (-) and {} (+)", self.a.display(), self.b.display());
-        match diff.parts_at {
-            Some(at) => page.headline(
-                Outcome::Unknown,
-                "DIFFERENT",
-                format_args!("{runs} part at {}", kind.unit.instant(at)),
-            ),
-            None if diff.differs => page.headline(
-                Outcome::Unknown,
-                "DIFFERENT",
-                format_args!("{runs} have the same events"),
-            ),
+        let difference = match diff.parts_at {
+            Some(at) => Some(format!("{runs} part at {}", kind.unit.instant(at))),
+            None => diff.differs.then(|| format!("{runs} have the same events")),
+        };
+        match difference {
+            Some(gist) => page.headline(Outcome::Unknown, "DIFFERENT", gist),
             None => page.headline(Outcome::Pass, "SAME", "the same events, verdicts and costs"),
         }
         page.table(diff.moments.iter().map(|(side, moment)| {
             let sign = if *side == Side::A { "-" } else { "+" };
             [format!("{sign} {}", kind.unit.instant(moment.at)), moment.sentence()]
         }));
-        if diff.moments_left_out > 0 {
-            page.line(format_args!(
-                "  ... and {} more; raise --limit to see them",
-                diff.moments_left_out
-            ));
+        if let more @ 1.. = diff.moments_left_out {
+            page.line(format_args!("  ... and {more} more; raise --limit to see them"));
         }
-        changes(page, "Verdicts", &diff.verdicts);
-        changes(page, "Costs", &diff.costs);
+        page.section("Verdicts", diff.verdicts.iter().map(row));
+        page.section("Costs", diff.costs.iter().map(row));
     }
 }
 
-fn changes<T: Display>(page: &mut Page<'_>, title: &str, changes: &[Change<T>]) {
-    if changes.is_empty() {
-        return;
-    }
+fn row<T: Display>(change: &Change<T>) -> [String; 2] {
     let value = |value: &Option<T>| value.as_ref().map_or("none".to_owned(), T::to_string);
-    page.blank();
-    page.line(title);
-    page.table(changes.iter().map(|change| {
-        [change.name.clone(), format!("{} -> {}", value(&change.a), value(&change.b))]
-    }));
+    [change.name.clone(), format!("{} -> {}", value(&change.a), value(&change.b))]
 }

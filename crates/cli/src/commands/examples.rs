@@ -15,20 +15,15 @@ pub(crate) struct List {}
 impl List {
     pub(crate) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
         if ui.format() == Format::Platonik {
-            ui.json(
-                &json!({ "schema": "platonik-examples-v1", "examples": Vec::from_iter(crate::platonik::examples(lab).iter().map(|it| it.name)) }),
-            )?;
+            let names = Vec::from_iter(crate::platonik::examples(lab).iter().map(|it| it.name));
+            ui.json(&json!({ "schema": "platonik-examples-v1", "examples": names }))?;
             return Ok(Exit::Worked);
         }
         let examples = lab.examples();
         ui.show("crewlab-examples-v1", &json!({ "examples": examples }), |page| {
             for group in examples.chunk_by(|a, b| a.kind == b.kind) {
                 page.line(format_args!("{} (.{})", group[0].kind, group[0].extension));
-                page.table(
-                    group
-                        .iter()
-                        .map(|example| [example.name.to_owned(), example.description.to_owned()]),
-                );
+                page.table(group.iter().map(|it| [it.name, it.description].map(String::from)));
             }
             if let Some(first) = examples.first() {
                 page.next(["run", &format!("example:{}", first.name)]);
@@ -52,12 +47,7 @@ impl Print {
             return ui.json(&platonik::example(&self.name, &lab.options())?).map(|()| Exit::Worked);
         }
         let text = lab.example(&self.name)?;
-        match ui.format() {
-            Format::Text => ui.raw(|out| out.write_all(text.as_bytes()))?,
-            _ => ui.json(
-                &json!({ "schema": "crewlab-example-v1", "name": self.name, "text": text }),
-            )?,
-        }
+        ui.show_file("crewlab-example-v1", || json!({ "name": self.name, "text": text }), &text)?;
         Ok(Exit::Worked)
     }
 }

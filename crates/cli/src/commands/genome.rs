@@ -124,12 +124,7 @@ impl ChallengeArgs {
                 tell(page, &word(file), challenge);
             }
             if let Some(out) = out {
-                page.next(
-                    self.input
-                        .words("run", &self.scenario)
-                        .into_iter()
-                        .chain(["--schedule".into(), word(out)]),
-                );
+                page.next(self.input.words("run", &self.scenario, &["--schedule", &word(out)]));
             }
         })?;
         Ok(found.outcome().into())
@@ -146,6 +141,6 @@ fn tell(page: &mut Page<'_>, name: &str, challenge: &Challenge) {
     };
     let how = if transfer == Transfer::Names { "the names of its kinds" } else { "its structure" };
     page.headline(Outcome::Fail, "REPRODUCED", format_args!("{name}: by {how}"));
-    challenge.instantiated_schedule.iter().for_each(|fault| page.line(format_args!("  {fault}")));
+    page.lines("  ", &challenge.instantiated_schedule);
     page.line(format_args!("  {}", challenge.explanation));
 }

@@ -7,9 +7,9 @@ use crewlab_scenario::log::{self, Imported, Layout, Syntax};
 use crewlab_source::{Source, counted};
 use serde_json::json;
 
-use crate::outputs::create_file;
+use crate::outputs::{create_file, extension};
 use crate::page::word;
-use crate::ui::{Format, Ui};
+use crate::ui::Ui;
 use crate::{Exit, errors};
 
 const SCHEMA: &str = "crewlab-import-v1";
@@ -84,18 +84,10 @@ impl Args {
         let Imported { text, events, is_large, warnings, .. } = (Source::read(&self.log)
             .and_then(|log| log::import(&log, &layout, syntax)))
         .map_err(|problem| lab.explain(problem.into(), &self.log, "an event log", takes))?;
-        if ui.format() == Format::Text {
-            errors::excerpts(&warnings);
-        }
+        errors::warn(ui, &warnings);
         let Some(out) = self.out else {
-            match ui.format() {
-                Format::Text => ui.raw(|out| out.write_all(text.as_bytes()))?,
-                _ => ui.show(
-                    SCHEMA,
-                    &json!({"text": text, "events": events, "warnings": warnings}),
-                    |_| (),
-                )?,
-            }
+            let body = || json!({"text": text, "events": events, "warnings": warnings});
+            ui.show_file(SCHEMA, body, &text)?;
             return Ok(Exit::Worked);
         };
         // The file is meant to be edited, so a second import must not wipe it.
@@ -112,9 +104,9 @@ impl Args {
 }
 
 fn syntax_of(out: &Path) -> Result<Syntax> {
-    match out.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("yaml" | "yml") => Ok(Syntax::Yaml),
-        Some("json") => Ok(Syntax::Json),
+    match extension(out).as_str() {
+        "yaml" | "yml" => Ok(Syntax::Yaml),
+        "json" => Ok(Syntax::Json),
         _ => Err(errors::usage(
             "the name of a scenario file ends in .yaml, .yml or .json",
             format!("use {}", out.with_extension("yaml").display()),

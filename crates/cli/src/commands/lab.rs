@@ -102,7 +102,7 @@ impl Args {
         let (opener, file) = (crewlab.clone(), self.file.clone());
         let open = move |options: &Options| opener.open(&file, options);
         let mut lab = Lab::new(word(&self.file), self.input.options(crewlab), open);
-        lab.command = command(self.input.words("run", &self.file));
+        lab.command = command(self.input.words("run", &self.file, &[]));
         lab.schedule = self.faults.read(crewlab)?;
         lab.span = self.ticks.unwrap_or(Span::ALL);
         lab.query = query;

@@ -56,8 +56,10 @@ pub(crate) enum Command {
     Haul(haul::Command),
     Search(Box<search::Args>),
     Sweep(Box<sweep::Args>),
-    Evidence(Box<evidence::Args>),
-    Study(study::Args),
+    #[command(subcommand)]
+    Evidence(Box<evidence::Command>),
+    #[command(subcommand)]
+    Study(study::Command),
     Mcp(mcp::Args),
     Completions(completions::Args),
 }
@@ -86,32 +88,20 @@ impl Command {
             Self::Haul(command) => command.execute(),
             Self::Search(args) => args.execute(lab, ui),
             Self::Sweep(args) => args.execute(lab, ui),
-            Self::Evidence(args) => args.execute(lab, ui),
-            Self::Study(args) => args.execute(ui),
+            Self::Evidence(command) => command.execute(lab, ui),
+            Self::Study(command) => command.execute(ui),
             Self::Mcp(args) => args.execute(lab),
             Self::Completions(args) => args.execute(lab, ui),
         }
     }
 
-    /// Platonik's code for a refusal of this command that has no code of its own there.
-    pub(crate) fn platonik_refusal(&self) -> &'static str {
+    /// If Platonik has this command too, its code for a refusal that has no code of its own there.
+    pub(crate) fn platonik_refusal(&self) -> Option<&'static str> {
         match self {
-            Self::Run(_) => "invalid_experiment",
-            Self::Verify(_) | Self::Inspect(_) => "invalid_receipt",
-            _ => "invalid_habitat",
+            Self::Run(_) => Some("invalid_experiment"),
+            Self::Verify(_) | Self::Inspect(_) => Some("invalid_receipt"),
+            Self::Examples(_) | Self::Example(_) | Self::Habitat(_) => Some("invalid_habitat"),
+            _ => None,
         }
-    }
-
-    /// Whether Platonik has this command too.
-    pub(crate) fn speaks_platonik(&self) -> bool {
-        matches!(
-            self,
-            Self::Examples(_)
-                | Self::Example(_)
-                | Self::Run(_)
-                | Self::Verify(_)
-                | Self::Inspect(_)
-                | Self::Habitat(_)
-        )
     }
 }

@@ -1,6 +1,6 @@
 //! `crewlab new`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use crewlab::{Crewlab, Result};
@@ -48,17 +48,22 @@ impl Args {
         let text = match self.kind.to_lowercase().as_str() {
             "study" => {
                 crewlab::study::create(&self.path)?;
-                return super::study::created(ui, &self.path);
+                return created(ui, &self.path, &["study", "status"]);
             }
             "world" => lab.starter("habitat", &self.path)?,
             kind => lab.starter(kind, &self.path)?,
         };
         create_file(&self.path, text.as_bytes())?;
-        let path = word(&self.path);
-        ui.show("crewlab-new-v1", &json!({ "path": path }), |page| {
-            page.line(format_args!("Wrote {path}"));
-            page.next(["run", &path]);
-        })?;
-        Ok(Exit::Worked)
+        created(ui, &self.path, &["run"])
     }
+}
+
+/// Reports what was just written at `path`, and suggests the command `next` for it.
+pub(super) fn created(ui: &Ui, path: &Path, next: &[&str]) -> Result<Exit> {
+    let path = word(path);
+    ui.show("crewlab-new-v1", &json!({ "path": path }), |page| {
+        page.line(format_args!("Wrote {path}"));
+        page.next([next, &[&path]].concat());
+    })?;
+    Ok(Exit::Worked)
 }

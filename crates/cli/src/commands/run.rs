@@ -64,10 +64,13 @@ impl Args {
                 (Some(out), _) => page.next(["verify", &word(out)]),
                 // Any other command would ask the pawns anew, and tell of another run.
                 (None, _) if subject.asks_anew() => {}
-                (None, Outcome::Pass) => page.next(self.input.words("explore", &self.file)),
-                (None, _) => page.next(
-                    self.input.words("inspect", &self.file).into_iter().chain(self.faults.words()),
-                ),
+                (None, Outcome::Pass) => page.next(self.input.words("explore", &self.file, &[])),
+                (None, _) => {
+                    let schedule = self.faults.schedule.as_deref().map(word);
+                    let more =
+                        Vec::from_iter(schedule.iter().flat_map(|file| ["--schedule", file]));
+                    page.next(self.input.words("inspect", &self.file, &more));
+                }
             }
         })?;
         Ok(run.outcome().into())

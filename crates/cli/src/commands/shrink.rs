@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use crewlab::{Crewlab, Outcome, Result, Shrunk, Subject};
+use crewlab_source::counted;
 
 use super::explore::kept::schedule_file;
-use super::explore::report::{faults, steps};
+use super::explore::report::STEP_MARGIN;
 use super::explore::story::Narrator;
 use crate::Exit;
 use crate::budget::BudgetArgs;
@@ -66,27 +67,21 @@ impl Args {
             true => (Outcome::Pass, "none can be removed"),
             false => (Outcome::Unknown, "fewer may do"),
         };
-        let (before, after) =
-            (faults(shrunk.faults_before), shrunk.faults.unwrap_or(shrunk.schedule.len()));
+        let before = counted(shrunk.faults_before as u64, "fault");
+        let after = shrunk.faults.unwrap_or(shrunk.schedule.len());
         let gist = format!("{}: from {before} to {after}; {remark}", self.schedule.display());
         page.headline(outcome, "SHRUNK", gist);
         match &shrunk.story[..] {
-            [] => shrunk.schedule.iter().for_each(|fault| page.line(format_args!("   {fault}"))),
-            story => steps(page, story),
+            [] => page.lines("   ", &shrunk.schedule),
+            story => page.lines(STEP_MARGIN, story),
         }
         page.line(format_args!("   fails {}: {}", shrunk.verdict, shrunk.explanation));
         Narrator::new(subject).tell(page, &shrunk.schedule);
-        match &self.out {
-            Some(out) => {
-                let flag = ["--schedule".to_owned(), word(out)];
-                page.next(self.input.words("run", &self.file).into_iter().chain(flag));
-            }
-            None => {
-                let verdict = ["--verdict", &shrunk.verdict, "-o", "shrunk.json"].map(String::from);
-                let flags =
-                    ["--schedule".to_owned(), word(&self.schedule)].into_iter().chain(verdict);
-                page.next(self.input.words("shrink", &self.file).into_iter().chain(flags));
-            }
-        }
+        let schedule = word(self.out.as_ref().unwrap_or(&self.schedule));
+        let again = ["--schedule", &schedule, "--verdict", &shrunk.verdict, "-o", "shrunk.json"];
+        page.next(match self.out {
+            Some(_) => self.input.words("run", &self.file, &["--schedule", &schedule]),
+            None => self.input.words("shrink", &self.file, &again),
+        });
     }
 }

@@ -14,7 +14,7 @@ use crate::budget::{ThreadArgs, bar};
 use crate::inputs::{InputArgs, ScheduleArgs};
 use crate::outputs::{Output, write_file};
 use crate::page::word;
-use crate::ui::{Format, Ui};
+use crate::ui::Ui;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -84,15 +84,11 @@ impl Args {
                 write_file(out, csv.as_bytes())?;
                 let body = json!({"runs": runs, "out": out.to_string_lossy()});
                 ui.show("crewlab-sweep-v1", &body, |page| {
-                    page.line(format_args!(
-                        "Wrote {} to {}",
-                        counted(runs as u64, "run"),
-                        word(out)
-                    ));
+                    let runs = counted(runs as u64, "run");
+                    page.line(format_args!("Wrote {runs} to {}", word(out)));
                 })?;
             }
-            None if ui.format() == Format::Text => ui.raw(|out| out.write_all(csv.as_bytes()))?,
-            None => ui.show("crewlab-sweep-v1", &json!({"runs": runs, "csv": csv}), |_| {})?,
+            None => ui.show_file("crewlab-sweep-v1", || json!({"runs": runs, "csv": csv}), &csv)?,
         }
         Ok(Exit::Worked)
     }

@@ -53,13 +53,8 @@ impl Args {
             )?;
             return Ok(Exit::Worked);
         }
-        show(
-            lab,
-            ui,
-            &self.receipt,
-            &self.input.options(lab),
-            self.input.words("inspect", &self.receipt),
-        )
+        let next = self.input.words("inspect", &self.receipt, &[]);
+        show(lab, ui, &self.receipt, &self.input.options(lab), next)
     }
 }
 
@@ -114,7 +109,7 @@ fn show_proof(ui: &Ui, file: &Path, proof: &Proof, against: Option<String>) -> R
     let found = explore::Json::new(&**subject, exploration, &[]);
     let json = Json { verified: true, against, found };
     ui.show("crewlab-verification-v1", &json, |page| {
-        explore::tell(page, &word(file), &**subject, exploration, |_| None);
+        explore::report::tell(page, &word(file), &**subject, exploration, |_| None);
         page.blank();
         page.line("The proof is true: a fresh search of its steps gave everything that it claims.");
         page.line(json.against.as_deref().map_or(UNCOMPARED.to_owned(), agrees));

@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::Exit;
 use crate::errors::usage;
 use crate::inputs::{InputArgs, ScheduleArgs};
-use crate::outputs::{Output, write_file};
+use crate::outputs::{Output, extension, write_file};
 use crate::page::word;
 use crate::ui::Ui;
 
@@ -47,35 +47,30 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
         self.input.protect(self.faults.schedule.iter().chain([&self.file]), [&self.out])?;
-        let is_still = self.out.extension().is_some_and(|end| end.eq_ignore_ascii_case("svg"));
-        if is_still { Output::Picture } else { Output::Page }.check([&self.out])?;
-        let span = self.ticks.unwrap_or(Span::ALL);
-        let page = lab.page(&self.file, &self.input.options(lab), self.faults.read(lab)?, span)?;
-        let text = match self.out.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("svg") => still(&page).ok_or_else(|| {
-                usage(
-                    "only a habitat's run has a still picture",
-                    "end the output's name with .html",
-                )
-            })?,
-            Some("png" | "jpg" | "jpeg" | "gif" | "pdf") => {
+        let output = match extension(&self.out).as_str() {
+            "svg" => Output::Picture,
+            "png" | "jpg" | "jpeg" | "gif" | "pdf" => {
                 let hint = "end the output's name with .html, or with .svg for a still picture";
                 return Err(usage("`view` writes HTML or SVG", hint));
             }
+            _ => Output::Page,
+        };
+        output.check([&self.out])?;
+        let span = self.ticks.unwrap_or(Span::ALL);
+        let page = lab.page(&self.file, &self.input.options(lab), self.faults.read(lab)?, span)?;
+        let text = match output {
+            Output::Picture => still(&page).ok_or_else(|| {
+                let hint = "end the output's name with .html";
+                usage("only a habitat's run has a still picture", hint)
+            })?,
             _ => page.to_html(),
         };
         write_file(&self.out, text.as_bytes())?;
-        let (output, bytes) = (word(&self.out), text.len());
-        ui.show(
-            "crewlab-view-v1",
-            &json!({ "page": output, "shows": page.kind(), "bytes": bytes }),
-            |page| {
-                page.line(format_args!(
-                    "Wrote {output} ({} KiB). Open it in a browser.",
-                    bytes.div_ceil(1024)
-                ));
-            },
-        )?;
+        let (out, kibibytes) = (word(&self.out), text.len().div_ceil(1024));
+        let body = json!({ "page": out, "shows": page.kind(), "bytes": text.len() });
+        ui.show("crewlab-view-v1", &body, |page| {
+            page.line(format_args!("Wrote {out} ({kibibytes} KiB). Open it in a browser."));
+        })?;
         Ok(Exit::Worked)
     }
 }

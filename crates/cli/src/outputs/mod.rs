@@ -1,13 +1,15 @@
 //! Checking the names of a command's outputs before it does any work, and writing them.
 
+mod kind;
 mod write;
 
 use std::path::{Path, PathBuf};
 
-use crewlab::{Diagnostic, Error, Result};
+use crewlab::Result;
 
-pub(crate) use self::write::{Output, create_file, write_file};
-use crate::errors::usage;
+pub(crate) use self::kind::Output;
+pub(crate) use self::write::{create_file, write_file};
+use crate::errors::refusal;
 
 /// Refuses an output that is one of the `inputs` or another output, or that cannot be a file.
 pub(crate) fn protect<'a>(
@@ -17,21 +19,20 @@ pub(crate) fn protect<'a>(
     let inputs = Vec::from_iter(inputs.iter().filter_map(|input| input.canonicalize().ok()));
     let mut taken = Vec::new();
     for output in outputs {
+        let misnamed =
+            |why| Err(refusal(output, "usage", why, "choose another name for the output"));
         if output == Path::new("-") {
-            let message = "an output is a file, and `-` only ever means standard input";
-            return Err(misnamed(output, message));
+            return misnamed("an output is a file, and `-` only ever means standard input");
         }
         let Some(place) = place_of(output) else {
-            return Err(Diagnostic::error("output_io", "no file can be written here")
-                .with_hint("name a file in a directory that exists")
-                .in_file(output.display().to_string())
-                .into());
+            let hint = "name a file in a directory that exists";
+            return Err(refusal(output, "output_io", "no file can be written here", hint));
         };
         let is_device = output.exists() && !output.is_file();
         if inputs.contains(&place) {
-            return Err(misnamed(output, "the output would overwrite an input"));
+            return misnamed("the output would overwrite an input");
         } else if !is_device && taken.contains(&place) {
-            return Err(misnamed(output, "two outputs have this name"));
+            return misnamed("two outputs have this name");
         }
         taken.push(place);
     }
@@ -45,6 +46,7 @@ fn place_of(output: &Path) -> Option<PathBuf> {
     Some(place.canonicalize().unwrap_or(place)).filter(|place| !place.is_dir())
 }
 
-fn misnamed(output: &Path, message: &str) -> Error {
-    usage(message, "choose another name for the output").in_file(&output.display().to_string())
+/// The extension of `path` in lower case, which says what to write there.
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }

@@ -40,6 +40,7 @@ fn each_output_needs_a_file_of_its_own() {
         let ran = lab.run(&format!("run example:card-freeze {flags} --format json"));
         assert_eq!(ran.error_code(), "usage");
     }
+    assert_eq!(lab.run("study rank absent -o - --format json").error_code(), "usage");
     assert_eq!(fs::read_dir(lab.path("")).unwrap().count(), 0);
     for _ in 0..2 {
         lab.run("run example:card-freeze --receipt r.bin --junit r.xml").exits(0);

@@ -101,6 +101,18 @@ fn against(lab: &Lab, url: &str, command: &str) -> Ran {
 }
 
 #[test]
+fn no_suggested_command_repeats_the_password_of_a_service() {
+    let (lab, url) = (lab(MAP), thermostat().replace("://", "://ada:hunter2@"));
+    let explore = "explore s.yaml --kinds delay --max-delay 30s";
+    for (command, joint, exit) in [("run s.yaml", ' ', 0), (explore, ' ', 1), (explore, '=', 1)] {
+        let ran = lab.run(&format!("{command} --service map.yaml --service-url{joint}{url}"));
+        let said = ran.exits(exit).stdout;
+        assert!(said.contains(&format!("--service-url{joint}URL")), "{said}");
+        assert!(!said.contains("hunter2"), "{said}");
+    }
+}
+
+#[test]
 fn the_service_breaks_where_its_rule_is_proved_and_the_receipt_needs_no_service() {
     let (lab, url) = (lab(MAP), thermostat());
     let explore = "explore s.yaml --kinds delay --max-delay 30s";

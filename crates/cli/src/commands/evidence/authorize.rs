@@ -24,7 +24,7 @@ Examples:
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(group = clap::ArgGroup::new("release").required(true))]
-pub(super) struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     sealed: SealedArgs,
 

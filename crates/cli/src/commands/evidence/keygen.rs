@@ -11,7 +11,7 @@ use crate::ui::Ui;
 /// Make the verifier's pair of Ed25519 keys
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:\n  crewlab evidence keygen --out-dir keys")]
-pub(super) struct Args {
+pub(crate) struct Args {
     /// Where to write kernel_private.pem and kernel_public.pem
     #[arg(short, long, value_name = "DIR", default_value = "keys")]
     out_dir: PathBuf,

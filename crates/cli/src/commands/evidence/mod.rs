@@ -18,7 +18,7 @@ use crate::budget::BudgetArgs;
 use crate::errors;
 use crate::outputs::protect;
 use crate::page::{Page, word};
-use crate::ui::{Format, Ui};
+use crate::ui::Ui;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -30,15 +30,9 @@ Examples:
       --public-key keys/kernel_public.pem";
 
 /// Sign recomputed results, and decide whether an artifact may ship
-#[derive(Debug, clap::Args)]
-#[command(after_help = EXAMPLES)]
-pub(crate) struct Args {
-    #[command(subcommand)]
-    command: Command,
-}
-
 #[derive(Debug, clap::Subcommand)]
-enum Command {
+#[command(after_help = EXAMPLES)]
+pub(crate) enum Command {
     Keygen(keygen::Args),
     Report(report::Args),
     Seal(seal::Args),
@@ -47,15 +41,15 @@ enum Command {
     Serve(serve::Args),
 }
 
-impl Args {
+impl Command {
     pub(crate) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
-        match self.command {
-            Command::Keygen(args) => args.execute(ui),
-            Command::Report(args) => args.execute(lab, ui),
-            Command::Seal(args) => args.execute(lab, ui),
-            Command::Verify(args) => args.execute(lab, ui),
-            Command::Authorize(args) => args.execute(lab, ui),
-            Command::Serve(args) => args.execute(lab, ui),
+        match self {
+            Self::Keygen(args) => args.execute(ui),
+            Self::Report(args) => args.execute(lab, ui),
+            Self::Seal(args) => args.execute(lab, ui),
+            Self::Verify(args) => args.execute(lab, ui),
+            Self::Authorize(args) => args.execute(lab, ui),
+            Self::Serve(args) => args.execute(lab, ui),
         }
     }
 }
@@ -95,20 +89,19 @@ impl CheckArgs {
         let commit = || Target::Commit(self.commit.clone().unwrap_or_default());
         let target = self.artifact.clone().map_or_else(commit, Target::File);
         let found = self.budget.watch(|limits| gate.recompute(&target, limits))?;
-        if ui.format() == Format::Text {
-            errors::excerpts(&found.warnings);
-        }
+        errors::warn(ui, &found.warnings);
         Ok(found)
     }
 
-    /// The words of the next `command` on `file`, with the same policy and artifact.
-    fn words(&self, command: &str, file: &Path) -> Vec<String> {
-        let target = match &self.artifact {
-            Some(artifact) => ["--artifact".to_owned(), word(artifact)],
-            None => ["--commit".to_owned(), self.commit.clone().unwrap_or_default()],
+    /// The words of the next `command` on `file`, with the same policy and artifact, and `more`.
+    fn words(&self, command: &str, file: &Path, more: &[&str]) -> Vec<String> {
+        let (flag, target) = match &self.artifact {
+            Some(artifact) => ("--artifact", word(artifact)),
+            None => ("--commit", self.commit.clone().unwrap_or_default()),
         };
-        let words = ["evidence", command, &word(file), "--policy", &word(&self.policy)];
-        words.map(String::from).into_iter().chain(target).collect()
+        let words =
+            ["evidence", command, &word(file), "--policy", &word(&self.policy), flag, &target];
+        words.iter().chain(more).map(|&word| word.to_owned()).collect()
     }
 }
 

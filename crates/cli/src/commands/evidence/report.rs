@@ -20,7 +20,7 @@ Examples:
 /// As the reporter: run a policy's checks and write down the results
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(super) struct Args {
+pub(crate) struct Args {
     /// Where to write the report
     #[arg(short, long, value_name = "OUT")]
     out: PathBuf,
@@ -60,9 +60,7 @@ impl Args {
             }
             if outcome == Outcome::Pass {
                 let rest = ["--key", "keys/kernel_private.pem", "-o", "bundle.json"];
-                page.next(
-                    self.checks.words("seal", &self.out).into_iter().chain(rest.map(String::from)),
-                );
+                page.next(self.checks.words("seal", &self.out, &rest));
             }
         })?;
         Ok(outcome.into())

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::{CheckArgs, list};
 use crate::outputs::{Output, protect, write_file};
 use crate::page::word;
-use crate::ui::{Format, Ui};
+use crate::ui::Ui;
 use crate::{Exit, errors};
 
 const EXAMPLES: &str = "\
@@ -25,7 +25,7 @@ The bundle is written whatever the checks come to: a failure is evidence too.";
 /// As the verifier: run the policy's checks again, compare the report, and sign
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(super) struct Args {
+pub(crate) struct Args {
     /// What `crewlab evidence report` wrote
     report: PathBuf,
 
@@ -46,9 +46,7 @@ impl Args {
         protect(&[self.report.clone(), self.key.clone()], [&self.out])?;
         Output::Evidence.check([&self.out])?;
         let (key, exposed) = read_private_key(&self.key)?;
-        if ui.format() == Format::Text {
-            errors::excerpts(exposed.as_slice());
-        }
+        errors::warn(ui, exposed.as_slice());
         crewlab_host::refuse_link(&self.report)?;
         let report = lab.read(&self.report, FileKind::Report, Report::read)?;
         let found = self.checks.recompute(lab, ui, &self.out, Some(&self.key))?;
@@ -76,9 +74,8 @@ impl Args {
                     "  reported claims left out, as no check gives them: {count}, such as {first}"
                 ));
             }
-            let key =
-                ["--public-key".to_owned(), word(&self.key.with_file_name("kernel_public.pem"))];
-            page.next(self.checks.words("authorize", &self.out).into_iter().chain(key));
+            let public_key = word(&self.key.with_file_name("kernel_public.pem"));
+            page.next(self.checks.words("authorize", &self.out, &["--public-key", &public_key]));
         })?;
         Ok(outcome.into())
     }

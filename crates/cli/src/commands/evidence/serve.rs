@@ -20,7 +20,7 @@ Examples:
 /// Answer `verify` and `authorize` over HTTP, holding only the public key
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(super) struct Args {
+pub(crate) struct Args {
     /// The verifier's public key
     #[arg(long, value_name = "PEM")]
     public_key: PathBuf,

@@ -15,7 +15,7 @@ An intact bundle may record failures. `crewlab evidence authorize` decides on a 
 /// Check a bundle's signature and chain, and list what it says
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(super) struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     sealed: SealedArgs,
 }
@@ -29,10 +29,7 @@ impl Args {
                 let gist =
                     format!("{name}: {} records sealed by {}", found.records.len(), key.id());
                 page.headline(Outcome::Pass, "INTACT", gist);
-                found
-                    .subject
-                    .iter()
-                    .for_each(|subject| page.line(format_args!("  about {subject}")));
+                page.lines("  about ", &found.subject);
                 list(page, found.records.iter().filter(|record| record.is_verifiers()));
             } else {
                 page.headline(Outcome::Fail, "NOT INTACT", name);

@@ -3,11 +3,12 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crewlab::{Counterexample, Diagnostic, Result};
+use crewlab::{Counterexample, Result};
 use crewlab_model::Digest;
 use itertools::Itertools;
 use serde_json::Value;
 
+use crate::errors::refusal;
 use crate::outputs::write_file;
 
 /// How much of a verdict's id goes into a file's name, and how much of a digest.
@@ -26,9 +27,8 @@ pub(crate) fn schedule_file(faults: &[Value]) -> String {
 /// is named by its verdict and its contents, so keeping adds to a suite and never changes it.
 pub(crate) fn keep(directory: &Path, counterexamples: &[Counterexample]) -> Result<Vec<PathBuf>> {
     fs::create_dir_all(directory).map_err(|error| {
-        Diagnostic::error("output_io", format!("cannot make this directory: {}", error.kind()))
-            .with_hint("name a directory that you can write to")
-            .in_file(directory.display().to_string())
+        let message = format!("cannot make this directory: {}", error.kind());
+        refusal(directory, "output_io", &message, "name a directory that you can write to")
     })?;
     let write = |found: &Counterexample| {
         let text = schedule_file(&found.schedule);

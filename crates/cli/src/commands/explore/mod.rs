@@ -18,13 +18,12 @@ use serde::Serialize;
 
 use self::kept::keep;
 use self::query::QueryArgs;
-use self::story::Narrator;
 use crate::Exit;
 use crate::budget::BudgetArgs;
 use crate::inputs::InputArgs;
 use crate::outputs::{Output, write_file};
-use crate::page::{Page, command, word};
-use crate::ui::Ui;
+use crate::page::{Page, command, without_password, word};
+use crate::ui::{Ui, arguments};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -37,9 +36,6 @@ Examples:
   crewlab explore bank.py -o bank.proof                     a protocol in Python
   crewlab explore 'exec:node bank.mjs' --kinds kill         or in any language
   crewlab explore crew.toml --shard 1/2 -o 1.json           then --merge 1.json 2.json";
-
-/// How many counterexamples are told in full. The rest get a line each.
-const STORIES_MAX: usize = 2;
 
 /// Find the fewest faults that break it, or prove that none can
 #[derive(Debug, clap::Args)]
@@ -120,13 +116,7 @@ impl Args {
         };
         let subject = lab.open(file, &self.input.options(lab))?;
         if let Some(directory) = &self.rerun {
-            return rerun::execute(
-                lab,
-                ui,
-                &*subject,
-                directory,
-                self.input.words("inspect", file),
-            );
+            return rerun::execute(lab, ui, &*subject, directory, (file, &self.input));
         }
         let query = self.query.query(&self.input.given);
         let found = self.budget.watch(|limits| subject.explore(&query, limits))?;
@@ -149,10 +139,10 @@ impl Args {
         found: &Exploration,
         saved: impl FnOnce() -> Result<Vec<u8>>,
     ) -> Result<Exit> {
-        let save = |out| write_file(out, &saved()?);
+        let save = |out: &PathBuf| write_file(out, &saved()?);
         let written = self.out.as_ref().map_or(Ok(()), save);
         let name = self.file.as_deref().map_or("explore".to_owned(), word);
-        let report = |out| write_file(out, junit_of_exploration(&name, found).as_bytes());
+        let report = |out: &PathBuf| write_file(out, junit_of_exploration(&name, found).as_bytes());
         let written = written.and(self.junit.as_ref().map_or(Ok(()), report));
         let kept = match &self.keep {
             Some(directory) if found.result == Conclusion::Broken => {
@@ -162,30 +152,18 @@ impl Args {
         };
         let files = kept.as_deref().unwrap_or_default();
         let json = Json::new(subject, found, files);
-        ui.show("crewlab-explore-v1", &json, |page| self.tell(page, subject, found, files))?;
+        ui.show("crewlab-explore-v1", &json, |page| {
+            let name = self.file.as_deref().map_or(format!("{} shards", self.merge.len()), word);
+            report::tell(page, &name, subject, found, |at| files.get(at).map(|it| self.replay(it)));
+            self.suggest(page, subject, found);
+        })?;
         written.and(kept)?;
         Ok(found.outcome().into())
     }
 
-    fn tell(
-        &self,
-        page: &mut Page<'_>,
-        subject: &dyn Subject,
-        found: &Exploration,
-        kept: &[PathBuf],
-    ) {
-        let shards = || format!("{} shards", self.merge.len());
-        let name = self.file.as_ref().map_or_else(shards, |file| word(file));
-        tell(page, &name, subject, found, |index| kept.get(index).map(|file| self.replay(file)));
-        self.suggest(page, subject, found);
-    }
-
     fn replay(&self, schedule: &Path) -> String {
         match &self.file {
-            Some(file) => {
-                let flag = ["--schedule".to_owned(), word(schedule)];
-                command(self.input.words("run", file).into_iter().chain(flag))
-            }
+            Some(file) => command(self.input.words("run", file, &["--schedule", &word(schedule)])),
             None => format!("kept as {}", schedule.display()),
         }
     }
@@ -204,15 +182,13 @@ impl Args {
 
     fn suggest(&self, page: &mut Page<'_>, subject: &dyn Subject, found: &Exploration) {
         let has_proof = subject.downcast::<Protocol>().is_some();
-        let as_typed =
-            || std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+        let as_typed = || arguments().map(without_password);
         match (found.result, &self.file, &self.keep, &self.out) {
             _ if found.space.shard.is_some() => {}
             (Conclusion::Proved, _, _, Some(out)) if has_proof => page.next(["verify", &word(out)]),
             (_, _, _, Some(out)) => page.next(["view", &word(out), "-o", "page.html"]),
             (Conclusion::Broken, Some(file), Some(directory), _) => {
-                let flag = ["--rerun".to_owned(), word(directory)];
-                page.next(self.input.words("explore", file).into_iter().chain(flag));
+                page.next(self.input.words("explore", file, &["--rerun", &word(directory)]));
             }
             (Conclusion::Broken, _, None, _) => {
                 // The schedules of one input do not fit another, so each gets a suite of its own.
@@ -225,37 +201,4 @@ impl Args {
             _ => {}
         }
     }
-}
-
-/// What a search of `name` found. `replay` says how to run the counterexample at an index again.
-pub(super) fn tell(
-    page: &mut Page<'_>,
-    name: &str,
-    subject: &dyn Subject,
-    found: &Exploration,
-    replay: impl Fn(usize) -> Option<String>,
-) {
-    report::headline(page, name, subject, found);
-    let (narrator, lists_steps) = (Narrator::new(subject), subject.kind().lists_steps);
-    for (index, counterexample) in found.counterexamples.iter().enumerate() {
-        if index <= STORIES_MAX {
-            page.blank();
-        }
-        let tell = if lists_steps { report::failing_run } else { report::counterexample };
-        tell(page, index + 1, counterexample, index < STORIES_MAX);
-        if index < STORIES_MAX {
-            narrator.tell(page, &counterexample.schedule);
-        }
-        if let Some(replay) = replay(index) {
-            page.line(format_args!("   {replay}"));
-        }
-    }
-    if found.result != Conclusion::Broken {
-        for (index, open) in found.unsettled.iter().enumerate() {
-            page.blank();
-            let tell = if lists_steps { report::unsettled_run } else { report::unsettled };
-            tell(page, index + 1, open);
-        }
-    }
-    report::coverage(page, found);
 }

@@ -2,9 +2,18 @@
 
 use crewlab::{Counterexample, Exploration, Outcome, Subject};
 use crewlab_explore::{Conclusion, Count, MaxFaults, Method, Stop, Unsettled};
+use crewlab_source::counted;
+use itertools::Itertools;
 use serde_json::Value;
 
+use super::story::Narrator;
 use crate::page::Page;
+
+/// How many counterexamples are told in full. The rest get a line each.
+const STORIES_MAX: usize = 2;
+
+/// What stands before each step of a story.
+pub(crate) const STEP_MARGIN: &str = "     ";
 
 /// How many unused parts are listed.
 const UNUSED_MAX: usize = 12;
@@ -12,12 +21,40 @@ const UNUSED_MAX: usize = 12;
 /// A count with more digits than this is shown by its size.
 const DIGITS_MAX: usize = 24;
 
-pub(super) fn headline(
+/// What a search of `name` found. `replay` says how to run the counterexample at an index again.
+pub(crate) fn tell(
     page: &mut Page<'_>,
     name: &str,
     subject: &dyn Subject,
     found: &Exploration,
+    replay: impl Fn(usize) -> Option<String>,
 ) {
+    headline(page, name, subject, found);
+    let (narrator, lists_steps) = (Narrator::new(subject), subject.kind().lists_steps);
+    for (index, failure) in found.counterexamples.iter().enumerate() {
+        if index <= STORIES_MAX {
+            page.blank();
+        }
+        let tell = if lists_steps { failing_run } else { counterexample };
+        tell(page, index + 1, failure, index < STORIES_MAX);
+        if index < STORIES_MAX {
+            narrator.tell(page, &failure.schedule);
+        }
+        if let Some(replay) = replay(index) {
+            page.line(format_args!("   {replay}"));
+        }
+    }
+    if found.result != Conclusion::Broken {
+        for (index, open) in found.unsettled.iter().enumerate() {
+            page.blank();
+            let tell = if lists_steps { unsettled_run } else { unsettled };
+            tell(page, index + 1, open);
+        }
+    }
+    coverage(page, found);
+}
+
+fn headline(page: &mut Page<'_>, name: &str, subject: &dyn Subject, found: &Exploration) {
     match (found.result, found.counterexamples.first()) {
         (_, Some(least)) if least.faults() == 0 => {
             page.headline(Outcome::Fail, "BROKEN", format_args!("{name}: it fails with no fault"));
@@ -74,12 +111,7 @@ fn stopped(stop: Stop) -> &'static str {
     }
 }
 
-pub(super) fn counterexample(
-    page: &mut Page<'_>,
-    number: usize,
-    found: &Counterexample,
-    in_full: bool,
-) {
+fn counterexample(page: &mut Page<'_>, number: usize, found: &Counterexample, in_full: bool) {
     let sentences = sentences(&found.schedule, &found.story);
     if !in_full {
         let effect = found.effect.as_ref().map(|effect| format!(" ({effect})")).unwrap_or_default();
@@ -92,12 +124,7 @@ pub(super) fn counterexample(
 }
 
 /// As [`counterexample`], where the schedule is a whole run and its story numbers the steps.
-pub(super) fn failing_run(
-    page: &mut Page<'_>,
-    number: usize,
-    found: &Counterexample,
-    in_full: bool,
-) {
+fn failing_run(page: &mut Page<'_>, number: usize, found: &Counterexample, in_full: bool) {
     let cause = match (found.faults(), &found.cause[..]) {
         (0, _) => "no fault".to_owned(),
         (count, []) => faults(count),
@@ -108,32 +135,27 @@ pub(super) fn failing_run(
         found.verdict, found.explanation
     ));
     if in_full {
-        steps(page, &found.story);
+        page.lines(STEP_MARGIN, &found.story);
         also_fails(page, found);
     }
 }
 
 /// As [`unsettled`], where the schedule is a whole run.
-pub(super) fn unsettled_run(page: &mut Page<'_>, number: usize, open: &Unsettled<Value>) {
+fn unsettled_run(page: &mut Page<'_>, number: usize, open: &Unsettled<Value>) {
     let verdict = open.verdict.as_ref().map_or(String::new(), |id| format!("{id} is unknown: "));
     page.line(format_args!("{number}. {verdict}{}", open.explanation));
-    steps(page, &open.story);
-}
-
-pub(in crate::commands) fn steps(page: &mut Page<'_>, story: &[String]) {
-    story.iter().for_each(|step| page.line(format_args!("     {step}")));
+    page.lines(STEP_MARGIN, &open.story);
 }
 
 fn also_fails(page: &mut Page<'_>, found: &Counterexample) {
-    let others: Vec<&str> =
-        found.fails.iter().filter(|id| **id != found.verdict).map(String::as_str).collect();
+    let others = found.fails.iter().filter(|id| **id != found.verdict).join(", ");
     if !others.is_empty() {
-        page.line(format_args!("   also fails {}", others.join(", ")));
+        page.line(format_args!("   also fails {others}"));
     }
 }
 
 /// A schedule that leaves a verdict unknown, and the text of a file that repeats it.
-pub(super) fn unsettled(page: &mut Page<'_>, number: usize, open: &Unsettled<Value>) {
+fn unsettled(page: &mut Page<'_>, number: usize, open: &Unsettled<Value>) {
     let Some(schedule) = &open.schedule else {
         return page.line(format_args!("{number}. {}", open.explanation));
     };
@@ -161,32 +183,26 @@ fn numbered(page: &mut Page<'_>, number: usize, sentences: &[String]) {
 }
 
 /// The space, how much of it was covered, and what could make a proof vacuous.
-pub(super) fn coverage(page: &mut Page<'_>, found: &Exploration) {
-    let mut rows = vec![["faults".to_owned(), within(found.space.max_faults)]];
-    rows.extend(
-        found.space.bounds.iter().map(|(name, bound)| [name.replace('_', " "), bound.clone()]),
-    );
-    rows.extend(found.space.shard.map(|shard| ["shard".to_owned(), shard.to_string()]));
-    let ids: Vec<&str> = found.verdicts.iter().map(|tally| tally.id.as_str()).collect();
-    rows.push(["verdicts".to_owned(), ids.join(", ")]);
-    section(page, "Space", rows);
+fn coverage(page: &mut Page<'_>, found: &Exploration) {
+    let space = &found.space;
+    let mut rows = vec![["faults".to_owned(), within(space.max_faults)]];
+    rows.extend(space.bounds.iter().map(|(name, bound)| [name.replace('_', " "), bound.clone()]));
+    rows.extend(space.shard.map(|shard| ["shard".to_owned(), shard.to_string()]));
+    rows.push(["verdicts".to_owned(), found.verdicts.iter().map(|tally| &tally.id).join(", ")]);
+    page.section("Space", rows);
 
     page.blank();
     page.line(covered(found));
-    let allows_faults = found.space.max_faults != MaxFaults::UpTo(0);
+    let allows_faults = space.max_faults != MaxFaults::UpTo(0);
     if found.result == Conclusion::Proved && allows_faults && found.schedules.to_u64() == Some(1) {
         page.line("No fault within these bounds touches anything that matters: check the bounds.");
     }
     if let (Some(stop), Conclusion::Broken) = (found.stopped, found.result) {
         page.line(format_args!("It went no further: {}.", stopped(stop)));
     }
-    found.advice.iter().for_each(|advice| page.line(advice));
+    page.lines("", &found.advice);
     let tolerance = found.tolerance.iter().map(|kind| [kind.kind.clone(), kind.to_string()]);
-    section(
-        page,
-        "Tolerance: the most faults of one kind that it always survives",
-        tolerance.collect(),
-    );
+    page.section("Tolerance: the most faults of one kind that it always survives", tolerance);
     if found.result != Conclusion::Broken {
         let unsettled = found.verdicts.iter().filter(|tally| !tally.unknown.is_zero());
         let rows = unsettled.map(|tally| match tally.passing.is_zero() {
@@ -195,22 +211,17 @@ pub(super) fn coverage(page: &mut Page<'_>, found: &Exploration) {
                 [tally.id.clone(), format!("met in some runs; unknown in {}", size(&tally.unknown))]
             }
         });
-        section(page, "Not met in every run", rows.collect());
+        page.section("Not met in every run", rows);
     }
-    let mut unused: Vec<_> =
-        found.unused.iter().take(UNUSED_MAX).map(|part| [part.clone()]).collect();
-    if found.unused.len() > UNUSED_MAX {
-        unused.push([format!(
-            "and {} more, listed by --format json",
-            found.unused.len() - UNUSED_MAX
-        )]);
-    }
-    section(page, "Never used in any run", unused);
+    let more = found.unused.len().saturating_sub(UNUSED_MAX);
+    let more = (more > 0).then(|| format!("and {more} more, listed by --format json"));
+    let unused = found.unused.iter().take(UNUSED_MAX).cloned().chain(more);
+    page.section("Never used in any run", unused.map(|part| [part]));
 }
 
 /// Runs without end cannot be counted, so this speaks of states.
 fn reached(found: &Exploration) -> String {
-    let states = counted(&found.states.unwrap_or(0).into(), "state");
+    let states = counted(found.states.unwrap_or(0), "state");
     match (found.counterexamples.first(), found.covered) {
         (Some(least), _) if least.minimal && least.faults() > 0 => {
             format!("Searched {states}. No run with fewer faults fails.")
@@ -231,36 +242,23 @@ fn covered(found: &Exploration) -> String {
     let Some(depth) = found.covered.or(drawn) else {
         return "Covered nothing, not even the run with no fault.".to_owned();
     };
-    let (schedules, depth) = (counted(&found.schedules, "schedule"), within(depth));
+    let plural = if found.schedules.to_u64() == Some(1) { "" } else { "s" };
+    let (schedules, depth) =
+        (format!("{} schedule{plural}", size(&found.schedules)), within(depth));
     let extent = match (found.states, found.runs) {
         _ if is_sample(found) => format!("Drew {schedules}"),
         (_, Some(_)) if found.stopped.is_some() => {
             format!("Ran {schedules}, with all those of {depth}")
         }
-        (Some(states), _) => {
-            format!("Covered {schedules} of {depth} in {}", counted(&states.into(), "state"))
+        (states, runs) => {
+            let (count, noun) = states.map_or((runs.unwrap_or(0), "run"), |it| (it, "state"));
+            format!("Covered {schedules} of {depth} in {}", counted(count, noun))
         }
-        (_, runs) => format!(
-            "Covered {schedules} of {depth} in {}",
-            counted(&runs.unwrap_or(0).into(), "run")
-        ),
     };
     match found.failing.to_u64() {
         Some(0) => format!("{extent}; none fails."),
         Some(1) => format!("{extent}; 1 fails."),
         _ => format!("{extent}; {} fail.", size(&found.failing)),
-    }
-}
-
-fn counted(count: &Count, noun: &str) -> String {
-    format!("{} {noun}{}", size(count), if count.to_u64() == Some(1) { "" } else { "s" })
-}
-
-fn section<const N: usize>(page: &mut Page<'_>, title: &str, rows: Vec<[String; N]>) {
-    if !rows.is_empty() {
-        page.blank();
-        page.line(title);
-        page.table(rows);
     }
 }
 
@@ -283,6 +281,6 @@ fn within(bound: MaxFaults) -> String {
     }
 }
 
-pub(in crate::commands) fn faults(count: usize) -> String {
-    counted(&(count as u64).into(), "fault")
+fn faults(count: usize) -> String {
+    counted(count as u64, "fault")
 }

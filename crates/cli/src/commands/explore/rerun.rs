@@ -2,12 +2,14 @@
 
 use std::path::Path;
 
-use crewlab::{Crewlab, Diagnostic, Outcome, Result, Subject, Verdict};
+use crewlab::{Crewlab, Outcome, Result, Subject, Verdict};
 use serde::Serialize;
 use serde_json::json;
 
 use crate::Exit;
-use crate::inputs::read_schedule;
+use crate::errors::refusal;
+use crate::inputs::{InputArgs, read_schedule};
+use crate::outputs::extension;
 use crate::page::word;
 use crate::ui::Ui;
 
@@ -20,13 +22,13 @@ struct Rerun {
     verdicts: Vec<Verdict>,
 }
 
-/// `inspect` is the start of the command that shows a run of the subject.
+/// The `subject` was opened from `file` with the flags of `input`.
 pub(super) fn execute(
     lab: &Crewlab,
     ui: &Ui,
     subject: &dyn Subject,
     directory: &Path,
-    inspect: Vec<String>,
+    (file, input): (&Path, &InputArgs),
 ) -> Result<Exit> {
     let reruns = rerun(lab, subject, directory)?;
     let outcome = Outcome::worst(reruns.iter().map(|rerun| rerun.result));
@@ -39,10 +41,12 @@ pub(super) fn execute(
         if let Some(worst) =
             reruns.iter().find(|rerun| outcome != Outcome::Pass && rerun.result == outcome)
         {
-            let loosely = subject.kind().flag("loosely").map(|flag| format!("--{}", flag.name));
-            let loosely = loosely.filter(|flag| !inspect.contains(flag));
-            let schedule = ["--schedule".to_owned(), word(Path::new(&worst.file))];
-            page.next(inspect.into_iter().chain(schedule).chain(loosely));
+            let mut words =
+                input.words("inspect", file, &["--schedule", &word(worst.file.as_ref())]);
+            if subject.kind().flag("loosely").is_some() && !input.options(lab).has("loosely") {
+                words.push("--loosely".to_owned());
+            }
+            page.next(words);
         }
     })?;
     Ok(outcome.into())
@@ -50,16 +54,13 @@ pub(super) fn execute(
 
 /// Runs every `.json` schedule in `directory`. An empty suite is refused, since it would pass.
 fn rerun(lab: &Crewlab, subject: &dyn Subject, directory: &Path) -> Result<Vec<Rerun>> {
-    let refuse = |code, message| {
-        let hint = "name a directory that `crewlab explore --keep` wrote";
-        Diagnostic::error(code, message).with_hint(hint).in_file(directory.display().to_string())
-    };
+    let hint = "name a directory that `crewlab explore --keep` wrote";
     let listed = lab.options().host.list(directory);
-    let mut paths =
-        listed.unwrap_or_else(|| Err(refuse("input_io", "there is no such directory")))?;
-    paths.retain(|path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("json")));
+    let mut paths = listed
+        .ok_or_else(|| refusal(directory, "input_io", "there is no such directory", hint))??;
+    paths.retain(|path| extension(path) == "json");
     if paths.is_empty() {
-        return Err(refuse("invalid_input", "it holds no .json schedules").into());
+        return Err(refusal(directory, "invalid_input", "it holds no .json schedules", hint));
     }
     let rerun = |path: &Path| {
         let report = subject.rerun(&read_schedule(lab, path)?)?.report;

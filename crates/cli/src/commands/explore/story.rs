@@ -10,18 +10,18 @@ use crate::page::Page;
 /// How many differences are shown.
 const SHIFTS_MAX: usize = 8;
 
-pub(in crate::commands) struct Narrator<'a> {
+pub(crate) struct Narrator<'a> {
     subject: &'a dyn Subject,
     fault_free: OnceCell<Option<Run>>,
 }
 
 impl<'a> Narrator<'a> {
-    pub(in crate::commands) fn new(subject: &'a dyn Subject) -> Self {
+    pub(crate) fn new(subject: &'a dyn Subject) -> Self {
         Self { subject, fault_free: OnceCell::new() }
     }
 
     /// A story only illustrates a confirmed result, so one that cannot be run again is left out.
-    pub(in crate::commands) fn tell(&self, page: &mut Page<'_>, faults: &[Value]) {
+    pub(crate) fn tell(&self, page: &mut Page<'_>, faults: &[Value]) {
         let Some(story) = self.story(faults).filter(|story| !story.shifts.is_empty()) else {
             return;
         };
@@ -29,11 +29,10 @@ impl<'a> Narrator<'a> {
         let when = |at: Option<u64>| {
             at.map_or(absent.to_owned(), |at| self.subject.kind().unit.instant(at))
         };
-        let heading = ["   no fault", "faulty", ""].map(String::from);
         let rows = story.shifts.iter().map(|shift| {
             [format!("   {}", when(shift.fault_free)), when(shift.faulty), shift.what.clone()]
         });
-        page.table(std::iter::once(heading).chain(rows));
+        page.headed_table(["   no fault", "faulty", ""], rows);
         if story.has_more {
             page.line("     and more");
         }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use crewlab::Result;
 use crewlab_source::streamed;
 use crewlab_story::{Picture, Spending, Story, Stretch, Turn, Work};
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::SCHEMA;
@@ -46,9 +47,7 @@ impl HabitatArgs {
                 why if rows.is_asked() => {
                     rows.write(ui, &["rule", "text", "condition", "because"], why.passed_over)
                 }
-                why => ui.show(SCHEMA, &why, |page| {
-                    why.to_string().lines().for_each(|it| page.line(it))
-                }),
+                why => ui.show(SCHEMA, &why, |page| page.lines("", why.to_string().lines())),
             },
             (Some(tick), None) => match story.picture(tick)? {
                 map if rows.is_asked() => {
@@ -113,12 +112,7 @@ fn turn(Turn { tick, cell, rule: number, action, error, work, .. }: &Turn) -> St
 fn draw(page: &mut Page<'_>, map: &Picture) {
     page.line(format_args!("The end of tick {}", map.tick));
     page.blank();
-    for row in &map.rows {
-        page.line(
-            row.chars()
-                .fold(" ".to_owned(), |line, tile| line + " " + tile.encode_utf8(&mut [0; 4])),
-        );
-    }
+    page.lines("  ", map.rows.iter().map(|row| row.chars().join(" ")));
     page.blank();
     let (cells, others): (Vec<_>, Vec<_>) =
         map.things.iter().partition(|thing| thing.kind == "cell");
@@ -132,7 +126,7 @@ fn draw(page: &mut Page<'_>, map: &Picture) {
     }));
     if !map.notes.is_empty() {
         page.blank();
-        map.notes.iter().for_each(|note| page.line(format_args!("  {note}")));
+        page.lines("  ", &map.notes);
     }
 }
 

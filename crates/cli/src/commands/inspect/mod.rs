@@ -71,7 +71,7 @@ impl Args {
     pub(crate) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
         if ui.format() == Format::Platonik {
             let verified = platonik::verify(&self.file, &self.input.habitat_options(lab)?)?;
-            ui.text(|page| verified.maps().for_each(|line| page.line(line)))?;
+            ui.text(|page| page.lines("", verified.maps()))?;
             return Ok(Exit::Worked);
         }
         let case = lab.play_so_far(&self.file, &self.input.options(lab), self.faults.read(lab)?)?;
@@ -128,6 +128,6 @@ fn mermaid(ui: &Ui, case: &RunSoFar) -> Result<()> {
     })?;
     let diagram = protocol.mermaid(&case.schedule)?;
     ui.show(SCHEMA, &json!({ "run": case, "mermaid": diagram }), |page| {
-        diagram.lines().for_each(|line| page.line(line));
+        page.lines("", diagram.lines())
     })
 }

@@ -1,17 +1,18 @@
 //! `crewlab search`.
 
-mod assignment;
 mod drive;
 mod plan;
 mod report;
+mod submission;
 
 use std::path::{Path, PathBuf};
 
-use crewlab::{Crewlab, Result};
+use crewlab::{Crewlab, Error, Result, study};
 use crewlab_explore::Shard;
-use crewlab_search::{Checkpoint, Findings};
+use crewlab_habitat::Habitat;
+use crewlab_search::{Checkpoint, Findings, Search, Task};
+use crewlab_source::{Source, display_name};
 
-use self::assignment::Assignment;
 use self::drive::BudgetArgs;
 use self::plan::PlanArgs;
 use crate::Exit;
@@ -75,37 +76,60 @@ pub(crate) struct Args {
     budget: BudgetArgs,
 }
 
+/// What is searched: one arm of a study, or one world.
+struct Job {
+    task: Task,
+    first_case: Habitat,
+    /// The roles of a submission, editable or not.
+    roles: Vec<String>,
+    arm: Option<String>,
+}
+
 impl Args {
     pub(crate) fn execute(self, lab: &Crewlab, ui: &Ui) -> Result<Exit> {
         self.check_outputs()?;
-        let assignment = self.assignment(lab)?;
+        let job = self.job(lab)?;
         let shards = self.shard.map_or(self.merge.len().max(1) as u32, Shard::of);
-        let plan = self.plan.plan(&assignment, shards)?;
-        let search = if self.merge.is_empty() {
-            let mut search = assignment.search(plan, self.shard, self.checkpoint.as_deref())?;
+        let plan = self.plan.plan(&job.first_case, shards)?;
+        let mut search = Search::new(job.task.clone(), plan, self.shard)?;
+        let read = |path: &PathBuf| Ok(Checkpoint::parse(&Source::read(path)?)?);
+        if self.merge.is_empty() {
+            if let Some(path) = self.checkpoint.as_ref().filter(|path| path.exists()) {
+                let resumed = search.resume(read(path)?);
+                resumed.map_err(|error| Error::from(error).in_file(&display_name(path)))?;
+            }
             self.budget.drive(&mut search, self.checkpoint.as_deref())?;
-            search
         } else {
-            assignment.merge(plan, &self.merge)?
-        };
-        self.deliver(ui, &assignment, &search.checkpoint())
+            let parts = self.merge.iter().map(read).collect::<Result<_>>()?;
+            search.resume(Checkpoint::merge(parts)?)?;
+        }
+        self.deliver(ui, &job, &search.checkpoint())
     }
 
-    fn assignment(&self, lab: &Crewlab) -> Result<Assignment> {
+    /// Of a study, no transfer case is read, and nothing is recorded.
+    fn job(&self, lab: &Crewlab) -> Result<Job> {
         let usage = |message, hint| Err(usage(message, hint).in_file(&word(&self.input)));
-        let options = lab
-            .options()
-            .with("contract", self.contract.as_ref())
-            .with("programs", self.programs.as_ref());
         let is_study = self.input.is_dir() || self.input.ends_with("study.toml");
         match (is_study, self.edit.is_empty()) {
-            (true, true) => Assignment::of_study(&self.input, self.arm.as_deref()),
+            (true, true) => {
+                let brief = study::brief(&self.input, self.arm.as_deref())?;
+                let task = Task::new(brief.training.clone(), &brief.editable)?;
+                let first_case = brief.training[0].1.clone();
+                Ok(Job { task, first_case, roles: brief.roles, arm: Some(brief.arm) })
+            }
             (true, false) => usage("a study says what may be edited", "use --arm, and not --edit"),
             (false, true) => usage(
                 "this is not a study's directory, and no cell is named with --edit",
                 "`search` finds the programs of cells: give a study, or a world with --edit",
             ),
-            (false, false) => Assignment::of_world(lab, &self.input, &options, &self.edit),
+            (false, false) => {
+                let options = lab.options().with("contract", self.contract.as_ref());
+                let options = options.with("programs", self.programs.as_ref());
+                let first_case = lab.habitat(&self.input, &options)?;
+                let cases = vec![(display_name(&self.input), first_case.clone())];
+                let roles = self.edit.iter().map(|role| role.trim().to_owned()).collect();
+                Ok(Job { task: Task::new(cases, &self.edit)?, first_case, roles, arm: None })
+            }
         }
     }
 
@@ -116,36 +140,28 @@ impl Args {
         protect(&inputs, self.out.iter().chain(&self.checkpoint))?;
         // A search that goes on from its checkpoint finds out by reading it.
         Output::Checkpoint.check(self.checkpoint.iter().filter(|_| !self.merge.is_empty()))?;
-        let is_json =
-            |out: &&PathBuf| out.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
-        Output::Submission.check(self.out.iter().filter(is_json))?;
-        self.out.as_deref().map_or(Ok(()), Assignment::check_output)
+        self.out.as_deref().map_or(Ok(()), submission::check)
     }
 
     /// Prints the result even if a file cannot be written, since it may have taken hours.
-    fn deliver(&self, ui: &Ui, assignment: &Assignment, checkpoint: &Checkpoint) -> Result<Exit> {
+    fn deliver(&self, ui: &Ui, job: &Job, checkpoint: &Checkpoint) -> Result<Exit> {
         let found = checkpoint.findings();
         let best = found.demanded();
-        let save = |path| write_file(path, checkpoint.to_json().as_bytes());
+        let save = |path: &PathBuf| write_file(path, checkpoint.to_json().as_bytes());
         let saved = self.checkpoint.as_ref().map_or(Ok(()), save);
         let out = self.out.as_deref().filter(|_| best.work.is_some());
-        let written = out.map(|out| assignment.write(best, out).map(|()| out));
+        let written =
+            out.map(|out| submission::write(out, &job.task, &job.roles, best).map(|()| out));
         let out = written.as_ref().and_then(|written| written.as_deref().ok());
-        ui.show("crewlab-findings-v1", &found, |page| self.tell(page, assignment, &found, out))?;
+        ui.show("crewlab-findings-v1", &found, |page| self.tell(page, job, &found, out))?;
         saved.and(written.transpose())?;
         Ok(if best.work.is_some() { Exit::Worked } else { Exit::Undecided })
     }
 
-    fn tell(
-        &self,
-        page: &mut Page<'_>,
-        assignment: &Assignment,
-        found: &Findings,
-        out: Option<&Path>,
-    ) {
+    fn tell(&self, page: &mut Page<'_>, job: &Job, found: &Findings, out: Option<&Path>) {
         let input = word(&self.input);
         report::findings(page, &input, found);
-        match (out.map(word), assignment.arm()) {
+        match (out.map(word), &job.arm) {
             (Some(out), Some(arm)) => page.next(["study", "submit", &input, "--arm", arm, &out]),
             (Some(out), None) => {
                 let contract = self.contract.iter().flat_map(|name| ["--contract", name]);
@@ -153,7 +169,7 @@ impl Args {
             }
             (None, _) if found.demanded().work.is_some() => {
                 page.blank();
-                assignment.to_rules(found.demanded()).lines().for_each(|line| page.line(line));
+                page.lines("", job.task.to_rules(&found.demanded().programs).lines());
             }
             (None, _) => {}
         }

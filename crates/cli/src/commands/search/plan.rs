@@ -2,10 +2,10 @@
 
 use crewlab::{Query, Result};
 use crewlab_explore::MaxFaults;
+use crewlab_habitat::Habitat;
+use crewlab_habitat::family::bounds;
 use crewlab_search::{Plan, Variation};
 use serde_json::json;
-
-use super::assignment::Assignment;
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Search")]
@@ -26,61 +26,55 @@ pub(super) struct PlanArgs {
     #[arg(long, value_name = "N")]
     islands: Option<u32>,
 
+    #[command(flatten)]
+    tolerance: ToleranceArgs,
+}
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Tolerance")]
+struct ToleranceArgs {
     /// Demand a proof that the crew survives any N faults, and give the price of each
-    #[arg(long, visible_alias = "max-faults", value_name = "N|any", help_heading = "Tolerance")]
+    #[arg(long, visible_alias = "max-faults", value_name = "N|any")]
     tolerate: Option<MaxFaults>,
 
     /// The kinds of fault, as for `explore` [default: drop,delay,duplicate]
-    #[arg(
-        long,
-        value_name = "K,…",
-        value_delimiter = ',',
-        requires = "tolerate",
-        help_heading = "Tolerance"
-    )]
+    #[arg(long, value_name = "K,…", value_delimiter = ',', requires = "tolerate")]
     kinds: Vec<String>,
 
     /// Only these links fail, by id or name
-    #[arg(
-        long,
-        value_name = "L,…",
-        value_delimiter = ',',
-        requires = "tolerate",
-        help_heading = "Tolerance"
-    )]
+    #[arg(long, value_name = "L,…", value_delimiter = ',', requires = "tolerate")]
     links: Vec<String>,
 
     /// Only these cells crash or are blocked, by id or name
-    #[arg(
-        long,
-        value_name = "C,…",
-        value_delimiter = ',',
-        requires = "tolerate",
-        help_heading = "Tolerance"
-    )]
+    #[arg(long, value_name = "C,…", value_delimiter = ',', requires = "tolerate")]
     cells: Vec<String>,
 
     /// The longest delay, outage or block in ticks [default: 4]
-    #[arg(long, value_name = "N", requires = "tolerate", help_heading = "Tolerance")]
+    #[arg(long, value_name = "N", requires = "tolerate")]
     max_delay: Option<String>,
 
     /// No fault strikes after this tick
-    #[arg(long, value_name = "TICK", requires = "tolerate", help_heading = "Tolerance")]
+    #[arg(long, value_name = "TICK", requires = "tolerate")]
     reliable_after: Option<u32>,
 }
 
 impl PlanArgs {
-    pub(super) fn plan(&self, assignment: &Assignment, shards: u32) -> Result<Plan> {
+    pub(super) fn plan(&self, first_case: &Habitat, shards: u32) -> Result<Plan> {
         let mut plan = Plan::default();
         plan.seed = self.seed;
         plan.islands = self.islands.unwrap_or(shards);
         if self.no_vary || !self.vary.is_empty() {
             plan.vary.clone_from(&self.vary);
         }
-        plan.tolerance = self.tolerate.map(|_| assignment.tolerance(&self.query())).transpose()?;
+        if self.tolerance.tolerate.is_some() {
+            plan.tolerance = Some(bounds(first_case, &self.tolerance.query())?);
+        }
         Ok(plan)
     }
+}
 
+impl ToleranceArgs {
+    /// What `explore` would be asked for the same faults.
     fn query(&self) -> Query {
         let mut query = Query::default();
         query.max_faults = self.tolerate;

@@ -26,8 +26,8 @@ pub(super) fn findings(page: &mut Page<'_>, name: &str, found: &Findings) {
     page.line(format_args!("  {evaluations} evaluations, on {cases} and {variations} variations"));
     if found.rows.len() > 1 {
         page.blank();
-        let heading = ["survives", "work", "change", "rules"].map(String::from);
-        page.table([heading].into_iter().chain(found.rows.iter().map(|row| cells(row, found))));
+        let rows = found.rows.iter().map(|row| cells(row, found));
+        page.headed_table(["survives", "work", "change", "rules"], rows);
     }
     if let Some(obstacle) = &demanded.obstacle {
         page.blank();

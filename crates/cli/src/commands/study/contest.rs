@@ -9,14 +9,14 @@ use serde_json::json;
 
 use super::with_progress;
 use crate::Exit;
-use crate::outputs::{Output, write_file};
+use crate::outputs::{Output, protect, write_file};
 use crate::page::{Page, word};
 use crate::ui::Ui;
 
 /// Freeze a study, and write all that one entrant may see
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:\n  crewlab study kit contest ada-kit --arm ada")]
-pub(super) struct Kit {
+pub(crate) struct Kit {
     /// The study's directory
     study: PathBuf,
     /// A new directory
@@ -50,7 +50,7 @@ impl Kit {
 /// Show each call of one entrant, with its answer
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:\n  crewlab study transcript contest --arm ada")]
-pub(super) struct Transcript {
+pub(crate) struct Transcript {
     /// The study's directory
     study: PathBuf,
     /// The entrant's arm, if the study has several
@@ -85,18 +85,15 @@ fn tell_exchange(page: &mut Page<'_>, number: u32, Exchange { call, answer, .. }
     page.blank();
     page.line(format_args!("{number}. {}", asked.trim_end()));
     for (_, text) in submission.iter().flat_map(|it| it.texts()) {
-        text.lines().for_each(|line| page.line(format_args!("  > {line}")));
+        page.lines("  > ", text.lines());
     }
-    answer
-        .lines()
-        .filter(|it| !it.is_empty())
-        .for_each(|line| page.line(format_args!("    {line}")));
+    page.lines("    ", answer.lines().filter(|line| !line.is_empty()));
 }
 
 /// Admit finished studies, and rank their entrants on the cases that were held back
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:\n  crewlab study rank round-1 round-2 -o ranking.html")]
-pub(super) struct Rank {
+pub(crate) struct Rank {
     /// The studies' directories. Arms with the same name are one entrant
     #[arg(required = true, value_name = "STUDY")]
     studies: Vec<PathBuf>,
@@ -107,6 +104,7 @@ pub(super) struct Rank {
 
 impl Rank {
     pub(super) fn execute(self, ui: &Ui) -> Result<Exit> {
+        protect(&[], &self.out)?;
         Output::Page.check(&self.out)?;
         let results = |path: &PathBuf| {
             study::open(path)?.results().map_err(|error| Error::from(error).in_file(&word(path)))
@@ -143,6 +141,5 @@ fn tell_table(page: &mut Page<'_>, Table { cases, provable, scores, .. }: &Table
             grouped(it.runs),
         ]
     });
-    let heads = ["rank", "entrant", "passed", "proved", "work", "runs"].map(str::to_owned);
-    page.table([heads].into_iter().chain(rows));
+    page.headed_table(["rank", "entrant", "passed", "proved", "work", "runs"], rows);
 }

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use crewlab::{Outcome, Result, study};
 use crewlab_study::{Phase, Study, Submission, Summary};
 use indicatif::ProgressBar;
-use serde_json::json;
 
+use super::new::created;
 use crate::Exit;
 use crate::page::word;
 use crate::ui::Ui;
@@ -23,15 +23,9 @@ Examples:
   crewlab study admit mine";
 
 /// Compare submitted programs on frozen worlds, and leave a record that anyone can check
-#[derive(Debug, clap::Args)]
-#[command(after_help = EXAMPLES)]
-pub(crate) struct Args {
-    #[command(subcommand)]
-    command: Command,
-}
-
 #[derive(Debug, clap::Subcommand)]
-enum Command {
+#[command(after_help = EXAMPLES)]
+pub(crate) enum Command {
     /// Copy a study, with empty slots or with its entries
     #[command(
         after_help = "Examples:\n  crewlab study fork example:ports mine\n  crewlab study fork theirs again --rerun"
@@ -82,7 +76,7 @@ enum Command {
 }
 
 #[derive(Debug, clap::Args)]
-struct Entry {
+pub(crate) struct Entry {
     /// The study's directory
     study: PathBuf,
     /// One JSON submission, or .rules files that are named after their roles or have `program ROLE` lines
@@ -96,26 +90,26 @@ struct Entry {
     id: Option<String>,
 }
 
-impl Args {
+impl Command {
     pub(crate) fn execute(self, ui: &Ui) -> Result<Exit> {
-        match self.command {
-            Command::Fork { study, destination, rerun } => {
+        match self {
+            Self::Fork { study, destination, rerun } => {
                 if rerun {
                     study::replicate(study, &destination)?
                 } else {
                     study::fork(study, &destination)?
                 }
-                created(ui, &destination)
+                created(ui, &destination, &["study", "status"])
             }
-            Command::Kit(args) => args.execute(ui),
-            Command::Transcript(args) => args.execute(ui),
-            Command::Rank(args) => args.execute(ui),
-            Command::Try(entry) => entry.practice(ui),
-            Command::Submit(entry) => entry.submit(ui),
-            Command::Status { study } => {
+            Self::Kit(args) => args.execute(ui),
+            Self::Transcript(args) => args.execute(ui),
+            Self::Rank(args) => args.execute(ui),
+            Self::Try(entry) => entry.practice(ui),
+            Self::Submit(entry) => entry.submit(ui),
+            Self::Status { study } => {
                 show(ui, &study, &study::open(&study)?.status()?).map(|()| Exit::Worked)
             }
-            Command::Run { study, close } => {
+            Self::Run { study, close } => {
                 let summary =
                     with_progress(&study, |study| if close { study.close() } else { study.run() })?;
                 show(ui, &study, &summary)?;
@@ -125,7 +119,7 @@ impl Args {
                     Exit::Undecided
                 })
             }
-            Command::Admit { study } => {
+            Self::Admit { study } => {
                 let admission = study::open(&study)?.admit()?;
                 ui.show("crewlab-admission-v1", &admission, |page| {
                     tell::admission(page, &admission)
@@ -165,16 +159,6 @@ impl Entry {
         })?;
         Ok(Outcome::of(slot.eligible).into())
     }
-}
-
-/// Reports a study that was just written.
-pub(crate) fn created(ui: &Ui, directory: &Path) -> Result<Exit> {
-    let path = word(directory);
-    ui.show("crewlab-new-v1", &json!({ "path": path }), |page| {
-        page.line(format_args!("Wrote {path}"));
-        page.next(["study", "status", &path]);
-    })?;
-    Ok(Exit::Worked)
 }
 
 fn show(ui: &Ui, directory: &Path, summary: &Summary) -> Result<()> {

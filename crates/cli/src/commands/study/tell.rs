@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crewlab::Outcome;
 use crewlab_study::{Admission, ArmResult, CaseResult, Phase, Practice, Slot, SlotState, Summary};
+use itertools::Itertools;
 
 use crate::page::{Page, word};
 
@@ -18,7 +19,7 @@ pub(super) fn summary(page: &mut Page<'_>, directory: &Path, summary: &Summary) 
     page.headline(outcome, headline, format_args!("study {}: {gist}", summary.name));
     if let Some(hidden) = &summary.hidden {
         page.line(format_args!("  commitment: {}", hidden.commitment));
-        hidden.seed.iter().for_each(|seed| page.line(format_args!("  seed: {seed}")));
+        page.lines("  seed: ", hidden.seed);
     }
     if !summary.reference.training.is_empty() {
         page.line(format_args!(
@@ -29,34 +30,21 @@ pub(super) fn summary(page: &mut Page<'_>, directory: &Path, summary: &Summary) 
     }
     summary.arms.iter().for_each(|result| arm(page, result));
     if summary.phase == Phase::Finished {
+        let [comparisons, controls] = [&summary.comparisons, &summary.controls]
+            .map(|variants| variants.iter().map(|it| (&it.name, &it.as_declared)));
+        let capacity = summary.capacity.iter().map(|it| (&it.case, &it.passed));
         let rows = [
-            tally(
-                "comparisons",
-                "as declared",
-                summary.comparisons.iter().map(|it| (&it.name, &it.as_declared)),
-            ),
-            tally(
-                "controls",
-                "as declared",
-                summary.controls.iter().map(|it| (&it.name, &it.as_declared)),
-            ),
+            tally("comparisons", "as declared", comparisons),
+            tally("controls", "as declared", controls),
             tally("trajectories", "equal the cold run", summary.trajectories.iter()),
             tally("probes", "refused", summary.probes.iter()),
-            tally(
-                "capacity",
-                "within limits",
-                summary.capacity.iter().map(|it| (&it.case, &it.passed)),
-            ),
+            tally("capacity", "within limits", capacity),
         ];
         page.blank();
         page.table(rows.into_iter().flatten());
     }
-    let spent = summary
-        .executions
-        .iter()
-        .filter(|&(_, &count)| count > 0)
-        .map(|(account, count)| format!("{account} {count}"));
-    let spent = spent.collect::<Vec<_>>().join(", ");
+    let spent = summary.executions.iter().filter(|&(_, &count)| count > 0);
+    let spent = spent.map(|(account, count)| format!("{account} {count}")).join(", ");
     if !spent.is_empty() {
         page.blank();
         page.line(format_args!("Engine executions: {spent}"));
@@ -79,12 +67,8 @@ fn next(page: &mut Page<'_>, directory: &Path, summary: &Summary) {
                 let reference = directory.join(format!("reference/{role}.rules"));
                 if reference.exists() { word(&reference) } else { format!("{role}.rules") }
             });
-            page.next(
-                ["study", "try", &word(directory), "--arm", &arm.name]
-                    .map(str::to_owned)
-                    .into_iter()
-                    .chain(starts),
-            );
+            let words = ["study", "try", &word(directory), "--arm", &arm.name].map(String::from);
+            page.next(words.into_iter().chain(starts));
         }
         None if is_by_hand && open().next().is_some() => {
             page.blank();
@@ -119,17 +103,17 @@ fn arm(page: &mut Page<'_>, arm: &ArmResult) {
         arm.transcript.as_ref().map(|it| format!("; runs spent: {}", it.runs)).unwrap_or_default();
     page.line(format_args!("Arm {} (edits {}{left}{runs})", arm.name, arm.editable.join(", ")));
     page.table(arm.slots.iter().map(|slot| {
-        let saved = match arm.selected == Some(slot.sequence) {
+        let status = match arm.selected == Some(slot.sequence) {
             true => {
                 format!("training {}; selected{}", score(&slot.training), transfer(&arm.transfer))
             }
-            false => save_status(slot),
+            false => slot_status(slot),
         };
-        [slot.sequence.to_string(), slot.id.clone().unwrap_or_default(), saved]
+        [slot.sequence.to_string(), slot.id.clone().unwrap_or_default(), status]
     }));
 }
 
-fn save_status(slot: &Slot) -> String {
+fn slot_status(slot: &Slot) -> String {
     let (training, reason) =
         (score(&slot.training), slot.reason.as_deref().unwrap_or("interrupted"));
     let reason = reason.lines().next().unwrap_or_default();
@@ -145,11 +129,8 @@ fn save_status(slot: &Slot) -> String {
 
 pub(super) fn slot(page: &mut Page<'_>, slot: &Slot) {
     let headline = if slot.eligible { "ELIGIBLE" } else { "NOT ELIGIBLE" };
-    page.headline(
-        Outcome::of(slot.eligible),
-        headline,
-        format_args!("slot {} is spent: {}", slot.sequence, save_status(slot)),
-    );
+    let gist = format!("slot {} is spent: {}", slot.sequence, slot_status(slot));
+    page.headline(Outcome::of(slot.eligible), headline, gist);
     page.table(slot.training.iter().map(|trial| {
         [trial.case.clone(), Outcome::of(trial.passed).to_string(), format!("work {}", trial.work)]
     }));
@@ -163,28 +144,17 @@ pub(super) fn practice(page: &mut Page<'_>, practice: &Practice) {
     page.outcome(Outcome::of(practice.passed), gist);
     for case in &practice.cases {
         page.line(format_args!("{}: work {}", case.case, case.work));
-        page.verdicts(
-            &case
-                .verdicts
-                .iter()
-                .filter(|verdict| verdict.result != Outcome::Pass)
-                .cloned()
-                .collect::<Vec<_>>(),
-        );
+        let unmet = case.verdicts.iter().filter(|verdict| verdict.result != Outcome::Pass);
+        page.verdicts(&unmet.cloned().collect_vec());
     }
 }
 
 pub(super) fn admission(page: &mut Page<'_>, admission: &Admission) {
     let Admission { summary, executions, receipts, record, .. } = admission;
     let found = if summary.passed { "passed" } else { "did not pass" };
-    page.headline(
-        Outcome::Pass,
-        "ADMITTED",
-        format_args!(
-            "study {} {found}, and all that it claims follows from its record",
-            summary.name
-        ),
-    );
+    let gist =
+        format!("study {} {found}, and all that it claims follows from its record", summary.name);
+    page.headline(Outcome::Pass, "ADMITTED", gist);
     let rows = [
         ("receipts replayed", receipts.to_string()),
         ("engine executions", executions.to_string()),
