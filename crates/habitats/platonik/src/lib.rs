@@ -34,7 +34,7 @@ mod recording;
 pub use bundle::{Bundle, Leg};
 pub use checkpoint::{Checkpoint, Evidence};
 pub use claim::Claim;
-pub use crewlab_trace::{Hash, ParseHashError};
+pub use crewlab_trace::Hash;
 pub use error::Refusal;
 pub use grades::{Grade, GradeHeader};
 pub use receipt::{Receipt, Verification};

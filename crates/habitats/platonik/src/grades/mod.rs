@@ -1,20 +1,15 @@
-//! Platonik's grade documents. The order of fields here is the order of their keys.
+//! Platonik's grade of a run.
 
-mod ark;
-mod bloom;
+mod fields;
 
 use crewlab_engine::View;
-use crewlab_experiment::{
-    BeaconId, CellId, DepotId, Experiment, Limits, Names, SourceId, SparkId, Tick,
-};
-use crewlab_grade::{AnswerRoles, Contract, Grader, Heard, Lane, LaneRecord, Mission, Record};
+use crewlab_experiment::{Experiment, Limits, Names, Tick};
+use crewlab_grade::{Contract, Grader, Mission, Record};
 use crewlab_model::Outcome;
-use crewlab_rules::Stage;
 use crewlab_source::{Diagnose, Diagnostic, Diagnostics};
 use serde::Serialize;
+use serde_json::Value;
 
-use self::ark::Ark;
-use self::bloom::Bloom;
 use crate::{Evidence, Hash, Receipt};
 
 /// Which run a grade is of: the fields that follow its `schema`.
@@ -56,17 +51,14 @@ impl GradeHeader {
 
 /// A grade as Platonik writes it. Serialize it, or read its verdicts from the grader instead.
 #[derive(Clone, Debug, Serialize)]
-#[serde(transparent)]
-pub struct Grade(Document);
-
-#[derive(Clone, Debug, Serialize)]
-#[serde(untagged)]
-enum Document {
-    Ports(Ports),
-    Answer(Answer),
-    Construction(Construction),
-    Ark(Ark),
-    Bloom(Box<Bloom>),
+pub struct Grade {
+    /// A grade of construction has neither this nor a header.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    schema: Option<&'static str>,
+    #[serde(flatten)]
+    header: Option<GradeHeader>,
+    #[serde(flatten)]
+    fields: Value,
 }
 
 impl Grade {
@@ -84,28 +76,31 @@ impl Grade {
     ) -> Result<Self, Diagnostic> {
         let passed =
             |verdicts| outcomes.iter().take(verdicts).all(|&outcome| outcome == Outcome::Pass);
-        Ok(Self(match mission {
+        let world = view.experiment();
+        let (schema, fields) = match mission {
             Mission::Ports(lanes) | Mission::StrictPorts(lanes) => {
-                check_frame(view.experiment(), 3)?;
-                Document::Ports(Ports::new(header, lanes, record, view))
+                check_frame(world, 3)?;
+                (Some("platonik-port-commitments-v1"), fields::ports(lanes, record, view))
             }
             Mission::FirstAnswer(roles) => {
-                check_frame(view.experiment(), 3).and_then(|()| check_supply(view.experiment()))?;
-                Document::Answer(Answer::new(header, roles, record, passed(4), view))
+                check_frame(world, 3).and_then(|()| check_supply(world))?;
+                (Some("platonik-first-answer-v1"), fields::answer(roles, record, passed(4), view))
             }
-            Mission::Construction(_) => {
-                Document::Construction(Construction::new(record, passed(1), view)?)
+            Mission::Construction(_) if record.construction().other_router.is_some() => {
+                return Err(refusal("a run in which no cell but the child routes"));
             }
+            Mission::Construction(_) => (None, fields::construction(record, passed(1), view)),
             Mission::Ark(_) => {
-                check_frame(view.experiment(), 3)?;
-                Document::Ark(Ark::new(header, record.ark(), passed(5), view))
+                check_frame(world, 3)?;
+                (Some("platonik-ark-control-v1"), fields::ark(record, passed(5), view))
             }
             Mission::Bloom(roles) => {
-                check_frame(view.experiment(), 4)?;
-                Document::Bloom(Box::new(Bloom::new(header, roles, record.bloom(), view)))
+                check_frame(world, 4)?;
+                (Some("platonik-bloom-v1"), fields::bloom(roles, record, view))
             }
             _ => return Err(refusal("a ports, First Answer, construction, ark or bloom contract")),
-        }))
+        };
+        Ok(Self { schema, header: schema.map(|_| header), fields })
     }
 }
 
@@ -143,15 +138,6 @@ fn check_frame(world: &Experiment, version: u32) -> Result<(), Diagnostic> {
     }
 }
 
-/// The word for a run that has `passed`, for one that ended otherwise, or else `in_progress`.
-fn phase(passed: bool, view: View<'_>, [won, lost]: [&'static str; 2]) -> &'static str {
-    match (passed, view.is_over()) {
-        (true, _) => won,
-        (false, true) => lost,
-        (false, false) => "in_progress",
-    }
-}
-
 fn check_supply(world: &Experiment) -> Result<(), Diagnostic> {
     let is_pair = matches!(&world.beacons[..], [one, other] if one.accepts != other.accepts);
     let want_three = world.beacons.iter().all(|beacon| beacon.required_deliveries == 3);
@@ -160,166 +146,5 @@ fn check_supply(world: &Experiment) -> Result<(), Diagnostic> {
         false => {
             Err(refusal("six sparks, and two beacons for opposite bits that each require three"))
         }
-    }
-}
-
-#[derive(Clone, Debug, Serialize)]
-struct Ports {
-    schema: &'static str,
-    #[serde(flatten)]
-    header: GradeHeader,
-    phase: &'static str,
-    commitments: Vec<Commitment>,
-    custody_passed: bool,
-    acknowledgments_passed: bool,
-    safety_passed: bool,
-    service_passed: bool,
-    commitments_passed: bool,
-}
-
-#[derive(Clone, Debug, Serialize)]
-struct Commitment {
-    lane: u32,
-    parcel: SparkId,
-    spare: SparkId,
-    bit: bool,
-    source: SourceId,
-    courier: CellId,
-    requester: CellId,
-    depot: DepotId,
-    beacon: BeaconId,
-    requested: Option<Heard>,
-    picked_up: Option<Tick>,
-    accepted: Option<Tick>,
-    acknowledged: Option<Heard>,
-    serviced: Option<Tick>,
-    custody_passed: bool,
-    acknowledgment_passed: bool,
-    spare_preserved: bool,
-    safety_passed: bool,
-    request_attempts: u32,
-    ack_attempts: u32,
-}
-
-impl Ports {
-    fn new(header: GradeHeader, lanes: &[Lane], record: &Record, view: View<'_>) -> Self {
-        let all = |holds: fn(&LaneRecord) -> bool| record.lanes().iter().all(holds);
-        let (acknowledgments_passed, safety_passed) =
-            (all(LaneRecord::acknowledgment_passed), all(LaneRecord::safety_passed));
-        let service_passed = view.service().passed;
-        let commitments_passed = acknowledgments_passed
-            && safety_passed
-            && service_passed
-            && all(|lane| lane.serviced.is_some());
-        Self {
-            schema: "platonik-port-commitments-v1",
-            header,
-            phase: phase(commitments_passed, view, ["complete", "failed"]),
-            commitments: lanes.iter().zip(record.lanes()).map(Commitment::new).collect(),
-            custody_passed: all(LaneRecord::custody_passed),
-            acknowledgments_passed,
-            safety_passed,
-            service_passed,
-            commitments_passed,
-        }
-    }
-}
-
-impl Commitment {
-    fn new((lane, record): (&Lane, &LaneRecord)) -> Self {
-        Self {
-            lane: lane.id,
-            parcel: lane.parcel,
-            spare: lane.spare,
-            bit: record.bit,
-            source: lane.source,
-            courier: lane.courier,
-            requester: lane.requester,
-            depot: lane.depot,
-            beacon: lane.beacons[usize::from(record.bit)],
-            requested: record.requested,
-            picked_up: record.picked_up,
-            accepted: record.accepted,
-            acknowledged: record.acknowledged,
-            serviced: record.serviced,
-            custody_passed: record.custody_passed(),
-            acknowledgment_passed: record.acknowledgment_passed(),
-            spare_preserved: record.spare_preserved(),
-            safety_passed: record.safety_passed(),
-            request_attempts: record.request_attempts,
-            ack_attempts: record.ack_attempts,
-        }
-    }
-}
-
-#[derive(Clone, Debug, Serialize)]
-struct Answer {
-    schema: &'static str,
-    #[serde(flatten)]
-    header: GradeHeader,
-    phase: &'static str,
-    service_passed: bool,
-    answered: bool,
-    milestones: Vec<crewlab_grade::Milestone>,
-    answer: Option<String>,
-}
-
-impl Answer {
-    fn new(
-        header: GradeHeader,
-        roles: &AnswerRoles,
-        record: &Record,
-        answered: bool,
-        view: View<'_>,
-    ) -> Self {
-        Self {
-            schema: "platonik-first-answer-v1",
-            header,
-            phase: phase(answered, view, ["answered", "finished_without_answer"]),
-            service_passed: view.service().passed,
-            answered,
-            milestones: record.answer().milestones(roles),
-            answer: answered.then(|| roles.ending().to_owned()),
-        }
-    }
-}
-
-#[derive(Clone, Debug, Serialize)]
-struct Construction {
-    construction_passed: bool,
-    useful_child: bool,
-    passed: bool,
-    report_used: bool,
-    milestone_passed: bool,
-    inactive_ready: bool,
-    birth_tick: Option<Tick>,
-    delivered: usize,
-    child_routed_sparks: Vec<SparkId>,
-    report_guided_sparks: Vec<SparkId>,
-    reported_and_read_sparks: Vec<SparkId>,
-}
-
-impl Construction {
-    fn new(record: &Record, construction_passed: bool, view: View<'_>) -> Result<Self, Diagnostic> {
-        let record = record.construction();
-        if record.other_router.is_some() {
-            return Err(refusal("a run in which no cell but the child routes"));
-        }
-        let (useful_child, passed) = (!record.routed.is_empty(), view.service().passed);
-        let mut blueprints = view.experiment().blueprints().iter();
-        Ok(Self {
-            construction_passed,
-            useful_child,
-            passed,
-            report_used: !record.guided.is_empty(),
-            milestone_passed: construction_passed && useful_child && passed,
-            inactive_ready: blueprints
-                .any(|blueprint| view.stage(blueprint.id) == Some(Stage::Ready)),
-            birth_tick: record.birth_tick,
-            delivered: view.deliveries().len(),
-            child_routed_sparks: record.routed.iter().copied().collect(),
-            report_guided_sparks: record.guided.iter().copied().collect(),
-            reported_and_read_sparks: record.read.iter().copied().collect(),
-        })
     }
 }
