@@ -7,14 +7,6 @@ use itertools::Itertools;
 use crate::files::{self, Files};
 use crate::{Crewlab, EXAMPLE_PREFIX, Error, Example, Family, Result};
 
-/// The extension and the file of each starter that is a fixture.
-const STARTERS: [(&str, &str, &str); 4] = [
-    ("habitat", "toml", "starters/world.toml"),
-    ("scenario", "yaml", "starters/scenario.yaml"),
-    ("colony", "toml", "starters/colony.toml"),
-    ("protocol", "py", "starters/protocol.py"),
-];
-
 impl Crewlab {
     /// Every built-in example, by model and then by name.
     pub fn examples(&self) -> Vec<Example> {
@@ -41,8 +33,9 @@ impl Crewlab {
         let starter = |family: &dyn Family| {
             let name = family.kind().name;
             let fixture = || {
-                let (_, extension, path) = STARTERS.into_iter().find(|(kind, ..)| *kind == name)?;
-                Some((extension, files::text_at(Path::new(path)).ok()?))
+                let (path, text) = files::files_in("starters")
+                    .find(|it| it.0.file_stem() == Some(name.as_ref()))?;
+                Some((path.extension()?.to_str()?, str::from_utf8(text).ok()?))
             };
             Some((name, family.starter().or_else(fixture)?))
         };

@@ -17,9 +17,6 @@ static FIXTURES: Dir<'_> = include_dir!("$OUT_DIR/fixtures");
 /// Starts the first line of a fixture that is offered as an example.
 const MARK: &str = "# Example:";
 
-/// The examples that are studies.
-pub(crate) const STUDIES: [&str; 5] = ["ports", "first-answer", "construction", "ark", "bloom"];
-
 /// It holds the examples that the families bring.
 pub(crate) struct Files(pub(crate) Vec<Example>);
 
@@ -38,7 +35,7 @@ impl Files {
         }
         let known = marked().map(|(known, ..)| known).chain(self.0.iter().map(|it| it.name));
         let hint = cases::hint(name).unwrap_or_else(|| match nearest(name, known) {
-            _ if STUDIES.contains(&name) => {
+            _ if studies().contains(&name) => {
                 format!("it is a study: `crewlab study fork {EXAMPLE_PREFIX}{name} DIR`")
             }
             Some(known) => format!("did you mean `{known}`?"),
@@ -114,9 +111,15 @@ pub(crate) fn text_at(path: &Path) -> Result<&'static str, Diagnostic> {
 }
 
 /// The built-in files at any depth in `directory`, each with its path below it.
-pub(crate) fn files_in(directory: &str) -> Vec<(&'static Path, &'static [u8])> {
+pub(crate) fn files_in(directory: &str) -> impl Iterator<Item = (&'static Path, &'static [u8])> {
     let files = files_below(&FIXTURES).into_iter();
-    files.filter_map(|it| Some((it.path().strip_prefix(directory).ok()?, it.contents()))).collect()
+    files.filter_map(move |it| Some((it.path().strip_prefix(directory).ok()?, it.contents())))
+}
+
+/// The names of the built-in studies.
+pub(crate) fn studies() -> Vec<&'static str> {
+    let protocols = FIXTURES.get_dir("studies").into_iter().flat_map(Dir::files);
+    protocols.filter_map(|file| file.path().file_stem()?.to_str()).collect()
 }
 
 /// The name, description and path of each fixture that is an example.

@@ -4,14 +4,15 @@ use std::path::Path;
 
 use crewlab_save::{History, Journal, bundle_in};
 
-use crate::{FileKind, Kind, PROOF_MAGIC, Receipt, Registry, files};
+use crate::{FileKind, PROOF_MAGIC, Receipt, Registry, files};
 
 pub(crate) fn kind_at(path: &Path, registry: &Registry) -> Option<FileKind> {
     if study_directory(path).is_some() {
         return Some(FileKind::Study);
     }
+    let saved_by = |journal: &str| registry.kinds().find(|kind| kind.save == Some(journal));
     if path.is_dir() {
-        return saved_by(registry, |kind| Journal::open(path, kind).is_ok()).map(FileKind::Save);
+        return saved_by(Journal::read(path).ok()?.kind()).map(FileKind::Save);
     }
     // Standard input cannot be read again.
     let bytes = (path != Path::new("-")).then(|| crewlab_source::read(path).ok())??;
@@ -19,16 +20,10 @@ pub(crate) fn kind_at(path: &Path, registry: &Registry) -> Option<FileKind> {
         return Some(FileKind::Receipt);
     }
     match bundle_in(&bytes).transpose().ok()? {
-        Some(bundle) => saved_by(registry, |kind| History::from_bundle(&bundle, kind).is_ok())
-            .map(FileKind::Bundle),
+        Some(bundle) => saved_by(&History::kind_of(&bundle).ok()?).map(FileKind::Bundle),
         None if bytes.starts_with(PROOF_MAGIC) => Some(FileKind::Proof),
         None => FileKind::of_text(&files::decode(path, &bytes).ok()?, registry),
     }
-}
-
-/// The model whose saves have a journal of a kind that `fits`.
-fn saved_by(registry: &Registry, fits: impl Fn(&str) -> bool) -> Option<Kind> {
-    registry.kinds().find(|kind| kind.save.is_some_and(&fits))
 }
 
 /// The study's directory, if `path` is one or is its protocol.

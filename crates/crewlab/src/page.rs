@@ -6,7 +6,7 @@ use crewlab_search::Checkpoint;
 use crewlab_source::display_name;
 
 use crate::identify::study_directory;
-use crate::stored::Found;
+use crate::stored::{Found, is_run};
 use crate::{
     Case, Crewlab, EXAMPLE_PREFIX, Error, FileKind, Options, Page, Result, SavedExploration,
     Schedule, Span, Verified, exploration_page, study,
@@ -26,11 +26,8 @@ impl Crewlab {
         schedule: Schedule,
         span: Span,
     ) -> Result<Page> {
-        let takes = |kind: FileKind| {
-            let others =
-                [FileKind::Exploration, FileKind::Proof, FileKind::Checkpoint, FileKind::Study];
-            kind.is_model() || kind.is_replayable() || others.contains(&kind)
-        };
+        let others = [FileKind::Exploration, FileKind::Checkpoint, FileKind::Study];
+        let takes = |kind| is_run(kind) || others.contains(&kind);
         self.draw(path, options, schedule, span).map_err(|error| {
             let error = self.explain_flags(error, options).in_file(&display_name(path));
             self.explain(error, path, "a run to draw", takes)

@@ -40,9 +40,7 @@ impl Crewlab {
             }
         };
         // A file to run keeps the hint that says how to make its receipt.
-        let takes =
-            |kind: FileKind| kind.is_replayable() || kind.is_model() || kind == FileKind::Proof;
-        Err(self.explain(refusal, path, "a receipt", takes))
+        Err(self.explain(refusal, path, "a receipt", is_run))
     }
 
     /// The run that a path stands for: a receipt, a save or a bundle is [verified](Self::verify), and
@@ -90,9 +88,7 @@ impl Crewlab {
         });
         played.map_err(|error| {
             let error = self.explain_flags(error, options).in_file(&display_name(path));
-            let takes =
-                |kind: FileKind| kind.is_replayable() || kind.is_model() || kind == FileKind::Proof;
-            self.explain(error, path, "a run", takes)
+            self.explain(error, path, "a run", is_run)
         })
     }
 
@@ -126,11 +122,8 @@ impl Crewlab {
         }
         let input = files::decode(path, &bytes)?;
         drop(bytes);
-        match self
-            .0
-            .families()
-            .find_map(|it| Some((it.kind(), it.replay_foreign(&input, options)?)))
-        {
+        let mut families = self.0.families();
+        match families.find_map(|it| Some((it.kind(), it.replay_foreign(&input, options)?))) {
             Some((kind, case)) => self.0.check(options, kind).and(case).map(replayed),
             None => Ok(Found::Input(input)),
         }
@@ -144,4 +137,9 @@ impl Crewlab {
         let save = family.ok_or(SaveError::NotABundle)?.replay_save(bundle, options)?;
         Ok(Found::Stored(Verified::Save(save)))
     }
+}
+
+/// Whether a file of this kind stands for a run.
+pub(crate) fn is_run(kind: FileKind) -> bool {
+    kind.is_replayable() || kind.is_model() || kind == FileKind::Proof
 }

@@ -8,7 +8,7 @@ use crewlab_study::Error::{NotAdmitted, Unfinished};
 use crewlab_study::{Brief, Study};
 use serde_json::json;
 
-use crate::files::{STUDIES, built_in, files_in};
+use crate::files::{built_in, files_in, studies};
 use crate::gate::{Claim, Job};
 use crate::identify::study_directory;
 use crate::{Crewlab, EXAMPLE_PREFIX, Error, FileKind, Outcome, Result, example_name};
@@ -56,8 +56,7 @@ pub fn fork(study: impl AsRef<Path>, destination: impl AsRef<Path>) -> Result<()
 pub fn replicate(study: impl AsRef<Path>, destination: impl AsRef<Path>) -> Result<()> {
     match example_name(study.as_ref()) {
         Some(name) => {
-            let submissions = files_in(&format!("studies/{name}"));
-            Study::unpack(destination, &published(name)?, submissions)?
+            Study::unpack(destination, &published(name)?, files_in(&format!("studies/{name}")))?
         }
         None => open(study)?.replicate(destination)?,
     }
@@ -66,9 +65,11 @@ pub fn replicate(study: impl AsRef<Path>, destination: impl AsRef<Path>) -> Resu
 
 /// The protocol of a published study.
 fn published(name: &str) -> Result<Source, Diagnostic> {
-    if !STUDIES.contains(&name) {
+    if !studies().contains(&name) {
         let message = format!("there is no built-in study called `{name}`");
-        return Err(Diagnostic::error("unknown_example", message).with_hint(suggest(name, STUDIES)));
+        return Err(
+            Diagnostic::error("unknown_example", message).with_hint(suggest(name, studies()))
+        );
     }
     Ok(built_in(Path::new(&format!("studies/{name}.toml")))?.source)
 }
@@ -99,7 +100,7 @@ pub(crate) fn admit(Job { check, stage, .. }: &Job, claim: &mut Claim) -> Result
 fn within<T>(path: &Path, open: impl Fn(&Path) -> Result<T, crewlab_study::Error>) -> Result<T> {
     open(study_directory(path).unwrap_or(path)).map_err(|error| {
         let (error, name) = (Error::from(error), example_name(path).or(path.to_str()));
-        match name.filter(|name| STUDIES.contains(name) && !path.exists()) {
+        match name.filter(|name| studies().contains(name) && !path.exists()) {
             Some(name) => {
                 let hint = format!("copy it with `crewlab study fork {EXAMPLE_PREFIX}{name} DIR`");
                 error.with_hint(hint)

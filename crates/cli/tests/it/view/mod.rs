@@ -30,7 +30,7 @@ fn a_ports_page_is_small_and_the_same_every_time() {
 #[test]
 fn a_run_too_large_for_a_page_is_refused_with_a_range_that_fits() {
     let lab = Lab::new();
-    let world = fs::read_to_string(checkout().join("fixtures/starters/world.toml")).unwrap();
+    let world = fs::read_to_string(checkout().join("fixtures/starters/habitat.toml")).unwrap();
     lab.write("long.toml", world.replace("ticks = 20", "ticks = 10000000"));
     let refused = lab.run("view long.toml -o page.html").exits(2);
     assert!(refused.stderr.contains("--ticks 0..100000"), "{}", refused.stderr);

@@ -10,7 +10,7 @@ fn worlds() -> Vec<PathBuf> {
     let files = families.into_iter().flat_map(|family| fixtures().join(family).read_dir().unwrap());
     let mut paths: Vec<_> = files.map(|file| file.unwrap().path()).collect();
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "toml"));
-    paths.push(fixtures().join("starters/world.toml"));
+    paths.push(fixtures().join("starters/habitat.toml"));
     paths.sort();
     assert!(paths.len() >= 30);
     paths
