@@ -26,16 +26,17 @@
 #![deny(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
 
 mod picture;
-mod reasons;
-mod senses;
+mod recorder;
+mod sensed;
 mod story;
 mod timeline;
 mod turns;
 mod words;
 mod work;
 
-pub use picture::{Picture, Sight};
-pub use reasons::{Sensed, Witnesses};
+pub use picture::{Marker, Picture};
+pub use recorder::SenseRecorder;
+pub use sensed::Sensed;
 pub use story::Story;
 pub use turns::{PassedOver, Stretch, Turn, Why};
 pub use work::{Spending, Work};

@@ -20,7 +20,7 @@ pub struct Picture {
     /// `things` that is there.
     pub rows: Vec<String>,
     /// Stocks, stations, building sites, and then cells.
-    pub things: Vec<Sight>,
+    pub things: Vec<Marker>,
     /// Messages in flight, links that are off, and closed edges.
     pub notes: Vec<String>,
 }
@@ -28,7 +28,7 @@ pub struct Picture {
 /// One thing on the map.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
-pub struct Sight {
+pub struct Marker {
     /// How it is drawn. Cells take small letters in turn, and `@` when those run out.
     pub mark: char,
     /// `cell`, `source`, `depot`, `beacon`, `valve`, `stock` or `blueprint`.
@@ -50,8 +50,7 @@ impl Story {
     /// `out_of_range`, past the last tick.
     pub fn picture(&self, tick: Tick) -> Result<Picture, Diagnostic> {
         self.check_tick(tick)?;
-        let mut state = self.engine.start(&mut ());
-        self.engine.advance(&mut state, tick, &self.schedule, &mut ());
+        let state = self.state_at(tick);
         let (view, experiment) = (self.engine.view(&state), self.engine.experiment());
         let mut things = self.fixtures(view);
         things.extend(view.cells().map(|cell| self.cell(view, cell)));
@@ -65,22 +64,22 @@ impl Story {
         Ok(Picture { tick: view.tick(), rows, things, notes: self.notes(view) })
     }
 
-    fn sight<I: Named>(&self, mark: char, id: I, Point { x, y }: Point, state: String) -> Sight {
-        Sight { mark, kind: I::KIND.noun(), name: self.names.of(id), x, y, state }
+    fn marker<I: Named>(&self, mark: char, id: I, Point { x, y }: Point, state: String) -> Marker {
+        Marker { mark, kind: I::KIND.noun(), name: self.names.of(id), x, y, state }
     }
 
-    fn fixtures(&self, view: View) -> Vec<Sight> {
+    fn fixtures(&self, view: View) -> Vec<Marker> {
         let all = view.experiment();
         let stocks = all.stocks().iter().map(|stock| {
             let units = view.stock(stock.id).map_or(0, <[_]>::len);
-            self.sight('M', stock.id, stock.position, format!("material for {units}"))
+            self.marker('M', stock.id, stock.position, format!("material for {units}"))
         });
         let sources = all.sources.iter().map(|source| {
             let held = contents(view.source(source.id).unwrap_or_default().iter().copied());
-            self.sight('S', source.id, source.position, held)
+            self.marker('S', source.id, source.position, held)
         });
         let depots = all.depots.iter().map(|depot| {
-            self.sight(
+            self.marker(
                 'D',
                 depot.id,
                 depot.position,
@@ -93,22 +92,22 @@ impl Story {
                 "charge {}{dark}, got {} of {}",
                 state.charge, state.delivered, beacon.required_deliveries
             );
-            self.sight(if beacon.accepts { '1' } else { '0' }, beacon.id, beacon.position, state)
+            self.marker(if beacon.accepts { '1' } else { '0' }, beacon.id, beacon.position, state)
         });
         let valves = all.valves.iter().map(|valve| {
             let state = if view.valve_enabled(valve.id) == Some(true) { "on" } else { "off" };
-            self.sight('V', valve.id, valve.position, state.to_owned())
+            self.marker('V', valve.id, valve.position, state.to_owned())
         });
         let sites = all.blueprints().iter().filter_map(|site| {
             let stage = view.stage(site.id).filter(|&stage| stage != Stage::Born)?;
             let edits = words::edits(view, site.id).map(|edits| format!(", with {edits}"));
             let state = format!("{stage}{}", edits.unwrap_or_default());
-            Some(self.sight('+', site.id, site.body.cell.position, state))
+            Some(self.marker('+', site.id, site.body.cell.position, state))
         });
         stocks.chain(sources).chain(depots).chain(beacons).chain(valves).chain(sites).collect()
     }
 
-    fn cell(&self, view: View, cell: CellView) -> Sight {
+    fn cell(&self, view: View, cell: CellView) -> Marker {
         let (id, vocabulary) = (cell.id(), self.names.vocabulary(cell.id()));
         let mut facts = Vec::new();
         facts.extend(cell.is_mobile().then(|| format!("faces {}", cell.heading())));
@@ -128,7 +127,7 @@ impl Story {
             ))
         }));
         let mark = view.experiment().cell_index(id).and_then(|at| ('a'..='z').nth(at));
-        self.sight(mark.unwrap_or('@'), id, cell.position(), facts.join(", "))
+        self.marker(mark.unwrap_or('@'), id, cell.position(), facts.join(", "))
     }
 
     fn notes(&self, view: View) -> Vec<String> {

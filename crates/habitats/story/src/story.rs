@@ -74,18 +74,15 @@ impl Story {
         Err(problem.with_hint(format!("use a tick from 0 to {last}")))
     }
 
-    /// What `observer` gathers, running one more tick whenever it has nothing left to give.
-    pub(crate) fn stream<O: Observer, T>(
-        &self,
-        mut observer: O,
-        gathered: fn(&mut O) -> &mut VecDeque<T>,
-    ) -> impl Iterator<Item = T> + use<O, T> {
-        let state = self.engine.start(&mut observer);
-        self.stream_on(state, observer, gathered)
+    /// The state at the end of `tick`.
+    pub(crate) fn state_at(&self, tick: Tick) -> State {
+        let mut state = self.engine.start(&mut ());
+        self.engine.advance(&mut state, tick, &self.schedule, &mut ());
+        state
     }
 
-    /// The same from `state` on.
-    pub(crate) fn stream_on<O: Observer, T>(
+    /// What `observer` gathers from `state` on, running one more tick whenever it has nothing left to give.
+    pub(crate) fn stream<O: Observer, T>(
         &self,
         mut state: State,
         mut observer: O,

@@ -30,7 +30,7 @@ impl Story {
                 unused.remove(&id);
             }
         }
-        let mut teller = Teller {
+        let mut narrator = Narrator {
             world: experiment.clone(),
             names: self.names.clone(),
             tick: 0,
@@ -41,17 +41,17 @@ impl Story {
             dark: BTreeSet::new(),
             has_told_loss: false,
         };
-        let mut state = self.engine.start(&mut teller);
+        let mut state = self.engine.start(&mut narrator);
         if first > 1 {
             self.engine.advance(&mut state, first - 1, &self.schedule, &mut ());
-            teller.catch_up(self.engine.view(&state));
+            narrator.catch_up(self.engine.view(&state));
         }
-        let moments = self.stream_on(state, teller, |teller| &mut teller.moments);
+        let moments = self.stream(state, narrator, |narrator| &mut narrator.moments);
         moments.skip_while(move |moment| moment.at < first.into())
     }
 }
 
-struct Teller {
+struct Narrator {
     world: ValidExperiment,
     names: Arc<Names>,
     tick: Tick,
@@ -64,7 +64,7 @@ struct Teller {
     has_told_loss: bool,
 }
 
-impl Teller {
+impl Narrator {
     fn catch_up(&mut self, view: View<'_>) {
         self.memories.extend(view.cells().map(|cell| (cell.id(), cell.memory())));
         let sites = view.experiment().blueprints().iter().map(|site| site.id);
@@ -172,7 +172,7 @@ impl Teller {
     }
 }
 
-impl Observer for Teller {
+impl Observer for Narrator {
     fn tick_began(&mut self, tick: Tick) {
         self.tick = tick;
     }

@@ -11,8 +11,7 @@ use crewlab_source::Diagnostic;
 use crewlab_trace::Activation;
 use serde::Serialize;
 
-use crate::senses::{Witness, places};
-use crate::{Story, words};
+use crate::{SenseRecorder, Story, words};
 
 /// One cell's turn, as a row of a table.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -147,23 +146,22 @@ impl Story {
             Diagnostic::error("out_of_range", message).with_hint(hint)
         };
         let previous = tick.checked_sub(1).ok_or_else(|| no_turn("cells first act in tick 1"))?;
-        let mut state = self.engine.start(&mut ());
-        self.engine.advance(&mut state, previous, &self.schedule, &mut ());
-        let places = places(self.engine.experiment());
-        let mut witness = Witness::new(self.engine.view(&state), cell, &places)
-            .ok_or_else(|| no_turn("a built cell first acts in the tick after its birth"))?;
-        self.engine.advance(&mut state, tick, &self.schedule, &mut witness);
-        let turn = witness
-            .turn
-            .ok_or_else(|| no_turn("it was paused or stopped, or the fuel had run out"))?;
+        let mut state = self.state_at(previous);
+        let (view, mut recorder) =
+            (self.engine.view(&state), SenseRecorder::new(self.engine.experiment()));
+        let unborn = || no_turn("a built cell first acts in the tick after its birth");
+        recorder.watch(view, [view.cell(cell).ok_or_else(unborn)?]);
+        self.engine.advance(&mut state, tick, &self.schedule, &mut recorder);
+        let skipped = || no_turn("it was paused or stopped, or the fuel had run out");
+        let (sensed, turn) = recorder.take(cell).ok_or_else(skipped)?;
 
         let printer = self.names.printer(cell);
         let program = self.engine.view(&state).program(cell);
         let rules = program.as_ref().map_or(&[][..], |program| program.rules());
         let passed_over = (1..).zip(rules).map_while(|(number, rule)| {
-            let unmet = witness.perception.unmet(rule)?;
+            let unmet = sensed.unmet(rule)?;
             let (condition, because) =
-                (printer.condition(unmet), witness.perception.instead(unmet, &self.names));
+                (printer.condition(unmet), sensed.instead(unmet, &self.names));
             Some(PassedOver { rule: number, text: printer.rule(rule), condition, because })
         });
         Ok(Why {
@@ -194,7 +192,8 @@ impl Story {
         &self,
         cell: Option<CellId>,
     ) -> impl Iterator<Item = (Tick, Activation)> + use<> {
-        self.stream(Log { cell, turns: VecDeque::new() }, |log| &mut log.turns)
+        let mut log = Log { cell, turns: VecDeque::new() };
+        self.stream(self.engine.start(&mut log), log, |log| &mut log.turns)
     }
 }
 

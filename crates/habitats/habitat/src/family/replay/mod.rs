@@ -10,7 +10,7 @@ use crewlab_engine::{Effect, Observer, Schedule, View};
 use crewlab_experiment::{Edge, EventBody, Experiment, Fault, Names, Tick, ValidExperiment};
 use crewlab_model::{Moment, TimeUnit};
 use crewlab_source::{Diagnostic, Diagnostics};
-use crewlab_story::{Story, Witnesses};
+use crewlab_story::{SenseRecorder, Story};
 use crewlab_trace::{Activation, Costs, Signal, SignalOutcome};
 use crewlab_view::{Replay, ReplayData, Sampler, Script, Span, Track, script};
 use serde::Serialize;
@@ -89,7 +89,7 @@ struct Camera {
     cells: Cells,
     stations: Stations,
     traffic: Traffic,
-    witnesses: Witnesses,
+    senses: SenseRecorder,
     closed: Sampler<Vec<Edge>>,
     work: Vec<u64>,
     costs_before: Costs,
@@ -103,7 +103,7 @@ impl Camera {
             cells: Cells::new(world),
             stations: Stations::new(world),
             traffic: Traffic::new(world, span),
-            witnesses: Witnesses::new(world),
+            senses: SenseRecorder::new(world),
             closed: Sampler::default(),
             work: Vec::new(),
             costs_before: Costs::default(),
@@ -137,21 +137,21 @@ impl Observer for Camera {
     }
 
     fn event(&mut self, event: &EventBody) {
-        self.witnesses.event(event);
+        self.senses.event(event);
     }
 
     fn signal(&mut self, signal: &Signal, outcome: SignalOutcome) {
-        self.witnesses.signal(signal, outcome);
+        self.senses.signal(signal, outcome);
         self.traffic.signal(signal, outcome);
     }
 
     fn fault(&mut self, fault: &Fault, signal: Option<&Signal>) {
-        self.witnesses.fault(fault, signal);
+        self.senses.fault(fault, signal);
         signal.into_iter().for_each(|signal| self.traffic.fault(fault, signal));
     }
 
     fn activation(&mut self, turn: &Activation, effect: Effect, view: View<'_>) {
-        self.witnesses.activation(turn, effect, view);
+        self.senses.activation(turn, effect, view);
         if self.span.contains(view.tick().into()) {
             self.cells.took_turn(turn, view);
         }
@@ -162,8 +162,8 @@ impl Observer for Camera {
         let spent = view.work() - std::mem::replace(&mut self.work_so_far, view.work());
         // The tick before the first says how each cell stood before its first turn on the page.
         if tick + 1 >= self.span.first {
-            self.cells.sample(view, |cell| self.witnesses.take(cell));
-            self.witnesses.watch_next(view);
+            self.cells.sample(view, |cell| Some(self.senses.take(cell)?.0));
+            self.senses.watch(view, view.cells());
         }
         if !self.span.contains(tick) {
             self.costs_before = view.costs();
