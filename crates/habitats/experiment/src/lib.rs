@@ -40,9 +40,10 @@ pub use crewlab_rules::{
 };
 pub use fault::{Fault, FaultKind};
 pub use geometry::{Edge, Point};
-pub use ids::{BeaconId, CellId, DepotId, LinkId, SourceId, SparkId, TokenId};
+pub use ids::{BeaconId, CellId, DepotId, Kind, LinkId, Named, SourceId, SparkId, TokenId};
+pub use index::Index;
 pub use limits::Limits;
-pub use names::{Kind, Named, Names};
+pub use names::Names;
 pub use records::{
     Beacon, Blueprint, Body, Cell, Construction, Depot, Endpoint, Event, EventBody, Experiment,
     Link, Source, Spark, Stock, Valve,

@@ -1,8 +1,7 @@
 //! What people call the parts of an experiment.
 
 use std::collections::BTreeMap;
-use std::fmt;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use crewlab_rules::{Printer, Script, Thing, Vocabulary};
 use crewlab_source::{Diagnostics, is_name, suggest};
@@ -10,90 +9,9 @@ use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    BeaconId, BlueprintId, CellId, DepotId, Endpoint, LinkId, Program, SourceId, StockId, ValveId,
-};
+use crate::{CellId, Endpoint, Kind, Named, Program};
 
 mod wire;
-
-mod sealed {
-    pub trait Id {}
-}
-
-/// The id of something that can have a name. Only the ids of this crate implement it.
-pub trait Named: Copy + sealed::Id {
-    /// What it is the id of.
-    const KIND: Kind;
-
-    /// The id with this number.
-    fn from_number(number: u16) -> Self;
-
-    /// Its number.
-    fn number(self) -> u16;
-}
-
-macro_rules! kinds {
-    ($($kind:ident $noun:literal $id:ident,)*) => {
-        /// A kind of thing that can have a name. Each kind has its own ids and its own names.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[non_exhaustive]
-        pub enum Kind {
-            $(#[doc = concat!("A ", $noun, ".")] $kind,)*
-        }
-
-        impl Kind {
-            const ALL: [Self; 8] = [$(Self::$kind),*];
-
-            /// The word for one, such as `cell`.
-            pub const fn noun(self) -> &'static str {
-                match self {
-                    $(Self::$kind => $noun,)*
-                }
-            }
-        }
-
-        $(impl sealed::Id for $id {}
-
-        impl Named for $id {
-            const KIND: Kind = Kind::$kind;
-
-            fn from_number(number: u16) -> Self {
-                Self(number)
-            }
-
-            fn number(self) -> u16 {
-                self.0
-            }
-        })*
-    };
-}
-
-kinds! {
-    Cell "cell" CellId,
-    Link "link" LinkId,
-    Source "source" SourceId,
-    Depot "depot" DepotId,
-    Beacon "beacon" BeaconId,
-    Valve "valve" ValveId,
-    Stock "stock" StockId,
-    Blueprint "blueprint" BlueprintId,
-}
-
-impl fmt::Display for Kind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.noun())
-    }
-}
-
-impl From<Thing> for Kind {
-    fn from(thing: Thing) -> Self {
-        match thing {
-            Thing::Valve => Self::Valve,
-            Thing::Stock => Self::Stock,
-            Thing::Blueprint => Self::Blueprint,
-        }
-    }
-}
 
 /// The names in one experiment. They are no part of it: they change neither work nor hashes.
 ///
@@ -209,13 +127,12 @@ impl Names {
 
     /// The names that the cell's program has for its slots, values and ports.
     pub fn vocabulary(&self, cell: CellId) -> &Vocabulary {
-        static NO_NAMES: LazyLock<Vocabulary> = LazyLock::new(Vocabulary::default);
-        self.vocabulary_of_cell.get(&cell).map_or(&NO_NAMES, |&at| &self.vocabularies[at])
+        self.vocabulary_of_cell.get(&cell).map_or(Vocabulary::NONE, |&at| &self.vocabularies[at])
     }
 
     /// Sets the cell's [`vocabulary`](Self::vocabulary). Equal ones are stored once.
     pub fn set_vocabulary(&mut self, cell: CellId, vocabulary: &Vocabulary) {
-        if *vocabulary == Vocabulary::default() {
+        if vocabulary == Vocabulary::NONE {
             self.vocabulary_of_cell.remove(&cell);
             return;
         }

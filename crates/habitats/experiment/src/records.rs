@@ -4,8 +4,8 @@ use crewlab_rules::{BlueprintId, Heading, Port, Program, StockId, ValveId, canon
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    BeaconId, CellId, DepotId, Edge, LinkId, Point, QUEUE_CAPACITY_DEFAULT, SourceId, SparkId,
-    Tick, TokenId, VERSION_DEFAULT,
+    BeaconId, CellId, DepotId, Edge, Kind, LinkId, Point, QUEUE_CAPACITY_DEFAULT, SourceId,
+    SparkId, Tick, TokenId, VERSION_DEFAULT,
 };
 
 /// A world and its budgets, not yet checked.
@@ -112,6 +112,26 @@ impl Experiment {
     /// Every link that can ever exist: the initial ones, then each blueprint's.
     pub fn all_links(&self) -> impl Iterator<Item = &Link> + Clone {
         self.links.iter().chain(self.blueprints().iter().flat_map(|built| &built.body.links))
+    }
+
+    /// [`all_links`](Self::all_links), to edit.
+    pub fn all_links_mut(&mut self) -> impl Iterator<Item = &mut Link> {
+        let blueprints = self.construction.iter_mut().flat_map(|built| &mut built.blueprints);
+        self.links.iter_mut().chain(blueprints.flat_map(|blueprint| &mut blueprint.body.links))
+    }
+
+    /// The id of everything of one kind, in the order of its list. Built cells and links come last.
+    pub fn ids(&self, kind: Kind) -> Vec<u16> {
+        match kind {
+            Kind::Cell => self.all_cells().map(|it| it.id.0).collect(),
+            Kind::Link => self.all_links().map(|it| it.id.0).collect(),
+            Kind::Source => self.sources.iter().map(|it| it.id.0).collect(),
+            Kind::Depot => self.depots.iter().map(|it| it.id.0).collect(),
+            Kind::Beacon => self.beacons.iter().map(|it| it.id.0).collect(),
+            Kind::Valve => self.valves.iter().map(|it| it.id.0).collect(),
+            Kind::Stock => self.stocks().iter().map(|it| it.id.0).collect(),
+            Kind::Blueprint => self.blueprints().iter().map(|it| it.id.0).collect(),
+        }
     }
 
     /// Every spark, source by source.

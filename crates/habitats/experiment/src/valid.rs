@@ -10,10 +10,9 @@ use indexmap::{IndexMap, IndexSet};
 use serde::{Serialize, Serializer};
 
 use crate::check::{self, Checker};
-use crate::index::Index;
 use crate::{
-    BeaconId, Blueprint, Cell, CellId, DepotId, Event, EventBody, Experiment, Fault, Limits, Link,
-    LinkId, SourceId,
+    BeaconId, Blueprint, Cell, CellId, DepotId, Event, EventBody, Experiment, Fault, Index, Kind,
+    Limits, Link, LinkId, Named, SourceId,
 };
 
 /// An [`Experiment`] that passed validation, with its ids indexed and each distinct program stored
@@ -90,11 +89,11 @@ fn measure_events(events: &[Event]) -> u64 {
 }
 
 macro_rules! positions {
-    ($($(#[$doc:meta])* $method:ident($id:ty) in $list:ident;)*) => {$(
+    ($($(#[$doc:meta])* $method:ident($id:ty);)*) => {$(
         $(#[$doc])*
         #[inline]
         pub fn $method(&self, id: $id) -> Option<usize> {
-            self.0.index.$list.get(id.0)
+            self.0.index.get(<$id>::KIND, id.0)
         }
     )*};
 }
@@ -102,21 +101,26 @@ macro_rules! positions {
 impl ValidExperiment {
     positions! {
         /// The cell's position in [`Experiment::all_cells`].
-        cell_index(CellId) in cells;
+        cell_index(CellId);
         /// The link's position in [`Experiment::all_links`].
-        link_index(LinkId) in links;
+        link_index(LinkId);
         /// The source's position in its list.
-        source_index(SourceId) in sources;
+        source_index(SourceId);
         /// The depot's position in its list.
-        depot_index(DepotId) in depots;
+        depot_index(DepotId);
         /// The beacon's position in its list.
-        beacon_index(BeaconId) in beacons;
+        beacon_index(BeaconId);
         /// The valve's position in its list.
-        valve_index(ValveId) in valves;
+        valve_index(ValveId);
         /// The stock's position in its list.
-        stock_index(StockId) in stocks;
+        stock_index(StockId);
         /// The blueprint's position in its list.
-        blueprint_index(BlueprintId) in blueprints;
+        blueprint_index(BlueprintId);
+    }
+
+    /// Whether it declares something of this `kind` with this `id`.
+    pub fn has(&self, kind: Kind, id: u16) -> bool {
+        self.0.index.get(kind, id).is_some()
     }
 
     /// The declaration of a cell, initial or built.

@@ -39,7 +39,6 @@ impl Promise {
 /// When a claim applies.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Trigger {
     /// From the first tick at which the fact holds, that tick included.
     After(Fact),
@@ -51,7 +50,6 @@ pub enum Trigger {
 /// What a promise says of its facts.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-#[non_exhaustive]
 pub enum Claim {
     /// It holds at every tick.
     Always(Fact),
@@ -84,7 +82,6 @@ pub enum Claim {
 /// stands nowhere and has zeros in its memory.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-#[non_exhaustive]
 pub enum Fact {
     /// The cell carries a spark.
     Holds {
@@ -162,7 +159,6 @@ impl Fact {
 /// Something that a cell does at most once in a tick. Each has a value: a bit as 0 or 1, or a byte.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "the fields are a cell and one of its ports or slots")]
 pub enum Act {
     /// It sends a bit into at least one link, whether or not the link takes it.
@@ -184,7 +180,6 @@ pub enum Act {
 /// A whole number that changes as the run goes on.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-#[non_exhaustive]
 pub enum Number {
     /// A number that does not.
     Constant(u32),
@@ -226,7 +221,6 @@ pub enum Comparison {
 /// A place that sparks can be in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Station {
     /// A source.
     Source(SourceId),
@@ -239,7 +233,6 @@ pub enum Station {
 /// Which sparks a fact speaks of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Sparks {
     /// Any.
     #[default]

@@ -35,7 +35,7 @@ pub use operands::{Operands, Subject, Thing};
 pub use program::Program;
 pub use senses::{Place, Senses, Site};
 pub use syntax::{Action, BitSource, Condition, Rule, Write};
-pub use text::{Line, Printer, Script, Setting, Vocabulary};
+pub use text::{Line, Printer, Script, Surroundings, Vocabulary};
 pub use words::{BlueprintId, Heading, Port, Relative, Slot, Stage, StockId, ValveId};
 
 /// The most rules in one program.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crewlab_experiment::{Cell, CellId, Endpoint, EventBody, Program};
-use crewlab_rules::{Rule, Script, Setting};
+use crewlab_rules::{Rule, Script, Surroundings};
 use crewlab_source::Diagnostic;
 use serde::Serialize;
 
@@ -72,20 +72,19 @@ impl ProgramReport {
 
 impl World {
     /// What is valid but probably not meant: a rule that can never fire, a port with no link, a
-    /// `then` that takes success for granted, a
-    /// mark or a program that nothing uses.
+    /// `then` that takes success for granted, a mark or a program that nothing uses.
     pub fn warnings(&self) -> Vec<Diagnostic> {
         let unwritten = self.unwritten();
         let groups = self.texts.iter().map(|text| &text.cells).chain(unwritten.values());
-        let settings = self.settings(groups);
-        let (of_texts, of_others) = settings.split_at(self.texts.len());
-        let mut warnings = self.doubts.clone();
-        for (text, setting) in self.texts.iter().zip(of_texts) {
-            warnings.extend(text.script.warnings(Some(setting)));
+        let surroundings = self.surroundings(groups);
+        let (of_texts, of_others) = surroundings.split_at(self.texts.len());
+        let mut warnings = self.file_warnings.clone();
+        for (text, around) in self.texts.iter().zip(of_texts) {
+            warnings.extend(text.script.warnings(Some(around)));
         }
-        for ((program, cells), setting) in unwritten.iter().zip(of_others) {
+        for ((program, cells), around) in unwritten.iter().zip(of_others) {
             let path = self.path_of(cells[0]);
-            let found = program.warnings(Some(setting)).into_iter();
+            let found = program.warnings(Some(around)).into_iter();
             warnings.extend(
                 found.map(|(rule, warning)| {
                     warning.at_path(format!("{path}.program.rules[{rule}]"))
@@ -129,15 +128,15 @@ impl World {
         groups
     }
 
-    fn settings<'a>(&self, groups: impl Iterator<Item = &'a Vec<CellId>>) -> Vec<Setting> {
-        let (mut settings, mut group_of) = (Vec::new(), BTreeMap::new());
+    fn surroundings<'a>(&self, groups: impl Iterator<Item = &'a Vec<CellId>>) -> Vec<Surroundings> {
+        let (mut surroundings, mut group_of) = (Vec::new(), BTreeMap::new());
         for cells in groups {
-            let mut setting = Setting::default();
+            let mut around = Surroundings::default();
             for cell in cells.iter().filter_map(|&id| self.experiment.cell(id)) {
-                setting.start_with(cell.memory);
-                group_of.insert(cell.id, settings.len());
+                around.memories.push(cell.memory);
+                group_of.insert(cell.id, surroundings.len());
             }
-            settings.push(setting);
+            surroundings.push(around);
         }
         let switched = self.experiment.events.iter().filter_map(|event| match event.event {
             EventBody::LinkEnabled { id, enabled: false } => Some(id),
@@ -146,15 +145,15 @@ impl World {
         let switched: BTreeSet<_> = switched.collect();
         let moves = |id| self.experiment.cell(id).is_some_and(|cell| cell.mobile);
         for link in self.experiment.all_links() {
-            settings[group_of[&link.to_cell]].link_input(link.to_port);
+            surroundings[group_of[&link.to_cell]].inputs[link.to_port.index()] = true;
             if let Endpoint::Cell { id, port } = link.from {
-                settings[group_of[&id]].link_output(port);
-                if switched.contains(&link.id) || moves(id) || moves(link.to_cell) {
-                    settings[group_of[&id]].link_unsteady_output(port);
-                }
+                let sender = &mut surroundings[group_of[&id]];
+                sender.outputs[port.index()] = true;
+                sender.unsteady_outputs[port.index()] |=
+                    switched.contains(&link.id) || moves(id) || moves(link.to_cell);
             }
         }
-        settings
+        surroundings
     }
 
     /// Where the cell is in the experiment's JSON.

@@ -81,32 +81,23 @@ impl World {
     /// The cells that `name` stands for: a role of the contract, a cell, or a program of the file.
     fn cells_called(&self, name: &str) -> Result<Vec<CellId>, Diagnostic> {
         let roles = self.contract.mission.roles();
-        let in_role = roles
-            .iter()
-            .find(|(role, _)| *role == name.replace('-', "_"))
-            .map(|(_, cells)| cells.clone());
-        let cell = || {
-            self.names
-                .find(Kind::Cell, name)
-                .map(CellId)
-                .filter(|&id| self.experiment.cell(id).is_some())
-        };
-        let running =
-            || self.texts.iter().find(|text| text.name == name).map(|text| text.cells.clone());
-        let cells =
-            in_role.or_else(|| cell().map(|id| vec![id])).or_else(running).ok_or_else(|| {
+        let in_role = roles.iter().find(|(role, _)| *role == name.replace('-', "_"));
+        let cell =
+            self.names.find(Kind::Cell, name).filter(|&id| self.experiment.has(Kind::Cell, id));
+        let cells = match (in_role, cell, self.texts.iter().find(|text| text.name == name)) {
+            (Some((_, cells)), ..) | (None, None, Some(Text { cells, .. })) => cells.clone(),
+            (None, Some(id), _) => vec![CellId(id)],
+            (None, None, None) => {
                 let known = (roles.iter().map(|(role, _)| *role))
                     .chain(self.names.all(Kind::Cell).map(|(_, cell)| cell))
                     .chain(self.texts.iter().map(|text| text.name.as_str()));
                 let known = suggest(name, known.collect::<crate::Set<_>>());
-                Diagnostic::error(
-                    "unknown_role",
-                    format!("no role, cell or program is called `{name}`"),
-                )
-                .with_hint(format!(
-                    "name the file after one, or start it with `program NAME`; {known}"
-                ))
-            })?;
+                let message = format!("no role, cell or program is called `{name}`");
+                let hint =
+                    format!("name the file after one, or start it with `program NAME`; {known}");
+                return Err(Diagnostic::error("unknown_role", message).with_hint(hint));
+            }
+        };
         Ok(BTreeSet::from_iter(cells).into_iter().collect())
     }
 
@@ -121,16 +112,9 @@ impl World {
             ("output", &old.outputs, &new.outputs),
             ("slot", &old.slots, &new.slots),
         ] {
-            for at in Slot::ALL
-                .map(Slot::index)
-                .into_iter()
-                .filter(|&at| keyword != "slot" || slot_matters(at))
-            {
-                let Some(name) =
-                    old[at].as_ref().filter(|_| new[at] != old[at] && new.contains(&old[at]))
-                else {
-                    continue;
-                };
+            let has_moved = |at: usize| new[at] != old[at] && new.contains(&old[at]);
+            for at in (0..old.len()).filter(|&at| keyword != "slot" || slot_matters(at)) {
+                let Some(name) = old[at].as_ref().filter(|_| has_moved(at)) else { continue };
                 let message = format!(
                     "in this world, the {keyword} `{name}` of {} is number {at}",
                     self.names.of(cell)

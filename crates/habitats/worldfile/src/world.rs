@@ -19,7 +19,7 @@ pub struct World {
     pub states_seed: bool,
     pub(crate) texts: Vec<Text>,
     /// The warnings that only the reading of the file could give.
-    pub(crate) doubts: Vec<Diagnostic>,
+    pub(crate) file_warnings: Vec<Diagnostic>,
 }
 
 /// A program as it was written, and the cells that run it.
@@ -39,7 +39,7 @@ impl World {
             contract,
             states_seed: true,
             texts: Vec::new(),
-            doubts: Vec::new(),
+            file_warnings: Vec::new(),
         }
     }
 }

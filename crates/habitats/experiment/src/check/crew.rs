@@ -5,21 +5,21 @@ use crewlab_rules::{
 };
 
 use super::{Checker, Path, Seen};
-use crate::{Body, Cell, CellId, Endpoint, Limits, Link, Point};
+use crate::{Body, Cell, CellId, Endpoint, Kind, Limits, Link, Point};
 
 impl Checker<'_> {
     pub(super) fn crew(&mut self, program_of_cell: &[usize]) {
-        let (experiment, index) = (self.experiment, self.index);
+        let experiment = self.experiment;
         // Programs are numbered in order of first use, and each is checked at that use only.
         let mut programs_checked = 0;
         let mut cell = |checker: &mut Self, path: Path, cell: &Cell, at: usize| {
-            checker.unique(path, "cell", &index.cells, cell.id.0, at);
+            checker.unique(path, Kind::Cell, cell.id.0, at);
             if program_of_cell[at] == programs_checked {
                 programs_checked += 1;
                 checker.program(format_args!("{path}.program"), &cell.program);
             }
         };
-        let mut taken = Seen::new();
+        let mut taken = Seen::default();
         for (at, initial) in experiment.cells.iter().enumerate() {
             let path = format_args!("cells[{at}]");
             self.place(path, "cell", &mut taken, initial.position);
@@ -34,10 +34,10 @@ impl Checker<'_> {
                 (format_args!("construction.blueprints"), experiment.blueprints().len());
             self.problems.count(path, "blueprints", count, 1..=u64::MAX);
         }
-        let (mut sites, mut first_link) = (Seen::new(), experiment.links.len());
+        let (mut sites, mut first_link) = (Seen::default(), experiment.links.len());
         for (at, blueprint) in experiment.blueprints().iter().enumerate() {
             let (path, body) = (format_args!("construction.blueprints[{at}]"), &blueprint.body);
-            self.unique(path, "blueprint", &index.blueprints, blueprint.id.0, at);
+            self.unique(path, Kind::Blueprint, blueprint.id.0, at);
             let child_path = format_args!("{path}.body.cell");
             self.place(child_path, "building site", &mut sites, body.cell.position);
             cell(self, child_path, &body.cell, experiment.cells.len() + at);
@@ -68,15 +68,15 @@ impl Checker<'_> {
     }
 
     fn link(&mut self, path: Path, link: &Link, at: usize, child: Option<&Cell>) {
-        let (experiment, index) = (self.experiment, self.index);
-        self.unique(path, "link", &index.links, link.id.0, at);
+        let experiment = self.experiment;
+        self.unique(path, Kind::Link, link.id.0, at);
         self.problems.range(format_args!("{path}.delay"), link.delay, 1..=16);
         let from_path = format_args!("{path}.from.id");
         let from = match link.from {
             Endpoint::Cell { id, .. } => self.link_end(from_path, id, child),
-            Endpoint::Depot { id } => self
-                .known(from_path, "depot", &index.depots, id.0)
-                .map(|at| experiment.depots[at].position),
+            Endpoint::Depot { id } => {
+                self.known(from_path, Kind::Depot, id.0).map(|at| experiment.depots[at].position)
+            }
         };
         let to = self.link_end(format_args!("{path}.to_cell"), link.to_cell, child);
         if let (Some(from), Some(to)) = (from, to) {
@@ -89,8 +89,7 @@ impl Checker<'_> {
             return Some(child.position);
         }
         let cells = &self.experiment.cells;
-        self.initial(path, "cell", &self.index.cells, id.0, cells.len())
-            .map(|at| cells[at].position)
+        self.initial(path, Kind::Cell, id.0, cells.len()).map(|at| cells[at].position)
     }
 
     pub(crate) fn program(&mut self, path: Path, program: &Program) {
@@ -141,11 +140,6 @@ impl Checker<'_> {
 
     /// Stocks and blueprints exist only from version 3, so naming one needs no check of its own.
     fn thing(&mut self, path: Path, thing: Thing, id: u16) {
-        let ids = match thing {
-            Thing::Valve => &self.index.valves,
-            Thing::Stock => &self.index.stocks,
-            Thing::Blueprint => &self.index.blueprints,
-        };
-        self.known(format_args!("{path}.{}", thing.noun()), thing.noun(), ids, id);
+        self.known(format_args!("{path}.{}", thing.noun()), thing.into(), id);
     }
 }

@@ -1,7 +1,7 @@
 //! Walls, stations and stocks.
 
 use super::{Checker, Path, Seen};
-use crate::{Beacon, Point, Valve};
+use crate::{Beacon, Kind, Point, Valve};
 
 impl Checker<'_> {
     pub(super) fn raise_walls(&mut self) {
@@ -46,40 +46,40 @@ impl Checker<'_> {
     pub(super) fn place(&mut self, path: Path, kind: &str, taken: &mut Seen<Point>, point: Point) {
         let path = format_args!("{path}.position");
         self.usable(path, point);
-        if taken.is_repeat(point) {
+        if !taken.insert(point) {
             let message = format_args!("there is already a {kind} at {point}");
             self.problems.add("shared_tile", path, message, "move one of them");
         }
     }
 
     pub(super) fn stations(&mut self) {
-        let (experiment, index) = (self.experiment, self.index);
-        let (mut taken, mut sparks) = (Seen::new(), Seen::new());
+        let experiment = self.experiment;
+        let (mut taken, mut sparks) = (Seen::default(), Seen::default());
         for (at, source) in experiment.sources.iter().enumerate() {
             let path = format_args!("sources[{at}]");
-            self.unique(path, "source", &index.sources, source.id.0, at);
+            self.unique(path, Kind::Source, source.id.0, at);
             self.place(path, "station", &mut taken, source.position);
             for (at, spark) in source.sparks.iter().enumerate() {
-                if sparks.is_repeat(spark.id) {
+                if !sparks.insert(spark.id) {
                     self.repeated(format_args!("{path}.sparks[{at}].id"), "spark", spark.id.0);
                 }
             }
         }
         for (at, depot) in experiment.depots.iter().enumerate() {
             let path = format_args!("depots[{at}]");
-            self.unique(path, "depot", &index.depots, depot.id.0, at);
+            self.unique(path, Kind::Depot, depot.id.0, at);
             self.place(path, "station", &mut taken, depot.position);
             self.problems.range(format_args!("{path}.capacity"), depot.capacity, 1..=128);
         }
         for (at, beacon) in experiment.beacons.iter().enumerate() {
             let path = format_args!("beacons[{at}]");
-            self.unique(path, "beacon", &index.beacons, beacon.id.0, at);
+            self.unique(path, Kind::Beacon, beacon.id.0, at);
             self.place(path, "station", &mut taken, beacon.position);
             self.beacon(path, beacon);
         }
         for (at, valve) in experiment.valves.iter().enumerate() {
             let path = format_args!("valves[{at}]");
-            self.unique(path, "valve", &index.valves, valve.id.0, at);
+            self.unique(path, Kind::Valve, valve.id.0, at);
             self.place(path, "station", &mut taken, valve.position);
             self.valve(path, valve);
         }
@@ -98,9 +98,9 @@ impl Checker<'_> {
     }
 
     fn valve(&mut self, path: Path, valve: &Valve) {
-        let (experiment, index) = (self.experiment, self.index);
+        let experiment = self.experiment;
         let depot_path = format_args!("{path}.depot");
-        if let Some(at) = self.known(depot_path, "depot", &index.depots, valve.depot.0) {
+        if let Some(at) = self.known(depot_path, Kind::Depot, valve.depot.0) {
             let depot = experiment.depots[at].position;
             self.adjacent(depot_path, "the valve and its depot", valve.position, depot);
         }
@@ -108,7 +108,7 @@ impl Checker<'_> {
             [("beacon_zero", valve.beacon_zero, false), ("beacon_one", valve.beacon_one, true)]
         {
             let path = format_args!("{path}.{key}");
-            let Some(at) = self.known(path, "beacon", &index.beacons, id.0) else { continue };
+            let Some(at) = self.known(path, Kind::Beacon, id.0) else { continue };
             let beacon = &experiment.beacons[at];
             self.adjacent(path, "the valve and its beacon", valve.position, beacon.position);
             if beacon.accepts != bit {
@@ -120,13 +120,13 @@ impl Checker<'_> {
     }
 
     pub(super) fn stocks(&mut self) {
-        let (mut taken, mut tokens) = (Seen::new(), Seen::new());
+        let (mut taken, mut tokens) = (Seen::default(), Seen::default());
         for (at, stock) in self.experiment.stocks().iter().enumerate() {
             let path = format_args!("construction.stocks[{at}]");
-            self.unique(path, "stock", &self.index.stocks, stock.id.0, at);
+            self.unique(path, Kind::Stock, stock.id.0, at);
             self.place(path, "stock", &mut taken, stock.position);
             for (at, &token) in stock.units.iter().enumerate() {
-                if tokens.is_repeat(token) {
+                if !tokens.insert(token) {
                     self.repeated(format_args!("{path}.units[{at}]"), "token", token.0);
                 }
             }

@@ -8,7 +8,6 @@ mod size;
 mod timeline;
 
 use std::fmt::{Arguments, Display};
-use std::hash::Hash;
 use std::ops::RangeInclusive;
 
 use crewlab_source::{Diagnostic, Diagnostics};
@@ -17,8 +16,7 @@ use indexmap::IndexSet;
 
 pub use self::size::check_version;
 pub(crate) use self::size::sizes;
-use crate::index::{Index, Positions};
-use crate::{Experiment, Limits, Point};
+use crate::{Experiment, Index, Kind, Limits, Point};
 
 /// More would bury the first, which often causes the rest.
 const PROBLEMS_MAX: usize = 50;
@@ -61,17 +59,7 @@ impl Problems {
 }
 
 /// Values that may each occur once.
-struct Seen<T>(IndexSet<T, RandomState>);
-
-impl<T: Hash + Eq> Seen<T> {
-    fn new() -> Self {
-        Self(IndexSet::default())
-    }
-
-    fn is_repeat(&mut self, value: T) -> bool {
-        !self.0.insert(value)
-    }
-}
+type Seen<T> = IndexSet<T, RandomState>;
 
 /// Checks an experiment whose [`sizes`] are sound.
 pub(crate) struct Checker<'a> {
@@ -120,25 +108,21 @@ impl<'a> Checker<'a> {
         self.problems.finish()
     }
 
-    fn unique(&mut self, path: Path, kind: &str, ids: &Positions, id: u16, position: usize) {
-        if ids.get(id) != Some(position) {
-            self.repeated(format_args!("{path}.id"), kind, id.into());
+    fn unique(&mut self, path: Path, kind: Kind, id: u16, position: usize) {
+        if self.index.get(kind, id) != Some(position) {
+            self.repeated(format_args!("{path}.id"), kind.noun(), id.into());
         }
     }
 
     fn repeated(&mut self, path: Path, kind: &str, id: u32) {
         let message = format_args!("there is already a {kind} {id}");
-        self.problems.add(
-            "duplicate_id",
-            path,
-            message,
-            format_args!("give each {kind} its own id"),
-        );
+        let hint = format_args!("give each {kind} its own id");
+        self.problems.add("duplicate_id", path, message, hint);
     }
 
-    /// The position of `id` among `ids`, or a problem.
-    fn known(&mut self, path: Path, kind: &str, ids: &Positions, id: u16) -> Option<usize> {
-        let position = ids.get(id);
+    /// The position of `id` among those of its kind, or a problem.
+    fn known(&mut self, path: Path, kind: Kind, id: u16) -> Option<usize> {
+        let position = self.index.get(kind, id);
         if position.is_none() {
             let (message, hint) =
                 (format_args!("there is no {kind} {id}"), "declare it, or name another");
@@ -148,15 +132,8 @@ impl<'a> Checker<'a> {
     }
 
     /// As `known`, for the first `initial` declarations only: the rest belong to blueprints.
-    fn initial(
-        &mut self,
-        path: Path,
-        kind: &str,
-        ids: &Positions,
-        id: u16,
-        initial: usize,
-    ) -> Option<usize> {
-        let position = self.known(path, kind, ids, id)?;
+    fn initial(&mut self, path: Path, kind: Kind, id: u16, initial: usize) -> Option<usize> {
+        let position = self.known(path, kind, id)?;
         if position >= initial {
             let message = format_args!("{kind} {id} does not exist until its blueprint is built");
             let hint = format_args!("name a {kind} that exists from the start");
@@ -176,12 +153,8 @@ impl<'a> Checker<'a> {
     fn needs_version(&mut self, path: Path, what: &str, version: u32) {
         if self.experiment.version < version {
             let message = format_args!("{what} is not in version {}", self.experiment.version);
-            self.problems.add(
-                "needs_version",
-                path,
-                message,
-                format_args!("set `version` to {version}"),
-            );
+            let hint = format_args!("set `version` to {version}");
+            self.problems.add("needs_version", path, message, hint);
         }
     }
 }

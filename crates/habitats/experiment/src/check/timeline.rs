@@ -1,11 +1,11 @@
 //! Events and faults.
 
 use super::{Checker, Path};
-use crate::{Edge, EventBody, Fault};
+use crate::{Edge, EventBody, Fault, Kind};
 
 impl Checker<'_> {
     pub(super) fn events(&mut self) {
-        let (experiment, index) = (self.experiment, self.index);
+        let experiment = self.experiment;
         for (at, event) in experiment.events.iter().enumerate() {
             let ticks = 1..=experiment.ticks.max(1).into();
             self.problems.range(format_args!("events[{at}].tick"), event.tick, ticks);
@@ -13,20 +13,14 @@ impl Checker<'_> {
             match event.event {
                 EventBody::LinkEnabled { id, .. } => {
                     let initial = experiment.links.len();
-                    self.initial(format_args!("{path}.id"), "link", &index.links, id.0, initial);
+                    self.initial(format_args!("{path}.id"), Kind::Link, id.0, initial);
                 }
                 EventBody::ValveEnabled { id, .. } => {
-                    self.known(format_args!("{path}.id"), "valve", &index.valves, id.0);
+                    self.known(format_args!("{path}.id"), Kind::Valve, id.0);
                 }
                 EventBody::ClearMemory { cell } => {
                     let initial = experiment.cells.len();
-                    self.initial(
-                        format_args!("{path}.cell"),
-                        "cell",
-                        &index.cells,
-                        cell.0,
-                        initial,
-                    );
+                    self.initial(format_args!("{path}.cell"), Kind::Cell, cell.0, initial);
                 }
                 EventBody::EdgeBlocked { edge, .. } => {
                     self.needs_version(path, "`edge_blocked`", 2);
@@ -47,14 +41,14 @@ impl Checker<'_> {
     }
 
     pub(crate) fn schedule(&mut self, schedule: &[Fault]) {
-        let (ticks, index) = (self.experiment.ticks, self.index);
+        let ticks = self.experiment.ticks;
         for (at, fault) in schedule.iter().enumerate() {
             self.problems.range(format_args!("[{at}].tick"), fault.tick(), 0..=ticks.into());
             if let Some(link) = fault.link() {
-                self.known(format_args!("[{at}].link"), "link", &index.links, link.0);
+                self.known(format_args!("[{at}].link"), Kind::Link, link.0);
             }
             if let Some(cell) = fault.cell() {
-                self.known(format_args!("[{at}].cell"), "cell", &index.cells, cell.0);
+                self.known(format_args!("[{at}].cell"), Kind::Cell, cell.0);
             }
             match *fault {
                 Fault::Delay { by, .. } => self.lasting(format_args!("[{at}].by"), by),

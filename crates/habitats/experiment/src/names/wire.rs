@@ -6,8 +6,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
-use super::Kind;
-use crate::CellId;
+use crate::{CellId, Kind};
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -184,7 +184,6 @@ fn naive(promise: &Promise, frames: &[Frame]) -> Outcome {
         None => (vec![0], false),
         Some(Trigger::After(fact)) => (ticks(fact).into_iter().take(1).collect(), false),
         Some(Trigger::Whenever(fact)) => (ticks(fact), true),
-        _ => unreachable!(),
     };
     let Some(&first) = starts.first() else { return Outcome::Unknown };
     let applies = |tick: &usize| if recurs { starts.contains(tick) } else { *tick >= first };
@@ -219,7 +218,6 @@ fn naive(promise: &Promise, frames: &[Frame]) -> Outcome {
                 Outcome::of(!cleared.contains(&false))
             }
         }
-        _ => unreachable!(),
     }
 }
 

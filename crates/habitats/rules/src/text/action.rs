@@ -4,7 +4,7 @@ use crewlab_source::{Diagnostic, Words};
 
 use super::Thing;
 use super::condition::{constant_bit, relative};
-use super::expand::{Case, Change};
+use super::expand::{Branch, Change};
 use super::scope::Scope;
 use crate::{Action, BitSource, BlueprintId, RULES_MAX, StockId, ValveId};
 
@@ -15,9 +15,9 @@ const VERBS: [&str; 12] = [
 ];
 
 impl Scope {
-    pub(super) fn action(&mut self, line: &mut Words) -> Result<Vec<Case>, Diagnostic> {
+    pub(super) fn action(&mut self, line: &mut Words) -> Result<Vec<Branch>, Diagnostic> {
         if CHANGES.iter().any(|verb| line.sees(verb)) {
-            return Ok(Case::writing(self.change(line)?));
+            return Ok(Branch::writing(self.change(line)?));
         }
         let action = if line.eat("wait") {
             Action::Wait
@@ -53,7 +53,7 @@ impl Scope {
         } else {
             return Err(line.expected_among("an action", VERBS.into_iter().chain(CHANGES)));
         };
-        Ok(vec![Case::new(action)])
+        Ok(vec![Branch::new(action)])
     }
 
     /// `rule NUMBER of BLUEPRINT from SLOT`. Text numbers rules from 1, as every command does.

@@ -54,21 +54,21 @@ impl Change {
 
 /// What a line does when some further conditions hold.
 #[derive(Clone)]
-pub(super) struct Case(Rule);
+pub(super) struct Branch(Rule);
 
-impl Case {
+impl Branch {
     pub(super) fn new(action: Action) -> Self {
         Self(Rule::new([], action))
     }
 
     pub(super) fn writing(change: Change) -> Vec<Self> {
-        let case = |(test, Write { slot, value }): (Option<Condition>, _)| {
+        let branch = |(test, Write { slot, value }): (Option<Condition>, _)| {
             Self(Rule::new(Vec::from_iter(test), Action::WriteMemory { slot, value }))
         };
-        change.writes().map(case).collect()
+        change.writes().map(branch).collect()
     }
 
-    pub(super) fn followed_by(cases: &[Self], change: &Change, then: Then) -> Vec<Self> {
+    pub(super) fn followed_by(branches: &[Self], change: &Change, then: Then) -> Vec<Self> {
         let on_success = then == Then::OnSuccess;
         let follow = |Self(rule): &Self| {
             let rule = rule.clone();
@@ -77,20 +77,20 @@ impl Case {
                 Self(Rule { when, action: rule.action, remember: Some(write), on_success })
             })
         };
-        cases.iter().flat_map(follow).collect()
+        branches.iter().flat_map(follow).collect()
     }
 
     /// Acts when `timer` is 0, and spends the other ticks of the period counting.
-    pub(super) fn every(cases: &[Self], timer: Slot, ticks: u8) -> Vec<Self> {
+    pub(super) fn every(branches: &[Self], timer: Slot, ticks: u8) -> Vec<Self> {
         let start = Change { slot: timer, steps: vec![(Some(0), 1)] };
         let rising = (2..ticks).map(|new| (Some(new - 1), new));
         let rest = Change { slot: timer, steps: rising.chain([(None, 0)]).collect() };
-        [Self::followed_by(cases, &start, Then::Anyway), Self::writing(rest)].concat()
+        [Self::followed_by(branches, &start, Then::Anyway), Self::writing(rest)].concat()
     }
 }
 
-/// One rule for each way to meet every choice and one case, less those that could never fire.
-pub(super) fn rules(choices: &[Choice], cases: &[Case]) -> Result<Vec<Rule>, Diagnostic> {
+/// One rule for each way to meet every choice and one branch, less those that could never fire.
+pub(super) fn rules(choices: &[Choice], branches: &[Branch]) -> Result<Vec<Rule>, Diagnostic> {
     let mut ways = vec![Vec::new()];
     for choice in choices {
         let longer =
@@ -98,9 +98,9 @@ pub(super) fn rules(choices: &[Choice], cases: &[Case]) -> Result<Vec<Rule>, Dia
         ways = keep(longer, |way, _| reach::is_possible(way))?;
     }
     let all = ways.iter().flat_map(|way| {
-        cases.iter().map(move |Case(case)| {
-            let added = case.when.iter().filter(|test| !way.contains(test));
-            Rule { when: way.iter().chain(added).copied().collect(), ..case.clone() }
+        branches.iter().map(move |Branch(branch)| {
+            let added = branch.when.iter().filter(|test| !way.contains(test));
+            Rule { when: way.iter().chain(added).copied().collect(), ..branch.clone() }
         })
     });
     let rules = keep(all, reach::can_fire_after)?;

@@ -8,40 +8,23 @@ use crate::{Action, BitSource, Condition, Port, Program, Rule, Slot, Subject, Wr
 
 /// What the cells that run one program have around them, all taken together.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Setting {
-    inputs: [bool; 4],
-    outputs: [bool; 4],
-    unsteady_outputs: [bool; 4],
-    memories: Vec<[u8; 4]>,
-}
-
-impl Setting {
-    /// Notes a link that ends at `port`.
-    pub fn link_input(&mut self, port: Port) {
-        self.inputs[port.index()] = true;
-    }
-
-    /// Notes a link that starts at `port`.
-    pub fn link_output(&mut self, port: Port) {
-        self.outputs[port.index()] = true;
-    }
-
-    /// Notes a link from `port` that can refuse a message: one that is ever off, or whose ends move.
-    pub fn link_unsteady_output(&mut self, port: Port) {
-        self.unsteady_outputs[port.index()] = true;
-    }
-
-    /// Notes the memory that one of the cells starts with.
-    pub fn start_with(&mut self, memory: [u8; 4]) {
-        self.memories.push(memory);
-    }
+#[non_exhaustive]
+pub struct Surroundings {
+    /// For each input, whether a link ends there.
+    pub inputs: [bool; 4],
+    /// For each output, whether a link starts there.
+    pub outputs: [bool; 4],
+    /// For each output, whether a link from it can refuse a message: it is ever off, or its ends move.
+    pub unsteady_outputs: [bool; 4],
+    /// The memory that each of the cells starts with.
+    pub memories: Vec<[u8; 4]>,
 }
 
 impl Script {
     /// Warns of each line that can never fire, each `then` that takes an action's success for
-    /// granted and, given a `setting`, each port with no link.
-    pub fn warnings(&self, setting: Option<&Setting>) -> Vec<Diagnostic> {
-        let lint = Lint { rules: &self.rules, printer: self.printer(), setting };
+    /// granted and, given what is `around` it, each port with no link.
+    pub fn warnings(&self, around: Option<&Surroundings>) -> Vec<Diagnostic> {
+        let lint = Lint { rules: &self.rules, printer: self.printer(), around };
         let mut warnings = lint.run(self.lines.iter().map(|line| line.rules.clone()));
         let lines = self.lines.iter().enumerate();
         warnings.extend(lines.filter_map(|(at, line)| Some((at, lint.assumes_success(line)?))));
@@ -55,8 +38,8 @@ impl Script {
 
 impl Program {
     /// As [`Script::warnings`], for a program with no text. Each comes with its rule's position.
-    pub fn warnings(&self, setting: Option<&Setting>) -> Vec<(usize, Diagnostic)> {
-        let lint = Lint { rules: self.rules(), printer: Printer::default(), setting };
+    pub fn warnings(&self, around: Option<&Surroundings>) -> Vec<(usize, Diagnostic)> {
+        let lint = Lint { rules: self.rules(), printer: Printer::default(), around };
         lint.run((0..self.rules().len()).map(|at| at..at + 1))
     }
 }
@@ -64,13 +47,13 @@ impl Program {
 struct Lint<'a> {
     rules: &'a [Rule],
     printer: Printer<'a>,
-    setting: Option<&'a Setting>,
+    around: Option<&'a Surroundings>,
 }
 
 impl Lint<'_> {
     fn run(&self, lines: impl Iterator<Item = std::ops::Range<usize>>) -> Vec<(usize, Diagnostic)> {
         let (mut warnings, mut linked) =
-            (Vec::new(), self.setting.map(|at| (at.inputs, at.outputs)));
+            (Vec::new(), self.around.map(|at| (at.inputs, at.outputs)));
         for (line, rules) in lines.enumerate() {
             let doubts: Option<Vec<_>> = rules.clone().map(|at| self.never_fires(at)).collect();
             warnings
@@ -118,7 +101,7 @@ impl Lint<'_> {
             Action::Send { bit: BitSource::Message { port }, .. } if may_lack(port) => {
                 Some("no message has come")
             }
-            Action::Send { port, .. } => (sets && self.setting?.unsteady_outputs[port.index()])
+            Action::Send { port, .. } => (sets && self.around?.unsteady_outputs[port.index()])
                 .then_some("the link is off or its ends are apart"),
             Action::Move { direction } => (!tests(Condition::Blocked { direction, value: false }))
                 .then_some("the way is blocked"),
@@ -154,7 +137,7 @@ impl Lint<'_> {
     }
 
     fn may_hold(&self, slot: Slot, value: u8) -> bool {
-        let Some(setting) = self.setting else { return true };
+        let Some(around) = self.around else { return true };
         let writes = |rule: &Rule| {
             rule.remember == Some(Write { slot, value })
                 || rule.action == Action::WriteMemory { slot, value }
@@ -162,12 +145,12 @@ impl Lint<'_> {
         };
         // A bare number that the world puts in a slot is an input, which other cases will vary.
         let is_input = self.printer.vocabulary().values[slot.index()].is_empty()
-            && setting.memories.iter().any(|memory| memory[slot.index()] > 1);
+            && around.memories.iter().any(|memory| memory[slot.index()] > 1);
         // A crash or an event can clear any slot.
         value == 0
             || is_input
             || self.rules.iter().any(writes)
-            || setting.memories.iter().any(|memory| memory[slot.index()] == value)
+            || around.memories.iter().any(|memory| memory[slot.index()] == value)
     }
 }
 

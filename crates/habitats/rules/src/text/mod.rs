@@ -16,7 +16,7 @@ use std::str::FromStr;
 
 use crewlab_source::{Diagnostic, Diagnostics, Source, Words};
 
-pub use self::lint::Setting;
+pub use self::lint::Surroundings;
 pub use self::print::Printer;
 pub use self::vocabulary::Vocabulary;
 use crate::{Condition, Program, Rule, Slot, Thing};

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crewlab_source::{Diagnostic, Diagnostics, Source, Words};
 
-use super::expand::{self, Case, Then};
+use super::expand::{self, Branch, Then};
 use super::scope::Scope;
 use super::vocabulary::RAW_SLOTS;
 use super::{CODE, Line, Script, declare};
@@ -81,7 +81,7 @@ impl Scope {
             let hint = "join conditions with `and`, and put `do` before the action";
             return Err(line.expected("`and` or `do`").with_hint(hint));
         }
-        let (mut cases, mut said) = (self.action(line)?, None);
+        let (mut branches, mut said) = (self.action(line)?, None);
         if let Some(then) = line.peek().filter(|_| line.eat("then")) {
             if period.is_some() {
                 let message = "`every` uses the rule's one `then` for its timer";
@@ -95,15 +95,16 @@ impl Scope {
             } else {
                 Then::Silent { sets: line.sees("set") || line.sees("reset") }
             };
-            (cases, said) = (Case::followed_by(&cases, &self.change(line)?, then), Some(then));
+            (branches, said) =
+                (Branch::followed_by(&branches, &self.change(line)?, then), Some(then));
         }
         line.finish().map_err(|problem| {
             problem.with_hint("a rule has one action, and may end with `then set SLOT to VALUE`")
         })?;
         if let Some((timer, ticks)) = period {
-            cases = Case::every(&cases, timer, ticks);
+            branches = Branch::every(&branches, timer, ticks);
         }
-        expand::rules(&choices, &cases)
+        expand::rules(&choices, &branches)
             .map(|rules| (rules, said))
             .map_err(|problem| line.locate(problem, start..line.offset()))
     }

@@ -1,7 +1,6 @@
 //! Writing rules as text that parses back to the same rules.
 
 use std::fmt::{self, Write as _};
-use std::sync::LazyLock;
 
 use super::{Thing, Vocabulary};
 use crate::{Action, BitSource, Condition, Program, Rule, Slot, Write};
@@ -16,8 +15,7 @@ pub struct Printer<'a> {
 
 impl Default for Printer<'_> {
     fn default() -> Self {
-        static NO_NAMES: LazyLock<Vocabulary> = LazyLock::new(Vocabulary::default);
-        Self::new(&NO_NAMES)
+        Self::new(Vocabulary::NONE)
     }
 }
 

@@ -21,6 +21,14 @@ pub struct Vocabulary {
 }
 
 impl Vocabulary {
+    /// No names.
+    pub const NONE: &Self = &Self {
+        slots: [const { None }; 4],
+        values: [const { Vec::new() }; 4],
+        inputs: [const { None }; 4],
+        outputs: [const { None }; 4],
+    };
+
     /// The slot's name, or `m0` to `m3`.
     pub fn slot(&self, slot: Slot) -> &str {
         self.slots[slot.index()].as_deref().unwrap_or(RAW_SLOTS[slot.index()])

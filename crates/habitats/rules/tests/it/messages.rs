@@ -1,6 +1,6 @@
 //! What an author is told.
 
-use crewlab_rules::{Port, Program, Setting};
+use crewlab_rules::{Program, Surroundings};
 use crewlab_source::Diagnostics;
 
 use crate::script;
@@ -72,9 +72,9 @@ when state is busy and message from peer do wait
 otherwise move forward
 do wait",
     );
-    let mut setting = Setting::default();
-    setting.link_input(Port::ALL[0]);
-    insta::assert_snapshot!(Diagnostics(script.warnings(Some(&setting))));
+    let mut around = Surroundings::default();
+    around.inputs[0] = true;
+    insta::assert_snapshot!(Diagnostics(script.warnings(Some(&around))));
 
     let lines =
         script.warnings(None).into_iter().map(|warning| warning.place.as_ref().unwrap().line);
@@ -83,10 +83,10 @@ do wait",
 
 #[test]
 fn a_then_that_takes_success_for_granted_is_doubted() {
-    let mut setting = Setting::default();
-    setting.link_unsteady_output(Port::ALL[1]);
+    let mut around = Surroundings::default();
+    around.unsteady_outputs[1] = true;
     let is_doubted = |rule: &str| {
-        let warnings = script(&format!("counter n to 2\n{rule}")).warnings(Some(&setting));
+        let warnings = script(&format!("counter n to 2\n{rule}")).warnings(Some(&around));
         warnings.iter().any(|warning| warning.code == "assumed_success")
     };
     for (rule, expected) in [

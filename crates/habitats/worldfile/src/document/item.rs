@@ -5,7 +5,7 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use crewlab_source::{Diagnostic, Diagnostics, Source, Words, suggest};
+use crewlab_source::{Diagnostic, Diagnostics, Source, Words, nearest, suggest};
 
 use super::{At, Document, Node, Value, locate};
 
@@ -155,23 +155,15 @@ impl<'a> Item<'a> {
     pub(crate) fn need(self, key: &str) -> Option<Item<'a>> {
         let Value::Table(entries) = &self.node.value else { return None };
         self.get(key).or_else(|| {
-            // A misspelt key is one mistake, and is reported as unknown.
+            // A misspelt key is one mistake, and has been reported as unknown.
             let keys = entries.iter().map(|entry| &*entry.key);
-            if self.reader.is_full()
-                || crewlab_source::nearest(key, keys).is_some_and(|slip| slip.len() > 2)
+            let is_misspelt = || nearest(key, keys).is_some_and(|slip| slip.len() > 2);
+            if self.reader.is_full() || (!self.reader.problems.borrow().is_empty() && is_misspelt())
             {
-                self.refuse_if_clean(key)
-            } else {
-                self.refuse(format!("`{}` needs the key `{key}`", self.key), "add it")
+                return None;
             }
+            self.refuse(format!("`{}` needs the key `{key}`", self.key), "add it")
         })
-    }
-
-    fn refuse_if_clean<T>(self, key: &str) -> Option<T> {
-        if self.reader.problems.borrow().is_empty() {
-            return self.refuse(format!("`{}` needs the key `{key}`", self.key), "add it");
-        }
-        None
     }
 
     pub(crate) fn text(self) -> Option<&'a str> {

@@ -139,6 +139,7 @@ impl Parser {
 }
 
 fn pieces(source: &Source, file: u32) -> Result<Vec<Piece<'_>>, Diagnostic> {
+    let piece = |header, body| Piece { source, file, header, body };
     let (mut pieces, mut piece_header, mut piece_start) = (Vec::new(), 0..0, 0);
     let (mut header, mut first_word) = (0..0, None);
     let (mut depth, mut tokens) = (0usize, 0);
@@ -170,24 +171,14 @@ fn pieces(source: &Source, file: u32) -> Result<Vec<Piece<'_>>, Diagnostic> {
                 }
                 // A header is parsed again for each piece, so a piece is never much shorter.
                 if tokens >= PIECE_TOKENS && span.end - piece_start >= header.len() {
-                    pieces.push(Piece {
-                        source,
-                        file,
-                        header: piece_header,
-                        body: piece_start..span.end,
-                    });
+                    pieces.push(piece(piece_header, piece_start..span.end));
                     (piece_header, piece_start, tokens) = (header.clone(), span.end, 0);
                 }
             }
             _ => {}
         }
     }
-    pieces.push(Piece {
-        source,
-        file,
-        header: piece_header,
-        body: piece_start..source.text().len(),
-    });
+    pieces.push(piece(piece_header, piece_start..source.text().len()));
     Ok(pieces)
 }
 

@@ -6,6 +6,7 @@ mod events;
 mod ids;
 mod links;
 mod map;
+mod mission;
 mod origin;
 mod programs;
 mod promise;
@@ -117,7 +118,10 @@ impl World {
         source: &Source,
         mut load: impl FnMut(&Source, &str) -> Result<Source, Diagnostic>,
     ) -> Result<Contract, Diagnostics> {
-        contract_file(self, source, &mut load)
+        let reader = Reader::new(Document::read(source, &mut load)?);
+        let root = reader.root().with_keys(&["contract", "promises"]);
+        let contract = contract::read(root, &Scope::new(&self.experiment, &self.names, None));
+        reader.finish().map(|()| contract)
     }
 }
 
@@ -160,21 +164,10 @@ fn world(source: &Source, load: &mut Loader) -> Result<World, Diagnostics> {
     let experiment = experiment.validate(Limits::CREWLAB).map_err(|Diagnostics(problems)| {
         Diagnostics(problems.iter().map(|problem| origins.locate(problem, &names)).collect())
     })?;
-    let (texts, mut doubts) = programs.finish();
-    doubts.extend(grid.unused_marks());
+    let (texts, mut file_warnings) = programs.finish();
+    file_warnings.extend(grid.unused_marks());
     let states_seed = root.get("seed").is_some();
-    Ok(World { experiment, names, contract, states_seed, texts, doubts })
-}
-
-fn contract_file(
-    world: &World,
-    source: &Source,
-    load: &mut Loader,
-) -> Result<Contract, Diagnostics> {
-    let reader = Reader::new(Document::read(source, load)?);
-    let root = reader.root().with_keys(&["contract", "promises"]);
-    let contract = contract::read(root, &Scope::new(&world.experiment, &world.names, None));
-    reader.finish().map(|()| contract)
+    Ok(World { experiment, names, contract, states_seed, texts, file_warnings })
 }
 
 fn settings(root: Item, grid: &mut Grid) -> Experiment {

@@ -2,12 +2,11 @@
 
 use std::cell::OnceCell;
 
-use crewlab_experiment::{Experiment, Kind, Named, Names, Point};
+use crewlab_experiment::{Experiment, Index, Kind, Named, Names, Point};
 use crewlab_source::{Diagnostic, Words, suggest};
 
 use super::ids::{unknown, word_of};
 use super::map::{Grid, coordinates};
-use crate::Map;
 use crate::document::Item;
 
 /// The kinds of thing that stay on one tile.
@@ -20,7 +19,7 @@ pub(crate) struct Scope<'a> {
     pub(crate) names: &'a Names,
     grid: Option<&'a Grid<'a>>,
     /// Where each id is in its list. Most large worlds never need this.
-    positions: OnceCell<Map<(Kind, u16), u32>>,
+    positions: OnceCell<Index>,
 }
 
 impl<'a> Scope<'a> {
@@ -33,24 +32,7 @@ impl<'a> Scope<'a> {
     }
 
     pub(super) fn position(&self, kind: Kind, id: u16) -> Option<usize> {
-        fn listed<I: Named>(
-            ids: impl Iterator<Item = I>,
-        ) -> impl Iterator<Item = ((Kind, u16), u32)> {
-            ids.map(|id| (I::KIND, id.number())).zip(0..)
-        }
-        let all = self.experiment;
-        let positions = self.positions.get_or_init(|| {
-            listed(all.all_cells().map(|cell| cell.id))
-                .chain(listed(all.all_links().map(|link| link.id)))
-                .chain(listed(all.sources.iter().map(|source| source.id)))
-                .chain(listed(all.depots.iter().map(|depot| depot.id)))
-                .chain(listed(all.beacons.iter().map(|beacon| beacon.id)))
-                .chain(listed(all.valves.iter().map(|valve| valve.id)))
-                .chain(listed(all.stocks().iter().map(|stock| stock.id)))
-                .chain(listed(all.blueprints().iter().map(|blueprint| blueprint.id)))
-                .collect()
-        });
-        positions.get(&(kind, id)).map(|&at| at as usize)
+        self.positions.get_or_init(|| Index::new(self.experiment)).get(kind, id)
     }
 
     pub(crate) fn find(&self, kind: Kind, word: &str) -> Option<u16> {

@@ -31,7 +31,7 @@ pub(crate) fn print(promise: &Promise, names: &Names) -> String {
     let trigger = match &promise.trigger {
         Some(Trigger::After(trigger)) => format!("after {}, ", fact(trigger)),
         Some(Trigger::Whenever(trigger)) => format!("whenever {}, ", fact(trigger)),
-        _ => String::new(),
+        None => String::new(),
     };
     let claim = match &promise.claim {
         Claim::Always(held) => format!("always {}", fact(held)),
@@ -43,15 +43,8 @@ pub(crate) fn print(promise: &Promise, names: &Names) -> String {
             let within = within.map(|ticks| format!(" within {ticks} ticks")).unwrap_or_default();
             format!("eventually {}{by}{within}", fact(held))
         }
-        other => unwritable(other),
     };
     trigger + &claim
-}
-
-/// A newer `grade` may have forms that this text form lacks. Reading the result fails, which is
-/// better than a promise that silently means something else.
-fn unwritable(form: &impl std::fmt::Debug) -> String {
-    format!("<{form:?}>")
 }
 
 struct Printer<'a>(&'a Names);
@@ -99,7 +92,6 @@ impl Printer<'_> {
                 };
                 format!("{} {sign} {right}", self.number(left))
             }
-            other => unwritable(other),
         }
     }
 
@@ -131,7 +123,6 @@ impl Printer<'_> {
             Act::PicksUp { cell } => (cell, format!("picks up{carried}")),
             Act::Deposits { cell } => (cell, format!("deposits{carried}")),
             Act::Delivers { cell } => (cell, format!("delivers{carried}")),
-            other => return unwritable(&other),
         };
         format!("{} {said}", self.cell(cell))
     }
@@ -148,7 +139,6 @@ impl Printer<'_> {
                 format!("charge of {}", self.name(Kind::Beacon, beacon.0, &[]))
             }
             Number::Count(fact) => format!("count({})", self.fact(fact)),
-            other => unwritable(other),
         }
     }
 
@@ -170,7 +160,6 @@ impl Printer<'_> {
             Station::Source(id) => self.name(Kind::Source, id.0, &[Kind::Depot, Kind::Beacon]),
             Station::Depot(id) => self.name(Kind::Depot, id.0, &[Kind::Source, Kind::Beacon]),
             Station::Beacon(id) => self.name(Kind::Beacon, id.0, &[Kind::Source, Kind::Depot]),
-            other => unwritable(&other),
         }
     }
 
@@ -191,6 +180,5 @@ fn sparks(sparks: Sparks) -> String {
         Sparks::Any => "a spark".to_owned(),
         Sparks::Id(id) => format!("spark {id}"),
         Sparks::Bit(bit) => format!("bit {}", u8::from(bit)),
-        other => unwritable(&other),
     }
 }

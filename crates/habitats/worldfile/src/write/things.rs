@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use crewlab_experiment::{
-    Beacon, Cell, CellId, Endpoint, Heading, Link, Named, Point, Slot, Source, Stock, Valve,
+    Beacon, Blueprint, Cell, CellId, Depot, Endpoint, Heading, Kind, Link, Point, Slot, Source,
+    Stock, Valve,
 };
 
 use super::{Writer, wrapped};
@@ -16,87 +17,47 @@ impl Writer<'_> {
     pub(super) fn things(&self, top: Table, texts: &[Text]) -> Table {
         let all = self.experiment;
         let (programs, program_of) = self.programs(texts);
-        let cell = |table, cell: &Cell| self.cell(table, cell, &program_of[&cell.id]);
         let spell_cell_ids = !counts_up(all.all_cells().map(|cell| cell.id.0.into()));
         let spell_spark_ids = !counts_up(all.sparks().map(|spark| spark.id.0));
         let spell_unit_ids =
             !counts_up(all.stocks().iter().flat_map(|stock| &stock.units).map(|unit| unit.0));
-        let cells = all.cells.iter().map(|it| {
-            (
-                self.names.of(it.id),
-                cell(Table::default().with_some("id", spell_cell_ids.then_some(it.id.0)), it),
-            )
-        });
-        let blueprints = self.section(
-            all.blueprints().iter(),
-            |it| it.id,
-            |table, it| {
-                let child = &it.body.cell;
-                let table =
-                    table.with_unless("child", self.names.of(child.id), self.names.of(it.id));
-                cell(table.with_some("child_id", spell_cell_ids.then_some(child.id.0)), child)
-            },
-        );
+        let cell = |table: Table, id_key, it: &Cell| {
+            let table = table.with_some(id_key, spell_cell_ids.then_some(it.id.0));
+            self.cell(table, it, &program_of[&it.id])
+        };
+        let cells =
+            all.cells.iter().map(|it| (self.names.of(it.id), cell(Table::default(), "id", it)));
+        let blueprint = |_: &Self, table: Table, it: &Blueprint| {
+            let (own, child) = (self.names.of(it.id), self.names.of(it.body.cell.id));
+            cell(table.with_unless("child", child, own), "child_id", &it.body.cell)
+        };
+        let source = |_: &Self, table, it: &Source| self.source(table, it, spell_spark_ids);
+        let stock = |_: &Self, table, it: &Stock| self.stock(table, it, spell_unit_ids);
         top.with_table("programs", programs)
             .with_table("cells", cells.collect())
-            .with_table("blueprints", blueprints)
-            .with_table(
-                "sources",
-                self.section(
-                    all.sources.iter(),
-                    |it| it.id,
-                    |table, it| self.source(table, it, spell_spark_ids),
-                ),
-            )
-            .with_table(
-                "depots",
-                self.section(
-                    all.depots.iter(),
-                    |it| it.id,
-                    |table, it| {
-                        self.placed(table, it.position).with_unless(
-                            "capacity",
-                            it.capacity,
-                            CAPACITY_DEFAULT,
-                        )
-                    },
-                ),
-            )
-            .with_table(
-                "beacons",
-                self.section(all.beacons.iter(), |it| it.id, |table, it| self.beacon(table, it)),
-            )
-            .with_table(
-                "valves",
-                self.section(all.valves.iter(), |it| it.id, |table, it| self.valve(table, it)),
-            )
-            .with_table(
-                "stocks",
-                self.section(
-                    all.stocks().iter(),
-                    |it| it.id,
-                    |table, it| self.stock(table, it, spell_unit_ids),
-                ),
-            )
-            .with_table(
-                "links",
-                self.section(all.all_links(), |it| it.id, |table, it| self.link(table, it)),
-            )
+            .with_table("blueprints", self.section(Kind::Blueprint, all.blueprints(), blueprint))
+            .with_table("sources", self.section(Kind::Source, &all.sources, source))
+            .with_table("depots", self.section(Kind::Depot, &all.depots, Self::depot))
+            .with_table("beacons", self.section(Kind::Beacon, &all.beacons, Self::beacon))
+            .with_table("valves", self.section(Kind::Valve, &all.valves, Self::valve))
+            .with_table("stocks", self.section(Kind::Stock, all.stocks(), stock))
+            .with_table("links", self.section(Kind::Link, all.all_links(), Self::link))
     }
 
-    /// One table for each thing, with its id unless the reader would count up to the same.
-    fn section<'t, T: 't, I: Named>(
+    /// One table for each thing of a `kind`, with its id unless the reader would count up to the same.
+    fn section<'t, T: 't>(
         &self,
-        things: impl Iterator<Item = &'t T> + Clone,
-        id: fn(&T) -> I,
-        describe: impl Fn(Table, &T) -> Table,
+        kind: Kind,
+        things: impl IntoIterator<Item = &'t T>,
+        describe: impl Fn(&Self, Table, &T) -> Table,
     ) -> Table {
-        let spell_ids = !counts_up(things.clone().map(|thing| id(thing).number().into()));
-        let entry = |thing| {
-            let table = Table::default().with_some("id", spell_ids.then(|| id(thing).number()));
-            (self.names.of(id(thing)), describe(table, thing))
+        let ids = self.experiment.ids(kind);
+        let spell_ids = !counts_up(ids.iter().map(|&id| id.into()));
+        let entry = |(id, thing)| {
+            let table = Table::default().with_some("id", spell_ids.then_some(id));
+            (self.names.label(kind, id), describe(self, table, thing))
         };
-        things.map(entry).collect()
+        ids.into_iter().zip(things).map(entry).collect()
     }
 
     /// Each distinct text once, named as it was written or else after its first cell.
@@ -154,6 +115,10 @@ impl Writer<'_> {
         let ids: Vec<u32> = stock.units.iter().map(|unit| unit.0).collect();
         let table = self.placed(table, stock.position).with("units", ids.len() as u32);
         table.with_some("unit_ids", serials(&ids).filter(|_| spell_ids))
+    }
+
+    fn depot(&self, table: Table, depot: &Depot) -> Table {
+        self.placed(table, depot.position).with_unless("capacity", depot.capacity, CAPACITY_DEFAULT)
     }
 
     fn beacon(&self, table: Table, beacon: &Beacon) -> Table {
