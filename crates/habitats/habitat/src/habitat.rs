@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crewlab_engine::{Engine, Schedule, View};
-use crewlab_experiment::{Fault, Limits, Names, Tick, ValidExperiment};
+use crewlab_experiment::{Experiment, Fault, Limits, Names, Tick, ValidExperiment};
 use crewlab_grade::{Contract, Grader, Monitor, Record};
 use crewlab_model::{Chain, Model, Outcome, Rejected, Report};
 use crewlab_source::{ACTIVATIONS_MAX, Diagnostic};
@@ -51,6 +51,14 @@ impl Habitat {
         Self::of_engine(engine, self.contract().clone(), self.names().clone())
     }
 
+    /// Another world under the same contract and names.
+    ///
+    /// # Errors
+    /// When it is not valid, or the contract does not fit it.
+    pub fn with_experiment(&self, world: Experiment) -> Result<Self, Error> {
+        self.with_engine(Engine::new(&world.validate(Limits::CREWLAB)?))
+    }
+
     /// The same world under another contract.
     ///
     /// # Errors
@@ -72,7 +80,7 @@ impl Habitat {
         }
         let mut world = self.experiment().to_experiment();
         (world.ticks, world.fuel) = (world.ticks.max(last), u64::MAX);
-        Self::new(world.validate(Limits::CREWLAB)?, self.contract().clone(), self.names().clone())
+        self.with_experiment(world)
     }
 
     /// The world.

@@ -6,9 +6,9 @@ use crewlab_source::{Diagnostic, Source};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use crate::error::check_complete;
 use crate::island::WALKERS;
-use crate::state::{Heading, Island, Tier};
+use crate::shards::check_complete;
+use crate::state::{Island, TaskSummary, Tier};
 use crate::task::Crew;
 use crate::{Error, Plan};
 
@@ -23,7 +23,7 @@ pub struct Checkpoint(pub(crate) Stored);
 #[serde(deny_unknown_fields)]
 pub(crate) struct Stored {
     schema: String,
-    pub(crate) task: Heading,
+    pub(crate) task: TaskSummary,
     pub(crate) plan: Plan,
     pub(crate) shard: Option<Shard>,
     pub(crate) islands: Vec<Island>,
@@ -89,7 +89,7 @@ impl Checkpoint {
 
 impl Stored {
     pub(crate) fn new(
-        task: Heading,
+        task: TaskSummary,
         plan: Plan,
         shard: Option<Shard>,
         islands: Vec<Island>,
@@ -114,7 +114,11 @@ impl Stored {
             crew.len() == self.task.roles.len()
                 && crew.iter().all(|program| (1..=RULES_MAX).contains(&program.rules().len()))
         };
-        let is_tier = |tier: &Tier| tier.walkers.len() == WALKERS && tier.crews().all(is_crew);
+        let is_tier = |tier: &Tier| {
+            tier.walkers.len() == WALKERS
+                && tier.walkers.iter().all(|walker| is_crew(&walker.crew))
+                && tier.entries().all(|entry| is_crew(&entry.crew))
+        };
         let is_island = |island: &Island| {
             island.tiers.len() == self.plan.tiers().len()
                 && island.evaluations() < COUNT_MAX

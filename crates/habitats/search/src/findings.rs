@@ -54,15 +54,10 @@ pub struct Improvement {
 impl Checkpoint {
     /// What has been found.
     pub fn findings(&self) -> Findings {
-        Findings::new(&self.0)
-    }
-}
-
-impl Findings {
-    fn new(stored: &Stored) -> Self {
+        let stored = &self.0;
         let evaluations = stored.islands.iter().map(|island| island.evaluations()).sum();
         let rows = stored.plan.tiers().into_iter().enumerate();
-        Self {
+        Findings {
             cases: stored.task.cases.clone(),
             variations: stored.task.variations,
             starting_work: stored.task.starting_work,
@@ -72,7 +67,9 @@ impl Findings {
                 .collect(),
         }
     }
+}
 
+impl Findings {
     /// The row of the tolerance that was demanded.
     pub fn demanded(&self) -> &Row {
         self.rows.last().expect("there is always a row for no faults")

@@ -6,9 +6,9 @@
 use rayon::prelude::*;
 
 use crate::dice::Dice;
-use crate::ground::Ground;
-use crate::judge::{Probe, Score};
+use crate::judge::{Score, Test};
 use crate::review::review;
+use crate::setup::Setup;
 use crate::state::{Entry, Island, Tier, Walker};
 use crate::task::Crew;
 use crate::walk::{Memo, Walk};
@@ -32,26 +32,26 @@ const ROUNDS_PER_CULL: u64 = 8;
 
 /// An island, with what can be rebuilt from it.
 #[derive(Debug)]
-pub(crate) struct Live {
+pub(crate) struct RunningIsland {
     pub(crate) island: Island,
-    /// The probe of each lesson of each tier.
-    lessons: Vec<Vec<Probe>>,
+    /// The test of each lesson of each tier.
+    lessons: Vec<Vec<Test>>,
     memos: Vec<Memo>,
 }
 
-impl Live {
-    pub(crate) fn new(ground: &Ground, number: u32) -> Result<Self, Error> {
-        let crew = ground.task.start.clone();
-        let score = ground.judge(&[]).score(crew.clone()).score;
+impl RunningIsland {
+    pub(crate) fn new(setup: &Setup, number: u32) -> Result<Self, Error> {
+        let crew = setup.task.start.clone();
+        let score = setup.judge(&[]).score(crew.clone()).score;
         let offer = (score.losses == 0).then(|| Entry { work: score.work, crew: crew.clone() });
         let walkers = vec![Walker { crew, evaluations: 0, offer }; WALKERS];
-        let tiers = vec![Tier { walkers, ..Tier::default() }; ground.plan.tiers().len()];
-        Self::resume(ground, Island { number, rounds: 0, tiers })
+        let tiers = vec![Tier { walkers, ..Tier::default() }; setup.plan.tiers().len()];
+        Self::resume(setup, Island { number, rounds: 0, tiers })
     }
 
-    pub(crate) fn resume(ground: &Ground, island: Island) -> Result<Self, Error> {
-        let probes = |tier: &Tier| tier.lessons.iter().map(|it| it.probe(&ground.cases)).collect();
-        let lessons = island.tiers.iter().map(probes).collect::<Result<_, _>>()?;
+    pub(crate) fn resume(setup: &Setup, island: Island) -> Result<Self, Error> {
+        let tests = |tier: &Tier| tier.lessons.iter().map(|it| it.test(&setup.cases)).collect();
+        let lessons = island.tiers.iter().map(tests).collect::<Result<_, _>>()?;
         Ok(Self { memos: vec![Memo::default(); island.tiers.len() * WALKERS], lessons, island })
     }
 
@@ -59,21 +59,21 @@ impl Live {
     /// whether it could go on from there. Round 0 has no steps: it reviews the starting crew.
     pub(crate) fn round(
         &mut self,
-        ground: &Ground,
+        setup: &Setup,
         quota: u64,
         budget: &Budget,
     ) -> Result<bool, Error> {
         let end = self.island.rounds.saturating_mul(STEPS);
-        let scores = self.walk(ground, end, quota, budget);
+        let scores = self.walk(setup, end, quota, budget);
         let mut walkers = self.island.tiers.iter().flat_map(|tier| &tier.walkers);
         if walkers.any(|walker| walker.evaluations < end) {
             return Ok(false);
         }
         // A round is settled whole or not at all, so that being interrupted changes nothing.
         let (mut next, mut lessons) = (self.island.clone(), self.lessons.clone());
-        self.exchange(ground, &mut next, &scores);
-        if ground.plan.tolerance.is_none() || next.rounds.is_multiple_of(ROUNDS_PER_PROOF) {
-            review(ground, &mut next, &mut lessons, budget)?;
+        self.exchange(setup, &mut next, &scores);
+        if setup.plan.tolerance.is_none() || next.rounds.is_multiple_of(ROUNDS_PER_PROOF) {
+            review(setup, &mut next, &mut lessons, budget)?;
         }
         if budget.is_interrupted() {
             return Ok(false);
@@ -92,9 +92,9 @@ impl Live {
     }
 
     /// Reviews the offers that are still waiting, without changing the course of the search.
-    pub(crate) fn close(&mut self, ground: &Ground, budget: &Budget) -> Result<(), Error> {
+    pub(crate) fn close(&mut self, setup: &Setup, budget: &Budget) -> Result<(), Error> {
         let mut reviewed = self.island.clone();
-        review(ground, &mut reviewed, &mut self.lessons.clone(), budget)?;
+        review(setup, &mut reviewed, &mut self.lessons.clone(), budget)?;
         for (tier, reviewed) in self.island.tiers.iter_mut().zip(reviewed.tiers) {
             let is_new = |entry: &Entry| tier.best().is_none_or(|best| entry.work < best.work);
             if let Some(latest) = reviewed.champion.filter(is_new) {
@@ -105,9 +105,9 @@ impl Live {
     }
 
     /// Gives the score of each walker.
-    fn walk(&mut self, ground: &Ground, end: u64, quota: u64, budget: &Budget) -> Vec<Score> {
+    fn walk(&mut self, setup: &Setup, end: u64, quota: u64, budget: &Budget) -> Vec<Score> {
         let champions = self.island.tiers.iter().flat_map(|tier| &tier.champion);
-        let donors = champions.map(|champion| &champion.crew).chain([&ground.task.start]);
+        let donors = champions.map(|champion| &champion.crew).chain([&setup.task.start]);
         let donors: Vec<Crew> = donors.cloned().collect();
         let (count, island) = (self.memos.len() as u64, u64::from(self.island.number));
         let jobs = self.island.tiers.iter_mut().zip(&self.lessons).flat_map(|(tier, lessons)| {
@@ -118,11 +118,11 @@ impl Live {
         (jobs.into_par_iter().with_max_len(1))
             .map(|(((walker, lessons, record), memo), number)| {
                 let walk = Walk {
-                    ground,
-                    judge: ground.judge(lessons),
+                    setup,
+                    judge: setup.judge(lessons),
                     donors: &donors,
-                    path: [ground.plan.seed, island, number],
-                    temperature: temperature(ground, number as usize % WALKERS),
+                    path: [setup.plan.seed, island, number],
+                    temperature: temperature(setup, number as usize % WALKERS),
                     record,
                 };
                 walk.go(walker, memo, end.min(share(quota, number, count)), budget)
@@ -131,14 +131,14 @@ impl Live {
     }
 
     /// Swaps the crews of neighbours on each ladder, and now and then replaces those that lose.
-    fn exchange(&self, ground: &Ground, island: &mut Island, scores: &[Score]) {
+    fn exchange(&self, setup: &Setup, island: &mut Island, scores: &[Score]) {
         let rounds = island.rounds;
-        let mut dice = Dice::at(&[ground.plan.seed, island.number.into(), u64::MAX, rounds]);
+        let mut dice = Dice::at(&[setup.plan.seed, island.number.into(), u64::MAX, rounds]);
         for (tier, scores) in island.tiers.iter_mut().zip(scores.chunks(WALKERS)) {
             let mut crews: Vec<_> =
                 tier.walkers.iter().map(|it| it.crew.clone()).zip(scores).collect();
             for cold in (rounds as usize % 2..WALKERS - 1).step_by(2) {
-                let gap = 1.0 / temperature(ground, cold) - 1.0 / temperature(ground, cold + 1);
+                let gap = 1.0 / temperature(setup, cold) - 1.0 / temperature(setup, cold + 1);
                 let (&colder, &hotter) = (crews[cold].1, crews[cold + 1].1);
                 let work = colder.work.saturating_add(dice.allowance(1.0 / gap) as u64);
                 if hotter <= (Score { work, ..colder }) {
@@ -160,8 +160,8 @@ pub(crate) fn share(total: u64, number: u64, count: u64) -> u64 {
     total / count + u64::from(number < total % count)
 }
 
-fn temperature(ground: &Ground, rung: usize) -> f64 {
-    ground.unit * COLDEST * libm::pow(HOTTEST / COLDEST, rung as f64 / (WALKERS - 1) as f64)
+fn temperature(setup: &Setup, rung: usize) -> f64 {
+    setup.unit * COLDEST * libm::pow(HOTTEST / COLDEST, rung as f64 / (WALKERS - 1) as f64)
 }
 
 impl Island {

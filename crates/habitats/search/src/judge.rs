@@ -21,7 +21,7 @@ const PASS_OVER: u64 = 3;
 
 /// One run that a crew has to win.
 #[derive(Clone, Debug)]
-pub(crate) struct Probe {
+pub(crate) struct Test {
     pub(crate) habitat: Habitat,
     pub(crate) schedule: Schedule,
     /// The verdicts that may not be `unknown`. Otherwise the cheapest crew would be the one that
@@ -32,7 +32,7 @@ pub(crate) struct Probe {
     roles: Vec<u32>,
 }
 
-impl Probe {
+impl Test {
     /// The case as it is, and the work of the starting programs in it.
     pub(crate) fn plain(case: &Case, start: &[Program]) -> Result<(Self, u64), Error> {
         let habitat = case.with_crew(start)?;
@@ -50,8 +50,8 @@ impl Probe {
             cells.iter().for_each(|cell| roles[usize::from(cell.0)] = role);
         }
         let (must_pass, cells) = (must_pass.collect(), case.cells.clone());
-        let probe = Self { habitat, schedule: Schedule::NONE, must_pass, cells, roles };
-        Ok((probe, run.view().work()))
+        let test = Self { habitat, schedule: Schedule::NONE, must_pass, cells, roles };
+        Ok((test, run.view().work()))
     }
 }
 
@@ -72,7 +72,7 @@ pub(crate) struct Scored {
 }
 
 /// Why a candidate was turned down.
-pub(crate) enum Refusal {
+pub(crate) enum Rejection {
     /// Its score is this, or worse.
     AtLeast(Score),
     /// It fell too far behind its rival to be worth finishing.
@@ -84,8 +84,8 @@ pub(crate) struct Judge<'a> {
     task: &'a Task,
     /// What a lost case counts as, so that losing early is no saving.
     starting_works: &'a [u64],
-    cases: Vec<Rig<'a>>,
-    lessons: Vec<Rig<'a>>,
+    cases: Vec<Runner<'a>>,
+    lessons: Vec<Runner<'a>>,
     fired: Fired,
 }
 
@@ -93,20 +93,20 @@ impl<'a> Judge<'a> {
     pub(crate) fn new(
         task: &'a Task,
         starting_works: &'a [u64],
-        cases: &'a [Probe],
-        lessons: &'a [Probe],
+        cases: &'a [Test],
+        lessons: &'a [Test],
     ) -> Self {
-        let rigs = |probes: &'a [Probe]| probes.iter().map(Rig::new).collect();
+        let runners = |tests: &'a [Test]| tests.iter().map(Runner::new).collect();
         let fired = none_fired(task.roles.len());
-        Self { task, starting_works, cases: rigs(cases), lessons: rigs(lessons), fired }
+        Self { task, starting_works, cases: runners(cases), lessons: runners(lessons), fired }
     }
 
     /// The score of `crew` as it is.
     pub(crate) fn score(&mut self, crew: Crew) -> Scored {
         let mut scored = Scored { crew, score: Score { losses: 0, work: 0 }, works: Vec::new() };
         (0..self.cases.len()).for_each(|case| self.run_case(case, &mut scored));
-        for rig in &mut self.lessons {
-            scored.score.losses += u32::from(rig.run(&scored.crew, &mut self.fired).is_none());
+        for runner in &mut self.lessons {
+            scored.score.losses += u32::from(runner.run(&scored.crew, &mut self.fired).is_none());
         }
         scored
     }
@@ -119,14 +119,14 @@ impl<'a> Judge<'a> {
         rival: &Scored,
         bar: Score,
         slack: u64,
-    ) -> Result<Scored, Refusal> {
+    ) -> Result<Scored, Rejection> {
         self.fired.fill([0; RULES_MAX + 1]);
         let works = Vec::with_capacity(self.cases.len());
         let mut scored = Scored { crew, score: Score { losses: 0, work: 0 }, works };
         // A rival that loses something is beaten by any crew that loses less, however dear.
         let ceiling = if bar.losses == 0 { bar.work } else { u64::MAX };
         let check = |losses| match losses > bar.losses {
-            true => Err(Refusal::AtLeast(Score { losses, work: 0 })),
+            true => Err(Rejection::AtLeast(Score { losses, work: 0 })),
             false => Ok(()),
         };
         for case in 0..self.cases.len() {
@@ -136,7 +136,7 @@ impl<'a> Judge<'a> {
             let forecast = scored.score.work + to_come.iter().sum::<u64>();
             let ceiling = ceiling.saturating_add(if to_come.is_empty() { 0 } else { slack });
             if forecast > ceiling && forecast > ceiling + self.waste(&scored.crew, case + 1) {
-                return Err(Refusal::Behind);
+                return Err(Rejection::Behind);
             }
         }
         for at in 0..self.lessons.len() {
@@ -153,7 +153,7 @@ impl<'a> Judge<'a> {
         {
             scored = self.score(pruned);
         }
-        if scored.score <= bar { Ok(scored) } else { Err(Refusal::AtLeast(scored.score)) }
+        if scored.score <= bar { Ok(scored) } else { Err(Rejection::AtLeast(scored.score)) }
     }
 
     fn run_case(&mut self, case: usize, scored: &mut Scored) {
@@ -203,25 +203,25 @@ fn none_fired(roles: usize) -> Fired {
     vec![[0; RULES_MAX + 1]; roles + 1]
 }
 
-/// Whether `crew` wins `probe`.
-pub(crate) fn wins(probe: &Probe, crew: &Crew) -> bool {
-    Rig::new(probe).run(crew, &mut none_fired(crew.len())).is_some()
+/// Whether `crew` wins `test`.
+pub(crate) fn wins(test: &Test, crew: &Crew) -> bool {
+    Runner::new(test).run(crew, &mut none_fired(crew.len())).is_some()
 }
 
-struct Rig<'a> {
-    probe: &'a Probe,
+struct Runner<'a> {
+    test: &'a Test,
     /// Made for the first run, which most lessons of most walkers never get.
     loaded: Option<(Engine, State)>,
 }
 
-impl<'a> Rig<'a> {
-    fn new(probe: &'a Probe) -> Self {
-        Self { probe, loaded: None }
+impl<'a> Runner<'a> {
+    fn new(test: &'a Test) -> Self {
+        Self { test, loaded: None }
     }
 
     /// The work of a run that is won.
     fn run(&mut self, crew: &Crew, fired: &mut Fired) -> Option<u64> {
-        let Probe { habitat, schedule, must_pass, cells, roles } = self.probe;
+        let Test { habitat, schedule, must_pass, cells, roles } = self.test;
         let (engine, state) = self
             .loaded
             .get_or_insert_with(|| (habitat.engine().clone(), habitat.engine().start(&mut ())));

@@ -4,9 +4,9 @@ use crewlab_explore::{Conclusion, MaxFaults};
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use crate::ground::Ground;
-use crate::judge::{Probe, wins};
-use crate::state::{Entry, Island, Setting, Tier};
+use crate::judge::{Test, wins};
+use crate::setup::Setup;
+use crate::state::{ChangedCase, Entry, Island, Tier};
 use crate::task::Crew;
 use crate::{Budget, Error};
 
@@ -21,27 +21,24 @@ const COUNTEREXAMPLES_MAX: usize = 3;
 
 /// Takes every walker's offer, and makes the cheapest that stands up the champion of its tier.
 pub(crate) fn review(
-    ground: &Ground,
+    setup: &Setup,
     island: &mut Island,
-    lessons: &mut [Vec<Probe>],
+    lessons: &mut [Vec<Test>],
     budget: &Budget,
 ) -> Result<(), Error> {
     let evaluations = island.evaluations();
     let mut promoted: Option<Entry> = None;
-    for ((tier, probes), max_faults) in
-        island.tiers.iter_mut().zip(lessons).zip(ground.plan.tiers())
+    for ((tier, tests), max_faults) in island.tiers.iter_mut().zip(lessons).zip(setup.plan.tiers())
     {
         let offers = tier.walkers.iter_mut().filter_map(|walker| walker.offer.take());
         let offers = offers.chain(promoted.take()).sorted_by_key(|offer| offer.work).dedup();
         for offer in offers {
-            if !tier.is_beaten_by(offer.work)
-                || !probes.iter().all(|probe| wins(probe, &offer.crew))
-            {
+            if !tier.is_beaten_by(offer.work) || !tests.iter().all(|test| wins(test, &offer.crew)) {
                 continue;
             }
-            match examine(ground, &offer.crew, max_faults, budget)? {
+            match examine(setup, &offer.crew, max_faults, budget)? {
                 Ok(()) => crown(tier, promoted.insert(offer), evaluations),
-                Err(flaw) => learn(ground, tier, probes, flaw)?,
+                Err(flaw) => learn(setup, tier, tests, flaw)?,
             }
         }
     }
@@ -63,23 +60,23 @@ fn crown(tier: &mut Tier, entry: &Entry, evaluations: u64) {
 
 /// Why a crew was not believed.
 struct Flaw {
-    lessons: Vec<Setting>,
+    lessons: Vec<ChangedCase>,
     obstacle: Option<String>,
 }
 
 fn examine(
-    ground: &Ground,
+    setup: &Setup,
     crew: &Crew,
     max_faults: MaxFaults,
     budget: &Budget,
 ) -> Result<Result<(), Flaw>, Error> {
-    let lost = ground.variations.par_iter().find_first(|(_, probe)| !wins(probe, crew));
-    if let Some((setting, _)) = lost {
-        return Ok(Err(Flaw { lessons: vec![setting.clone()], obstacle: None }));
+    let lost = setup.variations.par_iter().find_first(|(_, test)| !wins(test, crew));
+    if let Some((change, _)) = lost {
+        return Ok(Err(Flaw { lessons: vec![change.clone()], obstacle: None }));
     }
-    let Some(bounds) = ground.plan.bounds(max_faults) else { return Ok(Ok(())) };
+    let Some(bounds) = setup.plan.bounds(max_faults) else { return Ok(Ok(())) };
     let limits = budget.limits.clone().steps(PROOF_STEPS_MAX);
-    for (index, case) in ground.task.cases.iter().enumerate() {
+    for (index, case) in setup.task.cases.iter().enumerate() {
         let bounded = case.with_crew(crew)?.within(&bounds)?;
         let explorer =
             bounded.explorer().counterexamples(COUNTEREXAMPLES_MAX).limits(limits.clone());
@@ -97,7 +94,7 @@ fn examine(
                 None => "the proof ran out of steps or memory".to_owned(),
             },
         };
-        let lesson = |faults| Setting { case: index, faults, ..Setting::default() };
+        let lesson = |faults| ChangedCase { case: index, faults, ..ChangedCase::default() };
         let unsettled = found.unsettled.into_iter().filter_map(|open| open.schedule);
         let schedules = found.counterexamples.into_iter().map(|it| it.schedule).chain(unsettled);
         let lessons = schedules.take(COUNTEREXAMPLES_MAX).map(lesson).collect();
@@ -113,18 +110,13 @@ fn told(story: &[String]) -> String {
     }
 }
 
-fn learn(
-    ground: &Ground,
-    tier: &mut Tier,
-    probes: &mut Vec<Probe>,
-    flaw: Flaw,
-) -> Result<(), Error> {
+fn learn(setup: &Setup, tier: &mut Tier, tests: &mut Vec<Test>, flaw: Flaw) -> Result<(), Error> {
     for lesson in flaw.lessons {
-        probes.push(lesson.probe(&ground.cases)?);
+        tests.push(lesson.test(&setup.cases)?);
         tier.lessons.push(lesson);
     }
-    let surplus = probes.len().saturating_sub(LESSONS_MAX);
-    probes.drain(..surplus);
+    let surplus = tests.len().saturating_sub(LESSONS_MAX);
+    tests.drain(..surplus);
     tier.lessons.drain(..surplus);
     tier.obstacle = flaw.obstacle.or(tier.obstacle.take());
     Ok(())

@@ -10,7 +10,7 @@ use crate::task::Crew;
 /// What a reader needs to know of a task that it does not have.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Heading {
+pub(crate) struct TaskSummary {
     pub(crate) digest: Digest,
     pub(crate) cases: Vec<String>,
     pub(crate) roles: Vec<String>,
@@ -35,7 +35,7 @@ pub(crate) struct Tier {
     /// From the coldest to the hottest.
     pub(crate) walkers: Vec<Walker>,
     /// What broke earlier candidates, oldest first.
-    pub(crate) lessons: Vec<Setting>,
+    pub(crate) lessons: Vec<ChangedCase>,
     /// The cheapest crew that has passed a review.
     pub(crate) champion: Option<Entry>,
     /// The island's evaluations and the work, at each change of champion.
@@ -66,7 +66,7 @@ pub(crate) struct Entry {
 /// A case, changed.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Setting {
+pub(crate) struct ChangedCase {
     pub(crate) case: usize,
     pub(crate) seed: Option<u64>,
     /// Clockwise.
@@ -96,9 +96,9 @@ impl Tier {
         self.champion.as_ref().is_none_or(|champion| work < champion.work)
     }
 
-    pub(crate) fn crews(&self) -> impl Iterator<Item = &Crew> {
+    /// Every crew whose work it states.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = &Entry> {
         let offers = self.walkers.iter().flat_map(|walker| &walker.offer);
-        let entries = offers.chain(&self.champion).chain(&self.latest);
-        self.walkers.iter().map(|walker| &walker.crew).chain(entries.map(|entry| &entry.crew))
+        offers.chain(&self.champion).chain(&self.latest)
     }
 }

@@ -1,6 +1,6 @@
 //! What is to be improved.
 
-use crewlab_experiment::{CellId, Kind, Limits, Program, canonical_bytes};
+use crewlab_experiment::{CellId, Kind, Program, canonical_bytes};
 use crewlab_habitat::Habitat;
 use crewlab_model::Digest;
 use crewlab_source::{Diagnostic, suggest};
@@ -64,10 +64,8 @@ impl Task {
         let first = &self.cases[0];
         let section = |RoleProgram { role, program }: &RoleProgram| {
             let cell = *cells_of(&first.habitat, role).ok()?.first()?;
-            Some(format!(
-                "program {role}\n{}",
-                first.habitat.names().printer(cell).program(program)
-            ))
+            let rules = first.habitat.names().printer(cell).program(program);
+            Some(format!("program {role}\n{rules}"))
         };
         programs.iter().filter_map(section).join("\n")
     }
@@ -96,10 +94,8 @@ impl Case {
             roles.iter().map(|role| cells_of(&habitat, role).map_err(|it| it.in_file(&name)));
         let cells: Vec<Vec<CellId>> = cells.try_collect()?;
         if let Some(&cell) = cells.iter().flatten().duplicates().next() {
-            return Err(invalid(format!(
-                "{} is named twice as editable",
-                habitat.names().of(cell)
-            )));
+            let cell = habitat.names().of(cell);
+            return Err(invalid(format!("{cell} is named twice as editable")));
         }
         Ok(Self { name, habitat, cells })
     }
@@ -109,8 +105,7 @@ impl Case {
         for (cells, program) in self.cells.iter().zip(crew) {
             engine.set_program(cells, program)?;
         }
-        let world = engine.to_experiment().validate(Limits::CREWLAB)?;
-        Ok(Habitat::new(world, self.habitat.contract().clone(), self.habitat.names().clone())?)
+        Ok(self.habitat.with_experiment(engine.to_experiment())?)
     }
 }
 

@@ -3,16 +3,16 @@
 use std::mem::swap;
 
 use crewlab_engine::Schedule;
-use crewlab_experiment::{Edge, EventBody, Experiment, FaultKind, Limits, Link, Point};
-use crewlab_habitat::{Bounds, Habitat};
+use crewlab_experiment::{Edge, EventBody, Experiment, FaultKind, Point};
+use crewlab_habitat::Bounds;
 use crewlab_model::Model;
 use crewlab_rules::Relative;
 use crewlab_source::Diagnostic;
 use itertools::Itertools;
 
 use crate::dice::Dice;
-use crate::judge::Probe;
-use crate::state::Setting;
+use crate::judge::Test;
+use crate::state::ChangedCase;
 use crate::{Error, Task, Variation};
 
 /// How many changed worlds, and how many single faults, are drawn for each case.
@@ -25,88 +25,82 @@ const FLIPS_MAX: usize = 3;
 /// The longest delay that a link may declare.
 const DELAY_MAX: u32 = 16;
 
-/// The settings to try, the mildest first. They depend on no seed, so that searches with different
+/// The changes to try, the mildest first. They depend on no seed, so that searches with different
 /// seeds are held to the same standard.
-pub(crate) fn draw(task: &Task, vary: &[Variation]) -> Result<Vec<Setting>, Error> {
-    let mut settings = Vec::new();
+pub(crate) fn draw(task: &Task, vary: &[Variation]) -> Result<Vec<ChangedCase>, Error> {
+    let mut changes = Vec::new();
     for (index, case) in task.cases.iter().enumerate() {
-        let plain = Setting { case: index, ..Setting::default() };
+        let plain = ChangedCase { case: index, ..ChangedCase::default() };
         let mut dice = Dice::at(&[index as u64]);
         let world = case.habitat.experiment();
         let changed = (0..WORLDS).map(|_| changed(plain.clone(), world, vary, &mut dice));
-        settings.extend(changed.filter(|setting| *setting != plain));
+        changes.extend(changed.filter(|change| *change != plain));
         if vary.contains(&Variation::Faults) {
             let kinds = [FaultKind::Drop, FaultKind::Delay, FaultKind::Duplicate];
             let bounded = case.with_crew(&task.start)?.within(&Bounds::new(kinds, 1))?;
             let open = bounded.faults(&[]);
             let drawn = (0..FAULTS).filter_map(|_| dice.pick(&open));
-            settings.extend(drawn.map(|&fault| Setting { faults: vec![fault], ..plain.clone() }));
+            changes
+                .extend(drawn.map(|&fault| ChangedCase { faults: vec![fault], ..plain.clone() }));
         }
         if vary.contains(&Variation::Sparks) {
-            let flipped = |_| Setting { sparks: Some(dice.word()), ..plain.clone() };
-            settings.extend((0..WORLDS).map(flipped));
+            let flipped = |_| ChangedCase { sparks: Some(dice.word()), ..plain.clone() };
+            changes.extend((0..WORLDS).map(flipped));
         }
     }
-    Ok(settings.into_iter().unique().collect())
+    Ok(changes.into_iter().unique().collect())
 }
 
 fn changed(
-    mut setting: Setting,
+    mut change: ChangedCase,
     world: &Experiment,
     vary: &[Variation],
     dice: &mut Dice,
-) -> Setting {
+) -> ChangedCase {
     if vary.contains(&Variation::Seeds) {
-        setting.seed = Some(dice.word());
+        change.seed = Some(dice.word());
     }
     if vary.contains(&Variation::Turns) && dice.chance(60) {
-        setting.quarter_turns = [1, 2, 2, 3][dice.below(4)];
+        change.quarter_turns = [1, 2, 2, 3][dice.below(4)];
     }
     if vary.contains(&Variation::Links) && dice.chance(75) {
         let (by, share) = (1 + dice.below(SLOWER_MAX) as u32, [25, 50, 75, 100][dice.below(4)]);
         let switches_on = dice.chance(40);
         for link in world.all_links() {
             if link.delay < DELAY_MAX && dice.chance(share) {
-                setting.slower.push((link.id, by));
+                change.slower.push((link.id, by));
             }
             if switches_on && !link.enabled && dice.chance(50) {
-                setting.switched_on.push(link.id);
+                change.switched_on.push(link.id);
             }
         }
     }
-    setting
+    change
 }
 
-impl Setting {
-    /// Builds the changed case. `plain` holds the probe of each case as it is.
-    pub(crate) fn probe(&self, plain: &[Probe]) -> Result<Probe, Error> {
+impl ChangedCase {
+    /// Builds the changed case. `plain` holds the test of each case as it is.
+    pub(crate) fn test(&self, plain: &[Test]) -> Result<Test, Error> {
         let unknown = || Diagnostic::error("unknown_id", format!("there is no case {}", self.case));
-        let mut probe = plain.get(self.case).ok_or_else(unknown)?.clone();
-        let mut world = probe.habitat.experiment().to_experiment();
+        let mut test = plain.get(self.case).ok_or_else(unknown)?.clone();
+        let mut world = test.habitat.experiment().to_experiment();
         world.seed = self.seed.unwrap_or(world.seed);
         (0..self.quarter_turns % 4).for_each(|_| turn(&mut world));
         self.sparks.into_iter().for_each(|seed| flip_sparks(&mut world, seed));
-        for link in links_mut(&mut world) {
+        for link in world.all_links_mut() {
             if let Some(&(_, by)) = self.slower.iter().find(|&&(id, _)| id == link.id) {
                 link.delay = link.delay.saturating_add(by).min(DELAY_MAX);
             }
             link.enabled |= self.switched_on.contains(&link.id);
         }
-        let world = world.validate(Limits::CREWLAB)?;
-        probe.schedule = Schedule::new(&world, &self.faults)?;
-        probe.habitat =
-            Habitat::new(world, probe.habitat.contract().clone(), probe.habitat.names().clone())?;
+        test.habitat = test.habitat.with_experiment(world)?;
+        test.schedule = Schedule::new(test.habitat.experiment(), &self.faults)?;
         if !self.faults.is_empty() {
             // As in a proof, a fault may leave a promise vacuous.
-            probe.must_pass.fill(false);
+            test.must_pass.fill(false);
         }
-        Ok(probe)
+        Ok(test)
     }
-}
-
-pub(crate) fn links_mut(world: &mut Experiment) -> impl Iterator<Item = &mut Link> {
-    let blueprints = world.construction.iter_mut().flat_map(|built| &mut built.blueprints);
-    world.links.iter_mut().chain(blueprints.flat_map(|blueprint| &mut blueprint.body.links))
 }
 
 /// Flips only a few, since each flip is a chance that the starting programs lose the case too.

@@ -7,8 +7,8 @@ use foldhash::quality::FixedState;
 use crate::Budget;
 use crate::dice::Dice;
 use crate::edit::neighbour;
-use crate::ground::Ground;
-use crate::judge::{Judge, Refusal, Score};
+use crate::judge::{Judge, Rejection, Score};
+use crate::setup::Setup;
 use crate::state::{Entry, Walker};
 use crate::task::Crew;
 
@@ -20,7 +20,7 @@ const MEMO_SLOTS: usize = 1 << 14;
 
 /// What a walker needs for one round, none of which changes during it.
 pub(crate) struct Walk<'a> {
-    pub(crate) ground: &'a Ground,
+    pub(crate) setup: &'a Setup,
     pub(crate) judge: Judge<'a>,
     pub(crate) donors: &'a [Crew],
     /// Names this walker's stream of dice.
@@ -40,12 +40,12 @@ impl Walk<'_> {
         budget: &Budget,
     ) -> Score {
         let mut here = self.judge.score(walker.crew.clone());
-        let slack = (SLACK * self.ground.unit) as u64;
+        let slack = (SLACK * self.setup.unit) as u64;
         while walker.evaluations < target && !budget.is_interrupted() {
             let [seed, island, number] = self.path;
             let mut dice = Dice::at(&[seed, island, number, walker.evaluations]);
             walker.evaluations += 1;
-            let crew = neighbour(&here.crew, &self.ground.palettes, self.donors, &mut dice);
+            let crew = neighbour(&here.crew, &self.setup.palettes, self.donors, &mut dice);
             let allowance = dice.allowance(self.temperature) as u64;
             let bar = Score { work: here.score.work.saturating_add(allowance), ..here.score };
             let key = FixedState::default().hash_one(&crew);
@@ -54,8 +54,8 @@ impl Walk<'_> {
             }
             match self.judge.challenge(crew, &here, bar, slack) {
                 Ok(next) => here = next,
-                Err(Refusal::AtLeast(floor)) => memo.put(key, floor),
-                Err(Refusal::Behind) => {}
+                Err(Rejection::AtLeast(floor)) => memo.put(key, floor),
+                Err(Rejection::Behind) => {}
             }
             let record = walker.offer.as_ref().map_or(self.record, |offer| offer.work);
             if here.score.losses == 0 && here.score.work < record {

@@ -7,7 +7,6 @@ use crewlab_source::{Diagnostic, suggest};
 use itertools::Itertools;
 
 use super::Sweep;
-use crate::vary::links_mut;
 
 /// A parameter and its values, written `NAME=VALUES`.
 ///
@@ -74,18 +73,12 @@ macro_rules! of_each {
 }
 
 const FIELDS: &[(&str, Option<Kind>, Setter)] = &[
-    ("seed", None, |world, _, value| {
-        world.seed = value;
-        Some(())
-    }),
-    ("fuel", None, |world, _, value| {
-        world.fuel = value;
-        Some(())
-    }),
+    of_world!(seed),
+    of_world!(fuel),
     of_world!(ticks),
     of_world!(activation_fuel),
     of_world!(queue_capacity),
-    of_each!("links.delay", Link, world => links_mut(world), delay),
+    of_each!("links.delay", Link, world => world.all_links_mut(), delay),
     of_each!("depots.capacity", Depot, world => world.depots.iter_mut(), capacity),
     of_each!("beacons.initial_charge", Beacon, world => world.beacons.iter_mut(), initial_charge),
     of_each!("beacons.drain_every", Beacon, world => world.beacons.iter_mut(), drain_every),
@@ -121,10 +114,7 @@ impl Parameter {
         let Some(kind) = kind else { return Ok(Self { setter, part: None }) };
         let id = |word| names.find(kind, word).ok_or_else(|| refusal(names.hint(kind, word)));
         let part = part.map(id).transpose()?;
-        let is_found = std::cell::Cell::new(false);
-        let look = |id| is_found.replace(is_found.get() || part.is_none_or(|part| part == id));
-        setter(&mut world.clone(), &look, 0);
-        match is_found.get() {
+        match world.ids(kind).into_iter().any(|id| part.is_none_or(|part| part == id)) {
             true => Ok(Self { setter, part }),
             false => Err(refusal(format!("it has no such {kind}"))),
         }

@@ -4,7 +4,7 @@ mod axis;
 mod shards;
 
 use crewlab_engine::Schedule;
-use crewlab_experiment::{Fault, Limits, canonical_bytes};
+use crewlab_experiment::{Fault, canonical_bytes};
 use crewlab_explore::Shard;
 use crewlab_habitat::Habitat;
 use crewlab_model::{Digest, Model, Outcome};
@@ -168,12 +168,8 @@ impl Sweep {
                     .with_hint("use smaller values")
             })?;
         }
-        let world = world.validate(Limits::CREWLAB)?;
-        let schedule = Schedule::new(&world, &self.faults)?;
-        Ok((
-            Habitat::new(world, self.habitat.contract().clone(), self.habitat.names().clone())?,
-            schedule,
-        ))
+        let habitat = self.habitat.with_experiment(world)?;
+        Ok(Schedule::new(habitat.experiment(), &self.faults).map(|faults| (habitat, faults))?)
     }
 
     fn digest(&self) -> Digest {

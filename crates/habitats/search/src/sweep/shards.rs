@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::Sweep;
 use crate::Error;
-use crate::error::check_complete;
+use crate::shards::check_complete;
 
 const MAGIC: &str = "# crewlab-sweep-shard-v1 ";
 
