@@ -86,8 +86,8 @@ impl Draft<'_> {
         Some(())
     }
 
-    /// Drops what cannot matter: a repeated condition, rules behind one that always applies, and a
-    /// last rule that does what a cell does anyway.
+    /// Drops what cannot matter: a repeated condition, `on success` with nothing to remember, rules
+    /// behind one that always applies, and a last rule that does what a cell does anyway.
     fn finish(mut self) -> Vec<Rule> {
         for rule in &mut self.rules {
             for at in (1..rule.when.len()).rev() {
@@ -96,6 +96,7 @@ impl Draft<'_> {
                 }
             }
             rule.when.truncate(CONDITIONS_MAX);
+            rule.on_success &= rule.remember.is_some();
         }
         let reachable = self.rules.iter().position(|rule| rule.when.is_empty());
         self.rules.truncate(reachable.map_or(RULES_MAX, |last| RULES_MAX.min(last + 1)));
@@ -105,5 +106,24 @@ impl Draft<'_> {
             self.rules.pop();
         }
         self.rules
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crewlab_experiment::Experiment;
+
+    use super::*;
+
+    /// A crew is handed in as text, and must then cost what the search said.
+    #[test]
+    fn every_neighbour_reads_back_from_its_text() {
+        let text = "when m0 is 0 do move forward then on success set m0 to 1\ndo turn left";
+        let crew = vec![text.parse::<Program>().unwrap()];
+        let palettes = [Palette::new(&Experiment::new(3, 3, 1), &[], false)];
+        for seed in 0..200 {
+            let found = neighbour(&crew, &palettes, &[], &mut Dice::at(&[seed])).remove(0);
+            assert_eq!(found.to_string().parse(), Ok(found));
+        }
     }
 }
