@@ -14,7 +14,7 @@ use crate::{Error, admit, capacity, cold, proof};
 /// be repaired, so it is not refused.
 pub(crate) fn check(plan: &Plan, ledger: &[Entry]) -> Result<(), Error> {
     let findings = Findings::new(ledger, plan.digest);
-    if findings.get(&Stage::Freeze.step()).is_some() {
+    if findings.is_frozen() {
         return Ok(());
     }
     let allowances = &plan.protocol.allowances;
@@ -51,13 +51,8 @@ fn steps(plan: &Plan) -> Vec<(Step, u64)> {
     for arm in &protocol.arms {
         trials.extend(protocol.transfer.iter().map(|case| Stage::Transfer.of(&arm.name).on(case)));
     }
-    for it in &protocol.comparisons {
-        let step = |case: &String| Stage::Comparison.of(&it.name).on(case);
-        trials.extend(protocol.comparison_cases(it).into_iter().map(step));
-    }
-    for it in &protocol.controls {
-        let step = |case: &String| Stage::Control.of(&it.name).on(case);
-        trials.extend(protocol.control_cases(it).into_iter().map(step));
+    for variant in protocol.variants() {
+        trials.extend(protocol.cases_of(variant).iter().map(|case| variant.step().on(case)));
     }
     let mut steps = Vec::from_iter(trials.into_iter().map(|step| (step, cold::EXECUTIONS)));
 
@@ -79,9 +74,7 @@ fn steps(plan: &Plan) -> Vec<(Step, u64)> {
     steps.extend(walkthrough.and_then(|(step, route)| Some((step, route.ok()?.executions()))));
     let probes = protocol.probes.iter();
     steps.extend(probes.map(|it| (Stage::Probe.of(&it.name), Originals::EXECUTIONS + 1)));
-    if let Some(declared) = &protocol.capacity {
-        let (workloads, each) = (declared.workloads.iter(), capacity::executions(declared.samples));
-        steps.extend(workloads.map(|workload| (Stage::Capacity.on(&workload.case), each)));
-    }
+    let (workloads, each) = (protocol.workloads().iter(), capacity::executions(protocol.samples()));
+    steps.extend(workloads.map(|workload| (Stage::Capacity.on(&workload.case), each)));
     steps
 }

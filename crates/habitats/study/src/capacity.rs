@@ -6,8 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::entry::{Load, Measured};
 use crate::ledger::Stopwatch;
-use crate::plan::Plan;
-use crate::protocol::{Capacity, Workload};
+use crate::protocol::{Capacity, Protocol, Workload};
 use crate::trajectory::scratch;
 use crate::{Error, cold};
 
@@ -83,23 +82,20 @@ fn through_a_save(case: &Habitat) -> Result<Load, Error> {
 }
 
 impl CapacityResult {
-    /// The result of each workload that has been measured.
-    pub(crate) fn all(plan: &Plan, load_of: impl Fn(&str) -> Option<Load>) -> Vec<Self> {
-        let Some(limits) = &plan.protocol.capacity else { return Vec::new() };
-        limits
-            .workloads
-            .iter()
-            .filter_map(|workload| Some(Self::of(limits, workload, load_of(&workload.case)?)))
-            .collect()
+    /// The result of each workload of `protocol` that has one of `loads`.
+    pub(crate) fn all<'a>(
+        protocol: &Protocol,
+        loads: impl Iterator<Item = Option<&'a Load>>,
+    ) -> Vec<Self> {
+        let result =
+            |(it, load): (_, Option<_>)| Some(Self::of(protocol.capacity.as_ref()?, it, load?));
+        protocol.workloads().iter().zip(loads).filter_map(result).collect()
     }
 
-    fn of(limits: &Capacity, workload: &Workload, load: Load) -> Self {
-        let Load {
-            births,
-            receipt_bytes,
-            export_bytes,
-            measured: Measured { mut sample_micros, resident_bytes: resident, .. },
-        } = load;
+    fn of(limits: &Capacity, workload: &Workload, load: &Load) -> Self {
+        let Load { births, receipt_bytes, export_bytes, ref measured } = *load;
+        let (mut sample_micros, resident) =
+            (measured.sample_micros.clone(), &measured.resident_bytes);
         sample_micros.sort_unstable();
         let resident_bytes = resident.iter().copied().max().unwrap_or(0);
         let creep_bytes = resident_bytes - resident.first().copied().unwrap_or(0);
@@ -147,7 +143,7 @@ mod tests {
         CapacityResult::of(
             &limits,
             &workload,
-            Load { births, receipt_bytes: 1, export_bytes: 1, measured },
+            &Load { births, receipt_bytes: 1, export_bytes: 1, measured },
         )
     }
 

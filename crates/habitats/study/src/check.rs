@@ -7,8 +7,8 @@ use crewlab_source::{Diagnostic, Diagnostics, Source, suggest};
 
 use crate::cold;
 use crate::plan::Plan;
-use crate::protocol::{Cut, Protocol, Trajectory, Variant};
-use crate::roles::Cast;
+use crate::protocol::{Cut, Probe, Protocol, Trajectory, Variant};
+use crate::roles::Roles;
 
 const COUNT_MAX: u32 = 1000;
 
@@ -28,12 +28,13 @@ pub(crate) fn protocol(source: &Source) -> Result<Protocol, Diagnostics> {
             worlds.bases.clone_from(&protocol.training);
         }
     }
+    protocol.controls.iter_mut().for_each(|control| control.is_control = true);
     let mut checker = Checker { source, protocol: &protocol, problems: Vec::new() };
     checker.counts();
     checker.names();
     checker.references();
-    for (draw, slip) in protocol.hidden.iter().flat_map(|worlds| worlds.slips()) {
-        checker.refuse(draw, slip);
+    for (draw, mistake) in protocol.hidden.iter().flat_map(|worlds| worlds.mistakes()) {
+        checker.refuse(draw, mistake);
     }
     protocol.trajectories.iter().for_each(|trajectory| checker.trajectory(trajectory));
     checker.finish()?;
@@ -44,49 +45,34 @@ pub(crate) fn protocol(source: &Source) -> Result<Protocol, Diagnostics> {
 pub(crate) fn against_cases(plan: &Plan) -> Result<(), Diagnostics> {
     let protocol = &plan.protocol;
     let mut checker = Checker { source: &plan.source, protocol, problems: Vec::new() };
-    let tolerated = protocol
-        .tolerance
-        .iter()
-        .flat_map(|tolerance| &tolerance.links)
-        .map(|role| (Kind::Link, role));
-    for (kind, role) in protocol.roles.iter().map(|role| (Kind::Cell, role)).chain(tolerated) {
-        if let Some((case, why)) = protocol
-            .cases()
-            .find_map(|case| Some((case, Cast::of(&plan.cases[case]).all(kind, role).err()?)))
-        {
+    let links = protocol.tolerance.iter().flat_map(|tolerance| &tolerance.links);
+    let cells = protocol.roles.iter().map(|role| (Kind::Cell, role));
+    for (kind, role) in cells.chain(links.map(|role| (Kind::Link, role))) {
+        let lacks = |case| Some((case, Roles::of(&plan.cases[case]).all(kind, role).err()?));
+        if let Some((case, why)) = protocol.cases().find_map(lacks) {
             checker.refuse(role, format!("in `{case}`, {why}"));
         }
     }
     let checks = cold::check_names(plan.first_case());
-    let variants = protocol.comparisons.iter().chain(&protocol.controls);
-    let named = variants.clone().flat_map(|variant| variant.fails.iter().chain(&variant.holds));
+    let named = protocol.variants().flat_map(|variant| variant.fails.iter().chain(&variant.holds));
     checker.known(
         "check",
         &["fails", "holds"],
         named.chain(&protocol.qualification.holds),
-        checks.iter(),
+        &checks,
     );
-    variants.for_each(|variant| checker.edits(plan, variant));
-    if let Some(probed) = protocol.trajectories.first() {
-        for probe in &protocol.probes {
-            if let Err(why) = probe.forge.check_roles(&plan.cases[&probed.case]) {
-                let message =
-                    format!("`{}` does not apply to `{}`: {why}", probe.name, probed.case);
-                checker.refuse(&probe.name, message);
+    protocol.variants().for_each(|variant| checker.edits(plan, variant));
+    if let Some(Trajectory { case, .. }) = protocol.trajectories.first() {
+        for Probe { name, forge } in &protocol.probes {
+            if let Err(why) = forge.check_roles(&plan.cases[case]) {
+                checker.refuse(name, format!("`{name}` does not apply to `{case}`: {why}"));
             }
         }
     }
-    for trajectory in &protocol.trajectories {
-        let horizon = plan.cases[&trajectory.case].experiment().ticks;
-        if trajectory
-            .cuts
-            .iter()
-            .any(|cut| matches!(*cut, Cut::Tick(tick) if tick == 0 || tick > horizon))
-        {
-            checker.refuse(
-                &trajectory.name,
-                format!("each cut of `{}` must be a tick from 1 to {horizon}", trajectory.name),
-            );
+    for Trajectory { name, case, cuts, .. } in &protocol.trajectories {
+        let last = plan.cases[case].experiment().ticks;
+        if cuts.iter().any(|cut| matches!(*cut, Cut::Tick(tick) if tick == 0 || tick > last)) {
+            checker.refuse(name, format!("each cut of `{name}` must be a tick from 1 to {last}"));
         }
     }
     checker.finish()
@@ -124,12 +110,10 @@ impl Checker<'_> {
         self.distinct(protocol.hidden.iter().flat_map(|worlds| &worlds.bases));
         self.distinct(protocol.workloads().iter().map(|workload| &workload.case));
         self.distinct(protocol.arms.iter().map(|arm| &arm.name));
-        self.distinct(
-            protocol.comparisons.iter().chain(&protocol.controls).map(|variant| &variant.name),
-        );
+        self.distinct(protocol.variants().map(|variant| &variant.name));
         self.distinct(protocol.trajectories.iter().map(|trajectory| &trajectory.name));
         self.distinct(protocol.probes.iter().map(|probe| &probe.name));
-        for variant in protocol.comparisons.iter().chain(&protocol.controls) {
+        for variant in protocol.variants() {
             self.distinct(variant.cases.iter().flatten());
         }
         for role in
@@ -141,86 +125,47 @@ impl Checker<'_> {
 
     fn references(&mut self) {
         let protocol = self.protocol;
-        let variants = protocol.comparisons.iter().chain(&protocol.controls);
-        let trajectories = protocol.trajectories.iter();
-        let cases = variants.clone().flat_map(|variant| variant.cases.iter().flatten());
-        let cases = cases.chain(trajectories.clone().map(|trajectory| &trajectory.case));
-        self.known(
-            "case",
-            &["case", "cases", "walkthrough"],
-            cases.chain(protocol.calibration.iter().map(|calibration| &calibration.walkthrough)),
-            protocol.cases(),
-        );
-        self.known(
-            "entry of `roles`",
-            &["editable"],
-            protocol.arms.iter().flat_map(|arm| &arm.editable),
-            protocol.roles.iter(),
-        );
-        let arms = variants
-            .clone()
-            .flat_map(|variant| &variant.arm)
-            .chain(trajectories.clone().flat_map(|trajectory| &trajectory.arm));
-        self.known("arm", &["arm"], arms, protocol.arms.iter().map(|arm| &arm.name));
-        self.known(
-            "variant",
-            &["variant"],
-            trajectories.clone().flat_map(|trajectory| &trajectory.variant),
-            variants.map(|variant| &variant.name),
-        );
-        self.known(
-            "control",
-            &["controls"],
-            protocol.qualification.controls.iter(),
-            protocol.controls.iter().map(|control| &control.name),
-        );
-        let of_reference = trajectories
-            .filter(|trajectory| trajectory.arm.is_none())
-            .map(|trajectory| &trajectory.name);
-        self.known(
-            "trajectory of the reference programs",
-            &["trajectory"],
-            protocol.calibration.iter().map(|calibration| &calibration.trajectory),
-            of_reference,
-        );
-        for control in protocol.controls.iter().filter(|control| control.fails.is_empty()) {
-            self.refuse(
-                &control.name,
-                format!("the control `{}` must list what it breaks, in `fails`", control.name),
-            );
+        let (trajectories, calibration) = (|| protocol.trajectories.iter(), &protocol.calibration);
+        let cases = (protocol.variants().flat_map(|it| it.cases.iter().flatten()))
+            .chain(trajectories().map(|it| &it.case))
+            .chain(calibration.iter().map(|it| &it.walkthrough));
+        self.known("case", &["case", "cases", "walkthrough"], cases, protocol.cases());
+
+        let editable = protocol.arms.iter().flat_map(|arm| &arm.editable);
+        self.known("entry of `roles`", &["editable"], editable, &protocol.roles);
+
+        let arms = protocol.variants().map(|it| &it.arm).chain(trajectories().map(|it| &it.arm));
+        self.known("arm", &["arm"], arms.flatten(), protocol.arms.iter().map(|arm| &arm.name));
+
+        let variants = trajectories().flat_map(|it| &it.variant);
+        self.known("variant", &["variant"], variants, protocol.variants().map(|it| &it.name));
+
+        let controls = protocol.controls.iter().map(|control| &control.name);
+        self.known("control", &["controls"], &protocol.qualification.controls, controls);
+
+        let of_reference = trajectories().filter(|it| it.arm.is_none()).map(|it| &it.name);
+        let used = calibration.iter().map(|it| &it.trajectory);
+        self.known("trajectory of the reference programs", &["trajectory"], used, of_reference);
+
+        for Variant { name, .. } in protocol.controls.iter().filter(|it| it.fails.is_empty()) {
+            self.refuse(name, format!("the control `{name}` must list what it breaks, in `fails`"));
         }
         if let Some(probe) = protocol.probes.first()
             && protocol.trajectories.first().is_none_or(|first| first.restores.is_empty())
         {
-            self.refuse(
-                &probe.name,
-                "probes forge the first trajectory, which must exist and have a restore".to_owned(),
-            );
+            let message = "probes forge the first trajectory, which must exist and have a restore";
+            self.refuse(&probe.name, message.to_owned());
         }
     }
 
-    fn trajectory(&mut self, trajectory: &Trajectory) {
-        let is_cut =
-            |tick| trajectory.cuts.iter().any(|cut| matches!(cut, Cut::Tick(at) if at == tick));
-        if let Some(tick) = trajectory.restores.iter().find(|tick| !is_cut(*tick)) {
-            self.refuse(
-                &trajectory.name,
-                format!(
-                    "`{}` restores at tick {tick}, which is not one of its cuts",
-                    trajectory.name
-                ),
-            );
+    fn trajectory(&mut self, Trajectory { name, cuts, restores, .. }: &Trajectory) {
+        if let Some(tick) = restores.iter().find(|&&tick| !cuts.contains(&Cut::Tick(tick))) {
+            let message = format!("`{name}` restores at tick {tick}, which is not one of its cuts");
+            self.refuse(name, message);
         }
     }
 
     fn edits(&mut self, plan: &Plan, variant: &Variant) {
-        let protocol = self.protocol;
-        let is_control = protocol.controls.iter().any(|control| control.name == variant.name);
-        let cases = if is_control {
-            protocol.control_cases(variant)
-        } else {
-            protocol.comparison_cases(variant)
-        };
         let trouble = |case: &String| match plan.habitat(case, None, Some(variant)) {
             Ok(edited) if edited.experiment() == plan.cases[case].experiment() => {
                 Some(format!("changes nothing in `{case}`"))
@@ -228,11 +173,9 @@ impl Checker<'_> {
             Ok(_) => None,
             Err(why) => Some(format!("does not apply to `{case}`: {why}")),
         };
-        if let Some(trouble) = cases
-            .into_iter()
-            .chain(protocol.training.first().filter(|_| variant.cases == Some(Vec::new())))
-            .find_map(trouble)
-        {
+        let cases = self.protocol.cases_of(variant);
+        let stand_in = self.protocol.training.first().filter(|_| cases.is_empty());
+        if let Some(trouble) = cases.into_iter().chain(stand_in).find_map(trouble) {
             self.refuse(&variant.name, format!("`{}` {trouble}", variant.name));
         }
     }
@@ -253,11 +196,11 @@ impl Checker<'_> {
         &mut self,
         noun: &str,
         keys: &[&str],
-        used: impl Iterator<Item = &'a String>,
-        known: impl Iterator<Item = &'a String>,
+        used: impl IntoIterator<Item = &'a String>,
+        known: impl IntoIterator<Item = &'a String>,
     ) {
-        let known: BTreeSet<&str> = known.map(String::as_str).collect();
-        for word in used.filter(|word| !known.contains(word.as_str())) {
+        let known: BTreeSet<&str> = known.into_iter().map(String::as_str).collect();
+        for word in used.into_iter().filter(|word| !known.contains(word.as_str())) {
             let problem = self.problem(keys, word, format!("there is no {noun} called `{word}`"));
             self.problems.push(problem.with_hint(suggest(word, known.iter().copied())));
         }

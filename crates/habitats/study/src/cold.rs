@@ -7,6 +7,7 @@ use crewlab_model::{Model, Outcome};
 use crewlab_receipt::Receipt;
 use crewlab_rules::Stage;
 use crewlab_trace::Status;
+use indexmap::IndexMap;
 
 use crate::Error;
 use crate::entry::{Bytes, Graded};
@@ -19,7 +20,8 @@ const OF_CONSTRUCTION: [&str; 3] = ["born", "inactive_ready", "report_used"];
 
 pub(crate) fn trial(habitat: &Habitat) -> Result<Graded, Error> {
     let run = habitat.run_through(&[], &mut ()).map_err(Error::input)?;
-    verify(&receipt(&run)?)
+    let unfinished = || Error::Step("the run did not reach its end".to_owned());
+    verify(&run.receipt().ok_or_else(unfinished)?.to_bytes())
 }
 
 /// Replays and audits a receipt, and gives how it came out.
@@ -38,18 +40,17 @@ pub(crate) fn verify(bytes: &[u8]) -> Result<Graded, Error> {
             .into_iter()
             .zip(outcomes.into_iter().chain(facts(&run).map(Outcome::of)))
             .collect(),
-        milestones: milestones(&run)
-            .into_iter()
-            .map(|(name, tick)| (name.to_owned(), tick))
-            .collect(),
+        milestones: milestones(&run),
         receipt: Bytes(bytes.to_vec()),
     })
 }
 
-pub(crate) fn receipt(run: &HabitatRun) -> Result<Vec<u8>, Error> {
-    run.receipt()
-        .map(|receipt| receipt.to_bytes())
-        .ok_or_else(|| Error::Step("the run did not reach its end".to_owned()))
+impl Graded {
+    /// The first of `checks` that did not come out as `expected`, in words.
+    pub(crate) fn unmet(&self, checks: &[String], expected: Outcome) -> Option<String> {
+        let unmet = checks.iter().find(|name| self.checks.get(*name) != Some(&expected));
+        unmet.map(|name| format!("`{name}` should {expected}"))
+    }
 }
 
 /// The verdicts of `case`, then the [`facts`] that no verdict states.
@@ -61,11 +62,8 @@ pub(crate) fn check_names(case: &Habitat) -> Vec<String> {
 
 fn facts(run: &HabitatRun) -> [bool; 1 + OF_CONSTRUCTION.len()] {
     let view = run.view();
-    let is_ready = view
-        .experiment()
-        .blueprints()
-        .iter()
-        .any(|blueprint| view.stage(blueprint.id) == Some(Stage::Ready));
+    let mut blueprints = view.experiment().blueprints().iter();
+    let is_ready = blueprints.any(|blueprint| view.stage(blueprint.id) == Some(Stage::Ready));
     let built = run.record().construction();
     [
         view.status() == Status::Complete,
@@ -76,13 +74,11 @@ fn facts(run: &HabitatRun) -> [bool; 1 + OF_CONSTRUCTION.len()] {
 }
 
 /// The ticks that a trajectory can be cut at by name.
-fn milestones(run: &HabitatRun) -> Vec<(&'static str, Tick)> {
-    match &run.habitat().contract().mission {
-        Mission::FirstAnswer(roles) => {
-            run.record().answer().milestones(roles).iter().map(|it| (it.kind, it.tick)).collect()
-        }
-        _ => {
-            run.record().construction().birth_tick.map(|tick| ("birth", tick)).into_iter().collect()
-        }
+fn milestones(run: &HabitatRun) -> IndexMap<String, Tick> {
+    let record = run.record();
+    if let Mission::FirstAnswer(roles) = &run.habitat().contract().mission {
+        let reached = record.answer().milestones(roles).into_iter();
+        return reached.map(|it| (it.kind.to_owned(), it.tick)).collect();
     }
+    IndexMap::from_iter(record.construction().birth_tick.map(|tick| ("birth".to_owned(), tick)))
 }

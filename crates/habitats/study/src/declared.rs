@@ -7,9 +7,8 @@ use indexmap::IndexMap;
 
 use crate::Error;
 use crate::check::is_id;
-use crate::directory::{Directory, WITNESSES};
+use crate::directory::{Directory, WITNESSES, has_extension, listing};
 use crate::entry::{File, Submission, compact};
-use crate::submission::{has_extension, listing};
 
 /// The extension of a submission that is kept as a ledger holds it, since plain files cannot stand
 /// for it: a slot that was given up, say, or a mixture of files that was rejected.
@@ -61,7 +60,7 @@ pub(crate) fn write(to: &Directory, arm: &str, submissions: &[Submission]) -> Re
                 to.write(format!("{place}{id}/{name}"), &bytes.0)?;
             }
         } else {
-            to.write(format!("{place}.{VERBATIM}"), &compact(submission))?;
+            to.write(format!("{place}.{VERBATIM}"), compact(submission))?;
         }
     }
     Ok(())

@@ -1,16 +1,15 @@
 //! Where things are in a study's directory.
 
 use std::fs::{self, File, TryLockError};
-
 use std::path::{Path, PathBuf};
 
 use crewlab_habitat::Habitat;
 use crewlab_source::{Diagnostic, Diagnostics, Source};
+use itertools::Itertools;
 
 use crate::Error;
 use crate::protocol::Protocol;
 use crate::seed::Seed;
-use crate::submission::listing;
 
 /// Opens a case: a file, or `example:NAME`, with the contract that the protocol names, if any.
 pub type OpenCase<'a> = &'a dyn Fn(&Path, Option<&str>) -> Result<Habitat, Diagnostics>;
@@ -21,6 +20,12 @@ pub(crate) const REPORT: &str = "REPORT.md";
 pub(crate) const LEDGER: &str = "ledger";
 pub(crate) const SEED: &str = "seed";
 pub(crate) const WITNESSES: &str = "witnesses";
+
+/// What to do when another process is working on the study.
+pub(crate) enum IfBusy {
+    Wait,
+    Refuse,
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Directory(pub(crate) PathBuf);
@@ -39,12 +44,10 @@ impl Directory {
 
     pub(crate) fn protocol(&self) -> Result<Source, Diagnostic> {
         if !self.path(PROTOCOL).exists() {
-            return Err(Diagnostic::error(
-                "no_study",
-                format!("this is not a directory with a {PROTOCOL}"),
-            )
-            .with_hint("name a study's directory, or start one with `crewlab new study DIR`")
-            .in_file(self.0.display().to_string()));
+            let message = format!("this is not a directory with a {PROTOCOL}");
+            return Err(Diagnostic::error("no_study", message)
+                .with_hint("name a study's directory, or start one with `crewlab new study DIR`")
+                .in_file(self.0.display().to_string()));
         }
         Source::read(&self.path(PROTOCOL))
     }
@@ -119,16 +122,20 @@ impl Directory {
         let ignored = fs::read(self.path(".gitignore")).unwrap_or_default();
         let ours = format!("/{SEED}\n/{LEDGER}/\n/.lock\n");
         if !String::from_utf8_lossy(&ignored).contains(&ours) {
-            self.write(".gitignore", &[ours.as_bytes(), &ignored].concat())?;
+            self.write(".gitignore", [ours.as_bytes(), &ignored].concat())?;
         }
         seed.keep(&self.path(SEED))
     }
 
     /// Writes a file whole or not at all, making its directory.
-    pub(crate) fn write(&self, name: impl AsRef<Path>, bytes: &[u8]) -> Result<(), Error> {
+    pub(crate) fn write(
+        &self,
+        name: impl AsRef<Path>,
+        bytes: impl AsRef<[u8]>,
+    ) -> Result<(), Error> {
         let path = self.path(name);
         let made = fs::create_dir_all(path.parent().unwrap_or(&self.0));
-        made.and_then(|()| crewlab_source::replace(&path, bytes)).map_err(Error::io(&path))
+        made.and_then(|()| crewlab_source::replace(&path, bytes.as_ref())).map_err(Error::io(&path))
     }
 
     /// Copies the file or tree at `path`, which is within `from`, to the same place here.
@@ -139,18 +146,36 @@ impl Directory {
                 .filter(|inner| inner.is_file())
                 .try_for_each(|inner| self.copy(from, inner));
         }
-        self.write(path.strip_prefix(&from.0).unwrap_or(path), &crewlab_source::read(path)?)
+        self.write(path.strip_prefix(&from.0).unwrap_or(path), crewlab_source::read(path)?)
     }
 
     /// Held while the ledger is written. The system lets go of it when its process dies, which is how
     /// a step that was killed is told from one that is still running.
-    pub(crate) fn lock(&self, waits: bool) -> Result<File, Error> {
+    pub(crate) fn lock(&self, if_busy: IfBusy) -> Result<File, Error> {
         let path = self.path(".lock");
         let file = File::create(&path).map_err(Error::io(&path))?;
-        match if waits { file.lock().map_err(TryLockError::Error) } else { file.try_lock() } {
+        let locked = match if_busy {
+            IfBusy::Wait => file.lock().map_err(TryLockError::Error),
+            IfBusy::Refuse => file.try_lock(),
+        };
+        match locked {
             Ok(()) => Ok(file),
             Err(TryLockError::WouldBlock) => Err(Error::Busy),
             Err(TryLockError::Error(error)) => Err(Error::io(&path)(error)),
         }
     }
+}
+
+pub(crate) fn has_extension(path: impl AsRef<Path>, extension: &str) -> bool {
+    path.as_ref().extension().is_some_and(|given| given.eq_ignore_ascii_case(extension))
+}
+
+/// What `directory` holds, by name, without the hidden files that editors and file browsers leave.
+pub(crate) fn listing(directory: &Path) -> Result<Vec<PathBuf>, Error> {
+    let entries = fs::read_dir(directory)
+        .and_then(Iterator::collect::<Result<Vec<_>, _>>)
+        .map_err(Error::io(directory))?;
+    let visible =
+        entries.iter().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
+    Ok(visible.map(fs::DirEntry::path).sorted().collect())
 }

@@ -1,12 +1,14 @@
 //! The changes that turn a case into a comparison or a control.
 
-use crewlab_experiment::{CellId, Event, EventBody, Experiment, Kind, LinkId, Program, Tick};
+use crewlab_experiment::{
+    CellId, Event, EventBody, Experiment, Kind, LinkId, Program, Stock, Tick,
+};
 use crewlab_habitat::Habitat;
 use crewlab_rules::{Action, Rule, Script};
 use crewlab_source::Source;
 use serde::Deserialize;
 
-use crate::roles::Cast;
+use crate::roles::Roles;
 
 /// One change. Each names things by [role](crate::roles), and applies in every lane.
 #[derive(Clone, Debug, Deserialize)]
@@ -60,14 +62,14 @@ pub(crate) enum Edit {
 /// `case` after `edits`.
 pub(crate) fn apply(edits: &[Edit], case: &Habitat) -> Result<Experiment, String> {
     let mut editor =
-        Editor { case, cast: Cast::of(case), experiment: case.experiment().to_experiment() };
+        Editor { case, roles: Roles::of(case), experiment: case.experiment().to_experiment() };
     edits.iter().try_for_each(|edit| editor.apply(edit))?;
     Ok(editor.experiment)
 }
 
 struct Editor<'a> {
     case: &'a Habitat,
-    cast: Cast<'a>,
+    roles: Roles<'a>,
     experiment: Experiment,
 }
 
@@ -100,23 +102,20 @@ impl Editor<'_> {
             }
             Edit::ClearMemory { cell, tick } => {
                 let clear = |cell| Event { tick: *tick, event: EventBody::ClearMemory { cell } };
-                self.experiment.events.extend(self.cast.cells(cell)?.into_iter().map(clear));
+                self.experiment.events.extend(self.roles.cells(cell)?.into_iter().map(clear));
                 self.experiment.events.sort_by_key(|event| event.tick);
             }
             Edit::RemoveSpark { spark } => {
-                let sparks = self.cast.sparks(spark)?;
+                let sparks = self.roles.sparks(spark)?;
                 for source in &mut self.experiment.sources {
                     source.sparks.retain(|spark| !sparks.contains(&spark.id));
                 }
             }
             Edit::DisableLinks { links } => links.iter().try_for_each(|role| self.disable(role))?,
             Edit::RemoveMaterial { count } => {
-                for stock in
-                    self.experiment.construction.iter_mut().flat_map(|built| &mut built.stocks)
-                {
-                    stock
-                        .units
-                        .truncate(count.map_or(0, |count| stock.units.len().saturating_sub(count)));
+                let built = self.experiment.construction.iter_mut();
+                for Stock { units, .. } in built.flat_map(|built| &mut built.stocks) {
+                    units.truncate(count.map_or(0, |count| units.len().saturating_sub(count)));
                 }
             }
             Edit::Prebuild {} => self.prebuild(),
@@ -131,11 +130,11 @@ impl Editor<'_> {
         text: Option<&str>,
         merge: impl Fn(&[Rule], &[Rule]) -> Vec<Rule>,
     ) -> Result<(), String> {
-        for player in self.cast.all(Kind::Cell, role)? {
-            let id = CellId(player.id as u16);
+        for member in self.roles.all(Kind::Cell, role)? {
+            let id = CellId(member.id as u16);
             let new = match text {
                 Some(text) => {
-                    Script::parse(&Source::new("rules", self.cast.fill_in(text, player.lane)?))
+                    Script::parse(&Source::new("rules", self.roles.fill_in(text, member.lane)?))
                         .and_then(|script| self.case.names().link(id, &script))
                         .map_err(|problems| problems.to_string())?
                 }
@@ -149,15 +148,9 @@ impl Editor<'_> {
     }
 
     fn disable(&mut self, role: &str) -> Result<(), String> {
-        let ids: Vec<LinkId> = self.cast.ids(Kind::Link, role)?.into_iter().map(LinkId).collect();
-        let Experiment { links, construction, events, .. } = &mut self.experiment;
-        let blueprints = construction.iter_mut().flat_map(|built| &mut built.blueprints);
-        for link in
-            links.iter_mut().chain(blueprints.flat_map(|blueprint| &mut blueprint.body.links))
-        {
-            link.enabled &= !ids.contains(&link.id);
-        }
-        events.retain(
+        let ids: Vec<LinkId> = self.roles.ids(Kind::Link, role)?.into_iter().map(LinkId).collect();
+        self.experiment.all_links_mut().for_each(|link| link.enabled &= !ids.contains(&link.id));
+        self.experiment.events.retain(
             |event| !matches!(event.event, EventBody::LinkEnabled { id, .. } if ids.contains(&id)),
         );
         Ok(())

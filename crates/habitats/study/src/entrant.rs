@@ -4,8 +4,8 @@ use std::path::Path;
 
 use crewlab_source::Diagnostic;
 
-use crate::directory::Directory;
-use crate::entry::{Call, Exchange, Stage, Submission};
+use crate::directory::{Directory, IfBusy};
+use crate::entry::{Call, Exchange, Submission};
 use crate::handout::RULES;
 use crate::transcript::{self, Transcript};
 use crate::{Error, Phase, Practice, Study, Summary};
@@ -29,19 +29,16 @@ impl Study {
     pub fn kit(&self, arm: Option<&str>, destination: impl AsRef<Path>) -> Result<Summary, Error> {
         let (plan, kit) = (&self.plan, Directory::vacant(destination.as_ref())?);
         let arm = plan.protocol.arm(arm)?;
-        self.conduct(|procedure| procedure.prepare())?;
+        self.with_ledger(IfBusy::Refuse, |procedure| procedure.prepare())?;
         for case in &plan.protocol.training {
-            kit.write(
-                format!("cases/{case}.toml"),
-                plan.training_text(case).unwrap_or_default().as_bytes(),
-            )?;
+            kit.write(format!("cases/{case}.toml"), plan.training_text(case).unwrap_or_default())?;
         }
         for role in &arm.editable {
-            kit.write(format!("reference/{role}.rules"), plan.reference_text(role).as_bytes())?;
+            kit.write(format!("reference/{role}.rules"), plan.reference_text(role))?;
         }
-        kit.write("RULES.md", RULES.as_bytes())?;
+        kit.write("RULES.md", RULES)?;
         let guide = "\nRULES.md is the rule language, `cases/` holds the training cases, and `reference/` the programs to start from.\nThe organiser's tools are `brief`, `check`, `try`, `explain` and `submit`. Every call of them is recorded and published.\n";
-        kit.write("BRIEF.md", (plan.task(arm) + guide).as_bytes())?;
+        kit.write("BRIEF.md", plan.task(arm) + guide)?;
         self.status()
     }
 
@@ -54,7 +51,8 @@ impl Study {
         let arm = self.plan.protocol.arm(arm)?;
         self.plan.fit(arm, submission)?;
         let call = Call::Try { submission: submission.clone() };
-        let found = self.conduct_in_turn(|procedure| procedure.converse(arm, call)?.found)?;
+        let found =
+            self.with_ledger(IfBusy::Wait, |procedure| procedure.answer_call(arm, call)?.found)?;
         // A finished study has no ledger to charge.
         found.flatten().map_or_else(|| self.plan.practice(arm, submission, &mut 0), Ok)
     }
@@ -80,8 +78,8 @@ impl Study {
     /// answered then. Show an entrant only the code of such an error: its words are for the organiser.
     pub fn call(&self, arm: Option<&str>, call: Call) -> Result<Answer, Error> {
         let arm = self.plan.protocol.arm(arm)?;
-        let answer = self.conduct_in_turn(|procedure| {
-            procedure.findings().get(&Stage::Freeze.step()).ok_or_else(not_frozen)?;
+        let answer = self.with_ledger(IfBusy::Wait, |procedure| {
+            procedure.findings().is_frozen().then_some(()).ok_or_else(not_frozen)?;
             let is_repeat = match &call {
                 Call::Submit { submission } => procedure.resume(arm, submission)?,
                 _ => false,
@@ -89,12 +87,14 @@ impl Study {
             procedure.prepare()?;
             let mut said = Vec::new();
             if !is_repeat {
-                said.push(procedure.converse(arm, call)?.exchange);
+                said.push(procedure.answer_call(arm, call)?.exchange);
             }
             if said.iter().all(|exchange| exchange.slot.is_some()) {
                 procedure.prepare()?;
                 said.push(
-                    procedure.converse(arm, Call::Brief { part: Some("slots".into()) })?.exchange,
+                    procedure
+                        .answer_call(arm, Call::Brief { part: Some("slots".into()) })?
+                        .exchange,
                 );
             }
             let digest = Transcript::of(&self.plan, procedure.ledger.entries(), &arm.name).digest;

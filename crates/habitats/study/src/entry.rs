@@ -130,11 +130,11 @@ pub(crate) enum Finding {
     Call(Exchange),
     Trial(Graded),
     Freeze(Freeze),
-    Submission(Filed),
+    Submission(Submitted),
     Proof(Proof),
     /// The winner, if any slot is eligible.
     Selection(Option<Winner>),
-    Trajectory(Journey),
+    Trajectory(SavedRun),
     Probe(Probed),
     Capacity(Load),
 }
@@ -236,7 +236,7 @@ pub(crate) struct File {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Filed {
+pub(crate) struct Submitted {
     pub(crate) submission: Submission,
     pub(crate) digest: Digest,
     /// What it enters, or why it was rejected.
@@ -246,19 +246,19 @@ pub(crate) struct Filed {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub(crate) enum Ruling {
-    Accepted(Entrant),
+    Accepted(Candidate),
     Rejected(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Entrant {
+pub(crate) struct Candidate {
     pub(crate) id: String,
     /// Each role's program as canonical JSON, or the bare program where there is one role.
     pub(crate) programs: serde_json::Value,
 }
 
-impl Entrant {
+impl Candidate {
     pub(crate) fn program_bytes(&self) -> u64 {
         compact(&self.programs).len() as u64
     }
@@ -272,7 +272,8 @@ impl Entrant {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Winner {
     pub(crate) sequence: u32,
-    pub(crate) entrant: Entrant,
+    #[serde(rename = "entrant")]
+    pub(crate) candidate: Candidate,
     pub(crate) program_hash: String,
     pub(crate) training_work: u64,
 }
@@ -291,7 +292,7 @@ pub(crate) struct Proof {
 /// A case played through saves.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Journey {
+pub(crate) struct SavedRun {
     pub(crate) cuts: Vec<Tick>,
     /// Whether it agreed with the cold run at every cut, at every restore, and at the end.
     pub(crate) equal: bool,

@@ -4,9 +4,7 @@ use std::collections::BTreeMap;
 
 use crewlab_model::Digest;
 
-use crate::entry::{
-    Entry, Filed, Finding, Graded, Journey, Load, Probed, Proof, Stage, Step, Winner,
-};
+use crate::entry::{Entry, Finding, Graded, Load, Proof, SavedRun, Stage, Step, Submitted, Winner};
 
 /// The finished steps of one plan, by step.
 pub(crate) struct Findings<'a>(BTreeMap<&'a Step, &'a Finding>);
@@ -33,23 +31,26 @@ impl<'a> Findings<'a> {
         self.0.get(step).copied()
     }
 
+    pub(crate) fn is_frozen(&self) -> bool {
+        self.get(&Stage::Freeze.step()).is_some()
+    }
+
     pub(crate) fn count(&self) -> usize {
         self.0.len()
     }
 
     lookups! {
         trial: Trial(Graded),
-        filed: Submission(Filed),
+        submitted: Submission(Submitted),
         proof: Proof(Proof),
         selection: Selection(Option<Winner>),
-        journey: Trajectory(Journey),
-        probed: Probe(Probed),
+        saved_run: Trajectory(SavedRun),
         load: Capacity(Load),
     }
 
     /// What has been submitted to `arm`, in order.
-    pub(crate) fn slots(&self, arm: &str) -> Vec<&'a Filed> {
-        (1..).map_while(|slot| self.filed(&Stage::Submission.of(arm).slot(slot))).collect()
+    pub(crate) fn slots(&self, arm: &str) -> Vec<&'a Submitted> {
+        (1..).map_while(|slot| self.submitted(&Stage::Submission.of(arm).slot(slot))).collect()
     }
 
     pub(crate) fn winner(&self, arm: &str) -> Option<&'a Winner> {

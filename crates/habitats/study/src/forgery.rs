@@ -1,16 +1,18 @@
 //! The edits that integrity probes make to a Platonik trace. The caller recomputes the hashes.
 
 use crewlab_experiment::{
-    BeaconId, CellId, Endpoint, Experiment, Kind, LinkId, Program, Spark, SparkId, Tick, TokenId,
+    BeaconId, CellId, Endpoint, Experiment, Kind, LinkId, Program, Spark, SparkId, Tick,
     canonical_bytes,
 };
 use crewlab_habitat::Habitat;
 use crewlab_rules::Action;
-use crewlab_trace::{Assembly, ConstructionState, Frame, Signal, SignalOutcome};
+use crewlab_trace::{
+    Assembly, CellState, ConstructionState, Frame, Signal, SignalOutcome, Snapshot,
+};
 use serde::Deserialize;
 
 use crate::edit::takes;
-use crate::roles::Cast;
+use crate::roles::Roles;
 
 /// One edit. Roles mean the first lane unless they name another.
 #[derive(Clone, Debug, Deserialize)]
@@ -90,18 +92,18 @@ impl Forgery {
     /// Whether its roles mean something in a case. With no frames, that is all that can go wrong.
     pub(crate) fn check_roles(&self, case: &Habitat) -> Result<(), String> {
         let mut experiment = Experiment::clone(case.experiment());
-        self.apply(&Cast::of(case), &mut experiment, &mut [])
+        self.apply(&Roles::of(case), &mut experiment, &mut [])
             .or_else(|why| if why == NOTHING_TO_EDIT { Ok(()) } else { Err(why) })
     }
 
     pub(crate) fn apply(
         &self,
-        cast: &Cast<'_>,
+        roles: &Roles<'_>,
         experiment: &mut Experiment,
         frames: &mut [Frame],
     ) -> Result<(), String> {
-        let cell = |role| cast.first(Kind::Cell, role).map(CellId);
-        let spark = |role| cast.sparks(role).map(|sparks| sparks[0]);
+        let cell = |role| roles.first(Kind::Cell, role).map(CellId);
+        let spark = |role| roles.sparks(role).map(|sparks| sparks[0]);
         let edited = match self {
             Self::Signal {
                 link,
@@ -112,28 +114,23 @@ impl Forgery {
                 provenance,
                 sent_tick,
             } => {
-                let link = LinkId(cast.first(Kind::Link, link)?);
-                let (sender, provenance) = (
-                    sender.as_deref().map(cell).transpose()?,
-                    provenance.as_deref().map(spark).transpose()?,
-                );
-                let mut entries = frames.iter_mut().flat_map(|frame| &mut frame.signals);
-                let fits = |signal: &Signal| {
-                    signal.link == link && (!with_provenance || signal.receipt_spark.is_some())
+                let link = LinkId(roles.first(Kind::Link, link)?);
+                let sender = sender.as_deref().map(cell).transpose()?;
+                let provenance = provenance.as_deref().map(spark).transpose()?;
+                let entries = frames.iter_mut().flat_map(|frame| &mut frame.signals);
+                let mut signals =
+                    entries.filter(|it| it.outcome == *outcome).map(|it| &mut it.signal);
+                let fits = |it: &Signal| {
+                    it.link == link && (!with_provenance || it.receipt_spark.is_some())
                 };
-                entries.find(|entry| entry.outcome == *outcome && fits(&entry.signal)).map(
-                    |entry| {
-                        let signal = &mut entry.signal;
-                        signal.bit ^= flip;
-                        signal.receipt_spark = provenance.or(signal.receipt_spark);
-                        signal.sent_tick = sent_tick.unwrap_or(signal.sent_tick);
-                        if let (Endpoint::Cell { id, .. }, Some(sender)) =
-                            (&mut signal.from, sender)
-                        {
-                            *id = sender;
-                        }
-                    },
-                )
+                signals.find(|signal| fits(signal)).map(|signal| {
+                    signal.bit ^= flip;
+                    signal.receipt_spark = provenance.or(signal.receipt_spark);
+                    signal.sent_tick = sent_tick.unwrap_or(signal.sent_tick);
+                    if let Endpoint::Cell { id, .. } = &mut signal.from {
+                        *id = sender.unwrap_or(*id);
+                    }
+                })
             }
             Self::FailAction { cell: role, action } => {
                 let (cell, mut turns) =
@@ -142,28 +139,18 @@ impl Forgery {
                     .find(|turn| turn.cell == cell && turn.success && takes(turn.action, action))
                     .map(|turn| turn.success = false)
             }
-            Self::RepeatDelivery {} => last(frames, |state| {
+            Self::RepeatDelivery {} => last(frames).and_then(|state| {
                 state.delivered.first().copied().map(|first| state.delivered.push(first))
             }),
             Self::RemoveSpark { spark: role } => {
                 let id = spark(role)?;
-                last(frames, |state| {
-                    state
-                        .sources
-                        .iter_mut()
-                        .for_each(|source| source.sparks.retain(|spark| spark.id != id));
-                    Some(())
-                })
+                let sources = last(frames).map(|state| state.sources.iter_mut());
+                sources.map(|all| all.for_each(|source| source.sparks.retain(|it| it.id != id)))
             }
             Self::Misdeliver { spark: role, beacon } => {
-                let (id, beacon) = (spark(role)?, BeaconId(cast.first(Kind::Beacon, beacon)?));
-                last(frames, |state| {
-                    state
-                        .delivered
-                        .iter_mut()
-                        .find(|it| it.spark.id == id)
-                        .map(|it| it.beacon = beacon)
-                })
+                let (id, beacon) = (spark(role)?, BeaconId(roles.first(Kind::Beacon, beacon)?));
+                let mut delivered = last(frames).into_iter().flat_map(|state| &mut state.delivered);
+                delivered.find(|it| it.spark.id == id).map(|it| it.beacon = beacon)
             }
             Self::StealAssembly { cell: role } => {
                 let thief = cell(role)?;
@@ -182,32 +169,16 @@ impl Forgery {
             Self::AddFuel {} => experiment.fuel.checked_add(1).map(|fuel| experiment.fuel = fuel),
             Self::FlipMemory { cell: role, slot } => {
                 let id = cell(role)?;
-                experiment
-                    .all_cells_mut()
-                    .find(|cell| cell.id == id)
-                    .and_then(|cell| cell.memory.get_mut(*slot))
-                    .map(|byte| *byte ^= 1)
+                let cell = experiment.all_cells_mut().find(|cell| cell.id == id);
+                cell.and_then(|cell| cell.memory.get_mut(*slot)).map(|byte| *byte ^= 1)
             }
             Self::GiveCargo { cell: role } => {
-                let (id, cargo) = (cell(role)?, Spark { id: SparkId(999), bit: false });
-                last(frames, |state| {
-                    state
-                        .cells
-                        .iter_mut()
-                        .find(|cell| cell.id == id)
-                        .map(|cell| cell.cargo = Some(cargo))
-                })
+                let cargo = Spark { id: SparkId(999), bit: false };
+                last_of(frames, cell(role)?).map(|cell| cell.cargo = Some(cargo))
             }
             Self::GiveMaterial { cell: role } => {
-                let (id, token): (_, Option<&TokenId>) =
-                    (cell(role)?, experiment.stocks().iter().flat_map(|stock| &stock.units).next());
-                last(frames, |state| {
-                    state
-                        .cells
-                        .iter_mut()
-                        .find(|cell| cell.id == id)
-                        .map(|cell| cell.material = token.copied())
-                })
+                let token = experiment.stocks().iter().flat_map(|stock| &stock.units).next();
+                last_of(frames, cell(role)?).map(|cell| cell.material = token.copied())
             }
         };
         edited.ok_or_else(|| NOTHING_TO_EDIT.to_owned())
@@ -216,11 +187,7 @@ impl Forgery {
     fn edit_assembly(&self, experiment: &Experiment, frame: &mut Frame) -> Option<()> {
         let ConstructionState { stocks, assemblies, .. } = frame.state.construction.as_mut()?;
         let assembly = assemblies.first_mut()?;
-        let body = &experiment
-            .blueprints()
-            .iter()
-            .find(|blueprint| blueprint.id == assembly.blueprint)?
-            .body;
+        let body = &experiment.blueprints().iter().find(|it| it.id == assembly.blueprint)?.body;
         match self {
             Self::RepeatMaterial {} => stocks.first_mut()?.units.push(assembly.material),
             Self::ChangeCopiedByte {} => *assembly.copied.first_mut()? ^= 1,
@@ -231,11 +198,8 @@ impl Forgery {
             _ => {
                 frame.costs.copying = frame.costs.copying.checked_sub(1)?;
                 let builds = |action| matches!(action, Action::Build { .. });
-                frame
-                    .activations
-                    .iter_mut()
-                    .find(|turn| turn.cell == assembly.parent && builds(turn.action))?
-                    .work_after -= 1;
+                let mut turns = frame.activations.iter_mut();
+                turns.find(|it| it.cell == assembly.parent && builds(it.action))?.work_after -= 1;
             }
         }
         Some(())
@@ -259,11 +223,12 @@ impl Forgery {
     }
 }
 
-fn last(
-    frames: &mut [Frame],
-    edit: impl FnOnce(&mut crewlab_trace::Snapshot) -> Option<()>,
-) -> Option<()> {
-    edit(&mut frames.last_mut()?.state)
+fn last(frames: &mut [Frame]) -> Option<&mut Snapshot> {
+    Some(&mut frames.last_mut()?.state)
+}
+
+fn last_of(frames: &mut [Frame], cell: CellId) -> Option<&mut CellState> {
+    last(frames)?.cells.iter_mut().find(|it| it.id == cell)
 }
 
 /// The first frame with an assembly. A body is longer than one step copies, so it is partly copied.

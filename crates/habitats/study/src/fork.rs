@@ -7,8 +7,8 @@ use crewlab_worldfile::{beside, standalone};
 
 use crate::directory::{Directory, OpenCase, PROTOCOL, WITNESSES};
 use crate::entry::Finding;
-use crate::hidden::world_text;
 use crate::seed::Seed;
+use crate::worlds::world_of;
 use crate::{Error, Study, declared};
 
 impl Study {
@@ -33,10 +33,7 @@ impl Study {
     pub fn fork(&self, destination: impl AsRef<Path>) -> Result<(), Error> {
         let copy = Directory::vacant(destination.as_ref())?;
         for role in &self.plan.protocol.roles {
-            copy.write(
-                format!("reference/{role}.rules"),
-                self.plan.reference_text(role).as_bytes(),
-            )?;
+            copy.write(format!("reference/{role}.rules"), self.plan.reference_text(role))?;
         }
         self.copy_inputs(&copy, |_| true)
     }
@@ -55,7 +52,7 @@ impl Study {
         for (path, bytes) in submissions {
             copy.write(Path::new("submissions").join(path), bytes)?;
         }
-        copy.write(PROTOCOL, protocol.text().as_bytes())
+        copy.write(PROTOCOL, protocol.text())
     }
 
     /// Copies the inputs and any seed, every entry that was submitted, and those still waiting in `submissions/`,
@@ -70,7 +67,7 @@ impl Study {
             let in_arm =
                 entries.iter().filter(|it| it.intent.step.name.as_ref() == Some(&arm.name));
             let mut slots = Vec::from_iter(in_arm.filter_map(|entry| match &entry.finding {
-                Finding::Submission(filed) => Some(filed.submission.clone()),
+                Finding::Submission(submitted) => Some(submitted.submission.clone()),
                 _ => None,
             }));
             let paths = self.directory.declared(&arm.name)?;
@@ -80,8 +77,8 @@ impl Study {
                 paths.iter().try_for_each(|path| copy.copy(&self.directory, path))?;
                 continue;
             }
-            for filed in &slots {
-                waiting.iter().position(|it| it == filed).map(|at| waiting.remove(at));
+            for submitted in &slots {
+                waiting.iter().position(|it| it == submitted).map(|at| waiting.remove(at));
             }
             slots.append(&mut waiting);
             declared::write(&copy, &arm.name, &slots)?;
@@ -111,12 +108,12 @@ impl Study {
                 })
                 .ok()
             });
-            let text = folded.unwrap_or_else(|| world_text(case));
-            copy.write(format!("cases/{name}.toml"), text.as_bytes())?;
+            let text = folded.unwrap_or_else(|| world_of(case).to_toml());
+            copy.write(format!("cases/{name}.toml"), text)?;
         }
         if let Some(contract) = self.directory.contract_file(&self.plan.protocol) {
             copy.copy(&self.directory, &contract)?;
         }
-        copy.write(PROTOCOL, self.plan.source.text().as_bytes())
+        copy.write(PROTOCOL, self.plan.source.text())
     }
 }

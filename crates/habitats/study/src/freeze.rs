@@ -52,17 +52,16 @@ impl Plan {
         let of_reference = |case: &String| {
             let trial = findings.trial(&Stage::Qualification.on(case))?;
             let unmet =
-                self.shortfall(case, trial).filter(|_| self.solver(findings, case).is_none())?;
+                self.shortfall(case, trial).filter(|_| self.won_by(findings, case).is_none())?;
             let drawn = self.drawn.get(case).map(|drawn| format!(" ({drawn})")).unwrap_or_default();
             let others = if self.witnesses.is_empty() { "" } else { ", and no witness wins it" };
             Some(format!("with the reference programs on `{case}`{drawn}, {unmet}{others}"))
         };
         let of_control = |(control, case): (&Variant, &String)| {
             let trial = findings.trial(&Stage::Qualification.of(&control.name).on(case));
-            let surprise = trial.map_or(Some("it cannot be run".to_owned()), |trial| {
-                control.surprise_as_control(trial)
-            })?;
-            Some(format!("in the control `{}` on `{case}`, {surprise}", control.name))
+            let mismatch =
+                trial.map_or(Some("it cannot be run".to_owned()), |it| control.mismatch(it))?;
+            Some(format!("in the control `{}` on `{case}`, {mismatch}", control.name))
         };
         self.protocol
             .cases()

@@ -1,11 +1,12 @@
 //! All that an entrant may read. Nothing here looks at a case that is held back, or at a witness.
 
 use crewlab_model::Model;
+use itertools::Itertools;
 
-use crate::hidden::world_text;
 use crate::plan::Plan;
 use crate::protocol::Arm;
-use crate::roles::Cast;
+use crate::roles::Roles;
+use crate::worlds::world_of;
 
 /// The rule language on one page.
 pub(crate) const RULES: &str = include_str!("rules.md");
@@ -23,7 +24,7 @@ impl Plan {
             ),
         ];
         if let Some(tolerance) = &protocol.tolerance {
-            let kinds = Vec::from_iter(tolerance.kinds.iter().map(ToString::to_string)).join(", ");
+            let kinds = tolerance.kinds.iter().join(", ");
             let links = if tolerance.links.is_empty() {
                 "any link".into()
             } else {
@@ -57,18 +58,22 @@ impl Plan {
 
     /// A training case as a world file.
     pub(crate) fn training_text(&self, name: &str) -> Option<String> {
-        self.protocol.training.iter().find(|it| *it == name).map(|it| world_text(&self.cases[it]))
+        self.protocol
+            .training
+            .iter()
+            .find(|it| *it == name)
+            .map(|it| world_of(&self.cases[it]).to_toml())
     }
 
     /// The reference program of `role`.
     pub(crate) fn reference_text(&self, role: &str) -> String {
         let first = self.first_case();
         let cell =
-            Cast::of(first).cells(role).ok().and_then(|cells| first.experiment().cell(cells[0]));
+            Roles::of(first).cells(role).ok().and_then(|cells| first.experiment().cell(cells[0]));
         cell.map(|cell| first.names().printer(cell.id).program(&cell.program)).unwrap_or_default()
     }
 }
 
 pub(crate) fn quoted(names: &[String]) -> String {
-    Vec::from_iter(names.iter().map(|name| format!("`{name}`"))).join(", ")
+    names.iter().map(|name| format!("`{name}`")).join(", ")
 }

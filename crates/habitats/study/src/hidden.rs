@@ -8,8 +8,8 @@ use crewlab_worldfile::World;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::error::problems;
 use crate::seed::Seed;
+use crate::worlds::{habitat_of, world_of};
 
 /// How often a case is drawn again because it equals one that the study already has.
 const ATTEMPTS_MAX: u32 = 256;
@@ -51,10 +51,10 @@ impl HiddenWorlds {
     }
 
     /// Each draw that is declared wrongly, and how.
-    pub(crate) fn slips(&self) -> impl Iterator<Item = (&str, String)> {
+    pub(crate) fn mistakes(&self) -> impl Iterator<Item = (&str, String)> {
         let is_plain = |name| matches!(self.draw.get(name), Some(Draw::Range { plus: None, .. }));
         self.draw.iter().filter_map(move |(name, draw)| {
-            let slip = match draw {
+            let mistake = match draw {
                 _ if !self.world.contains(&format!("{{{name}}}")) => {
                     format!("is not used; write `{{{name}}}` in `world`")
                 }
@@ -65,7 +65,7 @@ impl HiddenWorlds {
                 }
                 _ => return None,
             };
-            Some((&**name, format!("the draw `{name}` {slip}")))
+            Some((&**name, format!("the draw `{name}` {mistake}")))
         })
     }
 
@@ -115,14 +115,9 @@ impl HiddenWorlds {
 
 fn extend(base: &Habitat, changes: &Source) -> Result<Habitat, Diagnostics> {
     let world = World::load(changes, |_, name| match name {
-        BASE => Ok(Source::new(BASE, world_text(base))),
+        BASE => Ok(Source::new(BASE, world_of(base).to_toml())),
         _ => Err(Diagnostic::error("input_io", "the world of a hidden case can name no file")
             .with_hint("put that in a case, and list the case in `bases`")),
     })?;
-    Habitat::new(world.experiment, world.contract, world.names).map_err(problems)
-}
-
-/// `case` as one world file, with no comment of its author's.
-pub(crate) fn world_text(case: &Habitat) -> String {
-    World::new(case.experiment().clone(), case.names().clone(), case.contract().clone()).to_toml()
+    habitat_of(world)
 }

@@ -64,7 +64,7 @@ impl Ledger {
         intent: Intent,
         allowances: &Allowances,
         work: impl FnOnce(&mut u64) -> Result<Finding, Error>,
-    ) -> Result<&Finding, Error> {
+    ) -> Result<(), Error> {
         if self.cut_off() == Some(&intent) {
             self.entries.pop();
         } else {
@@ -77,20 +77,19 @@ impl Ledger {
         // A step that a full disk stopped is taken again, and is paid for then.
         let executions =
             if outcome.is_err() && !intent.step.stage.is_practice() { 0 } else { executions };
-        let outcome = outcome.and_then(|finding| match executions > intent.reserved {
-            true => Err(Error::Allowance(format!(
-                "{} took {executions} executions, more than it reserved",
-                intent.step
-            ))),
-            false => Ok(finding),
-        });
-        let finding = outcome
-            .as_ref()
-            .map_or_else(|error| Finding::Stopped(error.to_string()), Finding::clone);
+        let (finding, result) = match outcome {
+            Ok(finding) if executions <= intent.reserved => (finding, Ok(())),
+            other => {
+                let step = &intent.step;
+                let message = format!("{step} took {executions} executions, more than it reserved");
+                let error = other.err().unwrap_or(Error::Allowance(message));
+                (Finding::Stopped(error.to_string()), Err(error))
+            }
+        };
         let entry = Entry { intent, executions, micros, finding };
         self.journal()?.complete(compact(&entry)).map_err(Error::input)?;
-        let entry = self.entries.push_mut(entry);
-        outcome.map(|_| &entry.finding)
+        self.entries.push(entry);
+        result
     }
 
     fn check_room(&self, intent: &Intent, allowances: &Allowances) -> Result<(), Error> {

@@ -43,13 +43,13 @@
 
 mod account;
 mod admit;
+mod answers;
 mod brief;
 mod budget;
 mod capacity;
 mod check;
 mod cold;
 mod declared;
-mod desk;
 mod directory;
 mod edit;
 mod entrant;
@@ -74,12 +74,14 @@ mod record;
 mod report;
 mod roles;
 mod seed;
+mod selected;
 mod study;
 mod submission;
 mod summary;
 mod trajectory;
 mod transcript;
 mod witness;
+mod worlds;
 
 pub use admit::Admission;
 pub use brief::Brief;

@@ -1,15 +1,15 @@
 //! A protocol together with its cases.
 
-use crewlab_experiment::Limits;
 use crewlab_habitat::{Habitat, Submission as ByRole};
 use crewlab_model::Digest;
-use crewlab_source::{Diagnostic, Diagnostics, Source, suggest};
+use crewlab_source::{Diagnostics, Source};
 use crewlab_worldfile::World;
 use indexmap::IndexMap;
 
-use crate::entry::{Graded, Stage, Step, Submission, compact};
-use crate::protocol::{Arm, Protocol, Variant};
+use crate::entry::{Stage, Step, Submission, compact};
+use crate::protocol::{Protocol, Variant};
 use crate::seed::Seed;
+use crate::worlds::{habitat_of, world_of};
 use crate::{Error, edit, error};
 
 pub(crate) struct Plan {
@@ -81,11 +81,7 @@ impl Plan {
             habitat = programs.put_in(&habitat).map_err(|problems| problems.to_string())?;
         }
         let Some(variant) = variant else { return Ok(habitat) };
-        let experiment = edit::apply(&variant.edits, &habitat)?;
-        let experiment =
-            experiment.validate(Limits::CREWLAB).map_err(|problems| problems.to_string())?;
-        Habitat::new(experiment, habitat.contract().clone(), habitat.names().clone())
-            .map_err(|error| error.to_string())
+        habitat.with_experiment(edit::apply(&variant.edits, &habitat)?).map_err(|it| it.to_string())
     }
 
     /// The step whose trial stands as the reference for `case`.
@@ -109,68 +105,9 @@ impl Programs {
     pub(crate) fn put_in(&self, case: &Habitat) -> Result<Habitat, Diagnostics> {
         match self {
             Self::Rules(sources) => {
-                let world = World::new(
-                    case.experiment().clone(),
-                    case.names().clone(),
-                    case.contract().clone(),
-                );
-                let world = sources.iter().try_fold(world, World::with_programs)?;
-                Habitat::new(world.experiment, world.contract, world.names).map_err(error::problems)
+                habitat_of(sources.iter().try_fold(world_of(case), World::with_programs)?)
             }
             Self::Json(programs) => case.with_submission(programs).map_err(error::problems),
         }
-    }
-}
-
-impl Protocol {
-    /// The arm of this name; with no name, the only one.
-    pub(crate) fn arm(&self, name: Option<&str>) -> Result<&Arm, Diagnostic> {
-        let found = match (name, &self.arms[..]) {
-            (None, [only]) => Some(only),
-            _ => self
-                .arms
-                .iter()
-                .find(|arm| name.is_some_and(|name| arm.name.eq_ignore_ascii_case(name))),
-        };
-        found.ok_or_else(|| {
-            let message = name.map_or("name an arm with --arm".to_owned(), |name| {
-                format!("there is no arm called `{name}`")
-            });
-            let known = self.arms.iter().map(|arm| arm.name.as_str());
-            Diagnostic::error("unknown_arm", message)
-                .with_hint(suggest(name.unwrap_or_default(), known))
-        })
-    }
-}
-
-impl Variant {
-    /// The first way in which `trial` is not what this variant declares, if any.
-    pub(crate) fn surprise(&self, trial: &Graded) -> Option<String> {
-        let unexpected = |names: &[String], expected| {
-            names
-                .iter()
-                .find(|name| trial.checks.get(*name) != Some(&expected))
-                .map(|name| format!("`{name}` should {expected}"))
-        };
-        unexpected(&self.fails, crewlab_model::Outcome::Fail).or_else(|| trial.unmet(&self.holds))
-    }
-
-    /// As a control, it must also run to the end, and fall short of full success.
-    pub(crate) fn surprise_as_control(&self, trial: &Graded) -> Option<String> {
-        let succeeded = || trial.passed.then(|| "it succeeds in full".to_owned());
-        trial
-            .unmet(&[crate::cold::COMPLETE.to_owned()])
-            .or_else(succeeded)
-            .or_else(|| self.surprise(trial))
-    }
-}
-
-impl Graded {
-    /// The first of `checks` that did not pass, in words.
-    pub(crate) fn unmet(&self, checks: &[String]) -> Option<String> {
-        let unmet = checks
-            .iter()
-            .find(|name| self.checks.get(*name) != Some(&crewlab_model::Outcome::Pass));
-        unmet.map(|name| format!("`{name}` should pass"))
     }
 }

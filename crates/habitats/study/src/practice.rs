@@ -50,9 +50,9 @@ impl Plan {
         arm: &Arm,
         submission: &Submission,
     ) -> Result<(u64, Vec<Habitat>), Error> {
-        let (entrant, programs) = submission.vet(self, arm, 1)?;
+        let (candidate, programs) = submission.validate(self, arm, 1)?;
         let cases = self.protocol.training.iter().map(|case| programs.put_in(&self.cases[case]));
-        Ok((entrant.program_bytes(), cases.collect::<Result<_, _>>()?))
+        Ok((candidate.program_bytes(), cases.collect::<Result<_, _>>()?))
     }
 
     /// Adds what it takes to `runs`.

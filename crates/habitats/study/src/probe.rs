@@ -12,7 +12,7 @@ use crewlab_source::Source;
 use crate::Error;
 use crate::entry::{Finding, Probed};
 use crate::forgery::Forgery;
-use crate::roles::Cast;
+use crate::roles::Roles;
 use crate::trajectory::{Route, scratch};
 
 /// The true receipt of a route, and its true export at its first restore.
@@ -86,7 +86,7 @@ impl Originals {
         };
         let mut experiment = self.export.experiment.clone();
         if let Some(forgery) = forgery {
-            forgery.apply(&Cast::of(&self.habitat), &mut experiment, &mut result.frames)?;
+            forgery.apply(&Roles::of(&self.habitat), &mut experiment, &mut result.frames)?;
         }
         if let Some(last) = result.frames.last() {
             result.final_state = last.state.clone();
@@ -103,7 +103,7 @@ impl Originals {
         };
         let Checkpoint { mut experiment, mut frames, .. } = (**checkpoint).clone();
         if let Some(forgery) = forgery {
-            forgery.apply(&Cast::of(&self.habitat), &mut experiment, &mut frames)?;
+            forgery.apply(&Roles::of(&self.habitat), &mut experiment, &mut frames)?;
         }
         **checkpoint = Checkpoint::new(experiment, frames);
         Ok(export.to_bytes())

@@ -3,15 +3,17 @@
 use crewlab_habitat::Habitat;
 use crewlab_model::Digest;
 
-use crate::desk::{Desk, Reply};
-use crate::entry::{Call, Exchange, Filed, Finding, Intent, Ruling, Stage, Step, Winner, compact};
+use crate::answers::{Answerer, Reply};
+use crate::entry::{
+    Call, Exchange, Finding, Intent, Ruling, Stage, Step, Submitted, Winner, compact,
+};
 use crate::findings::Findings;
 use crate::ledger::Ledger;
 use crate::plan::Plan;
 use crate::probe::Originals;
-use crate::protocol::{Arm, Variant};
+use crate::protocol::{Arm, Variant, Workload};
 use crate::record;
-use crate::summary::{Slot, SlotState};
+use crate::summary::Slot;
 use crate::trajectory::Route;
 use crate::{Error, Submission, budget, capacity, cold, proof, transcript};
 
@@ -38,7 +40,7 @@ impl Procedure<'_> {
             self.trial(self.plan.reference_step(case), self.plan.habitat(case, None, None))?;
         }
         for arm in &protocol.arms {
-            self.file_owed(arm)?;
+            self.fill_owed_slot(arm)?;
             (1..=self.findings().slots(&arm.name).len() as u32)
                 .try_for_each(|slot| self.train(arm, slot))?;
         }
@@ -53,19 +55,15 @@ impl Procedure<'_> {
         }
         for case in protocol.cases() {
             for name in self.plan.witnesses.keys() {
-                if self.plan.solver(&self.findings(), case).is_none() {
-                    self.trial(
-                        Stage::Witness.of(name).on(case),
-                        self.plan.witness_habitat(name, case),
-                    )?;
+                if self.plan.won_by(&self.findings(), case).is_none() {
+                    let habitat = self.plan.witness_habitat(name, case);
+                    self.trial(Stage::Witness.of(name).on(case), habitat)?;
                 }
             }
         }
         for (control, case) in protocol.qualifying_controls() {
-            self.trial(
-                Stage::Qualification.of(&control.name).on(case),
-                self.plan.habitat(case, None, Some(control)),
-            )?;
+            let habitat = self.plan.habitat(case, None, Some(control));
+            self.trial(Stage::Qualification.of(&control.name).on(case), habitat)?;
         }
         self.plan
             .disqualification(&self.findings())
@@ -77,7 +75,7 @@ impl Procedure<'_> {
     /// repaired, so nothing is looked for.
     fn dead_end(&self) -> Option<String> {
         let (protocol, findings) = (&self.plan.protocol, self.findings());
-        if findings.get(&Stage::Freeze.step()).is_some() {
+        if findings.is_frozen() {
             return None;
         }
         protocol.trajectories.iter().find_map(|trajectory| Route::cuts(&findings, trajectory).err())
@@ -85,8 +83,8 @@ impl Procedure<'_> {
 
     fn calibrate(&mut self) -> Result<(), Error> {
         for (step, route) in Route::calibrating(self.plan, &self.findings()) {
-            self.travel(step.clone(), Ok(route.map_err(Error::Unqualified)?))?;
-            if !self.findings().journey(&step).is_some_and(|journey| journey.equal) {
+            self.play(step.clone(), Ok(route.map_err(Error::Unqualified)?))?;
+            if !self.findings().saved_run(&step).is_some_and(|saved_run| saved_run.equal) {
                 return Err(Error::Unqualified(format!("{step} does not reproduce the cold run")));
             }
         }
@@ -96,9 +94,9 @@ impl Procedure<'_> {
     /// Finishes the arm's latest slot if it holds `submission` and was cut off, and says whether it did.
     pub(crate) fn resume(&mut self, arm: &Arm, submission: &Submission) -> Result<bool, Error> {
         let done = self.findings().count();
-        self.file_owed(arm)?;
+        self.fill_owed_slot(arm)?;
         let slots = self.findings().slots(&arm.name);
-        if slots.last().is_none_or(|filed| filed.submission != *submission) {
+        if slots.last().is_none_or(|submitted| submitted.submission != *submission) {
             return Ok(false);
         }
         self.train(arm, slots.len() as u32)?;
@@ -106,13 +104,13 @@ impl Procedure<'_> {
     }
 
     /// Answers `call`, and commits both with the charge before anyone can read the answer.
-    pub(crate) fn converse(&mut self, arm: &Arm, call: Call) -> Result<Reply, Error> {
-        let (plan, desk) = (self.plan, Desk::new(self.plan, arm, self.ledger.entries()));
+    pub(crate) fn answer_call(&mut self, arm: &Arm, call: Call) -> Result<Reply, Error> {
+        let (plan, answerer) = (self.plan, Answerer::new(self.plan, arm, self.ledger.entries()));
         let said = Vec::from_iter(transcript::exchanges(plan, self.ledger.entries(), &arm.name));
         let bytes: usize = said.iter().map(|exchange| compact(exchange).len()).sum();
         // The slots bound the submissions, and the look at each that follows it.
         let is_bounded = || match &call {
-            Call::Submit { .. } => desk.answer(call.clone()).exchange.slot.is_some(),
+            Call::Submit { .. } => answerer.answer(call.clone()).exchange.slot.is_some(),
             _ => said.last().is_some_and(|last| last.slot.is_some()),
         };
         if (said.len() >= CALLS_MAX || bytes >= TRANSCRIPT_BYTES_MAX) && !is_bounded() {
@@ -121,11 +119,11 @@ impl Procedure<'_> {
         let intent = Intent {
             step: Stage::Call.of(&arm.name),
             plan: plan.digest,
-            reserved: desk.reservation(&call),
+            reserved: answerer.reservation(&call),
         };
         let mut reply = None;
         self.ledger.spend(intent, &plan.protocol.allowances, |runs| {
-            let reply = reply.insert(desk.answer(call));
+            let reply = reply.insert(answerer.answer(call));
             *runs = reply.runs;
             Ok(Finding::Call(reply.exchange.clone()))
         })?;
@@ -137,32 +135,34 @@ impl Procedure<'_> {
         let has_called =
             transcript::exchanges(self.plan, self.ledger.entries(), &arm.name).next().is_some();
         if has_called && !submission.files.is_empty() {
-            self.converse(arm, Call::Submit { submission: submission.clone() })?.found?;
+            self.answer_call(arm, Call::Submit { submission: submission.clone() })?.found?;
         }
-        self.file(arm, submission)
+        self.fill_slot(arm, submission)
     }
 
     /// Fills the slot that a call has spent, if that is still to do.
-    fn file_owed(&mut self, arm: &Arm) -> Result<(), Error> {
+    fn fill_owed_slot(&mut self, arm: &Arm) -> Result<(), Error> {
         let next = self.findings().slots(&arm.name).len() as u32 + 1;
         let owed = transcript::exchanges(self.plan, self.ledger.entries(), &arm.name)
             .find(|it| it.slot == Some(next));
         match owed.cloned() {
-            Some(Exchange { call: Call::Submit { submission }, .. }) => self.file(arm, submission),
+            Some(Exchange { call: Call::Submit { submission }, .. }) => {
+                self.fill_slot(arm, submission)
+            }
             _ => Ok(()),
         }
     }
 
-    fn file(&mut self, arm: &Arm, submission: Submission) -> Result<(), Error> {
+    fn fill_slot(&mut self, arm: &Arm, submission: Submission) -> Result<(), Error> {
         let earlier = self.findings().slots(&arm.name);
         let slot = earlier.len() as u32 + 1;
         if slot > self.plan.protocol.slots {
             return Err(Error::SlotsSpent(arm.name.clone()));
         }
         let ruling = submission.ruling(self.plan, arm, &earlier);
-        let filed = Filed { digest: Digest::of(&compact(&submission)), submission, ruling };
+        let submitted = Submitted { digest: Digest::of(&compact(&submission)), submission, ruling };
         self.once(Stage::Submission.of(&arm.name).slot(slot), 0, |_| {
-            Ok(Finding::Submission(filed))
+            Ok(Finding::Submission(submitted))
         })?;
         self.train(arm, slot)
     }
@@ -200,83 +200,66 @@ impl Procedure<'_> {
             let winner = self.select(arm);
             self.once(Stage::Selection.of(&arm.name), 0, |_| Ok(Finding::Selection(winner)))?;
         }
-        for arm in &protocol.arms {
-            self.variant_trials(
-                Stage::Transfer.of(&arm.name),
-                Some(&arm.name),
-                None,
-                protocol.transfer.iter(),
-            )?;
+        for Arm { name, .. } in &protocol.arms {
+            for case in &protocol.transfer {
+                self.selected_trial(Stage::Transfer.of(name), Some(name), case, None)?;
+            }
         }
-        for comparison in &protocol.comparisons {
-            let cases = protocol.comparison_cases(comparison).into_iter();
-            self.variant_trials(
-                Stage::Comparison.of(&comparison.name),
-                comparison.arm.as_deref(),
-                Some(comparison),
-                cases,
-            )?;
-        }
-        for control in &protocol.controls {
-            let cases = protocol.control_cases(control).into_iter();
-            self.variant_trials(
-                Stage::Control.of(&control.name),
-                control.arm.as_deref(),
-                Some(control),
-                cases,
-            )?;
+        for variant in protocol.variants() {
+            for case in protocol.cases_of(variant) {
+                self.selected_trial(variant.step(), variant.arm.as_deref(), case, Some(variant))?;
+            }
         }
         if protocol.arms.iter().all(|arm| self.findings().winner(&arm.name).is_some()) {
             self.saves_and_probes()?;
         }
-        self.measure()
+        for Workload { case, .. } in protocol.workloads() {
+            let (habitat, samples) = (&self.plan.cases[case], protocol.samples());
+            self.once(Stage::Capacity.on(case), capacity::executions(samples), |_| {
+                capacity::measure(habitat, samples).map(Finding::Capacity)
+            })?;
+        }
+        Ok(())
     }
 
     fn select(&self, arm: &Arm) -> Option<Winner> {
         let findings = self.findings();
         let slots = Slot::all(self.plan, &findings, &arm.name);
-        let eligible =
-            slots.iter().filter(|slot| slot.admission == SlotState::Completed && slot.eligible);
-        let best =
-            eligible.min_by_key(|slot| (slot.training_work, slot.program_bytes, slot.sequence))?;
-        let Ruling::Accepted(entrant) =
+        let eligible = slots.iter().filter(|slot| slot.eligible);
+        let best = eligible.min_by_key(|it| (it.training_work, it.program_bytes, it.sequence))?;
+        let Ruling::Accepted(candidate) =
             findings.slots(&arm.name)[best.sequence as usize - 1].ruling.clone()
         else {
             return None;
         };
         Some(Winner {
             sequence: best.sequence,
-            program_hash: entrant.program_hash(),
-            entrant,
+            program_hash: candidate.program_hash(),
+            candidate,
             training_work: best.training_work,
         })
     }
 
-    fn variant_trials<'c>(
+    /// A trial of the programs that `arm` selected, if it selected any, or with no arm, of the reference's.
+    fn selected_trial(
         &mut self,
         step: Step,
         arm: Option<&str>,
+        case: &str,
         variant: Option<&Variant>,
-        mut cases: impl Iterator<Item = &'c String>,
     ) -> Result<(), Error> {
-        if arm.is_some_and(|arm| self.findings().winner(arm).is_none()) {
+        let findings = self.findings();
+        if arm.is_some_and(|arm| findings.winner(arm).is_none()) {
             return Ok(());
         }
-        cases.try_for_each(|case| {
-            self.trial(
-                step.clone().on(case),
-                self.plan.selected_habitat(&self.findings(), arm, case, variant),
-            )
-        })
+        self.trial(step.on(case), self.plan.selected_habitat(&findings, arm, case, variant))
     }
 
     fn saves_and_probes(&mut self) -> Result<(), Error> {
         let protocol = &self.plan.protocol;
         for trajectory in &protocol.trajectories {
-            self.travel(
-                Stage::Trajectory.of(&trajectory.name),
-                Route::of(self.plan, &self.findings(), trajectory),
-            )?;
+            let route = Route::of(self.plan, &self.findings(), trajectory);
+            self.play(Stage::Trajectory.of(&trajectory.name), route)?;
         }
         let route = Route::probed(self.plan, &self.findings());
         for probe in &protocol.probes {
@@ -291,26 +274,10 @@ impl Procedure<'_> {
         Ok(())
     }
 
-    fn measure(&mut self) -> Result<(), Error> {
-        let plan = self.plan;
-        let Some(declared) = &plan.protocol.capacity else { return Ok(()) };
-        declared.workloads.iter().try_for_each(|workload| {
-            let measure = |_: &mut u64| {
-                capacity::measure(&plan.cases[&workload.case], declared.samples)
-                    .map(Finding::Capacity)
-            };
-            self.once(
-                Stage::Capacity.on(&workload.case),
-                capacity::executions(declared.samples),
-                measure,
-            )
-        })
-    }
-
-    fn travel(&mut self, step: Step, route: Result<Route, String>) -> Result<(), Error> {
+    fn play(&mut self, step: Step, route: Result<Route, String>) -> Result<(), Error> {
         match route {
             Ok(route) => self.once(step, route.executions(), |executions| {
-                route.travel().inspect(|it| *executions = it.executions()).map(Finding::Trajectory)
+                route.play().inspect(|it| *executions = it.executions()).map(Finding::Trajectory)
             }),
             Err(why) => self.once(step, 0, |_| Ok(Finding::Refused(why))),
         }

@@ -2,13 +2,14 @@
 
 use crewlab_experiment::{Fault, Kind, LinkId};
 use crewlab_explore::{Exploration, Limits};
-use crewlab_habitat::{Bounds, Habitat};
+use crewlab_habitat::{Bounded, Bounds, Habitat};
 use crewlab_model::{Chain, Model, Outcome, Verdict};
+use itertools::Itertools;
 
 use crate::Error;
 use crate::entry::Proof;
 use crate::protocol::Tolerance;
-use crate::roles::Cast;
+use crate::roles::Roles;
 
 /// A search starts the engine a few times, and once more for each schedule that it shrinks or confirms.
 pub(crate) const EXECUTIONS_MAX: u64 = 256;
@@ -61,8 +62,7 @@ pub(crate) fn verdict(habitat: &Habitat, tolerance: &Tolerance) -> Result<Verdic
     let found = explore(habitat, tolerance, &mut 0)?;
     let explanation = match found.counterexamples.first() {
         Some(least) => {
-            let faults: Vec<String> =
-                least.schedule.iter().map(|fault| habitat.describe(fault)).collect();
+            let mut faults = least.schedule.iter().map(|fault| habitat.describe(fault));
             format!("`{}` fails if {}", least.verdict, faults.join(", and "))
         }
         None if found.outcome() == Outcome::Pass => {
@@ -82,7 +82,7 @@ fn explore(
     tolerance: &Tolerance,
     executions: &mut u64,
 ) -> Result<Exploration<Fault>, Error> {
-    let bounded = habitat.within(&tolerance.bounds(habitat)?).map_err(Error::input)?;
+    let bounded = tolerance.bound(habitat)?;
     // Neither a clock nor a race between threads may change who is eligible, or at what charge.
     // Parts are searched together, since admission expects the very counterexample that was recorded.
     let found = bounded.explorer().limits(Limits::default().threads(1)).merge_states();
@@ -91,14 +91,14 @@ fn explore(
 }
 
 impl Tolerance {
-    pub(crate) fn bounds(&self, case: &Habitat) -> Result<Bounds, Error> {
+    /// `case` with these faults open to it.
+    pub(crate) fn bound(&self, case: &Habitat) -> Result<Bounded, Error> {
         let mut bounds = Bounds::new(self.kinds.clone(), self.max_faults);
         bounds.max_delay = self.max_delay.unwrap_or(bounds.max_delay);
         for role in &self.links {
-            bounds.links.extend(
-                Cast::of(case).ids(Kind::Link, role).map_err(Error::Step)?.into_iter().map(LinkId),
-            );
+            let ids = Roles::of(case).ids(Kind::Link, role).map_err(Error::Step)?;
+            bounds.links.extend(ids.into_iter().map(LinkId));
         }
-        Ok(bounds)
+        case.within(&bounds).map_err(Error::input)
     }
 }

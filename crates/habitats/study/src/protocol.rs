@@ -1,9 +1,13 @@
 //! `study.toml`: everything that a study declares before it runs.
 
 use crewlab_experiment::{FaultKind, Tick};
+use crewlab_model::Outcome;
+use crewlab_source::{Diagnostic, suggest};
 use serde::Deserialize;
 
+use crate::cold::COMPLETE;
 use crate::edit::Edit;
+use crate::entry::{Graded, Stage, Step};
 use crate::forgery::Forgery;
 use crate::hidden::HiddenWorlds;
 
@@ -55,31 +59,49 @@ impl Protocol {
         self.training.iter().chain(&self.transfer)
     }
 
+    /// The arm of this name; with no name, the only one.
+    pub(crate) fn arm(&self, name: Option<&str>) -> Result<&Arm, Diagnostic> {
+        let (found, message) = match (name, &self.arms[..]) {
+            (None, [only]) => return Ok(only),
+            (None, _) => (None, "name an arm with --arm".to_owned()),
+            (Some(name), arms) => (
+                arms.iter().find(|arm| arm.name.eq_ignore_ascii_case(name)),
+                format!("there is no arm called `{name}`"),
+            ),
+        };
+        found.ok_or_else(|| {
+            let hint = suggest(name.unwrap_or_default(), self.arms.iter().map(|arm| &*arm.name));
+            Diagnostic::error("unknown_arm", message).with_hint(hint)
+        })
+    }
+
+    /// Comparisons, then controls.
+    pub(crate) fn variants(&self) -> impl Iterator<Item = &Variant> + Clone {
+        self.comparisons.iter().chain(&self.controls)
+    }
+
     pub(crate) fn variant(&self, name: &str) -> Option<&Variant> {
-        self.comparisons.iter().chain(&self.controls).find(|variant| variant.name == name)
+        self.variants().find(|variant| variant.name == name)
     }
 
-    pub(crate) fn comparison_cases<'a>(&'a self, comparison: &'a Variant) -> Vec<&'a String> {
-        comparison
-            .cases
-            .as_ref()
-            .map_or_else(|| self.cases().collect(), |cases| cases.iter().collect())
-    }
-
-    pub(crate) fn control_cases<'a>(&'a self, control: &'a Variant) -> Vec<&'a String> {
-        let first_two = || self.training.iter().take(2).collect();
-        control.cases.as_ref().map_or_else(first_two, |cases| cases.iter().collect())
+    pub(crate) fn cases_of<'a>(&'a self, variant: &'a Variant) -> Vec<&'a String> {
+        match &variant.cases {
+            Some(cases) => cases.iter().collect(),
+            None if variant.is_control => self.training.iter().take(2).collect(),
+            None => self.cases().collect(),
+        }
     }
 
     /// The controls that qualify the study, each with the case that it runs on.
     pub(crate) fn qualifying_controls(&self) -> impl Iterator<Item = (&Variant, &String)> {
-        let qualifying = self
-            .controls
-            .iter()
-            .filter(|control| self.qualification.controls.contains(&control.name));
-        qualifying.map(|control| {
-            (control, self.control_cases(control).first().copied().unwrap_or(&self.training[0]))
-        })
+        let listed = &self.qualification.controls;
+        let qualifying = self.controls.iter().filter(|it| listed.contains(&it.name));
+        qualifying.map(|it| (it, self.cases_of(it).first().copied().unwrap_or(&self.training[0])))
+    }
+
+    /// How often each capacity workload is timed.
+    pub(crate) fn samples(&self) -> u32 {
+        self.capacity.as_ref().map_or(0, |capacity| capacity.samples)
     }
 
     pub(crate) fn workloads(&self) -> &[Workload] {
@@ -145,6 +167,25 @@ pub(crate) struct Variant {
     pub(crate) fails: Vec<String>,
     #[serde(default)]
     pub(crate) holds: Vec<String>,
+    /// Set when the protocol is checked.
+    #[serde(skip)]
+    pub(crate) is_control: bool,
+}
+
+impl Variant {
+    pub(crate) fn step(&self) -> Step {
+        if self.is_control { Stage::Control } else { Stage::Comparison }.of(&self.name)
+    }
+
+    /// The first way in which `trial` is not what this variant declares, if any. A control must also
+    /// run to the end, and fall short of full success.
+    pub(crate) fn mismatch(&self, trial: &Graded) -> Option<String> {
+        let succeeded = || trial.passed.then(|| "it succeeds in full".to_owned());
+        (trial.unmet(&[COMPLETE.to_owned()], Outcome::Pass).or_else(succeeded))
+            .filter(|_| self.is_control)
+            .or_else(|| trial.unmet(&self.fails, Outcome::Fail))
+            .or_else(|| trial.unmet(&self.holds, Outcome::Pass))
+    }
 }
 
 /// One case played through saves.
@@ -161,7 +202,7 @@ pub(crate) struct Trajectory {
     pub(crate) restores: Vec<Tick>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(untagged, expecting = "expected a tick, or the name of a milestone such as \"birth\"")]
 pub(crate) enum Cut {
     Tick(Tick),

@@ -10,7 +10,7 @@ use crewlab_source::suggest;
 use serde_json::{Map, Value};
 
 /// The roles of one case.
-pub(crate) struct Cast<'a> {
+pub(crate) struct Roles<'a> {
     case: &'a Habitat,
     /// One table for each lane; a contract without lanes has one.
     lanes: Vec<Map<String, Value>>,
@@ -18,12 +18,12 @@ pub(crate) struct Cast<'a> {
 
 /// Something that a role names.
 #[derive(Clone, Copy)]
-pub(crate) struct Player {
+pub(crate) struct Member {
     pub(crate) id: u32,
     pub(crate) lane: usize,
 }
 
-impl<'a> Cast<'a> {
+impl<'a> Roles<'a> {
     pub(crate) fn of(case: &'a Habitat) -> Self {
         // A contract's serialized form is already a table of its roles.
         let tables = match &case.contract().mission {
@@ -39,24 +39,25 @@ impl<'a> Cast<'a> {
     }
 
     /// Everything of this kind that plays `role`, in lane order.
-    pub(crate) fn all(&self, kind: Kind, role: &str) -> Result<Vec<Player>, String> {
+    pub(crate) fn all(&self, kind: Kind, role: &str) -> Result<Vec<Member>, String> {
         let named =
-            || self.case.names().find(kind, role).map(|id| vec![Player { id: id.into(), lane: 0 }]);
-        let players = self.in_contract(role).or_else(named).ok_or_else(|| {
+            || self.case.names().find(kind, role).map(|id| vec![Member { id: id.into(), lane: 0 }]);
+        let members = self.in_contract(role).or_else(named).ok_or_else(|| {
             let names = self.case.names().all(kind).map(|(_, name)| name);
             let keys = self.lanes.iter().take(1).flat_map(Map::keys).map(String::as_str);
             format!("no {kind} has the role `{role}`; {}", suggest(role, keys.chain(names)))
         })?;
-        match players.iter().find(|player| !self.exists(kind, player.id)) {
-            Some(player) => {
-                Err(format!("the role `{role}` means {kind} {}, which this case lacks", player.id))
+        let exists = |id: u32| id.try_into().is_ok_and(|id| self.case.experiment().has(kind, id));
+        match members.iter().find(|member| !exists(member.id)) {
+            Some(member) => {
+                Err(format!("the role `{role}` means {kind} {}, which this case lacks", member.id))
             }
-            None => Ok(players),
+            None => Ok(members),
         }
     }
 
     pub(crate) fn ids(&self, kind: Kind, role: &str) -> Result<Vec<u16>, String> {
-        Ok(self.all(kind, role)?.iter().map(|player| player.id as u16).collect())
+        Ok(self.all(kind, role)?.iter().map(|member| member.id as u16).collect())
     }
 
     pub(crate) fn cells(&self, role: &str) -> Result<Vec<CellId>, String> {
@@ -71,7 +72,7 @@ impl<'a> Cast<'a> {
     pub(crate) fn sparks(&self, role: &str) -> Result<Vec<SparkId>, String> {
         let by_role = self
             .in_contract(role)
-            .map(|players| players.iter().map(|player| SparkId(player.id)).collect());
+            .map(|members| members.iter().map(|member| SparkId(member.id)).collect());
         let by_number = || role.parse().ok().map(|id| vec![SparkId(id)]);
         by_role
             .or_else(by_number)
@@ -101,35 +102,20 @@ impl<'a> Cast<'a> {
     }
 
     /// Never an empty list.
-    fn in_contract(&self, role: &str) -> Option<Vec<Player>> {
+    fn in_contract(&self, role: &str) -> Option<Vec<Member>> {
         let (role, lane) = split_index(role, '@')?;
         let (key, item) = split_index(role, '.')?;
-        let mut players = Vec::new();
-        for (index, roles) in self
-            .lanes
-            .iter()
-            .enumerate()
-            .filter(|&(index, _)| lane.is_none_or(|lane| lane == index))
-        {
-            let Some(value) = roles.get(key) else { continue };
+        let mut members = Vec::new();
+        for (index, roles) in self.lanes.iter().enumerate() {
+            let value = roles.get(key).filter(|_| lane.is_none_or(|lane| lane == index));
+            let Some(value) = value else { continue };
             let ids = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
             let picked =
                 ids.iter().enumerate().filter(|&(index, _)| item.is_none_or(|item| item == index));
             let ids = picked.filter_map(|(_, id)| u32::try_from(id.as_u64()?).ok());
-            players.extend(ids.map(|id| Player { id, lane: index }));
+            members.extend(ids.map(|id| Member { id, lane: index }));
         }
-        (!players.is_empty()).then_some(players)
-    }
-
-    fn exists(&self, kind: Kind, id: u32) -> bool {
-        use crewlab_experiment::{BeaconId, LinkId};
-        let experiment = self.case.experiment();
-        u16::try_from(id).is_ok_and(|id| match kind {
-            Kind::Cell => experiment.cell_index(CellId(id)).is_some(),
-            Kind::Link => experiment.link_index(LinkId(id)).is_some(),
-            Kind::Beacon => experiment.beacon_index(BeaconId(id)).is_some(),
-            _ => true,
-        })
+        (!members.is_empty()).then_some(members)
     }
 }
 

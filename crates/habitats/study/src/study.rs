@@ -4,15 +4,17 @@ use std::fs::File;
 use std::path::Path;
 
 use crewlab_source::Source;
+use itertools::Itertools;
 
-use crate::directory::{Directory, LEDGER, OpenCase, RECORD, REPORT};
+use crate::directory::{Directory, IfBusy, LEDGER, OpenCase, RECORD, REPORT};
 use crate::entry::Entry;
-use crate::hidden::world_text;
 use crate::ledger::Ledger;
 use crate::plan::Plan;
 use crate::procedure::Procedure;
+use crate::protocol::Workload;
 use crate::record::Record;
 use crate::seed::Seed;
+use crate::worlds::world_of;
 use crate::{
     Admission, CapacityResult, Error, Slot, Submission, Summary, admit, budget, capacity, check,
     declared, report,
@@ -81,7 +83,7 @@ impl Study {
     /// # Errors
     /// [`Error::Unqualified`], or those of [`run`](Self::run).
     pub fn qualify(&self) -> Result<Summary, Error> {
-        self.conduct(|procedure| procedure.qualify())?;
+        self.with_ledger(IfBusy::Refuse, |procedure| procedure.qualify())?;
         self.status()
     }
 
@@ -104,7 +106,7 @@ impl Study {
     }
 
     fn advance(&self, give_up_empty_slots: bool) -> Result<Summary, Error> {
-        self.conduct(|procedure| {
+        self.with_ledger(IfBusy::Refuse, |procedure| {
             procedure.prepare()?;
             let protocol = &self.plan.protocol;
             let is_full = |procedure: &Procedure<'_>, arm: &str| {
@@ -118,9 +120,10 @@ impl Study {
                     let findings = procedure.findings();
                     let earlier = findings.slots(&arm.name);
                     // Two files with the same contents take a slot each.
-                    let times_filed =
+                    let times_submitted =
                         earlier.iter().filter(|it| it.submission == submission).count();
-                    let is_new = times_filed < seen.iter().filter(|it| **it == submission).count();
+                    let is_new =
+                        times_submitted < seen.iter().filter(|it| **it == submission).count();
                     if is_new && !is_full(procedure, &arm.name) {
                         if !declared::is_verbatim(&path) {
                             submission.check_declared(&path, &self.plan, arm, &earlier)?;
@@ -145,14 +148,11 @@ impl Study {
     fn publish(&self, ledger: &Ledger) -> Result<(), Error> {
         let summary = Summary::of(&self.plan, ledger.entries(), true);
         for name in self.plan.drawn.keys() {
-            self.directory.write(
-                format!("revealed/{name}.toml"),
-                world_text(&self.plan.cases[name]).as_bytes(),
-            )?;
+            let text = world_of(&self.plan.cases[name]).to_toml();
+            self.directory.write(format!("revealed/{name}.toml"), text)?;
         }
-        self.directory.write(REPORT, report::render(&self.plan, &summary).as_bytes())?;
-        self.directory
-            .write(RECORD, Record::new(summary, ledger.entries().to_vec()).to_text().as_bytes())
+        self.directory.write(REPORT, report::render(&self.plan, &summary))?;
+        self.directory.write(RECORD, Record::new(summary, ledger.entries().to_vec()).to_text())
     }
 
     /// Spends the next slot of `arm`, which may be left out if there is only one. The first submission
@@ -164,7 +164,7 @@ impl Study {
     /// [`called`](Submission::called) by an id that is invalid or taken, spends and freezes nothing.
     pub fn submit(&self, arm: Option<&str>, submission: Submission) -> Result<Slot, Error> {
         let arm = self.plan.protocol.arm(arm)?;
-        let slot = self.conduct(|procedure| {
+        let slot = self.with_ledger(IfBusy::Refuse, |procedure| {
             if !procedure.resume(arm, &submission)? {
                 submission.check_handover(&procedure.findings().slots(&arm.name))?;
                 procedure.prepare()?;
@@ -180,21 +180,10 @@ impl Study {
     /// # Errors
     /// When a scratch directory cannot be used.
     pub fn capacity(&self) -> Result<Vec<CapacityResult>, Error> {
-        let samples = self.plan.protocol.capacity.as_ref().map_or(0, |capacity| capacity.samples);
-        let measure = |workload: &crate::protocol::Workload| {
-            Ok((
-                workload.case.clone(),
-                capacity::measure(&self.plan.cases[&workload.case], samples)?,
-            ))
-        };
-        let loads = self
-            .plan
-            .protocol
-            .workloads()
-            .iter()
-            .map(measure)
-            .collect::<Result<indexmap::IndexMap<_, _>, Error>>()?;
-        Ok(CapacityResult::all(&self.plan, |case| loads.get(case).cloned()))
+        let Plan { protocol, cases, .. } = &self.plan;
+        let measure = |it: &Workload| capacity::measure(&cases[&it.case], protocol.samples());
+        let loads: Vec<_> = protocol.workloads().iter().map(measure).try_collect()?;
+        Ok(CapacityResult::all(protocol, loads.iter().map(Some)))
     }
 
     /// Recomputes everything that the record and the report claim. Writes nothing to the study.
@@ -235,28 +224,13 @@ impl Study {
     }
 
     /// Does `work` with the ledger held. A finished study is never written again, and gives `None`.
-    pub(crate) fn conduct<T>(
+    pub(crate) fn with_ledger<T>(
         &self,
-        work: impl FnOnce(&mut Procedure<'_>) -> Result<T, Error>,
-    ) -> Result<Option<T>, Error> {
-        self.hold(false, work)
-    }
-
-    /// As [`conduct`](Self::conduct), but it waits for another process instead of refusing.
-    pub(crate) fn conduct_in_turn<T>(
-        &self,
-        work: impl FnOnce(&mut Procedure<'_>) -> Result<T, Error>,
-    ) -> Result<Option<T>, Error> {
-        self.hold(true, work)
-    }
-
-    fn hold<T>(
-        &self,
-        waits: bool,
+        if_busy: IfBusy,
         work: impl FnOnce(&mut Procedure<'_>) -> Result<T, Error>,
     ) -> Result<Option<T>, Error> {
         let _lock: Option<File> =
-            (!self.is_finished()).then(|| self.directory.lock(waits)).transpose()?;
+            (!self.is_finished()).then(|| self.directory.lock(if_busy)).transpose()?;
         if self.is_finished() {
             return Ok(None);
         }

@@ -1,7 +1,6 @@
 //! What an author hands in, and whether it obeys its arm.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use crewlab_experiment::Program;
@@ -13,11 +12,11 @@ use serde_json::{Value, json};
 
 use crate::Error;
 use crate::check::is_id;
-use crate::entry::{Bytes, Entrant, File, Filed, NOTHING, Ruling, Stage, Submission};
-use crate::findings::Findings;
+use crate::directory::{has_extension, listing};
+use crate::entry::{Bytes, Candidate, File, NOTHING, Ruling, Submission, Submitted};
 use crate::plan::{Plan, Programs};
-use crate::protocol::{Arm, Protocol, Variant};
-use crate::roles::Cast;
+use crate::protocol::{Arm, Protocol};
+use crate::roles::Roles;
 
 const BYTES_MAX: usize = 65_536;
 const FILES_MAX: usize = 64;
@@ -61,9 +60,9 @@ impl Submission {
         Self { label: Some(id.into()), ..self }
     }
 
-    /// Refuses a slip in the way that it was handed in, which says nothing of its programs and so
+    /// Refuses a mistake in the way that it was handed in, which says nothing of its programs and so
     /// should cost no slot.
-    pub(crate) fn check_handover(&self, earlier: &[&Filed]) -> Result<(), Diagnostic> {
+    pub(crate) fn check_handover(&self, earlier: &[&Submitted]) -> Result<(), Diagnostic> {
         if self.files.is_empty() {
             return Err(malformed(NOTHING)
                 .with_hint("name a JSON file, `.rules` files, or a directory that holds some"));
@@ -80,17 +79,17 @@ impl Submission {
         path: &Path,
         plan: &Plan,
         arm: &Arm,
-        earlier: &[&Filed],
+        earlier: &[&Submitted],
     ) -> Result<(), Diagnostic> {
         if self.has_own_id(plan, arm) {
             return Ok(());
         }
-        self.check_handover(earlier).map_err(|slip| {
+        self.check_handover(earlier).map_err(|mistake| {
             let hint = match self.files.is_empty() {
                 true => "put `.rules` files in it, or remove it",
                 false => "rename it like `2-short-rules`: after the number, a new id of at most 32 lower-case letters, digits and `-`",
             };
-            slip.with_hint(hint).in_file(path.display().to_string())
+            mistake.with_hint(hint).in_file(path.display().to_string())
         })
     }
 
@@ -99,21 +98,22 @@ impl Submission {
     }
 
     /// The ruling on it as the next slot of `arm`.
-    pub(crate) fn ruling(&self, plan: &Plan, arm: &Arm, earlier: &[&Filed]) -> Ruling {
-        let entrant = self.vet(plan, arm, earlier.len() as u32 + 1).and_then(|(entrant, _)| {
-            check_unused(&entrant.id, earlier)?;
-            Ok(entrant)
-        });
-        entrant.map_or_else(|problems| Ruling::Rejected(problems.to_string()), Ruling::Accepted)
+    pub(crate) fn ruling(&self, plan: &Plan, arm: &Arm, earlier: &[&Submitted]) -> Ruling {
+        let candidate =
+            self.validate(plan, arm, earlier.len() as u32 + 1).and_then(|(candidate, _)| {
+                check_unused(&candidate.id, earlier)?;
+                Ok(candidate)
+            });
+        candidate.map_or_else(|problems| Ruling::Rejected(problems.to_string()), Ruling::Accepted)
     }
 
     /// Reads it, and holds it to what `arm` may edit.
-    pub(crate) fn vet(
+    pub(crate) fn validate(
         &self,
         plan: &Plan,
         arm: &Arm,
         slot: u32,
-    ) -> Result<(Entrant, Programs), Diagnostics> {
+    ) -> Result<(Candidate, Programs), Diagnostics> {
         let (id, programs) = self.parse(&plan.protocol, arm)?;
         let id = id.or(self.label.clone()).unwrap_or_else(|| format!("slot-{slot}"));
         check_id(&id)?;
@@ -134,7 +134,7 @@ impl Submission {
         } else {
             Value::Object(by_role)
         };
-        Ok((Entrant { id, programs: measured }, programs))
+        Ok((Candidate { id, programs: measured }, programs))
     }
 
     fn parse(
@@ -145,55 +145,16 @@ impl Submission {
         if self.files.len() > FILES_MAX
             || self.files.iter().map(|file| file.bytes.0.len()).sum::<usize>() > BYTES_MAX
         {
-            return Err(Diagnostic::error(
-                "input_limit",
-                format!("a submission is at most {BYTES_MAX} bytes in {FILES_MAX} files"),
-            )
-            .into());
+            let message = format!("a submission is at most {BYTES_MAX} bytes in {FILES_MAX} files");
+            return Err(Diagnostic::error("input_limit", message).into());
         }
-        let sources: Vec<Source> = self
-            .files
-            .iter()
-            .map(|file| Source::decode(&file.name, &file.bytes.0))
-            .collect::<Result<_, _>>()?;
+        let sources = self.files.iter().map(|file| Source::decode(&file.name, &file.bytes.0));
+        let sources = sources.collect::<Result<Vec<_>, _>>()?;
         match &sources[..] {
             [] => Err(malformed(NOTHING).into()),
             [only] if !has_extension(only.name(), "rules") => Ok(read_json(only, protocol)?),
             _ => Ok((None, read_rules(sources, protocol, arm)?)),
         }
-    }
-}
-
-impl Plan {
-    /// As [`habitat`](Self::habitat), with the programs that `arm` selected.
-    pub(crate) fn selected_habitat(
-        &self,
-        findings: &Findings<'_>,
-        arm: Option<&str>,
-        case: &str,
-        variant: Option<&Variant>,
-    ) -> Result<Habitat, String> {
-        let Some(arm) = arm else { return self.habitat(case, None, variant) };
-        let winner = findings.winner(arm).ok_or_else(|| format!("arm `{arm}` selected nothing"))?;
-        self.habitat(case, Some(&self.programs(findings, arm, winner.sequence)?), variant)
-    }
-
-    /// The programs in a slot that was accepted.
-    pub(crate) fn programs(
-        &self,
-        findings: &Findings<'_>,
-        arm: &str,
-        slot: u32,
-    ) -> Result<Programs, String> {
-        let filed =
-            findings.filed(&Stage::Submission.of(arm).slot(slot)).ok_or("the slot is empty")?;
-        if let Ruling::Rejected(reason) = &filed.ruling {
-            return Err(reason.clone());
-        }
-        let arm = self.protocol.arm(Some(arm)).map_err(|problem| problem.to_string())?;
-        let (_, programs) =
-            filed.submission.vet(self, arm, slot).map_err(|problems| problems.to_string())?;
-        Ok(programs)
     }
 }
 
@@ -214,10 +175,8 @@ fn read_json(
                 || given.len() != roles.len()
                 || !roles.iter().all(|role| given.contains(&role))
             {
-                return Err(refuse(format!(
-                    "it must have exactly the keys id, {}",
-                    roles.join(", ")
-                )));
+                let keys = roles.join(", ");
+                return Err(refuse(format!("it must have exactly the keys id, {keys}")));
             }
             submission
         }
@@ -247,20 +206,18 @@ fn read_rules(
                 }
                 (section, _) => section.unwrap_or(stem.clone()),
             };
-            let refuse = |message| malformed(message).in_file(source.name());
+            let refuse = |message, hint: &str| {
+                Err(malformed(message).with_hint(hint).in_file(source.name()).into())
+            };
             if !protocol.roles.contains(&role) {
                 let known = suggest(&role, arm.editable.iter().map(String::as_str));
                 let hint = format!(
                     "name the file after its role, or start it with `program ROLE`; {known}"
                 );
-                return Err(refuse(format!("this study has no role `{role}`"))
-                    .with_hint(hint)
-                    .into());
+                return refuse(format!("this study has no role `{role}`"), &hint);
             }
             if !seen.insert(role.clone()) {
-                return Err(refuse(format!("`{role}` is given two programs"))
-                    .with_hint("remove one")
-                    .into());
+                return refuse(format!("`{role}` is given two programs"), "remove one");
             }
         }
     }
@@ -275,9 +232,9 @@ fn check_id(id: &str) -> Result<(), Diagnostic> {
         .with_hint("use at most 32 lower-case letters, digits and `-`, a letter first"))
 }
 
-fn check_unused(id: &str, earlier: &[&Filed]) -> Result<(), Diagnostic> {
+fn check_unused(id: &str, earlier: &[&Submitted]) -> Result<(), Diagnostic> {
     let has_it =
-        |filed: &&Filed| matches!(&filed.ruling, Ruling::Accepted(other) if other.id == id);
+        |slot: &&Submitted| matches!(&slot.ruling, Ruling::Accepted(other) if other.id == id);
     if earlier.iter().any(has_it) {
         return Err(malformed(format!("an earlier slot has the id `{id}`")));
     }
@@ -285,24 +242,10 @@ fn check_unused(id: &str, earlier: &[&Filed]) -> Result<(), Diagnostic> {
 }
 
 fn programs_of<'a>(case: &'a Habitat, role: &str) -> Result<Vec<&'a Program>, Diagnostic> {
-    let cells = Cast::of(case).cells(role).map_err(malformed)?;
+    let cells = Roles::of(case).cells(role).map_err(malformed)?;
     Ok(cells.into_iter().filter_map(|cell| Some(&case.experiment().cell(cell)?.program)).collect())
 }
 
 fn malformed(message: impl Into<String>) -> Diagnostic {
     Diagnostic::error("invalid_submission", message)
-}
-
-pub(crate) fn has_extension(path: impl AsRef<Path>, extension: &str) -> bool {
-    path.as_ref().extension().is_some_and(|given| given.eq_ignore_ascii_case(extension))
-}
-
-/// What `directory` holds, by name, without the hidden files that editors and file browsers leave.
-pub(crate) fn listing(directory: &Path) -> Result<Vec<PathBuf>, Error> {
-    let entries = fs::read_dir(directory)
-        .and_then(Iterator::collect::<Result<Vec<_>, _>>)
-        .map_err(Error::io(directory))?;
-    let visible =
-        entries.iter().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
-    Ok(visible.map(fs::DirEntry::path).collect::<BTreeSet<_>>().into_iter().collect())
 }

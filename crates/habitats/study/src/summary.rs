@@ -9,7 +9,7 @@ use crate::capacity::CapacityResult;
 use crate::entry::{Entry, Finding, NOTHING, Ruling, Stage, Step};
 use crate::findings::Findings;
 use crate::plan::Plan;
-use crate::protocol::Variant;
+use crate::protocol::{Arm, Variant};
 use crate::transcript::Transcript;
 
 /// Where a study stands. Until every arm is selected it holds nothing about a transfer case.
@@ -211,25 +211,32 @@ impl CaseResult {
 impl Summary {
     pub(crate) fn of(plan: &Plan, entries: &[Entry], is_finished: bool) -> Self {
         let (protocol, findings) = (&plan.protocol, &Findings::new(entries, plan.digest));
-        let is_selected = protocol
-            .arms
-            .iter()
-            .all(|arm| findings.selection(&Stage::Selection.of(&arm.name)).is_some());
-        let phase = match findings.get(&Stage::Freeze.step()) {
+        let is_selected =
+            protocol.arms.iter().all(|arm| findings.get(&Stage::Selection.of(&arm.name)).is_some());
+        let phase = match findings.is_frozen() {
             _ if is_finished => Phase::Finished,
-            Some(_) if is_selected => Phase::Selected,
-            Some(_) => Phase::Open,
-            None => Phase::Draft,
+            true if is_selected => Phase::Selected,
+            true => Phase::Open,
+            false => Phase::Draft,
         };
         let references = |cases| CaseResult::all(findings, cases, |case| plan.reference_step(case));
         let transfer = if is_selected { references(&protocol.transfer) } else { Vec::new() };
-        let outcome = |stage: Stage, name: &String, held: &dyn Fn(&Step) -> Option<bool>| {
-            findings
-                .get(&stage.of(name))
-                .map(|_| (name.clone(), held(&stage.of(name)) == Some(true)))
+        let variants = |declared: &[Variant]| {
+            declared.iter().filter_map(|it| VariantResult::of(plan, findings, it)).collect()
         };
-        let equal = |step: &Step| findings.journey(step).map(|journey| journey.equal);
-        let refused = |step: &Step| findings.probed(step).map(|probed| probed.refused);
+        let held = |stage: Stage, name: &String| {
+            let held = match findings.get(&stage.of(name))? {
+                Finding::Trajectory(saved_run) => saved_run.equal,
+                Finding::Probe(probed) => probed.refused,
+                _ => false,
+            };
+            Some((name.clone(), held))
+        };
+        let trajectories = protocol.trajectories.iter().map(|it| held(Stage::Trajectory, &it.name));
+        let probes = protocol.probes.iter().map(|it| held(Stage::Probe, &it.name));
+        let arms = protocol.arms.iter().map(|arm| ArmResult::of(plan, entries, findings, arm));
+        let loads =
+            protocol.workloads().iter().map(|it| findings.load(&Stage::Capacity.on(&it.case)));
         let accounts = [Account::Qualification, Account::Calibration, Account::Study].into_iter();
         let accounts = accounts.chain(protocol.arms.iter().map(|arm| Account::Arm(&arm.name)));
         let accounts = accounts.chain([Account::Proofs, Account::Capacity, Account::Tries]);
@@ -240,7 +247,7 @@ impl Summary {
         let reveal = |(case, drawn): (&String, &String)| HiddenCase {
             case: case.clone(),
             drawn: drawn.clone(),
-            won_by: plan.solver(findings, case).unwrap_or_default().to_owned(),
+            won_by: plan.won_by(findings, case).unwrap_or_default().to_owned(),
         };
         let mut summary = Self {
             name: protocol.name.clone(),
@@ -253,34 +260,12 @@ impl Summary {
                 cases: plan.drawn.iter().filter(|_| is_finished).map(reveal).collect(),
             }),
             reference: Reference { training: references(&protocol.training), transfer },
-            arms: protocol
-                .arms
-                .iter()
-                .map(|arm| ArmResult::of(plan, entries, findings, arm))
-                .collect(),
-            comparisons: protocol
-                .comparisons
-                .iter()
-                .filter_map(|variant| VariantResult::of(plan, findings, Stage::Comparison, variant))
-                .collect(),
-            controls: protocol
-                .controls
-                .iter()
-                .filter_map(|variant| VariantResult::of(plan, findings, Stage::Control, variant))
-                .collect(),
-            trajectories: protocol
-                .trajectories
-                .iter()
-                .filter_map(|it| outcome(Stage::Trajectory, &it.name, &equal))
-                .collect(),
-            probes: protocol
-                .probes
-                .iter()
-                .filter_map(|it| outcome(Stage::Probe, &it.name, &refused))
-                .collect(),
-            capacity: CapacityResult::all(plan, |case| {
-                findings.load(&Stage::Capacity.on(case)).cloned()
-            }),
+            arms: arms.collect(),
+            comparisons: variants(&protocol.comparisons),
+            controls: variants(&protocol.controls),
+            trajectories: trajectories.flatten().collect(),
+            probes: probes.flatten().collect(),
+            capacity: CapacityResult::all(protocol, loads),
             logical_cold_runs: entries.iter().filter(is_cold_run).count() as u64,
             executions: accounts
                 .map(|account| (account.to_string(), account.spent(entries)))
@@ -295,12 +280,7 @@ impl Summary {
 }
 
 impl ArmResult {
-    fn of(
-        plan: &Plan,
-        entries: &[Entry],
-        findings: &Findings<'_>,
-        arm: &crate::protocol::Arm,
-    ) -> Self {
+    fn of(plan: &Plan, entries: &[Entry], findings: &Findings<'_>, arm: &Arm) -> Self {
         let slots = Slot::all(plan, findings, &arm.name);
         let selected = findings.winner(&arm.name).map(|winner| winner.sequence);
         let transfer = CaseResult::all(findings, &plan.protocol.transfer, |case| {
@@ -336,8 +316,8 @@ impl Slot {
     pub(crate) fn all(plan: &Plan, findings: &Findings<'_>, arm: &str) -> Vec<Self> {
         let slots = findings.slots(arm).into_iter().zip(1..);
         slots
-            .map(|(filed, sequence)| {
-                Self::of(plan, findings, &filed.ruling, Stage::Training.of(arm).slot(sequence))
+            .map(|(submitted, sequence)| {
+                Self::of(plan, findings, &submitted.ruling, Stage::Training.of(arm).slot(sequence))
             })
             .collect()
     }
@@ -349,12 +329,12 @@ impl Slot {
             Finding::Refused(why) => Some(why.clone()),
             _ => None,
         });
-        let (entrant, admission, reason) = match ruling {
+        let (candidate, admission, reason) = match ruling {
             Ruling::Rejected(reason) => (None, SlotState::Rejected, Some(reason.clone())),
-            Ruling::Accepted(entrant) if training.len() == cases.len() => {
-                (Some(entrant), SlotState::Completed, None)
+            Ruling::Accepted(candidate) if training.len() == cases.len() => {
+                (Some(candidate), SlotState::Completed, None)
             }
-            Ruling::Accepted(entrant) => (Some(entrant), SlotState::Partial, refusal),
+            Ruling::Accepted(candidate) => (Some(candidate), SlotState::Partial, refusal),
         };
         let proofs = cases
             .iter()
@@ -364,11 +344,11 @@ impl Slot {
             .map(|proofs| proofs.iter().all(|proof| proof.proved));
         Self {
             sequence: step.slot.unwrap_or_default(),
-            id: entrant.map(|entrant| entrant.id.clone()),
+            id: candidate.map(|candidate| candidate.id.clone()),
             admission,
             reason,
-            program_bytes: entrant.map_or(0, |entrant| entrant.program_bytes()),
-            program_hash: entrant.map(|entrant| entrant.program_hash()),
+            program_bytes: candidate.map_or(0, |candidate| candidate.program_bytes()),
+            program_hash: candidate.map(|candidate| candidate.program_hash()),
             training_work: CaseResult::total_work(&training),
             eligible: admission == SlotState::Completed
                 && training.iter().all(|trial| trial.passed)
@@ -380,23 +360,13 @@ impl Slot {
 }
 
 impl VariantResult {
-    fn of(plan: &Plan, findings: &Findings<'_>, stage: Stage, variant: &Variant) -> Option<Self> {
-        let is_control = stage == Stage::Control;
-        let cases = if is_control {
-            plan.protocol.control_cases(variant)
-        } else {
-            plan.protocol.comparison_cases(variant)
-        };
-        let step = |case: &str| stage.of(&variant.name).on(case);
+    fn of(plan: &Plan, findings: &Findings<'_>, variant: &Variant) -> Option<Self> {
+        let (cases, step) = (plan.protocol.cases_of(variant), |case: &str| variant.step().on(case));
         findings.get(&step(cases.first()?))?;
-        let surprise = if is_control { Variant::surprise_as_control } else { Variant::surprise };
         let as_declared = cases.iter().all(|case| {
-            findings.trial(&step(case)).is_some_and(|trial| surprise(variant, trial).is_none())
+            findings.trial(&step(case)).is_some_and(|trial| variant.mismatch(trial).is_none())
         });
-        Some(Self {
-            name: variant.name.clone(),
-            trials: CaseResult::all(findings, cases, step),
-            as_declared,
-        })
+        let trials = CaseResult::all(findings, cases, step);
+        Some(Self { name: variant.name.clone(), trials, as_declared })
     }
 }

@@ -11,10 +11,10 @@ use crewlab_trace::{Costs, Snapshot};
 use tempfile::TempDir;
 
 use crate::Error;
-use crate::entry::{Bytes, Journey, Stage, Step};
+use crate::entry::{Bytes, SavedRun, Stage, Step};
 use crate::findings::Findings;
 use crate::plan::Plan;
-use crate::protocol::{Cut, Trajectory};
+use crate::protocol::{Calibration, Cut, Trajectory};
 
 const WALKTHROUGH: &str = "walkthrough";
 
@@ -92,14 +92,10 @@ impl Route {
         findings: &Findings<'_>,
         step: &Step,
     ) -> Result<Self, String> {
-        if let Some((case, calibration)) =
-            step.case.as_ref().zip(plan.protocol.calibration.as_ref())
+        if let (Some(case), Some(Calibration { pause, .. })) =
+            (&step.case, &plan.protocol.calibration)
         {
-            return Ok(Self::new(
-                plan.cases[case].clone(),
-                [calibration.pause].into(),
-                &[calibration.pause],
-            ));
+            return Ok(Self::new(plan.cases[case].clone(), [*pause].into(), &[*pause]));
         }
         let declared =
             plan.protocol.trajectories.iter().find(|it| step.name.as_ref() == Some(&it.name));
@@ -108,11 +104,8 @@ impl Route {
 
     /// The route whose files the probes forge.
     pub(crate) fn probed(plan: &Plan, findings: &Findings<'_>) -> Result<Self, String> {
-        Self::of(
-            plan,
-            findings,
-            plan.protocol.trajectories.first().ok_or("there is no trajectory")?,
-        )
+        let first = plan.protocol.trajectories.first().ok_or("there is no trajectory")?;
+        Self::of(plan, findings, first)
     }
 
     /// For a run that reaches its horizon.
@@ -129,52 +122,46 @@ impl Route {
         route.executions() + milestones as u64
     }
 
-    pub(crate) fn travel(&self) -> Result<Journey, Error> {
+    pub(crate) fn play(&self) -> Result<SavedRun, Error> {
         let (saves, scratch) = (Saves::default(), scratch()?);
         let mut directory = scratch.path().join("from-0");
         let cold = self.cold_stops()?;
-        let mut journey = Journey { cuts: Vec::new(), equal: true, exports: Vec::new() };
+        let mut saved_run = SavedRun { cuts: Vec::new(), equal: true, exports: Vec::new() };
         let mut revision =
             saves.init(&directory, &self.habitat, &[]).map_err(Error::input)?.revision;
         for (&cut, cold) in self.cuts.iter().zip(&cold) {
-            let guard = Guard::new(
-                Some(format!("leg-{cut}").parse().map_err(Error::input)?),
-                Some(revision),
-            );
+            let id = format!("leg-{cut}").parse().map_err(Error::input)?;
+            let guard = Guard::new(Some(id), Some(revision));
             let mut reached = saves.advance(&directory, cut, &guard).map_err(Error::input)?;
-            journey.cuts.push(cut);
-            journey.equal &= Stop::of(&reached) == *cold;
+            saved_run.cuts.push(cut);
+            saved_run.equal &= Stop::of(&reached) == *cold;
             revision = reached.revision;
             if self.restores.contains(&cut) {
                 let bundle = saves.export(&directory).map_err(Error::input)?;
                 directory = scratch.path().join(format!("from-{cut}"));
                 let imported = saves.import(&bundle, &directory).map_err(Error::input)?;
                 reached.request_id = None;
-                journey.equal &= serde_json::json!(imported) == serde_json::json!(reached);
-                journey.exports.push(Bytes(bundle));
+                saved_run.equal &= serde_json::json!(imported) == serde_json::json!(reached);
+                saved_run.exports.push(Bytes(bundle));
             }
         }
-        journey.exports.push(Bytes(saves.export(&directory).map_err(Error::input)?));
-        Ok(journey)
+        saved_run.exports.push(Bytes(saves.export(&directory).map_err(Error::input)?));
+        Ok(saved_run)
     }
 
-    /// Whether each export of `journey` verifies, and is this route's history as far as it should be.
-    pub(crate) fn agrees_with(&self, journey: &Journey) -> Result<bool, Error> {
+    /// Whether each export of `saved_run` verifies, and is this route's history as far as it should be.
+    pub(crate) fn agrees_with(&self, saved_run: &SavedRun) -> Result<bool, Error> {
         let cold = self.cold_stops()?;
         let cuts = &self.cuts[..cold.len()];
-        let restored = cuts
-            .iter()
-            .zip(1..)
-            .filter(|(cut, _)| self.restores.contains(cut))
-            .map(|(_, legs)| legs);
+        let restored = (1..=cuts.len()).filter(|legs| self.restores.contains(&cuts[legs - 1]));
         let legs: Vec<usize> = restored.chain([cuts.len()]).collect();
-        let mut agrees = journey.cuts == cuts && journey.exports.len() == legs.len();
-        for (export, legs) in journey.exports.iter().zip(legs) {
-            let standings = Saves::default().trajectory(&export.0).map_err(Error::input)?;
-            agrees &= standings
+        let mut agrees = saved_run.cuts == cuts && saved_run.exports.len() == legs.len();
+        for (export, legs) in saved_run.exports.iter().zip(legs) {
+            let statuses = Saves::default().trajectory(&export.0).map_err(Error::input)?;
+            agrees &= statuses
                 .first()
                 .is_some_and(|start| start.habitat.to_bytes() == self.habitat.to_bytes())
-                && standings.iter().skip(1).map(Stop::of).collect::<Vec<_>>() == cold[..legs];
+                && statuses.iter().skip(1).map(Stop::of).collect::<Vec<_>>() == cold[..legs];
         }
         Ok(agrees)
     }
@@ -196,7 +183,7 @@ impl Route {
     }
 }
 
-impl Journey {
+impl SavedRun {
     pub(crate) fn executions(&self) -> u64 {
         executions(self.cuts.len(), self.exports.len())
     }

@@ -1,7 +1,7 @@
 //! Witnesses: entries of the organiser's own, which show that a case can be won.
 
 use crewlab_habitat::Habitat;
-use crewlab_model::Model;
+use crewlab_model::{Model, Outcome};
 use crewlab_source::Diagnostics;
 
 use crate::entry::{Graded, Stage};
@@ -13,7 +13,7 @@ impl Plan {
     pub(crate) fn check_witnesses(&self) -> Result<(), Diagnostics> {
         for (name, witness) in &self.witnesses {
             for arm in &self.protocol.arms {
-                witness.vet(self, arm, 1).map_err(|Diagnostics(problems)| {
+                witness.validate(self, arm, 1).map_err(|Diagnostics(problems)| {
                     let place = format!("the witness `{name}`");
                     Diagnostics(problems.into_iter().map(|it| it.in_file(&place)).collect())
                 })?;
@@ -25,18 +25,19 @@ impl Plan {
     pub(crate) fn witness_habitat(&self, name: &str, case: &str) -> Result<Habitat, String> {
         let witness = self.witnesses.get(name).ok_or("there is no such witness")?;
         let (_, programs) =
-            witness.vet(self, &self.protocol.arms[0], 1).map_err(|it| it.to_string())?;
+            witness.validate(self, &self.protocol.arms[0], 1).map_err(|it| it.to_string())?;
         self.habitat(case, Some(&programs), None)
     }
 
     /// The first check that keeps `trial` from qualifying `case`, in words.
     pub(crate) fn shortfall(&self, case: &str, trial: &Graded) -> Option<String> {
-        let verdicts = self.cases[case].verdict_ids();
-        trial.unmet(&verdicts).or_else(|| trial.unmet(&self.protocol.qualification.holds))
+        let mut checks = self.cases[case].verdict_ids();
+        checks.extend_from_slice(&self.protocol.qualification.holds);
+        trial.unmet(&checks, Outcome::Pass)
     }
 
     /// Who has been seen to win `case`: `reference`, or else a witness.
-    pub(crate) fn solver(&self, findings: &Findings<'_>, case: &str) -> Option<&str> {
+    pub(crate) fn won_by(&self, findings: &Findings<'_>, case: &str) -> Option<&str> {
         let witnesses = self.witnesses.keys().map(|name| (&**name, Stage::Witness.of(name)));
         let mut crews = [("reference", Stage::Qualification.step())].into_iter().chain(witnesses);
         crews.find_map(|(name, step)| {

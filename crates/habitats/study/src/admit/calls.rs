@@ -1,7 +1,7 @@
 //! The transcripts: each answer follows from its call, and each entry from a call to submit it.
 
 use super::{Objection, require};
-use crate::desk::Desk;
+use crate::answers::Answerer;
 use crate::entry::{Call, Entry, Finding, Stage};
 use crate::plan::Plan;
 use crate::protocol::Arm;
@@ -19,14 +19,16 @@ pub(super) fn check(plan: &Plan, ledger: &[Entry]) -> Result<u64, Objection> {
             continue;
         }
         let arm = plan.protocol.arms.iter().find(|arm| intent.step == Stage::Call.of(&arm.name));
-        let arm = arm.filter(|_| intent.plan == plan.digest).ok_or_else(|| Objection {
-            code: CHANGED,
-            reason: format!("{} is not a call of an arm of this study", intent.step),
+        let arm = arm.filter(|_| intent.plan == plan.digest).ok_or_else(|| {
+            Objection::new(
+                CHANGED,
+                format!("{} is not a call of an arm of this study", intent.step),
+            )
         })?;
         let place = || format!("entry {} of the ledger, a call of `{}`,", at + 1, arm.name);
         let runs = match finding {
             Finding::Call(recorded) => {
-                let reply = Desk::new(plan, arm, &ledger[..at]).answer(recorded.call.clone());
+                let reply = Answerer::new(plan, arm, &ledger[..at]).answer(recorded.call.clone());
                 require(reply.exchange == *recorded, CHANGED, || {
                     format!("{} has another answer", place())
                 })?;
@@ -65,13 +67,10 @@ fn check_entries(plan: &Plan, ledger: &[Entry], arm: &Arm) -> Result<(), Objecti
                     require(owed.replace(submission).is_none(), CHANGED, reason)?;
                 }
             }
-            Finding::Submission(filed) => {
-                let needs_no_call = !has_called || filed.submission.files.is_empty();
-                require(
-                    owed.take().map_or(needs_no_call, |it| *it == filed.submission),
-                    CHANGED,
-                    reason,
-                )?;
+            Finding::Submission(submitted) => {
+                let needs_no_call = !has_called || submitted.submission.files.is_empty();
+                let is_owed = owed.take().map_or(needs_no_call, |it| *it == submitted.submission);
+                require(is_owed, CHANGED, reason)?;
             }
             _ => {}
         }

@@ -8,7 +8,7 @@ use crewlab_receipt::Receipt;
 
 use super::{Objection, require};
 use crate::entry::{
-    Bytes, Entry, Filed, Finding, Graded, Proof, Ruling, Stage, Step, Winner, compact,
+    Bytes, Entry, Finding, Graded, Proof, Ruling, Stage, Step, Submitted, Winner, compact,
 };
 use crate::findings::Findings;
 use crate::plan::Plan;
@@ -17,8 +17,8 @@ use crate::trajectory::Route;
 use crate::{Error, capacity, cold, proof};
 
 pub(super) struct Examiner<'a> {
-    plan: &'a Plan,
-    findings: &'a Findings<'a>,
+    pub(super) plan: &'a Plan,
+    pub(super) findings: &'a Findings<'a>,
     /// What each distinct receipt gave, so that it is replayed once.
     replayed: BTreeMap<Bytes, Graded>,
     /// What the probes forge, made and shown to be acceptable once.
@@ -26,19 +26,13 @@ pub(super) struct Examiner<'a> {
     /// The proofs that held by the rules of an earlier release, in words.
     pub(super) corrected: Vec<String>,
     /// How often it has started the engine.
-    pub(super) executions: &'a mut u64,
+    pub(super) executions: u64,
 }
 
 impl<'a> Examiner<'a> {
-    pub(super) fn new(plan: &'a Plan, findings: &'a Findings<'a>, executions: &'a mut u64) -> Self {
-        Self {
-            plan,
-            findings,
-            replayed: BTreeMap::new(),
-            originals: None,
-            corrected: Vec::new(),
-            executions,
-        }
+    pub(super) fn new(plan: &'a Plan, findings: &'a Findings<'a>) -> Self {
+        let (replayed, corrected) = Default::default();
+        Self { plan, findings, replayed, originals: None, corrected, executions: 0 }
     }
 
     pub(super) fn receipts(&self) -> u64 {
@@ -77,8 +71,8 @@ impl<'a> Examiner<'a> {
         let name = step.name.as_deref().unwrap_or_default();
         match (step.stage, finding) {
             (Stage::Freeze, Finding::Freeze(_)) => Ok(0),
-            (Stage::Submission, Finding::Submission(filed)) => {
-                self.submission(step, filed).map(|()| 0)
+            (Stage::Submission, Finding::Submission(submitted)) => {
+                self.submission(step, submitted).map(|()| 0)
             }
             (Stage::Selection, Finding::Selection(winner)) => {
                 let reason = || format!("the selection of `{name}` is not the best eligible slot");
@@ -87,10 +81,9 @@ impl<'a> Examiner<'a> {
             (Stage::Calibration | Stage::Trajectory, _) => self.trajectory(step, finding),
             (Stage::Probe, _) => self.probe(step, finding),
             (Stage::Capacity, Finding::Capacity(load)) => {
-                let samples =
-                    self.plan.protocol.capacity.as_ref().map_or(0, |capacity| capacity.samples);
+                let samples = self.plan.protocol.samples();
                 let case = &self.plan.cases[step.case.as_deref().unwrap_or_default()];
-                *self.executions += capacity::SAVE_EXECUTIONS;
+                self.executions += capacity::SAVE_EXECUTIONS;
                 let follows =
                     capacity::follows(case, samples, load).map_err(|error| failed(step, &error))?;
                 if follows { Ok(capacity::executions(samples)) } else { Err(differs(step)) }
@@ -113,11 +106,12 @@ impl<'a> Examiner<'a> {
         let (step, tolerance) = (&entry.intent.step, self.plan.protocol.tolerance.as_ref());
         let (habitat, tolerance) =
             self.declared_habitat(step).ok().zip(tolerance).ok_or_else(|| differs(step))?;
-        let before = *self.executions;
-        let (today, is_corrected) = proof::repeat(&habitat, tolerance, recorded, self.executions)
-            .map_err(|error| failed(step, &error))?;
+        let before = self.executions;
+        let (today, is_corrected) =
+            proof::repeat(&habitat, tolerance, recorded, &mut self.executions)
+                .map_err(|error| failed(step, &error))?;
         if !is_corrected {
-            let executions = *self.executions - before;
+            let executions = self.executions - before;
             return if today == *recorded { Ok(executions) } else { Err(differs(step)) };
         }
         if today.counterexample.is_none() {
@@ -128,19 +122,21 @@ impl<'a> Examiner<'a> {
         Ok(entry.executions)
     }
 
-    fn submission(&self, step: &Step, filed: &Filed) -> Result<(), Objection> {
-        require(filed.digest == Digest::of(&compact(&filed.submission)), "changed_result", || {
-            format!("{step} has another digest")
-        })?;
+    fn submission(&self, step: &Step, submitted: &Submitted) -> Result<(), Objection> {
+        require(
+            submitted.digest == Digest::of(&compact(&submitted.submission)),
+            "changed_result",
+            || format!("{step} has another digest"),
+        )?;
         let arm = self.plan.protocol.arm(step.name.as_deref()).map_err(|_| differs(step))?;
         let slots = self.findings.slots(&arm.name);
         let earlier =
             slots.get(..step.slot.unwrap_or(1) as usize - 1).ok_or_else(|| differs(step))?;
-        match (filed.submission.ruling(self.plan, arm, earlier), &filed.ruling) {
-            (Ruling::Rejected(why), Ruling::Accepted(_)) => Err(Objection {
-                code: "forbidden_edit",
-                reason: format!("{step} should have been rejected: {why}"),
-            }),
+        match (submitted.submission.ruling(self.plan, arm, earlier), &submitted.ruling) {
+            (Ruling::Rejected(why), Ruling::Accepted(_)) => Err(Objection::new(
+                "forbidden_edit",
+                format!("{step} should have been rejected: {why}"),
+            )),
             (Ruling::Rejected(_), Ruling::Rejected(_)) => Ok(()),
             (ours, recorded) if ours == *recorded => Ok(()),
             _ => Err(differs(step)),
@@ -149,31 +145,27 @@ impl<'a> Examiner<'a> {
 
     fn true_winner(&self, arm: &str) -> Option<Winner> {
         let protocol = &self.plan.protocol;
-        let contender = |(filed, sequence): (&Filed, u32)| {
-            let Ruling::Accepted(entrant) = &filed.ruling else { return None };
+        let contender = |(submitted, sequence): (&Submitted, u32)| {
+            let Ruling::Accepted(candidate) = &submitted.ruling else { return None };
             let mut training_work = 0u64;
             for case in &protocol.training {
-                let trial = self
-                    .findings
-                    .trial(&Stage::Training.of(arm).slot(sequence).on(case))
-                    .filter(|trial| trial.passed)?;
+                let step = |stage: Stage| stage.of(arm).slot(sequence).on(case);
+                let trial = self.findings.trial(&step(Stage::Training)).filter(|it| it.passed)?;
                 training_work = training_work.saturating_add(trial.work);
                 if protocol.tolerance.is_some() {
-                    self.findings
-                        .proof(&Stage::Proof.of(arm).slot(sequence).on(case))
-                        .filter(|proof| proof.proved)?;
+                    self.findings.proof(&step(Stage::Proof)).filter(|proof| proof.proved)?;
                 }
             }
             Some(Winner {
                 sequence,
-                entrant: entrant.clone(),
-                program_hash: entrant.program_hash(),
+                candidate: candidate.clone(),
+                program_hash: candidate.program_hash(),
                 training_work,
             })
         };
         let contenders = self.findings.slots(arm).into_iter().zip(1..).filter_map(contender);
         contenders.min_by_key(|winner| {
-            (winner.training_work, winner.entrant.program_bytes(), winner.sequence)
+            (winner.training_work, winner.candidate.program_bytes(), winner.sequence)
         })
     }
 
@@ -221,11 +213,9 @@ impl<'a> Examiner<'a> {
     /// Verifies a receipt afresh, and holds the recorded result to it.
     fn replay(&mut self, step: &Step, graded: &Graded) -> Result<(), Objection> {
         if !self.replayed.contains_key(&graded.receipt) {
-            *self.executions += 1;
-            self.replayed.insert(
-                graded.receipt.clone(),
-                cold::verify(&graded.receipt.0).map_err(|error| failed(step, &error))?,
-            );
+            self.executions += 1;
+            let ours = cold::verify(&graded.receipt.0).map_err(|error| failed(step, &error))?;
+            self.replayed.insert(graded.receipt.clone(), ours);
         }
         if self.replayed[&graded.receipt] == *graded { Ok(()) } else { Err(differs(step)) }
     }
@@ -234,13 +224,17 @@ impl<'a> Examiner<'a> {
         let route = Route::of_step(self.plan, self.findings, step);
         match (route, finding) {
             (Err(_), Finding::Refused(_)) if step.stage == Stage::Trajectory => Ok(0),
-            (Ok(route), Finding::Trajectory(journey))
-                if journey.equal || step.stage == Stage::Trajectory =>
+            (Ok(route), Finding::Trajectory(saved_run))
+                if saved_run.equal || step.stage == Stage::Trajectory =>
             {
                 // The cold run, and a replay of each export.
-                *self.executions += 1 + journey.exports.len() as u64;
-                let agrees = route.agrees_with(journey).map_err(|error| failed(step, &error))?;
-                if agrees == journey.equal { Ok(journey.executions()) } else { Err(differs(step)) }
+                self.executions += 1 + saved_run.exports.len() as u64;
+                let agrees = route.agrees_with(saved_run).map_err(|error| failed(step, &error))?;
+                if agrees == saved_run.equal {
+                    Ok(saved_run.executions())
+                } else {
+                    Err(differs(step))
+                }
             }
             _ => Err(differs(step)),
         }
@@ -254,27 +248,27 @@ impl<'a> Examiner<'a> {
         };
         if self.originals.is_none() {
             let originals = Originals::of(&route);
-            *self.executions += Originals::EXECUTIONS;
+            self.executions += Originals::EXECUTIONS;
             // Were even the true files refused, refusing a forgery would show nothing.
-            originals.check_accepted(self.executions).map_err(|error| failed(step, &error))?;
+            originals.check_accepted(&mut self.executions).map_err(|error| failed(step, &error))?;
             self.originals = Some(originals);
         }
         let originals = self.originals.as_ref().ok_or_else(|| differs(step))?;
-        let before = *self.executions;
-        let ours = originals.probe(&probe.forge, self.executions);
+        let before = self.executions;
+        let ours = originals.probe(&probe.forge, &mut self.executions);
         match (ours.map_err(|error| failed(step, &error))?, finding) {
             (Finding::Refused(_), Finding::Refused(_)) => {}
             (ours, _) if ours == *finding => {}
             _ => return Err(differs(step)),
         }
-        Ok(Originals::EXECUTIONS + *self.executions - before)
+        Ok(Originals::EXECUTIONS + self.executions - before)
     }
 }
 
 fn differs(step: &Step) -> Objection {
-    Objection { code: "changed_result", reason: format!("{step} does not come out as recorded") }
+    Objection::new("changed_result", format!("{step} does not come out as recorded"))
 }
 
 fn failed(step: &Step, error: &Error) -> Objection {
-    Objection { code: "changed_result", reason: format!("{step} does not verify: {error}") }
+    Objection::new("changed_result", format!("{step} does not verify: {error}"))
 }

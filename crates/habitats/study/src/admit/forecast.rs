@@ -22,8 +22,7 @@ pub(crate) fn executions_max(plan: &Plan, ledger: &[Entry]) -> u64 {
         + protocol.qualifying_controls().count()
         + protocol.arms.len()
             * (protocol.slots as usize * protocol.training.len() + protocol.transfer.len())
-        + protocol.comparisons.iter().map(|it| protocol.comparison_cases(it).len()).sum::<usize>()
-        + protocol.controls.iter().map(|it| protocol.control_cases(it).len()).sum::<usize>();
+        + protocol.variants().map(|it| protocol.cases_of(it).len()).sum::<usize>();
 
     // A route takes its cold run, and one for each export: at each restore, and at the end.
     let route = |restores: usize| restores + 2;

@@ -10,6 +10,7 @@ mod order;
 
 use serde::Serialize;
 
+use self::entries::Examiner;
 pub(crate) use self::forecast::executions_max;
 use crate::entry::{Finding, Stage};
 use crate::findings::Findings;
@@ -42,12 +43,22 @@ struct Objection {
     reason: String,
 }
 
-fn require(
+impl Objection {
+    fn new(code: &'static str, reason: impl Into<String>) -> Self {
+        Self { code, reason: reason.into() }
+    }
+
+    fn after(self, executions: u64) -> Error {
+        Error::NotAdmitted { code: self.code, reason: self.reason, executions }
+    }
+}
+
+fn require<R: Into<String>>(
     holds: bool,
     code: &'static str,
-    reason: impl FnOnce() -> String,
+    reason: impl FnOnce() -> R,
 ) -> Result<(), Objection> {
-    if holds { Ok(()) } else { Err(Objection { code, reason: reason() }) }
+    if holds { Ok(()) } else { Err(Objection::new(code, reason())) }
 }
 
 pub(crate) fn admit(
@@ -55,54 +66,41 @@ pub(crate) fn admit(
     record: Result<Record, Error>,
     report: &str,
 ) -> Result<Admission, Error> {
-    let mut executions = 0;
     let record = record.map_err(|error| match error {
         Error::CorruptRecord | Error::Input(_) => {
-            Objection { code: "corrupt_record", reason: error.to_string() }.after(0)
+            Objection::new("corrupt_record", error.to_string()).after(0)
         }
         other => other,
     })?;
-    let (receipts, calls, corrected) = examine(plan, &record, report, &mut executions)
-        .map_err(|objection| objection.after(executions))?;
+    let findings = Findings::new(&record.ledger, plan.digest);
+    let mut examiner = Examiner::new(plan, &findings);
+    let examined = examine(&mut examiner, &record, report);
     Ok(Admission {
-        executions,
-        receipts,
-        calls,
-        corrected,
+        calls: examined.map_err(|objection| objection.after(examiner.executions))?,
+        executions: examiner.executions,
+        receipts: examiner.receipts(),
+        corrected: examiner.corrected,
         record: record.digest,
         summary: record.summary,
     })
 }
 
-impl Objection {
-    fn after(self, executions: u64) -> Error {
-        Error::NotAdmitted { code: self.code, reason: self.reason, executions }
-    }
-}
-
-/// The checks that need no engine come first. Gives the number of receipts and of calls replayed, and what has
-/// since been corrected.
-fn examine(
-    plan: &Plan,
-    record: &Record,
-    report: &str,
-    executions: &mut u64,
-) -> Result<(u64, u64, Vec<String>), Objection> {
-    let findings = Findings::new(&record.ledger, plan.digest);
+/// The checks that need no engine come first. Gives the number of calls that were answered again.
+fn examine(examiner: &mut Examiner<'_>, record: &Record, report: &str) -> Result<u64, Objection> {
+    let Examiner { plan, findings, .. } = *examiner;
     check_freeze(plan, record)?;
-    order::check(plan, &record.ledger, &findings)?;
-    if let Some(reason) = plan.disqualification(&findings) {
-        return Err(Objection { code: "unqualified", reason });
+    order::check(plan, &record.ledger, findings)?;
+    if let Some(reason) = plan.disqualification(findings) {
+        return Err(Objection::new("unqualified", reason));
     }
-    let mut examiner = entries::Examiner::new(plan, &findings, executions);
     let (allowed, mut charged) = (plan.protocol.allowances.admission, 0);
     for entry in &record.ledger {
-        let before = *examiner.executions;
+        let before = examiner.executions;
         examiner.examine(entry)?;
         // What a proof takes cannot be known at the freeze. It has just been seen to take what the
         // ledger says, and that is within the allowance for proofs.
         if entry.intent.step.stage != Stage::Proof {
-            charged += *examiner.executions - before;
+            charged += examiner.executions - before;
         }
         require(charged <= allowed, "allowance_exhausted", || {
             format!("admission is allowed {allowed} executions")
@@ -110,14 +108,18 @@ fn examine(
     }
     let calls = calls::check(plan, &record.ledger)?;
     let summary = Summary::of(plan, &record.ledger, true);
-    require(summary == record.summary, "changed_summary", || {
-        "the summary does not follow from the ledger".to_owned()
-    })?;
+    require(
+        summary == record.summary,
+        "changed_summary",
+        || "the summary does not follow from the ledger",
+    )?;
     let is_true = report::render(plan, &summary).split_whitespace().eq(report.split_whitespace());
-    require(is_true, "changed_report", || {
-        "REPORT.md is missing, or does not follow from the record".to_owned()
-    })?;
-    Ok((examiner.receipts(), calls, examiner.corrected))
+    require(
+        is_true,
+        "changed_report",
+        || "REPORT.md is missing, or does not follow from the record",
+    )?;
+    Ok(calls)
 }
 
 fn check_freeze(plan: &Plan, record: &Record) -> Result<(), Objection> {
@@ -125,20 +127,20 @@ fn check_freeze(plan: &Plan, record: &Record) -> Result<(), Objection> {
         Finding::Freeze(freeze) => Some((index, freeze)),
         _ => None,
     });
-    let (index, freeze) = frozen.ok_or(Objection {
-        code: "missing_trial",
-        reason: "the study was never frozen".to_owned(),
-    })?;
+    let (index, freeze) =
+        frozen.ok_or_else(|| Objection::new("missing_trial", "the study was never frozen"))?;
     if let Some(change) = plan.change_since(freeze) {
         let code = match () {
             _ if freeze.protocol != plan.protocol_digest() => "changed_protocol",
             _ if freeze.commitment != plan.seed.map(|seed| seed.commitment()) => "changed_seed",
             _ => "changed_case",
         };
-        return Err(Objection { code, reason: format!("{change} is not the one that was frozen") });
+        return Err(Objection::new(code, format!("{change} is not the one that was frozen")));
     }
     let is_whole = freeze.qualification == record::untimed_digest(&record.ledger[..index]);
-    require(is_whole, "changed_qualification", || {
-        "the ledger before the freeze is not the one that was frozen".to_owned()
-    })
+    require(
+        is_whole,
+        "changed_qualification",
+        || "the ledger before the freeze is not the one that was frozen",
+    )
 }

@@ -17,10 +17,8 @@ pub(super) fn check(
     findings: &Findings<'_>,
 ) -> Result<(), Objection> {
     if let Some(entry) = ledger.iter().find(|entry| !fits_its_stage(plan, entry)) {
-        return Err(Objection {
-            code: "undeclared_trial",
-            reason: format!("{} cannot come out as recorded", entry.intent.step),
-        });
+        let reason = format!("{} cannot come out as recorded", entry.intent.step);
+        return Err(Objection::new("undeclared_trial", reason));
     }
     let official: Vec<&Entry> = ledger.iter().filter(|entry| is_official(entry)).collect();
     for pair in official.windows(2) {
@@ -32,10 +30,7 @@ pub(super) fn check(
 
     let declared = declared(plan, findings);
     if let Some(missing) = declared.iter().find(|step| findings.get(step).is_none()) {
-        return Err(Objection {
-            code: "missing_trial",
-            reason: format!("the ledger lacks {missing}"),
-        });
+        return Err(Objection::new("missing_trial", format!("the ledger lacks {missing}")));
     }
     let known: BTreeSet<&Step> = declared.iter().collect();
     let mut taken = IndexSet::new();
@@ -98,11 +93,8 @@ fn declared(plan: &Plan, findings: &Findings<'_>) -> Vec<Step> {
     let has_programs =
         |arm: &Option<String>| arm.as_ref().is_none_or(|arm| findings.winner(arm).is_some());
     let mut steps: Vec<Step> = protocol.cases().map(|case| Stage::Qualification.on(case)).collect();
-    steps.extend(
-        protocol
-            .qualifying_controls()
-            .map(|(control, case)| Stage::Qualification.of(&control.name).on(case)),
-    );
+    let controls = protocol.qualifying_controls();
+    steps.extend(controls.map(|(control, case)| Stage::Qualification.of(&control.name).on(case)));
     for case in protocol.cases() {
         let mut last = Stage::Qualification.on(case);
         for name in plan.witnesses.keys() {
@@ -123,22 +115,8 @@ fn declared(plan: &Plan, findings: &Findings<'_>) -> Vec<Step> {
         let transfers = protocol.transfer.iter().map(|case| Stage::Transfer.of(&arm.name).on(case));
         steps.extend(transfers.filter(|_| findings.winner(&arm.name).is_some()));
     }
-    for comparison in protocol.comparisons.iter().filter(|comparison| has_programs(&comparison.arm))
-    {
-        steps.extend(
-            protocol
-                .comparison_cases(comparison)
-                .iter()
-                .map(|case| Stage::Comparison.of(&comparison.name).on(case)),
-        );
-    }
-    for control in protocol.controls.iter().filter(|control| has_programs(&control.arm)) {
-        steps.extend(
-            protocol
-                .control_cases(control)
-                .iter()
-                .map(|case| Stage::Control.of(&control.name).on(case)),
-        );
+    for variant in protocol.variants().filter(|variant| has_programs(&variant.arm)) {
+        steps.extend(protocol.cases_of(variant).iter().map(|case| variant.step().on(case)));
     }
     if protocol.arms.iter().all(|arm| findings.winner(&arm.name).is_some()) {
         steps.extend(
@@ -152,7 +130,10 @@ fn declared(plan: &Plan, findings: &Findings<'_>) -> Vec<Step> {
 
 fn slot_steps(plan: &Plan, findings: &Findings<'_>, arm: &str, slot: u32) -> Vec<Step> {
     let mut steps = vec![Stage::Submission.of(arm).slot(slot)];
-    if !findings.filed(&steps[0]).is_some_and(|filed| matches!(filed.ruling, Ruling::Accepted(_))) {
+    if !findings
+        .submitted(&steps[0])
+        .is_some_and(|submitted| matches!(submitted.ruling, Ruling::Accepted(_)))
+    {
         return steps;
     }
     let mut all_won = true;
@@ -170,11 +151,8 @@ fn slot_steps(plan: &Plan, findings: &Findings<'_>, arm: &str, slot: u32) -> Vec
 }
 
 fn check_allowances(plan: &Plan, ledger: &[Entry]) -> Result<(), Objection> {
-    for account in ledger
-        .iter()
-        .flat_map(|entry| Account::charged_for(&entry.intent.step))
-        .collect::<BTreeSet<_>>()
-    {
+    let accounts = ledger.iter().flat_map(|entry| Account::charged_for(&entry.intent.step));
+    for account in BTreeSet::from_iter(accounts) {
         let (spent, allowed) = (account.spent(ledger), account.allowed(&plan.protocol.allowances));
         require(spent <= allowed, "allowance_exhausted", || {
             format!("{account} used {spent} executions of {allowed}")

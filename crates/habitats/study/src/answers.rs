@@ -6,7 +6,7 @@ use crewlab_rules::Script;
 use crewlab_source::{Diagnostic, counted, suggest};
 use crewlab_story::Story;
 
-use crate::entry::{Call, Entry, Exchange, Filed, Submission};
+use crate::entry::{Call, Entry, Exchange, Submission, Submitted};
 use crate::findings::Findings;
 use crate::handout::{RULES, quoted};
 use crate::plan::{Plan, Programs};
@@ -20,10 +20,10 @@ const LINES_MAX: usize = 40;
 const ANSWER_MAX: usize = 16_000;
 
 /// One arm's side of the study, as it stood after some entry of the ledger.
-pub(crate) struct Desk<'a> {
+pub(crate) struct Answerer<'a> {
     plan: &'a Plan,
     arm: &'a Arm,
-    filed: Vec<Filed>,
+    submitted: Vec<Submitted>,
     slots: Vec<Slot>,
     runs_left: u64,
 }
@@ -36,13 +36,13 @@ pub(crate) struct Reply {
     pub(crate) found: Result<Option<Practice>, Error>,
 }
 
-impl<'a> Desk<'a> {
+impl<'a> Answerer<'a> {
     pub(crate) fn new(plan: &'a Plan, arm: &'a Arm, ledger: &[Entry]) -> Self {
         let (findings, spent) =
             (Findings::new(ledger, plan.digest), transcript::runs(plan, ledger, &arm.name));
-        let filed = findings.slots(&arm.name).into_iter().cloned().collect();
+        let submitted = findings.slots(&arm.name).into_iter().cloned().collect();
         let runs_left = plan.protocol.allowances.tries.saturating_sub(spent);
-        Self { plan, arm, filed, slots: Slot::all(plan, &findings, &arm.name), runs_left }
+        Self { plan, arm, submitted, slots: Slot::all(plan, &findings, &arm.name), runs_left }
     }
 
     /// The most runs that answering `call` takes.
@@ -65,17 +65,10 @@ impl<'a> Desk<'a> {
         let (mut runs, mut practice, price) = (0, None, self.price(&call));
         let said = match &call {
             _ if price > self.runs_left => {
-                let message = format!(
-                    "this may take {}, and arm `{}` has {} left",
-                    counted(price, "run"),
-                    self.arm.name,
-                    self.runs_left
-                );
-                Err(refusal(
-                    "allowance_exhausted",
-                    message,
-                    "submit your best programs; checking them is still free",
-                ))
+                let (price, arm, left) = (counted(price, "run"), &self.arm.name, self.runs_left);
+                let message = format!("this may take {price}, and arm `{arm}` has {left} left");
+                let hint = "submit your best programs; checking them is still free";
+                Err(refusal("allowance_exhausted", message, hint))
             }
             Call::Brief { part } => self.brief(part.as_deref()),
             Call::Check { submission } => self.check(submission),
@@ -92,7 +85,7 @@ impl<'a> Desk<'a> {
             )),
         };
         let is_entry = said.is_ok() && matches!(call, Call::Submit { .. });
-        let spent = self.filed.len() as u32 + u32::from(is_entry);
+        let spent = self.submitted.len() as u32 + u32::from(is_entry);
         let text = said.as_ref().map_or_else(|error| format!("REFUSED  {error}"), String::clone);
         let text = match text.char_indices().nth(ANSWER_MAX) {
             Some((end, _)) => format!("{}\n(cut short)", &text[..end]),
@@ -131,11 +124,8 @@ impl<'a> Desk<'a> {
             Some(other) => {
                 let known =
                     ["rules", "slots"].into_iter().chain(training.iter().map(String::as_str));
-                Err(refusal(
-                    "unknown_name",
-                    format!("the brief has no part `{other}`"),
-                    suggest(other, known),
-                ))
+                let message = format!("the brief has no part `{other}`");
+                Err(refusal("unknown_name", message, suggest(other, known)))
             }
         }
     }
@@ -143,7 +133,7 @@ impl<'a> Desk<'a> {
     fn check(&self, submission: &Submission) -> Result<String, Error> {
         let (bytes, _) = self.plan.fit(self.arm, submission)?;
         let mut text = format!("VALID  {bytes} program bytes\n");
-        if let (_, Programs::Rules(sources)) = submission.vet(self.plan, self.arm, 1)? {
+        if let (_, Programs::Rules(sources)) = submission.validate(self.plan, self.arm, 1)? {
             let scripts =
                 sources.iter().flat_map(|source| Script::parse_each(source).unwrap_or_default());
             text.extend(
@@ -162,11 +152,8 @@ impl<'a> Desk<'a> {
     ) -> Result<String, Error> {
         let training = &self.plan.protocol.training;
         let at = training.iter().position(|name| name == case).ok_or_else(|| {
-            refusal(
-                "unknown_name",
-                format!("there is no training case `{case}`"),
-                format!("they are {}", quoted(training)),
-            )
+            let message = format!("there is no training case `{case}`");
+            refusal("unknown_name", message, format!("they are {}", quoted(training)))
         })?;
         let habitat = self.plan.fit(self.arm, submission)?.1.swap_remove(at);
         let story = Story::new(habitat.experiment(), habitat.names(), &[])?;
@@ -205,13 +192,13 @@ impl<'a> Desk<'a> {
 
     /// Only takes it in. Its slot is filled and trained by the steps that follow in the ledger.
     fn enter(&self, submission: &Submission) -> Result<String, Error> {
-        if self.filed.len() >= self.plan.protocol.slots as usize {
+        if self.submitted.len() >= self.plan.protocol.slots as usize {
             return Err(Error::SlotsSpent(self.arm.name.clone()));
         }
         if !submission.has_own_id(self.plan, self.arm) {
-            submission.check_handover(&Vec::from_iter(&self.filed))?;
+            submission.check_handover(&Vec::from_iter(&self.submitted))?;
         }
-        Ok(format!("ENTERED  slot {} is spent", self.filed.len() + 1))
+        Ok(format!("ENTERED  slot {} is spent", self.submitted.len() + 1))
     }
 }
 
