@@ -11,7 +11,7 @@ use crate::findings::Findings;
 use crate::ledger::Ledger;
 use crate::plan::Plan;
 use crate::probe::Originals;
-use crate::protocol::{Arm, Variant, Workload};
+use crate::protocol::{Arm, Trajectory, Variant, Workload};
 use crate::record;
 use crate::summary::Slot;
 use crate::trajectory::Route;
@@ -78,7 +78,17 @@ impl Procedure<'_> {
         if findings.is_frozen() {
             return None;
         }
-        protocol.trajectories.iter().find_map(|trajectory| Route::cuts(&findings, trajectory).err())
+        let of_tolerance = |case: &String| {
+            let why = protocol.tolerance.as_ref()?.bound(&self.plan.cases[case]).err()?;
+            Some(format!("the tolerance cannot be proved on `{case}`: {why}"))
+        };
+        // Only the cuts are known beforehand where the programs are an arm's.
+        let of_trajectory = |trajectory: &Trajectory| match trajectory.arm {
+            Some(_) => Route::cuts(&findings, trajectory).err(),
+            None => Route::of(self.plan, &findings, trajectory).err(),
+        };
+        (protocol.cases().find_map(of_tolerance))
+            .or_else(|| protocol.trajectories.iter().find_map(of_trajectory))
     }
 
     fn calibrate(&mut self) -> Result<(), Error> {

@@ -124,6 +124,31 @@ fn a_cut_at_a_milestone_that_is_never_reached_is_refused_before_the_freeze() {
 }
 
 #[test]
+fn a_tolerance_that_cannot_be_searched_is_refused_before_the_freeze() {
+    for (bounds, why) in [
+        (r#"kinds = ["delay"], max_delay = 0"#, "max_delay is 0"),
+        (r#"kinds = ["yield"]"#, "`yield` is no fault"),
+        ("kinds = []", "no kind of fault is given"),
+    ] {
+        let bench = Bench::new().with_submissions();
+        bench.edit("study.toml", r#"kinds = ["drop"]"#, bounds);
+        assert!(bench.study().run().unwrap_err().to_string().contains(why), "{bounds}");
+        assert_eq!(bench.study().status().unwrap().phase, Phase::Draft, "{bounds}");
+    }
+}
+
+#[test]
+fn a_variant_that_does_not_fit_its_trajectory_is_refused_before_the_freeze() {
+    let bench = Bench::new();
+    bench.edit("cases/farther.toml", "ticks = 12", "ticks = 11");
+    let clear = r#"cell = "caller" }, { do = "clear_memory", cell = "caller", tick = 12 }"#;
+    bench.edit("study.toml", r#"cell = "caller" }"#, clear);
+    let late = r#"[3] }, { name = "late", case = "farther", variant = "mute", cuts = [1] }]"#;
+    bench.edit("study.toml", "[3] }]", late);
+    assert!(bench.study().run().unwrap_err().to_string().contains("12 is out of range"));
+}
+
+#[test]
 fn programs_that_fit_only_some_cases_leave_a_partial_slot() {
     let bench = Bench::new();
     bench.write("cases/near.toml", &(case(1) + "stocks.pile = { at = \"C\", units = 1 }\nblueprints.pup = { at = \"L\", program = \"do wait\" }"));
