@@ -8,6 +8,8 @@ use crate::dice::Dice;
 pub fn extended(world: &ValidExperiment, seed: u64) -> ValidExperiment {
     let (mut changed, mut dice) = (world.to_experiment(), Dice::new(seed));
     changed.links.iter_mut().for_each(|link| link.fifo = dice.percent(50));
+    let blueprints = changed.construction.iter_mut().flat_map(|it| &mut it.blueprints);
+    blueprints.flat_map(|it| &mut it.body.links).for_each(|link| link.fifo = dice.percent(50));
     for cell in changed.all_cells_mut() {
         let mut rules = cell.program.rules().to_vec();
         for rule in &mut rules {

@@ -1,11 +1,11 @@
 //! Monitors against the naive grader, on crews with damaged programs under every kind of fault.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use crewlab_engine::{Engine, Recorder, Schedule, View};
 use crewlab_experiment::*;
-use crewlab_grade::{Contract, Grader, Mission, Record, SumBit, Trip};
-use crewlab_model::{Key, Outcome};
+use crewlab_grade::{Grader, Mission, Record, SumBit, Trip};
+use crewlab_model::Outcome;
 use crewlab_rules::{Action, BitSource};
 use crewlab_worldfile::World;
 
@@ -13,12 +13,12 @@ use crate::common::world;
 use crate::naive::{ArkFacts, BerthFacts, Built, LaneFacts, Trace};
 
 /// A number below `bound` that depends on nothing but `seed` and `draw`.
-fn roll(seed: u64, draw: u16, bound: usize) -> usize {
+pub(crate) fn roll(seed: u64, draw: u16, bound: usize) -> usize {
     (crewlab_engine::activation_key(seed, 0, CellId(draw)) % bound as u64) as usize
 }
 
 /// `base` with a few small edits, most of which leave a crew that nearly works.
-fn damaged(base: &ValidExperiment, seed: u64) -> ValidExperiment {
+pub(crate) fn damaged(base: &ValidExperiment, seed: u64) -> ValidExperiment {
     let mut world = base.to_experiment();
     world.seed = seed;
     for edit in 0..roll(seed, 0, 4) as u16 {
@@ -62,7 +62,7 @@ fn damaged(base: &ValidExperiment, seed: u64) -> ValidExperiment {
 }
 
 /// Faults that mostly strike signals which the undisturbed run sends.
-fn faults(world: &ValidExperiment, seed: u64) -> Vec<Fault> {
+pub(crate) fn faults(world: &ValidExperiment, seed: u64) -> Vec<Fault> {
     let frames = Engine::new(world).record(&Schedule::NONE).frames;
     let queued = frames
         .iter()
@@ -221,7 +221,7 @@ fn agree(fixture: &str, changes: &str, cases: u64) {
     assert!(lost_early > 0);
 }
 
-const GULLIBLE: &str = r#"ticks = 44
+pub(crate) const GULLIBLE: &str = r#"ticks = 44
 contract.kind = "strict-ports"
 cells.east-requester.program = """
 slot state
@@ -261,49 +261,4 @@ fn ark_agrees_with_the_definitions() {
 #[test]
 fn bloom_agrees_with_the_definitions() {
     agree("bloom/bloom-west", "", 80);
-}
-
-/// Runs that differ before `tick`, and have equal keys there, must end alike under the same faults.
-fn merge(world: &ValidExperiment, contract: &Contract, tick: Tick) {
-    let (engine, grader) =
-        (Engine::new(world), Grader::new(contract, world, Names::default()).unwrap());
-    let (mut endings, mut merged) = (BTreeMap::new(), 0);
-    let links = world.all_links().map(|link| link.id);
-    let sends = links.flat_map(|link| (tick - 3..=tick).map(move |tick| (link, tick)));
-    let early = sends.flat_map(|(link, tick)| {
-        [Fault::Drop { link, tick }, Fault::Flip { link, tick }, Fault::Delay { link, tick, by: 2 }]
-    });
-    for fault in early {
-        let mut monitor = grader.monitor();
-        let mut state = engine.start(&mut grader.watch(&mut monitor, None));
-        let schedule = Schedule::new(world, &[fault]).unwrap();
-        engine.advance(&mut state, tick + 1, &schedule, &mut grader.watch(&mut monitor, None));
-        let mut key = Key::default();
-        engine.view(&state).write_key(&mut key);
-        grader.write_key(&monitor, engine.view(&state), &mut key);
-        engine.advance(
-            &mut state,
-            Tick::MAX,
-            &Schedule::NONE,
-            &mut grader.watch(&mut monitor, None),
-        );
-        let outcomes = grader.outcomes(&monitor, engine.view(&state));
-        if let Some(other) = endings.insert(key.bytes().to_vec(), outcomes.clone()) {
-            assert_eq!(other, outcomes, "{fault:?}");
-            merged += 1;
-        }
-    }
-    assert!(merged > 0 && endings.values().collect::<BTreeSet<_>>().len() > 1);
-}
-
-#[test]
-fn equal_keys_have_equal_endings() {
-    let ports = world("ports/ports-calm", GULLIBLE);
-    merge(&ports.experiment, &ports.contract, 20);
-    let protocol = world("teaching/alternating-bit", "");
-    merge(&protocol.experiment, &protocol.contract, 12);
-    for (fixture, tick) in [("ark/ark-carry", 10), ("bloom/bloom-west", 65)] {
-        let crew = world(fixture, "");
-        merge(&crew.experiment, &crew.contract, tick);
-    }
 }

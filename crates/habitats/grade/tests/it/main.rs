@@ -5,4 +5,5 @@ mod common;
 mod missions;
 mod naive;
 mod promises;
+mod search;
 mod variation;

@@ -221,10 +221,10 @@ fn naive(promise: &Promise, frames: &[Frame]) -> Outcome {
     }
 }
 
-struct Dice(u64);
+pub(crate) struct Dice(pub(crate) u64);
 
 impl Dice {
-    fn below(&mut self, bound: usize) -> usize {
+    pub(crate) fn below(&mut self, bound: usize) -> usize {
         self.0 = crewlab_engine::activation_key(self.0, 0, CellId(0));
         (self.0 % bound as u64) as usize
     }
@@ -238,7 +238,7 @@ impl Dice {
         }
     }
 
-    fn fact(&mut self, world: &Experiment, depth: usize) -> Fact {
+    pub(crate) fn fact(&mut self, world: &Experiment, depth: usize) -> Fact {
         match self.below(if depth == 0 { 6 } else { 11 }) {
             0 => Fact::Holds { cell: CellId(1), spark: Sparks::Any },
             1 => Fact::Contains { station: Station::Depot(world.depots[0].id), spark: Sparks::Any },
@@ -260,8 +260,9 @@ impl Dice {
         }
     }
 
-    fn promise(&mut self, id: usize, world: &Experiment) -> Promise {
-        let [fact, other, trigger] = [(); 3].map(|()| self.fact(world, 2));
+    /// A promise of the kind that `id` gives, about three facts that `draw` makes.
+    pub(crate) fn promise(&mut self, id: usize, draw: impl Fn(&mut Self) -> Fact) -> Promise {
+        let [fact, other, trigger] = [(); 3].map(|()| draw(self));
         let [by, within] =
             [30, 6].map(|bound| (self.below(2) == 0).then(|| self.below(bound) as u32));
         let claim = match id % 5 {
@@ -287,8 +288,9 @@ fn generated_promises_agree_with_the_definitions() {
     for seed in 0..30 {
         let (mut dice, faults) =
             (Dice(seed), crewlab_testkit::schedule(&world.experiment, seed, 12));
-        world.contract = Contract::default()
-            .with_promises((0..50).map(|id| dice.promise(id, &world.experiment)));
+        world.contract = Contract::default().with_promises(
+            (0..50).map(|id| dice.promise(id, |dice| dice.fact(&world.experiment, 2))),
+        );
         let frames = Engine::new(&world.experiment)
             .record(&Schedule::new(&world.experiment, &faults).unwrap())
             .frames;
