@@ -50,6 +50,13 @@ pub(super) fn count<F>(
     found.schedules = all;
 }
 
+/// Whether no schedule has as many as `depth` faults, so that none has more. An earlier pass cannot
+/// tell, since parts apart and the whole may count orders differently.
+pub(super) fn is_exhausted(parts: &[Census], depth: MaxFaults) -> bool {
+    let within = |faults: u32| count_where(parts, faults.into(), |_| true);
+    matches!(depth, MaxFaults::UpTo(most @ 1..) if within(most - 1) == within(most))
+}
+
 /// The schedules of the whole in which every part ends as `wanted`.
 fn count_where(parts: &[Census], depth: MaxFaults, wanted: impl Fn(&[Outcome]) -> bool) -> Count {
     let mut so_far = vec![Count::from(1)];

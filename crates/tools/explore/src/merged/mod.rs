@@ -177,12 +177,10 @@ impl<'a, M: Stepwise> Passes<'a, M> {
         depth: MaxFaults,
         collector: &mut Collector<'_, M>,
     ) -> Result<(), Error> {
-        let schedules_before = collector.so_far.schedules.clone();
         collector.clear_counts();
         collector.so_far.states = Some(ends.states);
         census::count(&ends.censuses, depth, self.watched, &mut collector.so_far);
-        // If no schedule has exactly this many faults, none has more.
-        let exhausted = depth > 0.into() && collector.so_far.schedules == schedules_before;
+        let exhausted = census::is_exhausted(&ends.censuses, depth);
         collector.so_far.covered =
             Some(if exhausted { self.explorer.space.max_faults } else { depth });
 
