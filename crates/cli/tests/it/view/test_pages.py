@@ -157,6 +157,7 @@ def test_an_exploration_maps_single_faults_and_replays_each_counterexample(lab):
     squares = page.locator(".fault-map")
     expect(squares.locator(".square")).to_have_count(int(found["schedules"]) - 1)
     expect(squares.locator(".broken")).to_have_count(int(found["failing"]))
+    expect(page.locator("#fault-map")).to_contain_text("only in the order of turns that its seed")
     delivery = next(it for it in found["verdicts"] if it["id"] == "delivery")
     page.get_by_label("Verdict", exact=True).select_option("delivery")
     expect(squares.locator(".broken")).to_have_count(int(delivery["failing"]))

@@ -97,7 +97,8 @@ export function faultMap(rows, play) {
 
   const key = (/** @type {boolean} */ isBroken) => svg("svg", { class: "chart", width: 20, height: 20 }, mark(isBroken, 10, 10, 18, {}, ""));
   return card("fault-map", "What one fault breaks", verdicts.length > 0 && html("div", { class: "tools" }, filter), chart, pager,
-    legend([[key(true), "a fault here breaks it, or leaves it unknown"], [key(false), "it survives each fault here"]]), detail);
+    legend([[key(true), "a fault here breaks it, or leaves it unknown"], [key(false), "it survives each fault here"]]),
+    note("Each fault is tried alone, up to the world's last tick, and only in the order of turns that its seed gives."), detail);
 }
 
 /**
