@@ -44,6 +44,7 @@ pub struct Bounds {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub per_message: Option<u32>,
     /// Whether cells may take their turns in any order, and not only in the one that the seed gives.
+    /// A search that runs schedules one by one keeps to the seed's all the same, and says so.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub any_order: bool,
 }
@@ -148,7 +149,7 @@ impl Bounds {
         })
     }
 
-    /// Each bound that applies to these kinds, in words.
+    /// Each bound that applies to these kinds, in words. Only the seed's order is tried by every search.
     pub(super) fn in_words(&self, seed: u64, names: &Names) -> Vec<(&'static str, String)> {
         use FaultKind::{Block, Crash, Delay, Drop, Duplicate, Flip, Outage, Pause, Stop};
         let any_of = |kinds: &[FaultKind]| kinds.iter().any(|&kind| self.has(kind));
@@ -166,9 +167,7 @@ impl Bounds {
             words.push(("cells", listed(names, &self.cells)));
         }
         words.extend(self.reliable_after.map(|tick| ("reliable_after", format!("tick {tick}"))));
-        let order =
-            if self.any_order { ANY_ORDER.to_owned() } else { format!("that of seed {seed}") };
-        words.push((TURN_ORDER, order));
+        words.push((TURN_ORDER, format!("that of seed {seed}")));
         words
     }
 }

@@ -18,11 +18,10 @@ use crewlab_explore::{Conclusion, Exploration, Explorer, Limits, MaxFaults, Meth
 use crewlab_source::Diagnostic;
 
 pub use self::bounds::Bounds;
-#[cfg(feature = "family")]
 pub(crate) use self::bounds::{ANY_ORDER, TURN_ORDER};
 use self::fired::Fired;
 #[cfg(feature = "family")]
-pub(crate) use self::forever::{EXTEND_TO, TICKS};
+pub(crate) use self::forever::{EXTEND_TO, TICKS, TO_LAST_TICK};
 use self::menu::Menu;
 use self::steps::Peak;
 use crate::{Error, Habitat};
@@ -120,11 +119,15 @@ impl Bounded {
             .fold(explorer, |explorer, (name, bound)| explorer.bound(name, bound))
     }
 
-    /// Adds to a search of this model each fault in words and, if it covered its space and found no
-    /// failure, the rules that never fired.
+    /// Adds to a search of this model each fault in words, that it tried every order if it did and, if
+    /// it covered its space and found no failure, the rules that never fired.
     pub fn annotate(&self, mut found: Exploration<Fault>) -> Exploration<Fault> {
         found.narrate(|fault| self.habitat.describe(fault));
-        if matches!(found.method, Method::Merged | Method::Reached)
+        let is_of_states = matches!(found.method, Method::Merged | Method::Reached);
+        if is_of_states && self.menu.bounds.any_order {
+            found.space.bounds.insert(TURN_ORDER.to_owned(), ANY_ORDER.to_owned());
+        }
+        if is_of_states
             && found.covered == Some(found.space.max_faults)
             && found.result != Conclusion::Broken
         {

@@ -17,7 +17,7 @@ use serde_json::{Map, Value, json};
 use super::faults::{extension, under};
 use super::{KIND, gate, replay, search, worlds};
 use crate::Habitat;
-use crate::explore::{ANY_ORDER, TICKS, TURN_ORDER};
+use crate::explore::{ANY_ORDER, TICKS, TO_LAST_TICK, TURN_ORDER};
 
 /// An opened habitat.
 #[derive(Debug)]
@@ -86,7 +86,10 @@ impl Subject for HabitatSubject {
     fn proviso(&self, found: &Exploration) -> Option<String> {
         let bounds = &found.space.bounds;
         Some(match bounds.get(TURN_ORDER) {
-            _ if bounds.contains_key(TICKS) => "in every turn order and for all time".to_owned(),
+            _ if bounds.contains_key(TICKS) => {
+                let but = bounds.get(TO_LAST_TICK).map(|ids| format!(" ({ids}: to the last tick)"));
+                format!("in every turn order and for all time{}", but.unwrap_or_default())
+            }
             Some(order) if order == ANY_ORDER => "in every turn order".to_owned(),
             _ => format!("for seed {}", self.habitat.experiment().seed),
         })

@@ -1,6 +1,6 @@
 //! Every state that a habitat with no last tick can reach, fewest faults first.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 
 use crewlab_experiment::{Fault, Tick};
@@ -183,6 +183,20 @@ impl<'a> Graph<'a> {
             }
         }
         None
+    }
+
+    /// Whether it is known that no order of turns, with no further fault, brings what the verdict at
+    /// `place` lacks in the node `from`.
+    pub(super) fn is_hopeless(&self, place: usize, from: usize) -> bool {
+        let (mut seen, mut open) = (BTreeSet::from([from]), vec![from]);
+        while let Some(at) = open.pop() {
+            let Node { standings, next, .. } = &self.nodes[at];
+            if standings[place] != CheckState::Lacking || next.is_empty() {
+                return false;
+            }
+            open.extend(next.iter().filter(|&&at| seen.insert(at)));
+        }
+        true
     }
 
     /// The node after each tick, from the first.

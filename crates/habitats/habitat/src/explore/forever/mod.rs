@@ -6,7 +6,7 @@
 mod graph;
 
 use crewlab_experiment::{Fault, Tick};
-use crewlab_explore::{Counterexample, Exploration, Limits, Method, Unsettled};
+use crewlab_explore::{Conclusion, Counterexample, Exploration, Limits, Method, Unsettled};
 use crewlab_grade::{CheckState, Contract, Mission};
 use crewlab_model::{Chain, Model, Outcome, Report, Stepwise};
 use crewlab_source::Diagnostic;
@@ -19,6 +19,9 @@ use crate::{Error, Habitat};
 /// The name of the bound that says that a search had no last tick.
 pub(crate) const TICKS: &str = "ticks";
 
+/// The name of the bound that lists the verdicts that such a search proved only for the world's own run.
+pub(crate) const TO_LAST_TICK: &str = "to_last_tick";
+
 /// The detail of a counterexample that needs a longer run: the tick for [`Habitat::extended`].
 pub(crate) const EXTEND_TO: &str = "extend_to";
 
@@ -28,7 +31,8 @@ const GROWTH: &str = "states need not repeat where two counts drift apart, or a 
 impl Habitat {
     /// As [`prove`](Self::prove), for runs with no last tick and no limit on fuel, in every order of
     /// turns. Faults may strike at any tick, but only finitely often. With no `verdicts` named, it takes
-    /// all that [mean anything](crewlab_grade::Grader::is_endless) in such a run.
+    /// all that [mean anything](crewlab_grade::Grader::is_endless) in such a run. If they hold, the
+    /// others must hold in the world's own run, or else the result is that of the search of those.
     ///
     /// A counterexample with the detail `extend_to` is one of this habitat [`extended`](Self::extended)
     /// to that tick. One with the detail `loop` repeats every `ticks` ticks after tick `from`.
@@ -42,10 +46,30 @@ impl Habitat {
         limits: &Limits,
     ) -> Result<Exploration<Fault>, Error> {
         let ids = self.endless_verdicts(verdicts)?;
-        let judged = self.with_contract(self.contract_of(&ids))?;
         let bounds = Bounds { any_order: true, ..bounds.clone() };
+        let others = Vec::from_iter(self.verdict_ids().into_iter().filter(|id| !ids.contains(id)));
+        let mut found = self.search_forever(&bounds, ids, limits)?;
+        if verdicts.is_empty() && found.result == Conclusion::Proved {
+            let model = self.within(&bounds)?;
+            let ending =
+                model.search(&model.explorer().verdicts(&others).limits(limits.clone()))?;
+            if ending.result != Conclusion::Proved {
+                return Ok(ending);
+            }
+            found.space.bounds.insert(TO_LAST_TICK.to_owned(), others.join(", "));
+        }
+        Ok(found)
+    }
+
+    fn search_forever(
+        &self,
+        bounds: &Bounds,
+        ids: Vec<String>,
+        limits: &Limits,
+    ) -> Result<Exploration<Fault>, Error> {
+        let judged = self.with_contract(self.contract_of(&ids))?;
         let model =
-            judged.extended(crewlab_experiment::Limits::CREWLAB.ticks as Tick)?.within(&bounds)?;
+            judged.extended(crewlab_experiment::Limits::CREWLAB.ticks as Tick)?.within(bounds)?;
         let known = judged.verdict_ids();
         let places: Vec<usize> =
             (0..known.len()).filter(|&place| ids.contains(&known[place])).collect();
@@ -165,9 +189,13 @@ impl Search<'_> {
         // Every run with fewer faults was covered first.
         (example.cause, example.minimal) = (cause, true);
         example.details.extend((!is_ordinary).then(|| (EXTEND_TO.to_owned(), last.into())));
-        if !lasso.cycle.is_empty() {
+        if let Some(&within) = lasso.cycle.first() {
+            let never = match self.graph.is_hopeless(place, within) {
+                true => "it can never come",
+                false => "it never comes while the cells keep to this order of turns",
+            };
             example.explanation =
-                format!("it can never come, since {}; {}", repeats(lasso), verdict.explanation);
+                format!("{never}, since {}; {}", repeats(lasso), verdict.explanation);
             let repeat = json!({"from": lasso.stem.len(), "ticks": lasso.cycle.len()});
             example.details.insert("loop".to_owned(), repeat);
         }

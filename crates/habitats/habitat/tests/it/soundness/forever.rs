@@ -153,3 +153,43 @@ fn what_can_never_come_is_shown_as_a_loop() {
     assert!(example.faults() == 1 && example.details.contains_key("loop"), "{example:?}");
     assert_eq!(ports.extended(2000).unwrap().judge(&example.schedule).unwrap()[1], Outcome::Fail);
 }
+
+#[test]
+fn a_loop_says_whether_another_order_would_leave_it() {
+    let habitat = written(
+        r#"
+        ticks = 6
+        map = "A B C"
+        [cells]
+        west = { at = "A", program = "do send 0 to 0" }
+        judge = { at = "B", program = "do wait" }
+        east = { at = "C", program = "do send 1 to 0" }
+        [links]
+        zeros = { from = "west", to = "judge" }
+        ones = { from = "east", to = "judge" }
+        [promises]
+        starved = "eventually judge receives 1 from 0"
+        deaf = "eventually judge consumes from 0"
+        "#,
+    );
+    let says = |verdict| {
+        let found = forever(&habitat, &Bounds::new([FaultKind::Drop], 0), verdict);
+        found.counterexamples[0].explanation.split(',').next().unwrap().to_owned()
+    };
+    assert_eq!(says("starved"), "it never comes while the cells keep to this order of turns");
+    assert_eq!(says("deaf"), "it can never come");
+}
+
+#[test]
+fn nothing_is_proved_for_all_time_that_fails_by_the_last_tick() {
+    let lasting = PING.split("few = ").next().unwrap();
+    let prove = |text: &str| {
+        let drops = Bounds::new([FaultKind::Drop], 1);
+        written(text).prove_forever(&drops, &[], &Limits::default()).unwrap()
+    };
+    let lit = prove(&lasting.replace("accepts = 1", "accepts = 1, required_deliveries = 0"));
+    assert_eq!((lit.result, &*lit.space.bounds["to_last_tick"]), (Conclusion::Proved, "service"));
+    let unserved = prove(&lasting.replace("accepts = 1", "accepts = 1, required_deliveries = 1"));
+    assert_eq!(unserved.result, Conclusion::Broken);
+    assert_eq!(unserved.counterexamples[0].verdict, "service");
+}

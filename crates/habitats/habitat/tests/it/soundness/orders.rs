@@ -201,6 +201,15 @@ fn a_race_that_the_seed_wins_is_lost_with_no_fault() {
 }
 
 #[test]
+fn only_a_search_that_tries_every_order_says_so() {
+    let model = written(RACE).within(&any_order([FaultKind::Drop], 1)).unwrap();
+    let order =
+        |found: Result<_, _>| model.annotate(found.unwrap()).space.bounds["turn_order"].clone();
+    assert_eq!(order(model.explorer().merge_states()), "any");
+    assert_eq!(order(model.explorer().enumerate_open()), "that of seed 0");
+}
+
+#[test]
 fn orders_that_were_not_tried_prove_nothing() {
     let starved =
         cases::changed(&written(&RACE.replace("eventually", "sometimes")), |world| world.fuel = 1);
