@@ -55,6 +55,22 @@ pub trait Stepwise: Model<Fault: Ord> {
     /// work the same. It is not called once some run is known to reach the [`fuel`](Self::fuel).
     fn tidy(&self, _state: &mut Self::State) {}
 
+    /// Into how many rounds the faults of one step fall. Where their number has no bound, a search
+    /// merges states after each round, so the choices of the rounds add up and do not multiply.
+    ///
+    /// Faults of different rounds must commute, and must not open or close each other.
+    fn rounds(&self) -> usize {
+        1
+    }
+
+    /// The round of `fault`, counted from 0.
+    fn round_of(&self, _fault: &Self::Fault) -> usize {
+        0
+    }
+
+    /// As [`tidy`](Self::tidy), once no more faults of `round` or an earlier one can strike in this step.
+    fn end_round(&self, _state: &mut Self::State, _round: usize) {}
+
     /// Why the steps taken so far may have left some runs out, if they may. Nothing is then proved.
     fn caveat(&self) -> Option<String> {
         None

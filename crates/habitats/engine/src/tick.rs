@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use crewlab_experiment::{EventBody, Tick};
+use crewlab_experiment::{CellId, EventBody, Port, Tick};
 use crewlab_net::{Surroundings, Wire};
 use crewlab_trace::{Category, Failure, Signal, SignalOutcome, Status};
 use crewlab_world::{Bill, Physics};
@@ -73,6 +73,17 @@ impl Engine {
     /// fuel does not end and, with `sheds`, that the queue would never have been full.
     pub fn tidy(&self, state: &mut State, sheds: bool) {
         state.parts.network.sort(&self.plan.wiring, state.tick);
+        self.shed(state, sheds);
+    }
+
+    /// As [`tidy`](Self::tidy), once no fault before the next tick will strike a signal that is bound
+    /// for a port up to `last`, in order of cell id and port.
+    pub fn close_ports(&self, state: &mut State, last: (CellId, Port), sheds: bool) {
+        state.parts.network.close(&self.plan.wiring, state.tick, last);
+        self.shed(state, sheds);
+    }
+
+    fn shed(&self, state: &mut State, sheds: bool) {
         if sheds {
             let arrivals = state.parts.network.shed(state.tick, self.experiment().ticks);
             // A payment that falls short leaves no fuel, which the caller must look out for anyway.

@@ -19,7 +19,7 @@ impl Network {
         mut hit: impl FnMut(&Signal),
     ) {
         let tick = fault.tick();
-        let fresh = self.pending.partition_point(|packet| packet.sent < tick);
+        let fresh = self.first_open(tick);
         let is_target = |packet: &Packet| usize::from(packet.link) == link;
         let mut hit = |packet: &Packet| hit(&packet.signal(wiring));
         match *fault {

@@ -3,7 +3,7 @@
 use std::hash::Hasher;
 use std::ops::Range;
 
-use crewlab_experiment::{Port, SparkId, Tick, ValidExperiment};
+use crewlab_experiment::{CellId, Port, SparkId, Tick, ValidExperiment};
 use crewlab_trace::{Signal, SignalOutcome};
 use prefetch_index::prefetch_index;
 
@@ -44,6 +44,8 @@ pub struct Network {
     pub(crate) outages: Vec<(usize, Tick)>,
     /// For each link that keeps order, when its last signal is or was due. Empty if no link does.
     pub(crate) tails: Vec<Tick>,
+    /// After this tick, so many signals at the front of the queue were [put beyond faults](Self::close).
+    closed: Option<(Tick, usize)>,
 }
 
 crewlab_world::clone_in_place!(Network {
@@ -53,7 +55,8 @@ crewlab_world::clone_in_place!(Network {
     inboxes,
     next_id,
     outages,
-    tails
+    tails,
+    closed
 });
 
 impl Network {
@@ -76,6 +79,7 @@ impl Network {
             inboxes: Inboxes::new(wiring.cells, wiring.wires.len()),
             next_id: 1,
             outages: Vec::new(),
+            closed: None,
         }
     }
 
@@ -244,26 +248,55 @@ impl Network {
         self.inboxes.take(cell, port).map(|packet| packet.signal(wiring))
     }
 
+    /// Where the signals start that a fault after `tick` can still strike.
+    #[inline]
+    pub(crate) fn first_open(&self, tick: Tick) -> usize {
+        match self.closed {
+            Some((at, count)) if at == tick => count,
+            _ => self.pending.partition_point(|packet| packet.sent < tick),
+        }
+    }
+
     /// After `tick`: sorts the queue, keeping the order only of signals that may race for a port.
     /// Nothing else depends on that order, unless fuel ends among the arrivals of a tick.
     pub fn sort(&mut self, wiring: &Wiring, tick: Tick) {
+        self.sort_with(wiring, |packet, _| packet.sent == tick);
+    }
+
+    /// As [`sort`](Self::sort), once faults have finished with every port up to `last`. The new
+    /// signals for those ports then count as old ones.
+    pub fn close(&mut self, wiring: &Wiring, tick: Tick, last: (CellId, Port)) {
+        let is_open =
+            |packet: &Packet, wire: &Wire| packet.sent == tick && (wire.to_cell, wire.port) > last;
+        self.sort_with(wiring, is_open);
+        let is_closed = |packet: &Packet| !is_open(packet, &wiring.wires[usize::from(packet.link)]);
+        self.closed = Some((tick, self.pending.partition_point(is_closed)));
+    }
+
+    fn sort_with(&mut self, wiring: &Wiring, is_open: impl Fn(&Packet, &Wire) -> bool) {
         self.pending.sort_by_key(|packet| {
-            let (wire, is_fresh) = (&wiring.wires[usize::from(packet.link)], packet.sent == tick);
-            // A fault can still put off a fresh one.
-            (is_fresh, wire.recipient, wire.port.index(), if is_fresh { 0 } else { packet.due })
+            let wire = &wiring.wires[usize::from(packet.link)];
+            let is_open = is_open(packet, wire);
+            // A fault can still put off an open one.
+            (is_open, wire.recipient, wire.port.index(), if is_open { 0 } else { packet.due })
         });
     }
 
     /// After [`sort`](Self::sort): removes each signal that is bound to find its port taken by an
     /// equal one. Says how many of them were due by tick `last`.
     pub fn shed(&mut self, tick: Tick, last: Tick) -> u64 {
-        let mut count = 0;
+        let (open, before) = (self.first_open(tick), self.pending.len());
+        let (mut count, mut at) = (0, 0);
         self.pending.dedup_by(|next, kept| {
-            let is_spare = next.sent < tick
+            at += 1;
+            let is_spare = at < open
                 && (next.link, next.due, next.message()) == (kept.link, kept.due, kept.message());
             count += u64::from(is_spare && next.due <= last);
             is_spare
         });
+        if let Some((_, closed)) = &mut self.closed {
+            *closed = open - (before - self.pending.len());
+        }
         count
     }
 
@@ -272,8 +305,9 @@ impl Network {
     #[inline]
     pub fn write_key(&self, tick: Tick, key: &mut impl Hasher) {
         key.write_usize(self.pending.len());
-        for packet in &self.pending {
-            let flags = [packet.bit, packet.sent == tick, packet.has_evidence];
+        let open = self.first_open(tick);
+        for (at, packet) in self.pending.iter().enumerate() {
+            let flags = [packet.bit, at >= open, packet.has_evidence];
             let wait = u64::from(packet.due.saturating_sub(tick));
             key.write_u32(packet.link.into());
             key.write_u64(flags.into_iter().fold(wait, |all, flag| all << 1 | u64::from(flag)));

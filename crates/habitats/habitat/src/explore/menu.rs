@@ -4,11 +4,16 @@
 
 use crewlab_engine::{CellView, View};
 use crewlab_experiment::ValidExperiment;
-use crewlab_experiment::{Cell, CellId, Edge, Fault, FaultKind, Heading, LinkId, Point, Tick};
+use crewlab_experiment::{
+    Cell, CellId, Edge, Fault, FaultKind, Heading, LinkId, Point, Port, Tick,
+};
 use crewlab_rules::{Action, Condition};
 use itertools::Itertools;
 
 use super::Bounds;
+
+/// Each round copies every state once more, so further ports share a round.
+const ROUNDS_MAX: usize = 8;
 
 /// Checked bounds, with what is needed to apply them quickly.
 #[derive(Debug)]
@@ -19,6 +24,8 @@ pub(super) struct Menu {
     walls: Vec<Point>,
     /// The cells within bounds that can notice a block.
     walkers: Vec<CellId>,
+    /// The last port of each round of faults but the last round. A link goes by the port that it feeds.
+    pub(super) round_ends: Vec<(CellId, Port)>,
 }
 
 impl Menu {
@@ -33,7 +40,19 @@ impl Menu {
                 .map(|cell| cell.id)
                 .collect();
         }
-        Self { bounds, experiment: experiment.clone(), walls, walkers }
+        // Delays give a message the most fates. Duplicates compete for the queue, so they do not commute.
+        let has_rounds = bounds.has(FaultKind::Delay) && !bounds.has(FaultKind::Duplicate);
+        let links = experiment.all_links().filter(|it| has_rounds && admits(&bounds.links, it.id));
+        let ports = links.map(|link| (link.to_cell, link.to_port)).sorted().dedup().collect_vec();
+        let rounds = ports.chunks(ports.len().div_ceil(ROUNDS_MAX).max(1));
+        let round_ends = rounds.dropping_back(1).filter_map(|it| it.last().copied()).collect();
+        Self { bounds, experiment: experiment.clone(), walls, walkers, round_ends }
+    }
+
+    /// A fault on no link is in the first round.
+    pub(super) fn round_of(&self, fault: &Fault) -> usize {
+        let link = fault.link().and_then(|link| self.experiment.link(link));
+        link.map_or(0, |it| self.round_ends.partition_point(|&end| end < (it.to_cell, it.to_port)))
     }
 
     /// Lists the faults that would hit something now. `after_duplicate` says that one has just

@@ -128,6 +128,19 @@ impl Stepwise for Bounded {
         self.habitat.engine().tidy(&mut position.state, self.is_roomy);
     }
 
+    fn rounds(&self) -> usize {
+        self.menu.round_ends.len() + 1
+    }
+
+    fn round_of(&self, fault: &Fault) -> usize {
+        self.menu.round_of(fault)
+    }
+
+    fn end_round(&self, position: &mut Position, round: usize) {
+        let last = self.menu.round_ends[round];
+        self.habitat.engine().close_ports(&mut position.state, last, self.is_roomy);
+    }
+
     fn caveat(&self) -> Option<String> {
         let (tick, most) =
             (self.crowded_at.load(Relaxed), crewlab_source::grouped(Rivals::ORDERS_MAX as u64));

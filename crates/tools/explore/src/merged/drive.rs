@@ -40,16 +40,19 @@ impl<M: Stepwise> Pass<'_, M> {
             states += size as u64;
             let total = model.horizon().max(step);
             limits.report(&Progress { faults: self.depth, done: step, total, visited: states });
-            let (steps_before, bytes_before) = (self.steps.load(Relaxed), self.bytes.load(Relaxed));
-            nodes = self.advance(nodes, step, size, last_steps >= PARALLEL_STEPS_MIN);
-            // A stop comes first: it may have kept the threads from seeing that fuel matters.
-            if let Some(stop) = self.stop.get() {
-                return Err(Halt::Stopped(*stop));
+            let steps_before = self.steps.load(Relaxed);
+            for round in 0..self.rounds {
+                let bytes_before = self.bytes.load(Relaxed);
+                nodes = self.advance(nodes, (step, round), last_steps >= PARALLEL_STEPS_MIN);
+                // A stop comes first: it may have kept the threads from seeing that fuel matters.
+                if let Some(stop) = self.stop.get() {
+                    return Err(Halt::Stopped(*stop));
+                }
+                if self.fuel_matters.load(Relaxed) {
+                    return Err(Halt::FuelMatters);
+                }
+                self.bytes.fetch_sub(bytes_before, Relaxed);
             }
-            if self.fuel_matters.load(Relaxed) {
-                return Err(Halt::FuelMatters);
-            }
-            self.bytes.fetch_sub(bytes_before, Relaxed);
             last_steps = self.steps.load(Relaxed) - steps_before;
         }
         let mut ends = self.ends.into_inner().unwrap_or_else(PoisonError::into_inner);
@@ -61,17 +64,18 @@ impl<M: Stepwise> Pass<'_, M> {
     fn advance(
         &self,
         nodes: Vec<Vec<Node<M>>>,
-        step: u64,
-        size: usize,
+        (step, round): (u64, usize),
         busy: bool,
     ) -> Vec<Vec<Node<M>>> {
+        let size: usize = nodes.iter().map(Vec::len).sum();
         let threads = if self.parallel && busy { rayon::current_num_threads() } else { 1 };
         let buckets = (size / BUCKET_NODES).clamp(1, BUCKETS_MAX);
         let buckets = if threads > 1 { buckets.max(BUCKETS_PER_THREAD * threads) } else { buckets };
         let next = Layer::new(buckets.next_power_of_two(), size);
         let waiting = Mutex::new(nodes);
         let take = || waiting.lock().unwrap_or_else(PoisonError::into_inner).pop();
-        let work = || Worker::new(self, &next, step).visit(std::iter::from_fn(take).flatten());
+        let work =
+            || Worker::new(self, &next, step, round).visit(std::iter::from_fn(take).flatten());
         if threads == 1 {
             work();
         } else {

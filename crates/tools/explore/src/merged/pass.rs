@@ -30,6 +30,8 @@ pub(super) struct Pass<'a, M: Stepwise> {
     pub(super) depth: MaxFaults,
     pub(super) keep: Keep,
     pub(super) work_in_key: bool,
+    /// How many layers one step takes.
+    pub(super) rounds: usize,
     /// Set when some run may have reached the end of its fuel.
     pub(super) fuel_matters: AtomicBool,
     steps_max: u64,
@@ -74,6 +76,8 @@ impl<'a, M: Stepwise> Pass<'a, M> {
             depth,
             keep,
             work_in_key: passes.work_in_key,
+            // With few faults, merging between rounds costs more than it saves.
+            rounds: if depth == MaxFaults::Any && !passes.work_in_key { model.rounds() } else { 1 },
             fuel_matters: AtomicBool::new(false),
             // Finding the trail to a known failure retraces steps that were already paid for.
             steps_max: if passes.retracing { u64::MAX } else { passes.steps_left },

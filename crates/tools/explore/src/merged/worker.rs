@@ -21,6 +21,7 @@ pub(super) struct Worker<'a, M: Stepwise> {
     model: &'a M,
     outbox: Outbox<'a, M>,
     step: u64,
+    round: usize,
     /// The fuel, while it is assumed not to matter.
     fuel: Option<u64>,
     key: Key,
@@ -46,13 +47,14 @@ struct Fork<M: Stepwise> {
 struct Stopped;
 
 impl<'a, M: Stepwise> Worker<'a, M> {
-    pub(super) fn new(pass: &'a Pass<'a, M>, next: &'a Layer<M>, step: u64) -> Self {
+    pub(super) fn new(pass: &'a Pass<'a, M>, next: &'a Layer<M>, step: u64, round: usize) -> Self {
         let model = pass.model;
         Self {
             pass,
             model,
             outbox: Outbox::new(pass, next),
             step,
+            round,
             fuel: model.fuel().filter(|_| !pass.work_in_key),
             key: Key::default(),
             struck: Vec::new(),
@@ -80,12 +82,27 @@ impl<'a, M: Stepwise> Worker<'a, M> {
     fn expand(&mut self, Node { mut state, ways }: Node<M>) -> Result<(), Stopped> {
         let work_before = self.model.work(&state);
         if self.pass.depth.allows(ways.least + 1) {
-            self.model.open_faults(&state, &mut self.open);
+            self.list_faults(&state);
             if !self.open.is_empty() {
                 state = self.branch(state, &ways, work_before)?;
             }
         }
         self.arrive(state, ways, work_before)
+    }
+
+    /// Appends the faults that are open in `state` in this round.
+    #[inline]
+    fn list_faults(&mut self, state: &M::State) {
+        let start = self.open.len();
+        self.model.open_faults(state, &mut self.open);
+        if self.pass.rounds > 1 {
+            let is_other = |fault: &mut M::Fault| self.model.round_of(fault) != self.round;
+            self.open.extract_if(start.., is_other).for_each(drop);
+        }
+    }
+
+    fn is_last_round(&self) -> bool {
+        self.round + 1 == self.pass.rounds
     }
 
     /// Steps copies of `state`, whose open faults have been listed, under each list but the empty
@@ -112,7 +129,7 @@ impl<'a, M: Stepwise> Worker<'a, M> {
                 self.struck.push(fault.clone());
                 if self.pass.depth.allows(ways.least + self.struck.len() + 1) {
                     let open_start = self.open.len();
-                    self.model.open_faults(&state, &mut self.open);
+                    self.list_faults(&state);
                     let deeper = Fork { state, open_start, cursor: open_start };
                     self.forks.push(std::mem::replace(&mut fork, deeper));
                     continue;
@@ -137,7 +154,7 @@ impl<'a, M: Stepwise> Worker<'a, M> {
         ways: Ways<M::Fault>,
         work_before: u64,
     ) -> Result<(), Stopped> {
-        if self.pass.chooses {
+        if self.pass.chooses && self.is_last_round() {
             self.model.free_choices(&state, &mut self.choices);
         }
         while let Some(choice) = self.choices.pop() {
@@ -148,7 +165,7 @@ impl<'a, M: Stepwise> Worker<'a, M> {
         self.post(state, ways, work_before)
     }
 
-    /// Takes the step, and posts the state that it gives to the next layer.
+    /// Takes the step or ends the round, and posts the state that it gives to the next layer.
     #[inline]
     fn post(
         &mut self,
@@ -156,9 +173,13 @@ impl<'a, M: Stepwise> Worker<'a, M> {
         mut ways: Ways<M::Fault>,
         work_before: u64,
     ) -> Result<(), Stopped> {
-        self.model.step(&mut state);
-        if !self.pass.work_in_key {
-            self.model.tidy(&mut state);
+        if self.is_last_round() {
+            self.model.step(&mut state);
+            if !self.pass.work_in_key {
+                self.model.tidy(&mut state);
+            }
+        } else {
+            self.model.end_round(&mut state, self.round);
         }
         let work = self.model.work(&state);
         let greatest = ways.spend(work.saturating_sub(work_before));

@@ -5,6 +5,7 @@ mod cases;
 mod forever;
 mod orders;
 mod parts;
+mod rounds;
 
 use crewlab_experiment::{Fault, FaultKind};
 use crewlab_explore::{Conclusion, Count, Limits, MaxFaults};
