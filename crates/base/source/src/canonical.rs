@@ -8,7 +8,7 @@
 //! assert!(canonical::hash(&value).starts_with("sha256:"));
 //! ```
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
 /// Where every chain starts, and so the digest of an empty log.
@@ -36,7 +36,23 @@ fn prefixed(hasher: Sha256) -> String {
     format!("sha256:{}", hex::encode(hasher.finalize()))
 }
 
-fn write(value: &Value, out: &mut String) {
+/// Appends the canonical JSON of a mapping to `out`.
+pub fn write_map(map: &Map<String, Value>, out: &mut String) {
+    // UTF-8 bytes sort as their code points do.
+    let mut entries: Vec<_> = map.iter().collect();
+    entries.sort_unstable_by_key(|(key, _)| *key);
+    out.push('{');
+    for (index, (key, item)) in entries.into_iter().enumerate() {
+        out.push_str(if index == 0 { "" } else { "," });
+        out.push_str(&quoted(key));
+        out.push(':');
+        write(item, out);
+    }
+    out.push('}');
+}
+
+/// Appends the canonical JSON of `value` to `out`.
+pub fn write(value: &Value, out: &mut String) {
     match value {
         Value::Array(items) => {
             out.push('[');
@@ -46,19 +62,7 @@ fn write(value: &Value, out: &mut String) {
             }
             out.push(']');
         }
-        Value::Object(map) => {
-            // UTF-8 bytes sort as their code points do.
-            let mut entries: Vec<_> = map.iter().collect();
-            entries.sort_unstable_by_key(|(key, _)| *key);
-            out.push('{');
-            for (index, (key, item)) in entries.into_iter().enumerate() {
-                out.push_str(if index == 0 { "" } else { "," });
-                out.push_str(&quoted(key));
-                out.push(':');
-                write(item, out);
-            }
-            out.push('}');
-        }
+        Value::Object(map) => write_map(map, out),
         Value::String(text) => out.push_str(&quoted(text)),
         other => match other.as_f64().filter(|_| other.is_f64()) {
             Some(number) => out.push_str(&float(number)),

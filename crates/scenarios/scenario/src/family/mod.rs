@@ -81,7 +81,7 @@ impl Family for Scenarios {
     fn replay(&self, receipt: &Receipt, options: &Options) -> Result<Case> {
         let stored = Stored::read(receipt.input())?;
         let source = Source::new("the receipt's scenario", stored.scenario.get());
-        let scenario = subject::scenario(&source, stored::LIMIT, options)?;
+        let (scenario, advice) = subject::scenario(&source, stored.limit(), None, options)?;
         let model = |scenario, declared| -> Result<ScenarioModel> {
             let replies = stored.service.clone().map(Arc::new);
             Ok(replies
@@ -98,7 +98,8 @@ impl Family for Scenarios {
         if let Some(path) = options.path("invariants") {
             model_now = model(model_now.scenario().clone(), subject::invariants(path, options)?)?;
         }
-        let opened = ScenarioSubject { model: service::attach(model_now, options)?, source: None };
+        let opened =
+            ScenarioSubject { model: service::attach(model_now, options)?, source: None, advice };
         Case::new(Arc::new(opened), Schedule::of_receipt(receipt)?)
     }
 }

@@ -2,6 +2,7 @@
 
 use crewlab_source::Diagnostic;
 use crewlab_source::document::Limit;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -21,11 +22,32 @@ pub(super) struct Stored<'a> {
 
 const STORED_VERSION: u32 = 1;
 
-/// With its defaults filled in, an event of 7 keys and values has 17.
-pub(super) const LIMIT: Limit =
-    Limit { values: Limit::GENERATED.values / 7 * 17, bytes: 2 * Limit::GENERATED.bytes };
-
 impl<'a> Stored<'a> {
+    /// How large its scenario may be: as a file, with room for the defaults that were filled in. Those
+    /// take an event from 7 keys and values to 17.
+    pub(super) fn limit(&self) -> Limit {
+        #[derive(Deserialize)]
+        struct Events {
+            injects: Vec<Whole>,
+        }
+        #[derive(Deserialize)]
+        #[expect(dead_code, reason = "an event counts only if it has them all")]
+        struct Whole {
+            id: IgnoredAny,
+            at_ns: IgnoredAny,
+            source_id: IgnoredAny,
+            kind: IgnoredAny,
+            payload: IgnoredAny,
+            geometry: IgnoredAny,
+            policy_labels: IgnoredAny,
+            priority: IgnoredAny,
+        }
+        let Limit { values, bytes } = Limit::GENERATED;
+        let events =
+            serde_json::from_str(self.scenario.get()).map_or(0, |it: Events| it.injects.len());
+        Limit { values: values + 10 * events.min(values / 7), bytes: 2 * bytes }
+    }
+
     pub(super) fn read(bytes: &'a [u8]) -> Result<Self, Diagnostic> {
         #[derive(Deserialize)]
         struct Heading {
@@ -55,5 +77,22 @@ impl<'a> Stored<'a> {
             service: model.transcript(faults),
         };
         serde_json::to_vec(&stored).expect("a scenario has a JSON form")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_whole_events_earn_room_past_the_limit_of_a_file() {
+        let room = |event: &str| {
+            let text = format!(
+                r#"{{"version":1,"scenario":{{"injects":[{event},{event}]}},"invariants":[],"service":null}}"#
+            );
+            Stored::read(text.as_bytes()).unwrap().limit().values - Limit::GENERATED.values
+        };
+        let whole = r#"{"id":"a","at_ns":0,"source_id":"s","kind":"k","payload":{},"geometry":null,"policy_labels":[],"priority":0}"#;
+        assert_eq!([whole, "{}", "0"].map(room), [20, 0, 0]);
     }
 }

@@ -22,15 +22,18 @@ pub struct ScenarioSubject {
     pub model: ScenarioModel,
     /// The file, unless it came from a receipt.
     pub(super) source: Option<Source>,
+    /// What `check` says of that file.
+    pub(super) advice: Vec<Diagnostic>,
 }
 
 impl ScenarioSubject {
     pub(super) fn read(input: &Input, options: &Options) -> Result<Self> {
-        let scenario = scenario(&input.source, Limit::GENERATED, options)?;
         let declared = options.path("invariants").map(|it| invariants(it, options)).transpose()?;
-        let model =
-            service::attach(ScenarioModel::new(scenario, declared.unwrap_or_default())?, options)?;
-        Ok(Self { model, source: Some(input.source.clone()) })
+        let declared = declared.unwrap_or_default();
+        let (scenario, advice) =
+            scenario(&input.source, Limit::GENERATED, Some(&declared), options)?;
+        let model = service::attach(ScenarioModel::new(scenario, declared)?, options)?;
+        Ok(Self { model, source: Some(input.source.clone()), advice })
     }
 
     /// Plays it under `schedule`, and gives what `look` makes of that run.
@@ -47,14 +50,15 @@ impl ScenarioSubject {
     }
 }
 
-/// The scenario in `source`, within `limit` unless the user has lifted it.
+/// The scenario in `source`, within `limit` unless the user has lifted it, and advice on it under `declared`.
 pub(super) fn scenario(
     source: &Source,
     limit: Limit,
+    declared: Option<&Invariants>,
     options: &Options,
-) -> Result<Scenario, Diagnostics> {
+) -> Result<(Scenario, Vec<Diagnostic>), Diagnostics> {
     let limit = if options.allow_long_run { Limit::NONE } else { limit };
-    Scenario::read_within(source, limit).map_err(|mut problems| {
+    Scenario::read_advising(source, limit, declared).map_err(|mut problems| {
         // The other limits have a place in the file.
         if let [size] = &mut problems.0[..]
             && size.code == "input_limit"
@@ -101,7 +105,7 @@ impl Subject for ScenarioSubject {
     fn warnings(&self) -> Vec<Diagnostic> {
         self.source
             .iter()
-            .flat_map(|source| Scenario::check_within(source, self.model.declared(), Limit::NONE))
+            .flat_map(|source| crate::read::in_order(source, self.advice.clone()))
             .collect()
     }
 

@@ -43,13 +43,15 @@ pub(super) struct Actor<'a> {
 }
 
 impl<'a> Draft<'a> {
-    pub(super) fn read(value: &'a Value, problems: &'a Problems) -> Self {
+    pub(super) fn read(value: &'a mut Value, problems: &'a Problems) -> Self {
+        let listed = value.get_mut("injects").and_then(Value::as_array_mut).map(std::mem::take);
         let top = Record::new(Some(value), String::new(), problems);
         let optional =
             ["roles", "actors", "injects", "transitions", "invariants", "specimen", "provenance"];
         top.expect(&["id", "seed", "clock"], &optional, Wrong);
         top.read("specimen", "true or false", Value::as_bool);
         top.table("provenance");
+        top.list("injects");
         let clock = top.record("clock");
         clock.expect(&["horizon_ns"], &["epoch_ns", "tick_ns"], Wrong);
         let integer = |seed: &Value| seed.as_number().filter(|seed| !seed.is_f64()).cloned();
@@ -64,7 +66,7 @@ impl<'a> Draft<'a> {
             has_horizon: clock.get("horizon_ns").and_then(duration::from_value).is_some(),
             views: roles.iter().map(|(_, role)| role.id.clone()).zip(0..).collect(),
             roles,
-            injects: injects(top.records("injects")),
+            injects: injects(listed.unwrap_or_default(), problems),
             actors: Vec::new(),
             outages: Vec::new(),
             listed: Vec::new(),
@@ -263,25 +265,32 @@ fn role(record: Record<'_>) -> (Record<'_>, Role) {
     (record, role)
 }
 
-fn injects(records: Vec<Record<'_>>) -> Vec<(Record<'_>, Event)> {
+/// Each value is freed as its event is made, and what may be large is moved, so that a large scenario
+/// is never in memory twice.
+fn injects(values: Vec<Value>, problems: &Problems) -> Vec<(Record<'_>, Event)> {
     let mut counts: BTreeMap<String, usize> = BTreeMap::new();
-    let read = |record: &Record<'_>| {
+    let read = |(at, mut value): (usize, Value)| {
+        let mut take = |key| value.get_mut(key).and_then(Value::as_object_mut).map(std::mem::take);
+        let (payload, geometry) = (take("payload").unwrap_or_default(), take("geometry").into());
+        let record = Record::new(Some(&value), format!("injects[{at}]"), problems);
         let optional = ["id", "payload", "policy_labels", "geometry", "priority"];
         record.expect(&["at_ns", "source_id", "kind"], &optional, Wrong);
         let kind = record.name("kind");
         let count = counts.entry(kind.clone()).or_default();
         *count += 1;
         let id = record.text("id").unwrap_or_else(|| format!("{kind}-{count:03}"));
-        Event {
-            payload: record.table("payload").cloned().unwrap_or_default(),
+        record.table("payload");
+        record.table("geometry");
+        let event = Event {
+            payload,
+            geometry,
             policy_labels: record.names("policy_labels"),
-            geometry: record.table("geometry").cloned().into(),
             priority: record.read("priority", "a whole number", Value::as_i64).unwrap_or(0),
             ..Event::new(id, kind, record.name("source_id"), record.time("at_ns", Wrong))
-        }
+        };
+        (record.place(problems), event)
     };
-    let events: Vec<Event> = records.iter().map(read).collect();
-    records.into_iter().zip(events).collect()
+    values.into_iter().enumerate().map(read).collect()
 }
 
 fn word<'a>(record: &Record<'a>, key: &str, words: &[&str]) -> Option<&'a str> {

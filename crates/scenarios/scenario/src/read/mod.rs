@@ -28,37 +28,35 @@ impl Scenario {
     /// # Errors
     /// As that.
     pub fn read_within(source: &Source, limit: Limit) -> Result<Self, Diagnostics> {
-        let (value, problems) = (parse(source, limit)?, Problems::default());
-        let draft = Draft::read(&value, &problems);
+        Ok(Self::read_advising(source, limit, None)?.0)
+    }
+
+    /// Given `invariants`, this also gives what [`check`](Self::check) finds, not yet put [`in_order`].
+    pub(crate) fn read_advising(
+        source: &Source,
+        limit: Limit,
+        invariants: Option<&Invariants>,
+    ) -> Result<(Self, Vec<Diagnostic>), Diagnostics> {
+        let (mut value, problems) = (parse(source, limit)?, Problems::default());
+        let draft = Draft::read(&mut value, &problems);
         let (fatal, wrong) = (problems.take(Weight::Fatal), problems.take(Weight::Wrong));
+        // Advice about a file that is half read would be mostly wrong.
         if !fatal.is_empty() {
             return Err(Diagnostics(in_order(source, [fatal, wrong].concat())));
         }
-        Ok(draft.finish(in_order(source, wrong.iter().map(as_warning).collect())))
+        invariants.into_iter().for_each(|invariants| draft.advise(invariants));
+        let doubts = in_order(source, wrong.iter().map(as_warning).collect());
+        let odd = problems.take(Weight::Odd).iter().map(as_warning).collect();
+        Ok((draft.finish(doubts), [wrong, problems.take(Weight::Wrong), odd].concat()))
     }
 
     /// Every error and warning in a scenario, in the order of its lines. This is stricter than
     /// [`read`](Self::read): a key that a run would ignore is an error here.
     pub fn check(source: &Source, invariants: &Invariants) -> Vec<Diagnostic> {
-        Self::check_within(source, invariants, Limit::GENERATED)
-    }
-
-    /// As [`check`](Self::check), within another `limit`.
-    pub fn check_within(source: &Source, invariants: &Invariants, limit: Limit) -> Vec<Diagnostic> {
-        let value = match parse(source, limit) {
-            Ok(value) => value,
-            Err(problem) => return vec![problem],
-        };
-        let problems = Problems::default();
-        let draft = Draft::read(&value, &problems);
-        let mut found = problems.take(Weight::Fatal);
-        // Advice about a file that is half read would be mostly wrong.
-        if found.is_empty() {
-            draft.advise(invariants);
+        match Self::read_advising(source, Limit::GENERATED, Some(invariants)) {
+            Ok((_, advice)) => in_order(source, advice),
+            Err(Diagnostics(problems)) => problems,
         }
-        found.extend(problems.take(Weight::Wrong));
-        found.extend(problems.take(Weight::Odd).iter().map(as_warning));
-        in_order(source, found)
     }
 }
 
@@ -66,7 +64,8 @@ fn parse(source: &Source, limit: Limit) -> Result<Value, Diagnostic> {
     document::parse_as_pyyaml(source, limit, |key| key == "provenance" || key.starts_with("x-"))
 }
 
-fn in_order(source: &Source, problems: Vec<Diagnostic>) -> Vec<Diagnostic> {
+/// Gives each problem its place, and sorts them by it.
+pub(crate) fn in_order(source: &Source, problems: Vec<Diagnostic>) -> Vec<Diagnostic> {
     let mut problems = document::locate(source, problems);
     problems.sort_by_key(|problem| problem.place.as_ref().map(|place| (place.line, place.column)));
     problems

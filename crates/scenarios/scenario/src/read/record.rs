@@ -53,6 +53,11 @@ impl<'a> Record<'a> {
         record
     }
 
+    /// Its place alone, to note problems at once its values are gone.
+    pub(crate) fn place<'b>(self, problems: &'b Problems) -> Record<'b> {
+        Record { map: None, path: self.path, problems }
+    }
+
     pub(crate) fn note(
         &self,
         weight: Weight,

@@ -1,9 +1,12 @@
 //! A scenario with nothing left to defaults. Receipts store this, so it must stay readable.
 
+use std::fmt::Write;
+
 use crewlab_source::canonical;
 use serde_json::{Value, json};
 
 use super::draft::Draft;
+use crate::event::Event;
 
 impl Draft<'_> {
     pub(super) fn document(&self) -> String {
@@ -31,13 +34,6 @@ impl Draft<'_> {
                 "params": record.get("params").unwrap_or(&json!({})),
             })
         });
-        let injects = self.injects.iter().map(|(_, event)| {
-            canonical::json(&json!({
-                "id": event.id, "at_ns": event.event_time_ns, "source_id": event.source_id,
-                "kind": event.kind, "payload": event.payload, "geometry": event.geometry,
-                "policy_labels": event.policy_labels, "priority": event.priority,
-            }))
-        });
         let rest = canonical::json(&json!({
             "id": self.id, "seed": self.seed,
             "clock": {
@@ -46,7 +42,25 @@ impl Draft<'_> {
             "roles": roles.collect::<Value>(), "actors": actors.collect::<Value>(),
             "transitions": transitions.collect::<Value>(), "invariants": self.top.list("invariants"),
         }));
-        // Events are joined as text: as one tree of values they would take ten times the memory.
-        format!("{{\"injects\":[{}],{}", injects.collect::<Vec<_>>().join(","), &rest[1..])
+        // Events are written as text: as one tree of values they would take ten times the memory.
+        let mut text = String::from(r#"{"injects":["#);
+        for (at, (_, event)) in self.injects.iter().enumerate() {
+            text.push_str(if at == 0 { "" } else { "," });
+            write_event(event, &mut text);
+        }
+        text.extend(["],", &rest[1..]]);
+        text.shrink_to_fit();
+        text
     }
+}
+
+/// In canonical JSON, with no copy of what may be large.
+fn write_event(event: &Event, out: &mut String) {
+    let Event { id, kind, source_id, event_time_ns, priority, policy_labels, .. } = event;
+    _ = write!(out, r#"{{"at_ns":{event_time_ns},"geometry":"#);
+    canonical::write(&event.geometry, out);
+    _ = write!(out, r#","id":{},"kind":{},"payload":"#, json!(id), json!(kind));
+    canonical::write_map(&event.payload, out);
+    let (labels, source) = (json!(policy_labels), json!(source_id));
+    _ = write!(out, r#","policy_labels":{labels},"priority":{priority},"source_id":{source}}}"#);
 }
