@@ -3,7 +3,6 @@
 use crewlab_engine::{Effect, Observer, View};
 use crewlab_experiment::{EventBody, Point, Tick};
 use crewlab_model::Chain;
-use crewlab_rules::Relative;
 use crewlab_trace::{Activation, Signal, SignalOutcome};
 
 /// Writes every event into a chain.
@@ -47,15 +46,6 @@ impl<'a> Scribe<'a> {
     #[inline(always)]
     fn write(&mut self, entry: Entry) {
         self.chain.record(self.tick.into(), &entry.bytes.to_le_bytes()[..entry.length]);
-    }
-}
-
-fn code(direction: Relative) -> u8 {
-    match direction {
-        Relative::Forward => 0,
-        Relative::Right => 1,
-        Relative::Back => 2,
-        Relative::Left => 3,
     }
 }
 
@@ -120,7 +110,7 @@ impl Observer for Scribe<'_> {
             Effect::Gathered { token, stock } => (24, token.0, stock.0),
             Effect::Born { child, token, .. } => (25, token.0, child.0),
             Effect::Edited { blueprint, rule, from, to } => {
-                let change = [rule, code(from), code(to), 0];
+                let change = [rule, from as u8, to as u8, 0];
                 (26, u32::from_le_bytes(change), blueprint.0)
             }
             Effect::None => return,

@@ -3,18 +3,14 @@
 use crewlab_engine::View;
 use crewlab_experiment::{Cell, CellId, Names};
 use crewlab_rules::{
-    Action, BlueprintId, Condition, EDITS_MAX, Heading, Place, Port, Relative, Rule, Slot, Stage,
-    Subject, Thing,
+    Action, BlueprintId, Condition, EDITS_MAX, Place, Port, Relative, Rule, Slot, Stage, Subject,
+    Thing,
 };
 use crewlab_source::Diagnostic;
 use itertools::Itertools;
 use serde::Serialize;
 
-const WAYS: [Relative; 4] = [Relative::Forward, Relative::Right, Relative::Back, Relative::Left];
-const HEADINGS: [Heading; 4] = [Heading::North, Heading::East, Heading::South, Heading::West];
 const PLACES: [Place; 4] = [Place::Floor, Place::Source, Place::Depot, Place::Beacon];
-const STAGES: [Stage; 5] =
-    [Stage::Absent, Stage::Copying, Stage::Wiring, Stage::Ready, Stage::Born];
 
 /// One cell of a [`Drive`](crate::Drive).
 #[derive(Clone, Debug, Serialize)]
@@ -74,15 +70,17 @@ impl Seat {
         values.clear();
         values.extend(Slot::ALL.map(|slot| now.memory(slot)));
         values.extend(Port::ALL.map(|port| now.message(port).map_or(0, |bit| 1 + u8::from(bit))));
-        values.extend(WAYS.map(|direction| holds(Condition::Blocked { direction, value: true })));
+        values.extend(
+            Relative::ALL.map(|direction| holds(Condition::Blocked { direction, value: true })),
+        );
         values.extend([
-            position(&HEADINGS, now.heading()),
-            position(&PLACES, now.place()),
+            now.heading() as u8,
+            PLACES.iter().take_while(|place| **place != now.place()).count() as u8,
             holds(Condition::Carrying { value: true }),
             holds(Condition::HasMaterial { value: true }),
         ]);
         for site in self.sites.iter().map(|&blueprint| view.site(self.cell, blueprint)) {
-            values.push(site.map_or(0, |site| 1 + position(&STAGES, site.stage)));
+            values.push(site.map_or(0, |site| 1 + site.stage as u8));
             values.push(site.and_then(|site| site.edits).map_or(0, |edits| 1 + edits));
         }
     }
@@ -93,11 +91,11 @@ fn senses(cell: CellId, sites: &[BlueprintId], names: &Names) -> Vec<Sense> {
     let mut senses = Vec::new();
     senses.extend(Slot::ALL.map(|slot| (format!("slot {}", words.slot(slot)), 256)));
     senses.extend(Port::ALL.map(|port| (format!("message from {}", words.input(port)), 3)));
-    senses.extend(WAYS.map(|way| (format!("blocked {way}"), 2)));
+    senses.extend(Relative::ALL.map(|way| (format!("blocked {way}"), 2)));
     let own = [("facing", 4), ("at", 4), ("carrying", 2), ("has material", 2)];
     senses.extend(own.map(|(name, values)| (name.to_owned(), values)));
     for site in sites.iter().map(|&blueprint| names.of(blueprint)) {
-        senses.push((format!("stage of {site}"), 1 + STAGES.len() as u16));
+        senses.push((format!("stage of {site}"), 1 + Stage::ALL.len() as u16));
         senses.push((format!("edits of {site}"), 2 + u16::from(EDITS_MAX)));
     }
     senses.into_iter().map(|(name, values)| Sense { name, values }).collect()
@@ -110,8 +108,4 @@ fn blueprints(rule: &Rule) -> impl Iterator<Item = BlueprintId> {
     });
     let named = rule.action.thing().filter(|(thing, _)| *thing == Thing::Blueprint);
     tested.chain(named.map(|(_, id)| BlueprintId(id)))
-}
-
-fn position<T: PartialEq>(table: &[T], word: T) -> u8 {
-    table.iter().take_while(|known| **known != word).count() as u8
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crewlab_experiment::Experiment;
-use crewlab_family::{EXAMPLE_PREFIX, Options, Result};
+use crewlab_family::{Options, Result};
 use crewlab_grade::Contract;
 use crewlab_source::{Diagnostic, display_name};
 use serde::Serialize;
@@ -127,13 +127,10 @@ impl Cases {
     /// # Errors
     /// `unknown_example`, or what is wrong with the file.
     pub fn get(&self, name: &str, options: &Options) -> Result<Case> {
-        let path = match self.0.get(&name.to_lowercase()) {
-            Some(path) => path.clone(),
-            None => {
-                platonik::example(name, options).map(|_| format!("{EXAMPLE_PREFIX}{name}"))?.into()
-            }
+        let world = match self.0.get(&name.to_lowercase()) {
+            Some(path) => platonik::world(path, options)?,
+            None => platonik::example_world(name, options)?,
         };
-        let world = platonik::world(&path, options)?;
         let contract = (world.contract != Contract::default()).then_some(world.contract);
         Ok(Case { experiment: world.experiment.to_experiment(), contract })
     }

@@ -19,8 +19,8 @@ use std::sync::Arc;
 
 use crewlab_experiment::Limits;
 use crewlab_family::{
-    Case, Diagnostic, Error, Exploration, Family, Flag, Input, Kind, Options, Receipt, Result,
-    Save, Subject, Takes,
+    Case, Error, Exploration, Family, FileKind, Flag, Input, Kind, Options, Receipt, Result, Save,
+    Subject, Takes,
 };
 
 pub use self::convert::{Converted, convert};
@@ -75,9 +75,7 @@ impl Family for Habitats {
 
     fn open(&self, input: &Input, options: &Options) -> Result<Arc<dyn Subject>> {
         if receipts::is_platonik_receipt(&input.source) {
-            return Err(Diagnostic::error("invalid_input", "this is a receipt, not a file to run")
-                .with_hint("`crewlab verify`, `inspect` and `view` read it")
-                .into());
+            return Err(FileKind::Receipt.in_place_of("a file to run", "invalid_input").into());
         }
         Ok(Arc::new(HabitatSubject::new(worlds::open(input, options, Limits::CREWLAB)?)?))
     }

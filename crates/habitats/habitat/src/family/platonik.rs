@@ -26,9 +26,8 @@ pub fn experiment(path: impl AsRef<Path>, options: &Options) -> Result<ValidExpe
 
 /// The [`experiment`], with its contract.
 pub(super) fn world(path: &Path, options: &Options) -> Result<World> {
-    let is_world = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
     let read = || {
-        let world = if is_world || example_name(path).is_some() {
+        let world = if is_ours(path) {
             worlds::open(&options.host.read(path)?, options, Limits::CREWLAB)?
         } else {
             let source =
@@ -66,7 +65,11 @@ pub fn run(experiment: &ValidExperiment) -> Result<(Receipt, Vec<u8>)> {
 /// # Errors
 /// `unknown_example`.
 pub fn example(name: &str, options: &Options) -> Result<ValidExperiment> {
-    experiment(format!("{EXAMPLE_PREFIX}{name}"), options).map_err(|error| {
+    Ok(example_world(name, options)?.experiment)
+}
+
+pub(super) fn example_world(name: &str, options: &Options) -> Result<World> {
+    world(format!("{EXAMPLE_PREFIX}{name}").as_ref(), options).map_err(|error| {
         if error.code() == "unknown_example" {
             return error;
         }
@@ -133,14 +136,7 @@ impl Verified {
     /// # Errors
     /// `contract_mismatch`, where Platonik would refuse to grade.
     pub fn grade(&self) -> Result<Grade> {
-        let (header, run) = (GradeHeader::of_receipt(&self.receipt), &self.run);
-        Ok(Grade::new(
-            header,
-            &run.habitat().contract().mission,
-            run.record(),
-            &run.outcomes(),
-            run.view(),
-        )?)
+        grade(GradeHeader::of_receipt(&self.receipt), &self.run)
     }
 
     /// For each frame, a line with its tick and work, the map, and a blank line.
@@ -172,6 +168,17 @@ impl Verified {
                 .chain([String::new()])
         })
     }
+}
+
+pub(super) fn grade(header: GradeHeader, run: &HabitatRun) -> Result<Grade> {
+    let mission = &run.habitat().contract().mission;
+    Ok(Grade::new(header, mission, run.record(), &run.outcomes(), run.view())?)
+}
+
+/// Whether `path` names a world file or an example, which Platonik could not read.
+pub(super) fn is_ours(path: &Path) -> bool {
+    path.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml"))
+        || example_name(path).is_some()
 }
 
 /// The limit is on the bytes as they are, before a byte order mark or a line end is dropped.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crewlab_experiment::Tick;
 use crewlab_family::{
-    Case, Error, Options, Page, Progress, Result, RunSoFar, Save, Schedule, Span, example_name,
+    Case, Error, Options, Page, Progress, Result, RunSoFar, Save, Schedule, Span,
 };
 use crewlab_platonik::{Bundle, Grade, GradeHeader};
 use crewlab_save::SaveError;
@@ -75,8 +75,7 @@ pub fn init(
     schedule: &Schedule,
     open: impl FnOnce(&Path, &Options) -> Result<Habitat>,
 ) -> Result<SaveStatus> {
-    let is_world = file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
-    let habitat = if saves.platonik && !is_world && example_name(file).is_none() {
+    let habitat = if saves.platonik && !platonik::is_ours(file) {
         HabitatSubject::new(platonik::world(file, options)?)?.habitat
     } else {
         open(file, options)?
@@ -96,17 +95,8 @@ pub fn grade(
 ) -> Result<(SaveStatus, Option<Grade>)> {
     let (saved, run) =
         saves.grade(directory, |own| worlds::contract(&worlds::of_habitat(own), options))?;
-    let grade = saved.evidence.as_ref().map(|evidence| {
-        let header = GradeHeader::of_evidence(run.habitat().experiment(), evidence);
-        Grade::new(
-            header,
-            &run.habitat().contract().mission,
-            run.record(),
-            &run.outcomes(),
-            run.view(),
-        )
-    });
-    let grade = grade.transpose()?;
+    let header = |evidence| GradeHeader::of_evidence(run.habitat().experiment(), evidence);
+    let grade = saved.evidence.as_ref().map(|it| platonik::grade(header(it), &run)).transpose()?;
     Ok((saved, grade))
 }
 

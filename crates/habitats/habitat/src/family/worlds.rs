@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use crewlab_experiment::{Limits, Names, ValidExperiment};
-use crewlab_family::{Input, Options, Result, unknown_extension};
+use crewlab_family::{FileKind, Input, Options, Result, unknown_extension};
 use crewlab_grade::{Contract, Mission};
 use crewlab_source::{Diagnostic, Source, suggest};
 use crewlab_worldfile::World;
@@ -23,14 +23,7 @@ pub(crate) fn open(input: &Input, options: &Options, limits: Limits) -> Result<W
             let experiment = ValidExperiment::from_json(source, limits)?;
             World::new(experiment, Names::default(), contract.unwrap_or_default())
         }
-        "rules" => {
-            return Err(Diagnostic::error(
-                "invalid_input",
-                "this is a file of programs, not a world",
-            )
-            .with_hint("give a world, and this file after --programs")
-            .into());
-        }
+        "rules" => return Err(FileKind::Programs.in_place_of("a world", "invalid_input").into()),
         _ => return Err(unknown_extension(input)),
     };
     world.contract = contract(&world, options)?;

@@ -1,6 +1,6 @@
 //! What version 4 adds to a stored experiment. The order of fields here is frozen.
 
-use crewlab_experiment::{Experiment, Program, Slot, ValidExperiment};
+use crewlab_experiment::{LinkId, Program, Slot, ValidExperiment};
 use serde::{Deserialize, Serialize};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -39,10 +39,7 @@ impl Extras {
         }
     }
 
-    pub(super) fn mark_links(&self, world: &mut Experiment) {
-        let blueprints = world.construction.iter_mut().flat_map(|built| &mut built.blueprints);
-        for link in world.links.iter_mut().chain(blueprints.flat_map(|it| &mut it.body.links)) {
-            link.fifo = self.fifo.binary_search(&link.id.0).is_ok();
-        }
+    pub(super) fn is_fifo(&self, link: LinkId) -> bool {
+        self.fifo.binary_search(&link.0).is_ok()
     }
 }

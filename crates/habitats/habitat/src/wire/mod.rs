@@ -31,7 +31,7 @@ struct Input<N> {
 }
 
 impl Habitat {
-    /// All that a stranger needs to build this habitat again. Equal trials give equal bytes.
+    /// All that a stranger needs to build this habitat again. Equal habitats give equal bytes.
     pub fn to_bytes(&self) -> Vec<u8> {
         let contract = serde_json::to_string(self.contract()).expect("a contract is plain data");
         let input = Input {
