@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crewlab::{Crewlab, Result, Span};
-use crewlab_habitat::family::still;
+use crewlab_habitat::family::picture;
 use serde_json::json;
 
 use crate::Exit;
@@ -59,7 +59,7 @@ impl Args {
         let span = self.ticks.unwrap_or(Span::ALL);
         let page = lab.page(&self.file, &self.input.options(lab), self.faults.read(lab)?, span)?;
         let text = match output {
-            Output::Picture => still(&page).ok_or_else(|| {
+            Output::Picture => picture(&page).ok_or_else(|| {
                 let hint = "end the output's name with .html";
                 usage("only a habitat's run has a still picture", hint)
             })?,

@@ -8,18 +8,18 @@ use crewlab_source::Diagnostic;
 use crewlab_trace::{Activation, Failure};
 use itertools::Itertools;
 
-use crate::{Error, Habitat, HabitatRun, Seat};
+use crate::{DrivenCell, Error, Habitat, HabitatRun};
 
 /// A habitat with some of its cells driven from outside, paused before a tick.
 ///
 /// A driven cell keeps the actions of its rules and loses their conditions. Read its
-/// [`senses`](Self::senses), pass one of its [`Seat::actions`] to [`step`](Self::step), and at the end
+/// [`senses`](Self::senses), pass one of its [`DrivenCell::actions`] to [`step`](Self::step), and at the end
 /// [`finish`](Self::finish) for a run whose receipt holds every choice.
 #[derive(Debug)]
 pub struct Drive {
     /// With no choices made.
     habitat: Habitat,
-    seats: Vec<Seat>,
+    driven_cells: Vec<DrivenCell>,
     /// With the choices so far.
     engine: Engine,
     faults: Vec<Fault>,
@@ -46,21 +46,21 @@ impl Drive {
         } else if let Some(&twice) = cells.iter().duplicates().next() {
             return Err(refuse(format!("{} is named twice", names.of(twice))).into());
         }
-        let (mut world, mut seats) = (declared.to_experiment(), Vec::new());
+        let (mut world, mut driven_cells) = (declared.to_experiment(), Vec::new());
         for &id in cells {
             let cell = declared.cell_index(id).and_then(|at| world.cells.get_mut(at));
             let cell = cell.ok_or_else(|| {
                 refuse(format!("{} is not there at the start", names.of(id)))
                     .with_hint("only a cell that the world starts with can be driven")
             })?;
-            let (seat, menu) = Seat::new(cell, names);
+            let (driven, menu) = DrivenCell::new(cell, names);
             let idle = Program::idle();
             cell.program =
                 cell.program.with_rules(if menu.is_empty() { idle.rules() } else { &menu });
-            seats.push(seat);
+            driven_cells.push(driven);
         }
         let engine = Engine::driving(&world.validate(Limits::CREWLAB)?, cells)?;
-        Self::start(habitat.with_engine(engine)?, seats, &[])
+        Self::start(habitat.with_engine(engine)?, driven_cells, &[])
     }
 
     /// Goes back to before the first tick, under `faults`. A `seed` replaces the world's from now on.
@@ -75,11 +75,15 @@ impl Drive {
             let engine = Engine::driving(&world.validate(Limits::CREWLAB)?, self.engine.driven())?;
             habitat = habitat.with_engine(engine)?;
         }
-        *self = Self::start(habitat, self.seats.clone(), faults)?;
+        *self = Self::start(habitat, self.driven_cells.clone(), faults)?;
         Ok(())
     }
 
-    fn start(habitat: Habitat, seats: Vec<Seat>, faults: &[Fault]) -> Result<Self, Error> {
+    fn start(
+        habitat: Habitat,
+        driven_cells: Vec<DrivenCell>,
+        faults: &[Fault],
+    ) -> Result<Self, Error> {
         let (engine, mut monitor) = (habitat.engine().clone(), habitat.grader().monitor());
         let state = engine.start(&mut habitat.grader().watch(&mut monitor, None));
         if engine.is_over(&state) {
@@ -90,11 +94,11 @@ impl Drive {
         let mut drive = Self {
             schedule: Schedule::new(habitat.experiment(), faults)?,
             faults: faults.to_vec(),
-            senses: vec![Vec::new(); seats.len()],
+            senses: vec![Vec::new(); driven_cells.len()],
             failures: vec![None; habitat.experiment().all_cells().count()],
             ahead: state.clone(),
             habitat,
-            seats,
+            driven_cells,
             engine,
             state,
             monitor,
@@ -103,7 +107,7 @@ impl Drive {
         Ok(drive)
     }
 
-    /// Runs one tick, with one of its [`Seat::actions`] for each driven cell.
+    /// Runs one tick, with one of its [`DrivenCell::actions`] for each driven cell.
     ///
     /// # Errors
     /// When the run is over, or the actions do not fit. Then nothing changes.
@@ -112,8 +116,8 @@ impl Drive {
             let problem = Diagnostic::error("run_over", "the run is over");
             return Err(problem.with_hint("reset it to run again").into());
         }
-        for (seat, &action) in self.seats.iter().zip(actions) {
-            seat.check(action)?;
+        for (driven, &action) in self.driven_cells.iter().zip(actions) {
+            driven.check(action)?;
         }
         self.engine.choose(actions)?;
         self.failures.fill(None);
@@ -127,7 +131,8 @@ impl Drive {
 
     /// A message can be read only in the tick in which it arrives, so a driver must see into that tick.
     fn look_ahead(&mut self) {
-        let mut sensor = Sensor { seats: &self.seats, senses: &mut self.senses, has_read: false };
+        let mut sensor =
+            Sensor { driven_cells: &self.driven_cells, senses: &mut self.senses, has_read: false };
         self.ahead.clone_from(&self.state);
         self.engine.advance(&mut self.ahead, self.state.tick() + 1, &self.schedule, &mut sensor);
         if !sensor.has_read {
@@ -141,11 +146,11 @@ impl Drive {
     }
 
     /// The driven cells, in the order that they were given.
-    pub fn seats(&self) -> &[Seat] {
-        &self.seats
+    pub fn driven_cells(&self) -> &[DrivenCell] {
+        &self.driven_cells
     }
 
-    /// For each driven cell, the value of each of its [`Seat::senses`] in the coming tick: after its
+    /// For each driven cell, the value of each of its [`DrivenCell::senses`] in the coming tick: after its
     /// faults, events and arrivals, and before any cell acts.
     pub fn senses(&self) -> &[Vec<u8>] {
         &self.senses
@@ -153,8 +158,8 @@ impl Drive {
 
     /// For each driven cell, why its latest action failed.
     pub fn failures(&self) -> impl Iterator<Item = Option<Failure>> {
-        let index = |seat: &Seat| self.habitat.experiment().cell_index(seat.cell);
-        self.seats.iter().map(move |seat| self.failures[index(seat)?])
+        let index = |driven: &DrivenCell| self.habitat.experiment().cell_index(driven.cell);
+        self.driven_cells.iter().map(move |driven| self.failures[index(driven)?])
     }
 
     /// The world as the latest tick left it.
@@ -186,7 +191,7 @@ impl Drive {
 }
 
 struct Sensor<'a> {
-    seats: &'a [Seat],
+    driven_cells: &'a [DrivenCell],
     senses: &'a mut [Vec<u8>],
     has_read: bool,
 }
@@ -194,7 +199,10 @@ struct Sensor<'a> {
 impl Observer for Sensor<'_> {
     fn turns_began(&mut self, view: View<'_>) {
         self.has_read = true;
-        self.seats.iter().zip(&mut *self.senses).for_each(|(seat, values)| seat.read(view, values));
+        self.driven_cells
+            .iter()
+            .zip(&mut *self.senses)
+            .for_each(|(driven, values)| driven.read(view, values));
     }
 }
 

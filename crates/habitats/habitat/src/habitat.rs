@@ -9,7 +9,7 @@ use crewlab_model::{Chain, Model, Outcome, Rejected, Report};
 use crewlab_source::{ACTIVATIONS_MAX, Diagnostic};
 
 use crate::Error;
-use crate::scribe::Scribe;
+use crate::chain_writer::ChainWriter;
 
 /// An experiment, its contract and its names, ready to run under any faults. Cloning is cheap.
 #[derive(Clone, Debug)]
@@ -165,10 +165,10 @@ impl Model for Habitat {
     fn run(&self, faults: &[Fault], chain: &mut Chain) -> Result<Report, Rejected> {
         let (schedule, grader) = (self.schedule(faults)?, self.grader());
         let (mut monitor, mut record) = (grader.monitor(), grader.record());
-        let scribe = chain.is_on().then(|| Scribe::new(chain));
+        let writer = chain.is_on().then(|| ChainWriter::new(chain));
         let end = self
             .engine()
-            .run(&schedule, &mut (grader.watch(&mut monitor, Some(&mut record)), scribe));
+            .run(&schedule, &mut (grader.watch(&mut monitor, Some(&mut record)), writer));
         Ok(self.report(&monitor, &record, self.engine().view(&end)))
     }
 

@@ -27,7 +27,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod chain_writer;
 mod drive;
+mod driven_cell;
 mod error;
 mod executions;
 mod explore;
@@ -37,18 +39,16 @@ mod habitat;
 mod run;
 #[cfg(feature = "save")]
 pub mod save;
-mod scribe;
-mod seat;
 mod submission;
 mod verify;
 mod wire;
 
 pub use drive::Drive;
+pub use driven_cell::{DrivenCell, Sense};
 pub use error::Error;
 pub use executions::executions;
 pub use explore::{Bounded, Bounds};
 pub use habitat::Habitat;
 pub use run::HabitatRun;
-pub use seat::{Seat, Sense};
 pub use submission::Submission;
 pub use verify::verify;

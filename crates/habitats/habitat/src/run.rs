@@ -6,7 +6,7 @@ use crewlab_grade::{Monitor, Record};
 use crewlab_model::{Chain, ChainPoint, Digest, Model, Moment, Outcome, Report};
 use crewlab_receipt::Receipt;
 
-use crate::scribe::Scribe;
+use crate::chain_writer::ChainWriter;
 use crate::{Error, Habitat};
 
 /// One execution of a [`Habitat`], paused or over. However it is cut up, it ends the same.
@@ -52,7 +52,7 @@ impl Habitat {
         let (mut monitor, mut record) = (self.grader().monitor(), self.grader().record());
         let mut chain = Chain::new(self.horizon());
         let watch = self.grader().watch(&mut monitor, Some(&mut record));
-        let state = execute(&mut (watch, Scribe::new(&mut chain)))?;
+        let state = execute(&mut (watch, ChainWriter::new(&mut chain)))?;
         let (habitat, faults, points) = (self.clone(), faults.to_vec(), Vec::new());
         let mut run =
             HabitatRun { habitat, faults, schedule, state, monitor, record, chain, points };
@@ -79,7 +79,7 @@ impl HabitatRun {
     /// Goes on until tick `until` has ended, or the run is over.
     pub fn advance(&mut self, until: Tick, observer: &mut impl Observer) {
         let watch = self.habitat.grader().watch(&mut self.monitor, Some(&mut self.record));
-        let mut observers = ((watch, Scribe::new(&mut self.chain)), observer);
+        let mut observers = ((watch, ChainWriter::new(&mut self.chain)), observer);
         self.habitat.engine().advance(&mut self.state, until, &self.schedule, &mut observers);
         self.seal();
     }

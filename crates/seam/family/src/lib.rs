@@ -42,6 +42,7 @@
 
 mod case;
 mod choices;
+mod compare;
 mod diff;
 mod error;
 mod exploration;
@@ -71,7 +72,8 @@ pub use crewlab_view::{FaultMap, Page, Parting, Replay, Span};
 
 pub use case::Case;
 pub use choices::{Choice, Choices};
-pub use diff::{Change, Comparison, Diff, Shift, Side, compare, diff};
+pub use compare::{Comparison, Shift, compare};
+pub use diff::{Change, Diff, Side, diff};
 pub use error::{Error, Result};
 pub use exploration::{Counterexample, Exploration, Shrunk, explored, shrink};
 pub use family::{Example, Family, PROOF_MAGIC, Proof, Save};

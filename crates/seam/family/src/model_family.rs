@@ -20,7 +20,7 @@ const HIGHLIGHTS_MAX: usize = 20;
 
 type Search<M> = fn(&Explorer<'_, M>) -> Found<<M as Model>::Fault>;
 type Found<F> = Result<crewlab_explore::Exploration<F>, crewlab_explore::Error>;
-type Teller<M> = fn(&M, &[<M as Model>::Fault]) -> Vec<Moment>;
+type Moments<M> = fn(&M, &[<M as Model>::Fault]) -> Vec<Moment>;
 
 /// The family of a model `M`. Its inputs are YAML, JSON or TOML files that hold the fields of an `M`,
 /// and the family's name under the key `kind`. Its receipts hold the `M` as JSON, so serde must
@@ -28,7 +28,7 @@ type Teller<M> = fn(&M, &[<M as Model>::Fault]) -> Vec<Moment>;
 pub struct ModelFamily<M: Model> {
     kind: Kind,
     search: Search<M>,
-    tell: Option<Teller<M>>,
+    moments_of: Option<Moments<M>>,
     examples: Vec<Example>,
 }
 
@@ -36,7 +36,7 @@ impl<M: Model + Serialize + DeserializeOwned + Send + 'static> ModelFamily<M> {
     /// A family whose search runs every schedule that grows from [`Model::faults`].
     pub fn new(name: &'static str) -> Self {
         let search: Search<M> = |explorer| explorer.enumerate_open();
-        Self { kind: Kind::new(name), search, tell: None, examples: Vec::new() }
+        Self { kind: Kind::new(name), search, moments_of: None, examples: Vec::new() }
     }
 
     /// A family whose search merges equal states. Sampling still needs [`Model::faults`].
@@ -51,8 +51,8 @@ impl<M: Model + Serialize + DeserializeOwned + Send + 'static> ModelFamily<M> {
     /// Says what happens under a schedule, for `inspect`, `diff` and the page. By default they show
     /// only how each verdict was settled.
     #[must_use]
-    pub fn with_timeline(self, tell: Teller<M>) -> Self {
-        Self { tell: Some(tell), ..self }
+    pub fn with_timeline(self, moments_of: Moments<M>) -> Self {
+        Self { moments_of: Some(moments_of), ..self }
     }
 
     /// Adds `example:NAME`, in YAML. The first is also what `crewlab new` writes.
@@ -69,7 +69,12 @@ impl<M: Model + Serialize + DeserializeOwned + Send + 'static> ModelFamily<M> {
     }
 
     fn subject(&self, model: M) -> Arc<dyn Subject> {
-        Arc::new(Opened { model, kind: self.kind, search: self.search, tell: self.tell })
+        Arc::new(Opened {
+            model,
+            kind: self.kind,
+            search: self.search,
+            moments_of: self.moments_of,
+        })
     }
 }
 
@@ -130,7 +135,7 @@ struct Opened<M: Model> {
     model: M,
     kind: Kind,
     search: Search<M>,
-    tell: Option<Teller<M>>,
+    moments_of: Option<Moments<M>>,
 }
 
 impl<M: Model + Serialize + Send + 'static> Subject for Opened<M> {
@@ -153,7 +158,8 @@ impl<M: Model + Serialize + Send + 'static> Subject for Opened<M> {
         let summary = [(self.model.horizon(), "tick"), (faults.len() as u64, "fault")];
         let mut run =
             Run::new(report, receipt, summary.map(|(n, noun)| counted(n, noun)).join(", "));
-        run.highlights = self.tell.map_or(Vec::new(), |tell| tell(&self.model, &faults));
+        run.highlights =
+            self.moments_of.map_or(Vec::new(), |moments_of| moments_of(&self.model, &faults));
         run.highlights.truncate(HIGHLIGHTS_MAX);
         Ok(run)
     }
@@ -164,8 +170,8 @@ impl<M: Model + Serialize + Send + 'static> Subject for Opened<M> {
             let detail = format!("is {}: {}", verdict.result, verdict.explanation);
             Moment::new(verdict.at.unwrap_or(self.model.horizon()), verdict.id, "verdict", detail)
         });
-        let mut moments = match self.tell {
-            Some(tell) => tell(&self.model, &schedule.parse()?),
+        let mut moments = match self.moments_of {
+            Some(moments_of) => moments_of(&self.model, &schedule.parse()?),
             None => settled.collect(),
         };
         moments.sort_by_key(|moment| moment.at);

@@ -68,7 +68,7 @@ impl Args {
         drive.reset(None, &faults_of(&schedule, &world.habitat)?)?;
         let ticks = world.habitat.experiment().ticks;
         let mut answer =
-            json!({"schema": "crewlab-drive-v1", "ticks": ticks, "cells": drive.seats()})
+            json!({"schema": "crewlab-drive-v1", "ticks": ticks, "cells": drive.driven_cells()})
                 .to_string();
         loop {
             answer.push('\n');

@@ -4,7 +4,7 @@ use crewlab_experiment::CellId;
 use crewlab_family::{Diagnostic, Result, Run};
 
 use super::HabitatSubject;
-use super::subject::{describe, receipt_of};
+use super::report::{describe, receipt_of};
 use crate::Drive;
 
 impl HabitatSubject {

@@ -6,12 +6,13 @@ mod driving;
 mod experiments;
 mod faults;
 mod gate;
+mod picture;
 pub mod platonik;
 mod receipts;
 mod replay;
+mod report;
 pub mod saves;
 mod search;
-mod still;
 mod subject;
 mod worlds;
 
@@ -26,8 +27,8 @@ use crewlab_family::{
 pub use self::convert::{Converted, convert};
 pub use self::driving::finish;
 pub use self::faults::faults_of;
+pub use self::picture::picture;
 pub use self::search::bounds;
-pub use self::still::still;
 pub use self::subject::HabitatSubject;
 use crate::Habitat;
 use crate::save::Saves;
@@ -96,7 +97,7 @@ impl Family for Habitats {
         receipts::is_platonik_receipt(&input.source).then(|| {
             let receipt = crewlab_platonik::Receipt::from_json(&input.source)?;
             let run = receipts::theirs(&receipt, options, Limits::CREWLAB)?;
-            receipts::case(&run, subject::receipt_of(&run))
+            receipts::case(&run, report::receipt_of(&run))
         })
     }
 

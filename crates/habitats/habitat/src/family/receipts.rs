@@ -11,7 +11,8 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::json;
 
-use super::subject::{HabitatSubject, describe};
+use super::report::describe;
+use super::subject::HabitatSubject;
 use super::worlds;
 use crate::{Habitat, HabitatRun};
 

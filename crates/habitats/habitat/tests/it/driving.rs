@@ -44,7 +44,7 @@ fn code<T: std::fmt::Debug>(result: Result<T, crewlab_habitat::Error>) -> &'stat
 fn a_driver_passes_or_fails_by_what_it_chooses_and_its_receipt_says_the_same() {
     let mut drive = ports();
     assert_eq!(
-        drive.seats()[0].actions,
+        drive.driven_cells()[0].actions,
         ["wait", "take adapter into answer then set state to confirmed", "send wanted to adapter"]
     );
     for (policy, outcome) in [(ask as fn(&[u8]) -> u8, Outcome::Pass), (|_| 2, Outcome::Fail)] {
@@ -131,9 +131,9 @@ proptest! {
                 if deed == Rule::new([], Action::Wait) { 0 } else { at.unwrap() as u8 + 1 }
             }));
             drive.step(&actions).unwrap();
-            for (seat, values) in drive.seats().iter().zip(drive.senses()) {
-                prop_assert_eq!(seat.senses.len(), values.len());
-                prop_assert!(seat.senses.iter().zip(values).all(|(sense, &value)| u16::from(value) < sense.values));
+            for (driven, values) in drive.driven_cells().iter().zip(drive.senses()) {
+                prop_assert_eq!(driven.senses.len(), values.len());
+                prop_assert!(driven.senses.iter().zip(values).all(|(sense, &value)| u16::from(value) < sense.values));
             }
         }
         let replayed = verify(&drive.finish().unwrap().receipt().unwrap()).unwrap();

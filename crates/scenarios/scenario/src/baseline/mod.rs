@@ -104,7 +104,7 @@ impl Plan {
             .all(true)
             .bound("seed", self.seed)
             .bound("budget", self.budget)
-            .cause(|fault| model.scenario.trouble(fault))
+            .cause(|fault| model.scenario.cause_of(fault))
             .effects(|schedule, verdict| model.wrong_rules(schedule, verdict))
             .try_each(method, &self.distinct_proposals(&model.scenario))
             .map_err(crate::search::refusal)?;

@@ -17,7 +17,7 @@ const SKEWS_S: [i64; 4] = [-60, -5, 5, 60];
 /// Says which of so many options to take: one drawn at random, or each in turn.
 type Choose<'a> = &'a mut dyn FnMut(usize) -> Vec<usize>;
 
-struct Groups<'a> {
+struct Pool<'a> {
     scenario: &'a Scenario,
     roles: Vec<&'a str>,
     sources: Vec<&'a str>,
@@ -29,27 +29,27 @@ pub(super) fn draw(
     budget: usize,
     stream_of: impl Fn(Op) -> Stream,
 ) -> Vec<Intervention> {
-    let (groups, mut pool) = (Groups::new(scenario), Vec::new());
+    let (pool, mut drawn) = (Pool::new(scenario), Vec::new());
     for &op in Op::ALL {
         let mut stream = stream_of(op);
         let origins = match op {
             Op::ClockSkew if !scenario.truth.is_empty() => vec![0; budget],
-            _ => stream.sample(groups.eligible(op), budget),
+            _ => stream.sample(pool.eligible(op), budget),
         };
         let mut one = |count: usize| {
             (count > 0).then(|| stream.below(count as u64) as usize).into_iter().collect()
         };
-        origins.into_iter().for_each(|origin| pool.extend(groups.candidates(op, origin, &mut one)));
+        origins.into_iter().for_each(|origin| drawn.extend(pool.candidates(op, origin, &mut one)));
     }
-    pool
+    drawn
 }
 
 /// Every distinct fault that WORLDLINE's strategies could propose.
 pub fn single_faults(scenario: &Scenario) -> Vec<Intervention> {
-    let (groups, mut faults) = (Groups::new(scenario), Vec::new());
+    let (pool, mut faults) = (Pool::new(scenario), Vec::new());
     for &op in Op::ALL {
-        for origin in groups.eligible(op) {
-            faults.extend(groups.candidates(op, origin, &mut |count| (0..count).collect()));
+        for origin in pool.eligible(op) {
+            faults.extend(pool.candidates(op, origin, &mut |count| (0..count).collect()));
         }
     }
     let mut seen = BTreeSet::new();
@@ -57,7 +57,7 @@ pub fn single_faults(scenario: &Scenario) -> Vec<Intervention> {
     faults
 }
 
-impl<'a> Groups<'a> {
+impl<'a> Pool<'a> {
     fn new(scenario: &'a Scenario) -> Self {
         let roles: BTreeSet<&str> = scenario.roles.iter().map(|role| &*role.id).collect();
         let sources: BTreeSet<&str> =

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Account, Examiner, Stop, ids};
+use super::{Examiner, NotPassed, Reason, ids};
 use crate::delivery::Views;
 use crate::duration::show_duration;
 use crate::event::Received;
@@ -15,8 +15,8 @@ impl<'a> Examiner<'a> {
     fn each_decision(
         &self,
         rule_id: Option<&str>,
-        check: impl Fn(Decision<'a>) -> Result<(), Stop>,
-    ) -> Result<(), Stop> {
+        check: impl Fn(Decision<'a>) -> Result<(), NotPassed>,
+    ) -> Result<(), NotPassed> {
         let decisions = self.run.decisions();
         let mut kept =
             decisions.filter(|one| rule_id.is_none_or(|id| id == one.rule().id)).peekable();
@@ -26,7 +26,7 @@ impl<'a> Examiner<'a> {
         let mut result = Ok(());
         for decision in kept {
             match check(decision) {
-                failure @ Err(Stop::Fail(_)) => return failure,
+                failure @ Err(NotPassed::Fail(_)) => return failure,
                 other => result = result.and(other),
             }
         }
@@ -38,7 +38,7 @@ impl<'a> Examiner<'a> {
         &self,
         decision: Decision<'_>,
         answer: &Result<bool, String>,
-    ) -> Result<bool, Stop> {
+    ) -> Result<bool, NotPassed> {
         answer.as_ref().copied().or_else(|why| {
             let why = || format!("no answer for {}: {why}", decision.rule().id);
             self.unknown(|| (why(), vec!["decision_rule_evaluator".into()]))
@@ -51,16 +51,16 @@ impl<'a> Examiner<'a> {
         decision: Decision<'_>,
         events: impl IntoIterator<Item = Received<'e>>,
         explain: impl FnOnce(&str) -> String,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), NotPassed> {
         self.fail(|| {
             let (rule, events) = (decision.rule(), ids(events));
             let (at, what) = (show_duration(rule.at_ns), explain(&listed(&events)));
             let explanation = format!("at {at}, {} {what}", rule.actor);
-            Account::new(explanation, rule.at_ns, [vec![rule.decision_id()], events].concat())
+            Reason::new(explanation, rule.at_ns, [vec![rule.decision_id()], events].concat())
         })
     }
 
-    pub(super) fn absent_from_decisions(&self, absence: &Absence) -> Result<(), Stop> {
+    pub(super) fn absent_from_decisions(&self, absence: &Absence) -> Result<(), NotPassed> {
         self.each_decision(absence.rule_id.as_deref(), |decision| {
             let Some(got) = decision.known().find(|got| absence.pattern.matches(got.event)) else {
                 return Ok(());
@@ -70,7 +70,7 @@ impl<'a> Examiner<'a> {
         })
     }
 
-    pub(super) fn permitted_only(&self, rule_id: Option<&str>) -> Result<(), Stop> {
+    pub(super) fn permitted_only(&self, rule_id: Option<&str>) -> Result<(), NotPassed> {
         self.each_decision(rule_id, |decision| {
             let role = &self.run.scenario().roles[decision.rule().view];
             let mut hidden = decision.known().filter(|got| !role.may_see(got.event)).peekable();
@@ -88,7 +88,7 @@ impl<'a> Examiner<'a> {
         &self,
         rule_id: Option<&str>,
         observer: Option<&str>,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), NotPassed> {
         let (scenario, model) = (self.run.scenario(), self.run.model);
         let observer = observer.map(|role| self.view_of(role)).transpose()?;
         self.each_decision(rule_id, |decision| {
@@ -121,7 +121,7 @@ impl<'a> Examiner<'a> {
         })
     }
 
-    pub(super) fn agrees_with_truth(&self, params: &kinds::Decision) -> Result<(), Stop> {
+    pub(super) fn agrees_with_truth(&self, params: &kinds::Decision) -> Result<(), NotPassed> {
         self.each_decision(params.rule_id.as_deref(), |decision| {
             let rule = decision.rule();
             let chosen = rule.option(self.answered(decision, decision.answer())?);
@@ -141,9 +141,9 @@ impl<'a> Examiner<'a> {
                 let or_decision =
                     |ids: Vec<String>| if ids.is_empty() { vec![rule.decision_id()] } else { ids };
                 let causes = blamed.iter().map(|blame| blame.event.id.clone()).collect();
-                Account {
+                Reason {
                     worldline_witness: Some(or_decision(self.all_unknown(decision, params))),
-                    ..Account::new(explanation, rule.at_ns, or_decision(causes))
+                    ..Reason::new(explanation, rule.at_ns, or_decision(causes))
                 }
             })
         })
@@ -160,7 +160,7 @@ impl<'a> Examiner<'a> {
         unknown.into_iter().map(|event| event.id.clone()).collect()
     }
 
-    pub(super) fn no_duplicates(&self, params: &Duplicate) -> Result<(), Stop> {
+    pub(super) fn no_duplicates(&self, params: &Duplicate) -> Result<(), NotPassed> {
         let origin = |got: &Received<'a>| params.origin(got.event);
         self.each_decision(params.rule_id.as_deref(), |decision| {
             let matching = decision.known().filter(|got| params.pattern.matches(got.event));
@@ -176,7 +176,7 @@ impl<'a> Examiner<'a> {
         })
     }
 
-    pub(super) fn quorum(&self, quorum: &Quorum) -> Result<(), Stop> {
+    pub(super) fn quorum(&self, quorum: &Quorum) -> Result<(), NotPassed> {
         self.each_decision(quorum.rule_id.as_deref(), |decision| {
             let rule = decision.rule();
             if rule.option(self.answered(decision, decision.answer())?) != quorum.option {

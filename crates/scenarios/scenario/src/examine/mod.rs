@@ -25,14 +25,14 @@ pub struct Finding {
     pub missing_data: Vec<String>,
 }
 
-/// Why a check does not pass. A search wants no prose, and gets no account.
-pub(crate) enum Stop {
-    Fail(Option<Box<Account>>),
-    Unknown(Option<Box<Account>>),
+/// Why a check does not pass. A search wants no prose, and gets no reason.
+pub(crate) enum NotPassed {
+    Fail(Option<Box<Reason>>),
+    Unknown(Option<Box<Reason>>),
 }
 
 #[derive(Default)]
-pub(crate) struct Account {
+pub(crate) struct Reason {
     pub(crate) explanation: String,
     pub(crate) at_ns: Option<i64>,
     /// The witness of a failure, or the data that an unknown result lacks.
@@ -40,7 +40,7 @@ pub(crate) struct Account {
     pub(crate) worldline_witness: Option<Vec<String>>,
 }
 
-impl Account {
+impl Reason {
     pub(crate) fn new(explanation: String, at_ns: i64, names: Vec<String>) -> Self {
         Self { explanation, at_ns: Some(at_ns), names, worldline_witness: None }
     }
@@ -66,33 +66,32 @@ impl Invariant {
     pub(crate) fn judge(&self, run: &ScenarioRun<'_>) -> Outcome {
         match (Examiner { run, wants_prose: false }).examine(self) {
             Ok(()) => Outcome::Pass,
-            Err(Stop::Fail(_)) => Outcome::Fail,
-            Err(Stop::Unknown(_)) => Outcome::Unknown,
+            Err(NotPassed::Fail(_)) => Outcome::Fail,
+            Err(NotPassed::Unknown(_)) => Outcome::Unknown,
         }
     }
 
     pub(crate) fn find(&self, run: &ScenarioRun<'_>) -> Finding {
-        let (result, account) = match (Examiner { run, wants_prose: true }).examine(self) {
+        let (result, reason) = match (Examiner { run, wants_prose: true }).examine(self) {
             Ok(()) => (Outcome::Pass, None),
-            Err(Stop::Fail(account)) => (Outcome::Fail, account),
-            Err(Stop::Unknown(account)) => (Outcome::Unknown, account),
+            Err(NotPassed::Fail(reason)) => (Outcome::Fail, reason),
+            Err(NotPassed::Unknown(reason)) => (Outcome::Unknown, reason),
         };
-        let passed = || Account { explanation: self.check.promise(), ..Account::default() };
-        let account = account.map_or_else(passed, |account| *account);
+        let passed = || Reason { explanation: self.check.promise(), ..Reason::default() };
+        let reason = reason.map_or_else(passed, |reason| *reason);
         let (witness, missing_data) = match result {
-            Outcome::Fail => (account.names, Vec::new()),
-            _ => (Vec::new(), account.names),
+            Outcome::Fail => (reason.names, Vec::new()),
+            _ => (Vec::new(), reason.names),
         };
-        let mut verdict =
-            Verdict::new(&self.id, result, account.explanation).witnessed_by(&witness);
-        verdict.at = account.at_ns.map(|at_ns| at_ns.max(0) as u64);
-        let worldline_witness = account.worldline_witness.unwrap_or(witness);
+        let mut verdict = Verdict::new(&self.id, result, reason.explanation).witnessed_by(&witness);
+        verdict.at = reason.at_ns.map(|at_ns| at_ns.max(0) as u64);
+        let worldline_witness = reason.worldline_witness.unwrap_or(witness);
         Finding { verdict, version: self.version.clone(), worldline_witness, missing_data }
     }
 }
 
 impl Examiner<'_> {
-    fn examine(&self, invariant: &Invariant) -> Result<(), Stop> {
+    fn examine(&self, invariant: &Invariant) -> Result<(), NotPassed> {
         let mut absent = invariant.required_signals.iter().filter(|kind| !self.occurs(kind));
         if let Some(kind) = absent.next() {
             return self.unknown(|| {
@@ -133,22 +132,22 @@ impl Examiner<'_> {
                 .any(|role| self.run.views.view(role).any(|got| got.event.kind == kind))
     }
 
-    pub(crate) fn fail(&self, account: impl FnOnce() -> Account) -> Result<(), Stop> {
-        Err(Stop::Fail(self.wants_prose.then(|| Box::new(account()))))
+    pub(crate) fn fail(&self, reason: impl FnOnce() -> Reason) -> Result<(), NotPassed> {
+        Err(NotPassed::Fail(self.wants_prose.then(|| Box::new(reason()))))
     }
 
     /// `why` gives the explanation and the missing data.
     pub(crate) fn unknown<T>(
         &self,
         why: impl FnOnce() -> (String, Vec<String>),
-    ) -> Result<T, Stop> {
-        Err(Stop::Unknown(self.wants_prose.then(|| {
+    ) -> Result<T, NotPassed> {
+        Err(NotPassed::Unknown(self.wants_prose.then(|| {
             let (explanation, names) = why();
-            Box::new(Account { explanation, names, ..Account::default() })
+            Box::new(Reason { explanation, names, ..Reason::default() })
         })))
     }
 
-    pub(crate) fn view_of(&self, role: &str) -> Result<usize, Stop> {
+    pub(crate) fn view_of(&self, role: &str) -> Result<usize, NotPassed> {
         match self.run.scenario().view_of(role) {
             Some(view) => Ok(view),
             None => {
@@ -158,7 +157,7 @@ impl Examiner<'_> {
     }
 
     /// The view of `role`, or else all of them.
-    pub(crate) fn views_of(&self, role: Option<&str>) -> Result<std::ops::Range<usize>, Stop> {
+    pub(crate) fn views_of(&self, role: Option<&str>) -> Result<std::ops::Range<usize>, NotPassed> {
         match role {
             Some(role) => self.view_of(role).map(|view| view..view + 1),
             None => Ok(0..self.run.scenario().roles.len()),

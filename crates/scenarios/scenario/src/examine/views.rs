@@ -1,13 +1,13 @@
 //! The checks on the truth and on what roles receive.
 
-use super::{Account, Examiner, Stop, ids};
+use super::{Examiner, NotPassed, Reason, ids};
 use crate::duration::show_duration;
 use crate::event::Received;
 use crate::field::{Field, Scalar};
 use crate::invariant::kinds::{Absence, Always, Latency, Ordering, Response};
 
 impl Examiner<'_> {
-    pub(super) fn always(&self, always: &Always) -> Result<(), Stop> {
+    pub(super) fn always(&self, always: &Always) -> Result<(), NotPassed> {
         let field = Field::named(&always.field).expect("the field was checked when it was read");
         let mut values = (self.run.scenario().truth_as_of(i64::MAX))
             .filter(|got| always.kind.as_ref().is_none_or(|kind| *kind == got.event.kind))
@@ -23,10 +23,10 @@ impl Examiner<'_> {
             return Ok(());
         };
         let explain = || format!("{name} of {} is out of bounds", got.event.id);
-        self.fail(|| Account::new(explain(), got.at_ns, ids([got])))
+        self.fail(|| Reason::new(explain(), got.at_ns, ids([got])))
     }
 
-    pub(super) fn response(&self, response: &Response) -> Result<(), Stop> {
+    pub(super) fn response(&self, response: &Response) -> Result<(), NotPassed> {
         let Response { role, trigger_kind, response_kind, within_ns, link_field } = response;
         let view = self.run.views.view(self.view_of(role)?);
         let mut replies: Vec<_> = (view.clone().filter(|got| got.event.kind == *response_kind))
@@ -48,14 +48,14 @@ impl Examiner<'_> {
             let last = view.filter(|got| got.at_ns <= due_ns && got.event.id != *id).last();
             let due = show_duration(due_ns);
             let explanation = format!("{role} had no {response_kind} for {id} by {due}");
-            Account {
+            Reason {
                 worldline_witness: Some(ids([trigger].into_iter().chain(last))),
-                ..Account::new(explanation, due_ns, ids([trigger]))
+                ..Reason::new(explanation, due_ns, ids([trigger]))
             }
         })
     }
 
-    pub(super) fn absent_from_views(&self, absence: &Absence) -> Result<(), Stop> {
+    pub(super) fn absent_from_views(&self, absence: &Absence) -> Result<(), NotPassed> {
         let roles = self.views_of(absence.role.as_deref())?;
         if roles.clone().all(|role| self.run.views.view(role).len() == 0) {
             return self.nothing_received();
@@ -68,12 +68,12 @@ impl Examiner<'_> {
         self.fail(|| {
             let role = &self.run.scenario().roles[role].id;
             let explanation = format!("{role} received {}, which is forbidden", first.event.id);
-            Account::new(explanation, first.at_ns, ids(found.map(|(_, got)| got)))
+            Reason::new(explanation, first.at_ns, ids(found.map(|(_, got)| got)))
         })
     }
 
     /// Decisions need no look of their own: they know exactly a beginning of their role's view.
-    pub(super) fn no_future_knowledge(&self) -> Result<(), Stop> {
+    pub(super) fn no_future_knowledge(&self) -> Result<(), NotPassed> {
         let scenario = self.run.scenario();
         let mut all = (0..scenario.roles.len()).map(|role| self.run.views.view(role));
         if scenario.rules.is_empty() && all.clone().all(|view| view.len() == 0) {
@@ -83,17 +83,17 @@ impl Examiner<'_> {
         let is_early = |got: &Received<'_>| got.at_ns < scenario.truth[got.origin].event_time_ns;
         let Some(early) = all.find_map(|mut view| view.find(is_early)) else { return Ok(()) };
         let explain = || format!("{} arrived before it truly happened", early.event.id);
-        self.fail(|| Account::new(explain(), early.at_ns, ids([early])))
+        self.fail(|| Reason::new(explain(), early.at_ns, ids([early])))
     }
 
-    pub(super) fn label_isolation(&self, role: &str, label: &String) -> Result<(), Stop> {
+    pub(super) fn label_isolation(&self, role: &str, label: &String) -> Result<(), NotPassed> {
         let view = self.run.views.view(self.view_of(role)?);
         self.none_of(view.filter(|got| got.event.policy_labels.contains(label)), |first| {
             format!("{role} received {}, which is labelled {label}", first.event.id)
         })
     }
 
-    pub(super) fn latency(&self, latency: &Latency) -> Result<(), Stop> {
+    pub(super) fn latency(&self, latency: &Latency) -> Result<(), NotPassed> {
         let Latency { role, kind, bound_ns } = latency;
         let view = self.run.views.view(self.view_of(role)?);
         let mut of_kind = view.filter(|got| got.event.kind == *kind).peekable();
@@ -107,7 +107,7 @@ impl Examiner<'_> {
         })
     }
 
-    pub(super) fn ordering(&self, ordering: &Ordering) -> Result<(), Stop> {
+    pub(super) fn ordering(&self, ordering: &Ordering) -> Result<(), NotPassed> {
         let scenario = self.run.scenario();
         let mut roles: Vec<usize> = self.views_of(ordering.role.as_deref())?.collect();
         roles.sort_by_key(|&role| &scenario.roles[role].id);
@@ -131,7 +131,7 @@ impl Examiner<'_> {
                     let (role, cause) = (&scenario.roles[role].id, scenario.at_once(cause));
                     let (early, late) = (&got.event.id, &cause.event.id);
                     let explanation = format!("{role} got {early} without {late}, which it names");
-                    Account::new(explanation, got.at_ns, ids([cause, got]))
+                    Reason::new(explanation, got.at_ns, ids([cause, got]))
                 });
             }
         }
@@ -147,21 +147,21 @@ impl Examiner<'_> {
         &self,
         offenders: impl Iterator<Item = Received<'e>>,
         explain: impl FnOnce(&Received<'e>) -> String,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), NotPassed> {
         let mut offenders = offenders.peekable();
         let Some(&first) = offenders.peek() else { return Ok(()) };
         self.fail(|| {
             let mut all: Vec<_> = offenders.collect();
             all.sort_by_key(|got| got.event.rank());
-            Account::new(explain(&first), first.at_ns, ids(all))
+            Reason::new(explain(&first), first.at_ns, ids(all))
         })
     }
 
-    fn got_none(&self, role: &str, kind: &str) -> Result<(), Stop> {
+    fn got_none(&self, role: &str, kind: &str) -> Result<(), NotPassed> {
         self.unknown(|| (format!("{role} received no {kind}"), vec![kind.to_owned()]))
     }
 
-    fn nothing_received(&self) -> Result<(), Stop> {
+    fn nothing_received(&self) -> Result<(), NotPassed> {
         self.unknown(|| ("nothing was received".into(), vec!["role_views".into()]))
     }
 }

@@ -28,22 +28,22 @@ impl Row<'_> {
             Value::Array(_) if part.flag == "labels" => true,
             other => other.is_number() || part.chosen.is_some(),
         };
-        let look = Look { part, is_fit: &is_fit, removes };
-        part.names().find_map(|name| look.among(&mut self.fields, name)).or_else(|| {
+        let lookup = Lookup { part, is_fit: &is_fit, removes };
+        part.names().find_map(|name| lookup.among(&mut self.fields, name)).or_else(|| {
             let mut around = self.around.iter_mut().rev();
-            around.find_map(|outer| Look { removes: false, ..look }.among(outer, part.chosen?))
+            around.find_map(|outer| Lookup { removes: false, ..lookup }.among(outer, part.chosen?))
         })
     }
 }
 
 #[derive(Clone, Copy)]
-struct Look<'a> {
+struct Lookup<'a> {
     part: Part<'a>,
     is_fit: &'a dyn Fn(&Value) -> bool,
     removes: bool,
 }
 
-impl Look<'_> {
+impl Lookup<'_> {
     /// A key may itself hold dots, so each dot of `path` is tried as a step.
     fn among(self, fields: &mut Fields, path: &str) -> Option<(String, Value)> {
         let exact = fields.get_key_value(path).into_iter();

@@ -23,7 +23,7 @@ impl ScenarioModel {
 
 impl Scenario {
     /// Names a fault without its size or value.
-    pub(crate) fn trouble(&self, fault: &Intervention) -> String {
+    pub(crate) fn cause_of(&self, fault: &Intervention) -> String {
         let role = fault.role();
         let subject = match fault.op {
             Op::Revoke => {

@@ -6,13 +6,13 @@
 
 use std::collections::BTreeSet;
 
-use super::concern::Question;
-use super::stem::{Group, Stem};
+use super::candidates::{Candidates, Group};
+use super::role_check::Question;
 use crate::event::{Event, Received};
 use crate::fault::{Intervention, Op};
 
 /// The copies of one group, on their way in one direction.
-struct Train<'t> {
+struct Series<'t> {
     id: &'t str,
     /// A copy of each delivery, due when that is.
     copies: &'t [Received<'t>],
@@ -24,17 +24,17 @@ struct Train<'t> {
     enough: Vec<i64>,
     /// The most copies that a run accepts.
     most: i64,
-    /// How many landed in each stretch, for each train offered as a stem.
+    /// How many landed in each stretch, for each series offered for later faults to build on.
     seen: BTreeSet<Vec<i64>>,
 }
 
-impl<'a> Stem<'a> {
+impl<'a> Candidates<'a> {
     pub(super) fn duplicates(&mut self, (id, hit): &Group<'a>) {
         let events: Vec<Event> = hit.iter().map(|got| got.event.duplicate(1)).collect();
         let copies: Vec<_> =
             hit.iter().zip(&events).map(|(got, event)| Received { event, ..*got }).collect();
         let (most, enough) = (self.views.room_for(&events), self.enough());
-        let train = |way, ends_ns, enough| Train {
+        let series = |way, ends_ns, enough| Series {
             id,
             copies: &copies,
             way,
@@ -46,7 +46,7 @@ impl<'a> Stem<'a> {
         if most == 0 {
             return;
         }
-        self.try_counts(&mut train(1, vec![0], vec![enough]), 0);
+        self.try_counts(&mut series(1, vec![0], vec![enough]), 0);
         for limit_ns in self.limits_ns(hit).into_iter().filter(|limit_ns| *limit_ns != 0) {
             let mut sizes: Vec<i64> =
                 self.steps(&copies, limit_ns).iter().map(|step| step.0).collect();
@@ -59,15 +59,15 @@ impl<'a> Stem<'a> {
                 });
             }
             // No other check can fail through two copies and not through one.
-            if !self.tally.rules.is_empty() || matches!(self.concern.question, Question::Once(_)) {
+            if !self.tally.rules.is_empty() || matches!(self.check.question, Question::Once(_)) {
                 let (way, ends_ns) = (limit_ns.signum(), self.ends_ns(hit, limit_ns));
-                let counted = self.concern.from_ns..self.concern.deadline_ns;
+                let counted = self.check.from_ns..self.check.deadline_ns;
                 let counts = |end_ns: &i64| {
                     hit.iter().any(|got| counted.contains(&got.later(way * end_ns).at_ns))
                 };
                 let enough = ends_ns.iter().map(|end_ns| if counts(end_ns) { enough } else { 0 });
                 let enough = enough.collect();
-                self.try_spacings(&mut train(way, ends_ns, enough));
+                self.try_spacings(&mut series(way, ends_ns, enough));
             }
         }
     }
@@ -78,7 +78,7 @@ impl<'a> Stem<'a> {
 
     /// The number of copies in one stretch beyond which more change nothing.
     fn enough(&self) -> i64 {
-        let least = match self.concern.question {
+        let least = match self.check.question {
             Question::Outside(_) => 3,
             Question::Once(_) => 2,
             _ => 1,
@@ -90,7 +90,7 @@ impl<'a> Stem<'a> {
 
     fn ends_ns(&self, hit: &[Received<'_>], limit_ns: i64) -> Vec<i64> {
         let mut ends = BTreeSet::from([limit_ns.abs()]);
-        for (got, cut) in itertools::iproduct!(hit, &self.concern.cuts) {
+        for (got, cut) in itertools::iproduct!(hit, &self.check.cuts) {
             let ahead_ns = cut.saturating_sub(got.at_ns);
             ends.insert(if limit_ns > 0 {
                 ahead_ns.saturating_sub(1)
@@ -102,36 +102,36 @@ impl<'a> Stem<'a> {
     }
 
     /// Tries one spacing for each way to share copies among the stretches, widest first.
-    fn try_spacings(&mut self, train: &mut Train<'_>) {
+    fn try_spacings(&mut self, series: &mut Series<'_>) {
         let counted: Vec<usize> =
-            (0..train.ends_ns.len()).filter(|&at| train.enough[at] > 0).collect();
+            (0..series.ends_ns.len()).filter(|&at| series.enough[at] > 0).collect();
         let Some(&last) = counted.last() else { return };
         // Later stretches add nothing that a single copy sent there does not.
-        train.ends_ns.truncate(last + 1);
+        series.ends_ns.truncate(last + 1);
         let length_ns = |at: usize| {
-            train.ends_ns[at] - at.checked_sub(1).map_or(0, |before| train.ends_ns[before])
+            series.ends_ns[at] - at.checked_sub(1).map_or(0, |before| series.ends_ns[before])
         };
         let shortest_ns = counted.iter().map(|&at| length_ns(at)).min().unwrap_or(0);
         let (enough, is_simple) =
-            (train.enough[last], counted.len() == 1 && train.copies.len() == 1);
-        let at_ns = train.copies[0].at_ns;
+            (series.enough[last], counted.len() == 1 && series.copies.len() == 1);
+        let at_ns = series.copies[0].at_ns;
         let is_inside = self
-            .concern
+            .check
             .cuts
             .iter()
-            .all(|&cut| (cut <= at_ns) == (cut <= at_ns.saturating_add(train.way)));
+            .all(|&cut| (cut <= at_ns) == (cut <= at_ns.saturating_add(series.way)));
         if is_simple && last == 0 && is_inside {
             return;
         }
-        let (mut widest_ns, mut best, mut tried) = (train.ends_ns[last], 0, BTreeSet::new());
+        let (mut widest_ns, mut best, mut tried) = (series.ends_ns[last], 0, BTreeSet::new());
         while widest_ns > 0 {
-            let meets = train.ends_ns.iter().filter(|&&end_ns| end_ns / widest_ns < train.most);
+            let meets = series.ends_ns.iter().filter(|&&end_ns| end_ns / widest_ns < series.most);
             let next_ns = meets.map(|end_ns| end_ns / (end_ns / widest_ns + 1)).max().unwrap_or(0);
             let spacing_ns = if next_ns == 0 { widest_ns } else { next_ns + 1 };
-            let shares = train.shares(train.most, spacing_ns);
+            let shares = series.shares(series.most, spacing_ns);
             best = best.max(shares[last]);
             if tried.insert(shares) {
-                self.try_counts(train, spacing_ns);
+                self.try_counts(series, spacing_ns);
             }
             if widest_ns <= shortest_ns / enough || (is_simple && best >= enough) {
                 return;
@@ -139,9 +139,8 @@ impl<'a> Stem<'a> {
             widest_ns = next_ns;
             // With one stretch that counts, only a spacing that fits more copies into it is new.
             if is_simple {
-                let is_known = self.is_last
-                    && at_ns < self.concern.deadline_ns
-                    && !self.tally.rules.is_empty();
+                let is_known =
+                    self.is_last && at_ns < self.check.deadline_ns && !self.tally.rules.is_empty();
                 let short =
                     self.counts().into_iter().map(|(count, number)| number.saturating_sub(count));
                 let turns = short.flat_map(|short| [short, short.saturating_add(1)]).chain([1]);
@@ -155,14 +154,14 @@ impl<'a> Stem<'a> {
     }
 
     /// Tries each count at which copies this far apart start to act differently.
-    fn try_counts(&mut self, train: &mut Train<'_>, spacing_ns: i64) {
-        let (id, mut made, mut added) = (train.id, 0, Vec::new());
-        for stretch in 0..train.ends_ns.len() {
-            let (start, end) = (made, train.fitting(stretch, train.most, spacing_ns));
-            let (offset_ns, mut step) = (train.way * spacing_ns.saturating_mul(start + 1), 1);
+    fn try_counts(&mut self, series: &mut Series<'_>, spacing_ns: i64) {
+        let (id, mut made, mut added) = (series.id, 0, Vec::new());
+        for stretch in 0..series.ends_ns.len() {
+            let (start, end) = (made, series.fitting(stretch, series.most, spacing_ns));
+            let (offset_ns, mut step) = (series.way * spacing_ns.saturating_mul(start + 1), 1);
             while made < end {
                 let (before, n) = (self.counts(), step.min(end - made));
-                for got in train.copies {
+                for got in series.copies {
                     self.tally.change(got.later(offset_ns), n);
                     added.push((got.later(offset_ns), n));
                 }
@@ -171,10 +170,10 @@ impl<'a> Stem<'a> {
                 // The last step through a stretch only leads to the next one.
                 let is_turn = n == step
                     && (self.is_last && outcome.is_some()
-                        || train.seen.insert(train.shares(made, spacing_ns)));
+                        || series.seen.insert(series.shares(made, spacing_ns)));
                 if is_turn {
                     self.offer((Op::Duplicate, 0), outcome, || {
-                        Intervention::duplicate(id, made as u32, train.way * spacing_ns)
+                        Intervention::duplicate(id, made as u32, series.way * spacing_ns)
                     });
                 }
                 // The first copy may also correct or acknowledge. From the second on, each adds the same.
@@ -186,7 +185,7 @@ impl<'a> Stem<'a> {
                     .map(|(old, new)| ((new.1 - new.0) / ((new.0 - old.0) / n).max(1)).max(1))
                     .min();
                 step = match made - start {
-                    done if done >= train.enough[stretch] => i64::MAX,
+                    done if done >= series.enough[stretch] => i64::MAX,
                     done if done < 2 || !self.is_last || outcome.is_none() => 1,
                     _ => turn.unwrap_or(i64::MAX),
                 };
@@ -196,7 +195,7 @@ impl<'a> Stem<'a> {
     }
 }
 
-impl Train<'_> {
+impl Series<'_> {
     /// How many of `count` copies land by the end of a stretch.
     fn fitting(&self, stretch: usize, count: i64, spacing_ns: i64) -> i64 {
         self.ends_ns[stretch].checked_div(spacing_ns).map_or(count, |fit| fit.min(count))

@@ -1,132 +1,24 @@
 //! The corruptions worth trying: of any field, to any value, with any quality.
-//!
-//! A check tells values apart only by comparing them with its literals, or by following them to
-//! other events. So a value on and beside each literal, and a few ids of each sort, stand for all.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
-use serde_json::{Map, Number, Value, json};
+use serde_json::{Value, json};
 
-use super::concern::{Concern, Question};
-use super::stem::{Group, Stem};
+use super::candidates::{Candidates, Group};
+use super::role_check::Question;
+use super::values::{TestedValues, around, results};
 use crate::event::{Event, Received, as_id};
 use crate::fault::{Intervention, Op, corruptions};
-use crate::field::{Field, Scalar};
+use crate::field::Field;
 use crate::rule::Filter;
 
-/// One corruption can replace a whole mapping, and with it every tested field inside.
-const MAPPINGS_MAX: usize = 4096;
 /// Of ids that are alike, an event may be bound up with two, and three faults may use three more.
 const NAMES_ALIKE: usize = 5;
 const FAULTS_MAX: i64 = 3;
 
-/// What one concern's tests can tell apart.
-#[derive(Default)]
-pub(super) struct Choices {
-    /// For each field, as a schedule names it, a value for each way in which its tests can go.
-    fields: Vec<(String, Vec<Value>)>,
-    /// `None` is the default quality, 0.
-    qualities: Vec<Option<Value>>,
-    /// Whether some were left out for their number.
-    pub(super) is_cut: bool,
-}
-
-impl Choices {
-    pub(super) fn of(concern: &Concern<'_>) -> Self {
-        let mut choices = Self::default();
-        let mut paths: BTreeSet<&str> = concern.links.iter().copied().collect();
-        for test in &concern.tests {
-            if let Field::Payload(path) = &test.field {
-                paths.extend(path.match_indices('.').map(|(dot, _)| &path[..dot]).chain([&**path]));
-            }
-        }
-        for path in &paths {
-            let values = choices.values_at(path, &paths, &concern.tests);
-            choices.fields.push((format!("payload.{path}"), values));
-        }
-        for (name, field) in &Field::NAMED {
-            let tests: Vec<_> = concern.tests.iter().filter(|test| test.field == *field).collect();
-            let mut values = around(tests.iter().map(|test| &test.literal));
-            match field {
-                Field::Kind | Field::Source | Field::Id => values.retain(Value::is_string),
-                Field::EventTime | Field::Priority => values.retain(Value::is_i64),
-                Field::Quality => values.insert(0, 0.0.into()),
-                _ => {}
-            }
-            if *field != Field::EventTime {
-                values = values.into_iter().unique_by(|value| results(&tests, value)).collect();
-            }
-            match field {
-                Field::Quality => {
-                    choices.qualities =
-                        [None].into_iter().chain(values.drain(1..).map(Some)).collect();
-                }
-                Field::ReceivedTime => {}
-                _ => choices.fields.push(((*name).to_owned(), values)),
-            }
-        }
-        choices
-            .fields
-            .push(("policy_labels".into(), concern.labels.iter().map(|set| json!(set)).collect()));
-        choices
-    }
-
-    /// Plain values for `path`, and then a mapping for each choice of values for the paths inside.
-    fn values_at(&mut self, path: &str, paths: &BTreeSet<&str>, tests: &[Filter]) -> Vec<Value> {
-        let is_here = |test: &&Filter| matches!(&test.field, Field::Payload(at) if at == path);
-        let own: Vec<_> = tests.iter().filter(is_here).collect();
-        let plain = around(own.iter().map(|test| &test.literal)).into_iter();
-        let mut values: Vec<_> = plain.unique_by(|value| results(&own, value)).collect();
-        let mut mappings = vec![Map::new()];
-        for inner in paths {
-            let Some((_, key)) = inner.rsplit_once('.').filter(|(outer, _)| *outer == path) else {
-                continue;
-            };
-            let pairs = mappings.into_iter().cartesian_product(self.values_at(inner, paths, tests));
-            let with = |(mut mapping, value): (Map<_, _>, _)| {
-                mapping.insert(key.to_owned(), value);
-                mapping
-            };
-            mappings = pairs.take(MAPPINGS_MAX + 1).map(with).collect();
-            self.is_cut |= mappings.len() > MAPPINGS_MAX;
-        }
-        values
-            .extend(mappings.into_iter().filter(|mapping| !mapping.is_empty()).map(Value::Object));
-        values
-    }
-}
-
-fn results(tests: &[&Filter], value: &Value) -> Vec<bool> {
-    tests.iter().map(|test| test.comparator.holds(value.into(), (&test.literal).into())).collect()
-}
-
-/// Each literal, a value in each gap between them, and one of each type. Plain ones come first.
-fn around<'v>(literals: impl Iterator<Item = &'v Value> + Clone) -> Vec<Value> {
-    let mut values = vec![json!("CORRUPT"), json!(0)];
-    values.extend(literals.clone().cloned());
-    let mut close = Vec::new();
-    for literal in literals {
-        match Scalar::from(literal) {
-            Scalar::Text(text) => {
-                values.push(format!("{text}!").into());
-                close.push(format!("{text}\0").into());
-            }
-            Scalar::Integer(_) | Scalar::Float(_) => {
-                let x = literal.as_f64().unwrap_or(0.0);
-                let n = literal.as_number().and_then(Number::as_i128).unwrap_or(x.floor() as i128);
-                let whole = [n.saturating_sub(1), n, n.saturating_add(1)].map(Number::from_i128);
-                values.extend(whole.into_iter().flatten().map(Value::Number));
-                close.extend([x + 0.5, x, x.next_up(), x.next_down()].map(Value::from));
-            }
-            _ => {}
-        }
-    }
-    [values, vec![json!(""), Value::Null, json!(true), json!(false), json!([])], close].concat()
-}
-
-impl<'a> Stem<'a> {
-    pub(super) fn corruptions(&mut self, groups: &[Group<'a>], choices: &Choices) {
+impl<'a> Candidates<'a> {
+    pub(super) fn corruptions(&mut self, groups: &[Group<'a>], tested: &TestedValues) {
         let (names, sources) = (self.tally.names(), self.sources());
         let few = self.few_of(&names);
         for group in groups {
@@ -135,8 +27,8 @@ impl<'a> Stem<'a> {
             }
             self.next_target();
             let got = group.1[0];
-            let is_read = self.concern.reads(got.event);
-            if let Question::Outside(_) = self.concern.question {
+            let is_read = self.check.reads(got.event);
+            if let Question::Outside(_) = self.check.question {
                 for (path, value) in got.event.leaves().into_iter().filter(|_| is_read) {
                     let field = format!("payload.{path}");
                     corruptions(value)
@@ -146,12 +38,12 @@ impl<'a> Stem<'a> {
                 continue;
             }
             // A new id or link can join any two events. No other change brings a far one near.
-            let is_near = self.is_near(got.event) || self.concern.question.rule().is_some();
-            for (place, (field, values)) in choices.fields.iter().enumerate() {
+            let is_near = self.is_near(got.event) || self.check.question.rule().is_some();
+            for (place, (field, values)) in tested.fields.iter().enumerate() {
                 let path = field.strip_prefix("payload.");
                 let is_name = match path {
-                    Some(path) => self.concern.links.contains(&path),
-                    None => field == "id" && (!self.concern.links.is_empty() || !names.is_empty()),
+                    Some(path) => self.check.links.contains(&path),
+                    None => field == "id" && (!self.check.links.is_empty() || !names.is_empty()),
                 };
                 // An event comes to be read through its other fields, so those are corrupted first.
                 if !(is_near || is_name) || (!is_read && (path.is_some() || field == "id")) {
@@ -173,11 +65,7 @@ impl<'a> Stem<'a> {
                     _ if is_name => few.clone(),
                     "source_id"
                         if is_read
-                            || self
-                                .concern
-                                .tests
-                                .iter()
-                                .any(|test| test.field == Field::Source) =>
+                            || self.check.tests.iter().any(|test| test.field == Field::Source) =>
                     {
                         sources.clone()
                     }
@@ -198,13 +86,13 @@ impl<'a> Stem<'a> {
                 });
                 let ranks = self.ranks(&group.1, field, &names);
                 for (value, quality) in
-                    all.iter().chain(&distinct).chain(&ranks).cartesian_product(&choices.qualities)
+                    all.iter().chain(&distinct).chain(&ranks).cartesian_product(&tested.qualities)
                 {
                     self.try_one(group, place, field, value, quality);
                 }
             }
             if is_read && is_near {
-                self.marks_and_times(group, choices);
+                self.marks_and_times(group, tested);
             }
         }
     }
@@ -224,7 +112,7 @@ impl<'a> Stem<'a> {
             return rivals;
         }
         let tests = self
-            .concern
+            .check
             .tests
             .iter()
             .filter(|test| Field::named(field).as_ref() == Some(&test.field));
@@ -234,11 +122,11 @@ impl<'a> Stem<'a> {
     }
 
     /// The corruptions that leave every tested field alone: a mere mark, and a new receipt time.
-    fn marks_and_times(&mut self, group: &Group<'a>, choices: &Choices) {
-        let (hit, place) = (&group.1, choices.fields.len());
-        if self.concern.tests.iter().any(|test| test.field == Field::Quality) {
-            let (field, value) = self.harmless(hit[0], choices);
-            choices
+    fn marks_and_times(&mut self, group: &Group<'a>, tested: &TestedValues) {
+        let (hit, place) = (&group.1, tested.fields.len());
+        if self.check.tests.iter().any(|test| test.field == Field::Quality) {
+            let (field, value) = self.harmless(hit[0], tested);
+            tested
                 .qualities
                 .iter()
                 .for_each(|quality| self.try_one(group, place, &field, &value, quality));
@@ -254,17 +142,17 @@ impl<'a> Stem<'a> {
         hit.iter().for_each(|got| self.tally.change(*got, 1));
         let ends = [*reach.start(), *reach.end()].into_iter().filter(|_| hit.len() > 1);
         let times = steps.into_iter().flatten().chain(ends).filter(|at_ns| reach.contains(at_ns));
-        for (at_ns, quality) in times.cartesian_product(&choices.qualities) {
+        for (at_ns, quality) in times.cartesian_product(&tested.qualities) {
             self.try_one(group, place + 1, "received_time_ns", &at_ns.into(), quality);
         }
     }
 
     /// A field and a value that change nothing for any test. An untested field reads best.
-    fn harmless(&self, got: Received<'_>, choices: &Choices) -> (String, Value) {
-        let bounds = self.room.bounds;
+    fn harmless(&self, got: Received<'_>, tested: &TestedValues) -> (String, Value) {
+        let bounds = self.space.bounds;
         let untested = got.event.leaves().into_iter().find_map(|(path, value)| {
             let field = format!("payload.{path}");
-            let is_free = choices.fields.iter().all(|(tested, _)| !field.starts_with(tested));
+            let is_free = tested.fields.iter().all(|(name, _)| !field.starts_with(name));
             let value = corruptions(value).into_iter().next()?;
             (is_free && bounds.may_corrupt(&field)).then_some((field, value))
         });
@@ -286,7 +174,7 @@ impl<'a> Stem<'a> {
         value: &Value,
         quality: &Option<Value>,
     ) {
-        if !self.room.bounds.may_corrupt(field) {
+        if !self.space.bounds.may_corrupt(field) {
             return;
         }
         let moved_ns = value.as_i64().filter(|_| field == "received_time_ns");
@@ -311,17 +199,17 @@ impl<'a> Stem<'a> {
     /// All that the tests can tell of a delivery, and what it names.
     fn appearance(&self, got: Received<'_>) -> (Vec<bool>, Vec<Option<usize>>) {
         let scenario = self.views.scenario;
-        let named = self.concern.links.iter().map(|key| scenario.position(&got.event.link(key)?));
-        (self.concern.tests.iter().map(|test| test.passes(got)).collect(), named.collect())
+        let named = self.check.links.iter().map(|key| scenario.position(&got.event.link(key)?));
+        (self.check.tests.iter().map(|test| test.passes(got)).collect(), named.collect())
     }
 
     /// Ids that no event has, and a few of each sort that some event does.
     fn few_of(&self, names: &[(String, Vec<i64>)]) -> Vec<Value> {
         let is_on_ids = |test: &&Filter| match &test.field {
-            Field::Payload(path) => self.concern.links.contains(&&**path),
+            Field::Payload(path) => self.check.links.contains(&&**path),
             field => *field == Field::Id,
         };
-        let tests: Vec<_> = self.concern.tests.iter().filter(is_on_ids).collect();
+        let tests: Vec<_> = self.check.tests.iter().filter(is_on_ids).collect();
         let taken: BTreeSet<&str> = names.iter().map(|name| &*name.0).collect();
         let fresh =
             around(tests.iter().map(|test| &test.literal)).into_iter().filter_map(|value| {
@@ -352,14 +240,14 @@ impl<'a> Stem<'a> {
     /// The sources whose own name matters: to a quorum, or to a later skew.
     fn sources(&self) -> Vec<Value> {
         let tests: Vec<_> =
-            self.concern.tests.iter().filter(|test| test.field == Field::Source).collect();
+            self.check.tests.iter().filter(|test| test.field == Field::Source).collect();
         let mut sorts = BTreeMap::<_, Vec<Value>>::new();
         for source in self.tally.sources().map(Value::from) {
             sorts.entry(results(&tests, &source)).or_default().push(source);
         }
         let mut sources: Vec<Value> =
             sorts.into_values().flat_map(|alike| alike.into_iter().take(NAMES_ALIKE)).collect();
-        if !self.is_last && self.room.bounds.allows(Op::ClockSkew) {
+        if !self.is_last && self.space.bounds.allows(Op::ClockSkew) {
             sources
                 .extend(self.due.iter().map(|got| &*got.event.source_id).unique().map(Value::from));
         }
@@ -369,7 +257,7 @@ impl<'a> Stem<'a> {
     /// The event times worth giving `got`: `tested` ones, and those beside its partners'.
     fn event_times(&self, got: Received<'_>, tested: &[Value]) -> Vec<Value> {
         let marks = self.tally.event_times(got);
-        let is_tested = self.concern.tests.iter().any(|test| test.field == Field::EventTime);
+        let is_tested = self.check.tests.iter().any(|test| test.field == Field::EventTime);
         let mut times: BTreeSet<i64> =
             tested.iter().filter_map(Value::as_i64).filter(|_| is_tested).collect();
         times.extend(marks.iter().flat_map(|at| [at.saturating_sub(1), *at, at.saturating_add(1)]));

@@ -1,23 +1,23 @@
-//! Each kind of fault in turn, as offered on a stem.
+//! Each kind of fault in turn, as offered after the faults so far.
 
 use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 
-use super::corrupt::Choices;
-use super::stem::{Group, Stem};
+use super::candidates::{Candidates, Group};
+use super::values::TestedValues;
 use crate::event::Received;
 use crate::fault::{Intervention, Op};
 
-impl<'a> Stem<'a> {
+impl<'a> Candidates<'a> {
     /// The bluntest operations come first.
     pub(super) fn faults(
         mut self,
         schedule: &[Intervention],
-        choices: &Choices,
+        tested: &TestedValues,
         headroom_ns: &BTreeMap<&str, i64>,
     ) -> Vec<Intervention> {
-        let (bounds, scenario) = (self.room.bounds, self.views.scenario);
+        let (bounds, scenario) = (self.space.bounds, self.views.scenario);
         let mut groups = IndexMap::<&str, Vec<_>>::new();
         for got in self.due.iter().rev() {
             if bounds.reaches(self.role(), &scenario.truth[got.origin].kind) {
@@ -27,7 +27,7 @@ impl<'a> Stem<'a> {
             }
         }
         let groups: Vec<Group<'a>> = groups.into_iter().collect();
-        let is_live = |got: &Received<'_>| self.concern.reads(got.event) && self.is_near(got.event);
+        let is_live = |got: &Received<'_>| self.check.reads(got.event) && self.is_near(got.event);
         let live: Vec<_> = groups.iter().filter(|group| group.1.iter().any(is_live)).collect();
         // A drop does the same wherever it stands, so drops come first and in order.
         let may_drop = |id: &str| {
@@ -42,19 +42,19 @@ impl<'a> Stem<'a> {
                 try_on(&mut self, group);
             }
         };
-        each(Op::Drop, &|stem, (id, hit)| {
+        each(Op::Drop, &|candidates, (id, hit)| {
             if may_drop(id) {
-                let outcome = stem.weigh(hit, &[]);
-                stem.offer((Op::Drop, 0), outcome, || Intervention::lose(id));
+                let outcome = candidates.weigh(hit, &[]);
+                candidates.offer((Op::Drop, 0), outcome, || Intervention::lose(id));
             }
         });
-        each(Op::Delay, &|stem, group| stem.delays(Op::Delay, group));
+        each(Op::Delay, &|candidates, group| candidates.delays(Op::Delay, group));
         each(Op::Duplicate, &Self::duplicates);
         each(Op::Reorder, &Self::reorderings);
         if bounds.allows(Op::Corrupt) {
-            self.corruptions(&groups, choices);
+            self.corruptions(&groups, tested);
         }
-        if bounds.allows(Op::Revoke) && self.room.is_revocable[self.concern.view] {
+        if bounds.allows(Op::Revoke) && self.space.is_revocable[self.check.view] {
             self.revocations();
         }
         if bounds.allows(Op::ClockSkew) {
@@ -74,11 +74,11 @@ impl<'a> Stem<'a> {
     /// A reordering may be as long as any delay. Beside delays, only its usual length is news.
     fn reorderings(&mut self, group: &Group<'a>) {
         let (id, hit) = group;
-        if !self.room.bounds.allows(Op::Delay) {
+        if !self.space.bounds.allows(Op::Delay) {
             return self.delays(Op::Reorder, group);
         }
-        let usual_ns = self.room.gaps_ns[hit[0].origin].map(|gap_ns| gap_ns.saturating_add(1));
-        if let Some(by_ns) = usual_ns.filter(|&by_ns| by_ns <= self.room.longest_ns) {
+        let usual_ns = self.space.gaps_ns[hit[0].origin].map(|gap_ns| gap_ns.saturating_add(1));
+        if let Some(by_ns) = usual_ns.filter(|&by_ns| by_ns <= self.space.longest_ns) {
             let outcome =
                 self.weigh(hit, &hit.iter().map(|got| got.later(by_ns)).collect::<Vec<_>>());
             self.offer((Op::Reorder, 0), outcome, || Intervention::delay(Op::Reorder, id, by_ns));
@@ -91,8 +91,8 @@ impl<'a> Stem<'a> {
             instant.iter().for_each(|got| self.tally.change(*got, -1));
             let from_ns = instant[0].at_ns;
             // What is too late already can matter only to a fault that is still to come.
-            if instant.iter().any(|got| self.concern.reads(got.event) && self.is_near(got.event))
-                && (!self.is_last || from_ns < self.concern.deadline_ns)
+            if instant.iter().any(|got| self.check.reads(got.event) && self.is_near(got.event))
+                && (!self.is_last || from_ns < self.check.deadline_ns)
             {
                 self.next_target();
                 self.offer((Op::Revoke, 0), self.tally.outcome(), || {
@@ -105,11 +105,11 @@ impl<'a> Stem<'a> {
 
     fn skews(&mut self, headroom_ns: &BTreeMap<&str, i64>) {
         let mut by_source: BTreeMap<&str, Vec<Received<'a>>> = BTreeMap::new();
-        for got in self.due.iter().filter(|got| self.concern.reads(got.event)) {
+        for got in self.due.iter().filter(|got| self.check.reads(got.event)) {
             by_source.entry(&got.event.source_id).or_default().push(*got);
         }
         by_source.retain(|source, hit| {
-            !self.room.unskewable.contains(source) && hit.iter().any(|got| self.is_near(got.event))
+            !self.space.unskewable.contains(source) && hit.iter().any(|got| self.is_near(got.event))
         });
         for (source, hit) in by_source {
             self.next_target();

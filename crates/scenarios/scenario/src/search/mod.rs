@@ -1,16 +1,17 @@
 //! The exhaustive search: every distinct way to break each invariant, or a proof that there is none.
 
 pub(crate) mod bounds;
+mod candidates;
 pub(crate) mod cause;
-mod concern;
 mod copies;
 mod corrupt;
 mod menu;
 pub(crate) mod reduced;
-mod stem;
+mod role_check;
 mod tally;
 mod threshold;
 mod vacuity;
+mod values;
 
 use crewlab_explore::{Conclusion, Exploration, Explorer, Limits, Shrunk};
 use crewlab_model::{Chain, Model, Outcome, Rejected, Report, Verdict};
@@ -85,14 +86,14 @@ impl Search<'_> {
     /// With `None` that is 10,000 divided by the number of events, and at least 10.
     #[must_use]
     pub fn alike(mut self, most: Option<usize>) -> Self {
-        self.reduced.room.alike_max = most.unwrap_or(self.reduced.room.alike_max).max(1);
+        self.reduced.space.alike_max = most.unwrap_or(self.reduced.space.alike_max).max(1);
         self
     }
 
     /// Holds its lists of faults to the memory and the time of `limits`. Give the explorer the same.
     #[must_use]
     pub fn limits(mut self, limits: Limits) -> Self {
-        self.reduced.room.limits = limits;
+        self.reduced.space.limits = limits;
         self
     }
 
@@ -122,7 +123,7 @@ impl Search<'_> {
             .fold(explorer, |explorer, (name, value)| explorer.bound(name, value))
             .max_faults(if is_mute { 0 } else { self.bounds.max_faults })
             .all(true)
-            .cause(|fault| self.model.scenario.trouble(fault))
+            .cause(|fault| self.model.scenario.cause_of(fault))
             .effects(|schedule, verdict| self.model.wrong_rules(schedule, verdict));
         let mut found = explorer.enumerate_open().map_err(refusal)?;
         found

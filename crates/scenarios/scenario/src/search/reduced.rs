@@ -8,9 +8,9 @@ use crewlab_model::Outcome;
 use indexmap::IndexSet;
 
 use super::bounds::Bounds;
-use super::concern::{self, Concern, Question};
-use super::corrupt::Choices;
-use super::stem::{Room, Stem};
+use super::candidates::{Candidates, FaultSpace};
+use super::role_check::{self, Question, RoleCheck};
+use super::values::TestedValues;
 use crate::delivery::Views;
 use crate::event::{COPY_MARK, Event, Received};
 use crate::fault::{Intervention, Op};
@@ -26,8 +26,8 @@ const ALIKE_MIN: usize = 10;
 
 pub(crate) struct Reduced<'a> {
     scenario: &'a Scenario,
-    concerns: Vec<(Concern<'a>, Choices)>,
-    pub(super) room: Room<'a>,
+    checks: Vec<(RoleCheck<'a>, TestedValues)>,
+    pub(super) space: FaultSpace<'a>,
     /// Schedules grow shortest first, so the first list to be cut short is the one that counts.
     short: OnceLock<(u32, Stop)>,
 }
@@ -47,7 +47,7 @@ impl<'a> Reduced<'a> {
         // No delay does more than one that carries an event past the horizon.
         let first_ns = scenario.truth.first().map_or(0, |event| event.event_time_ns.min(0));
         let past_horizon_ns = scenario.horizon_ns.saturating_sub(first_ns).saturating_add(1);
-        let room = Room {
+        let space = FaultSpace {
             bounds,
             longest_ns: bounds.max_delay_ns.unwrap_or(i64::MAX).min(past_horizon_ns),
             gaps_ns: scenario.gaps_ns(),
@@ -56,24 +56,25 @@ impl<'a> Reduced<'a> {
             alike_max: ALIKE_MIN.max(ALIKE_EVENTS / scenario.truth.len().max(1)),
             limits: Limits::default(),
         };
-        let with_choices = |concern| {
-            let choices = Choices::of(&concern);
-            (concern, choices)
+        let with_values = |check| {
+            let tested = TestedValues::of(&check);
+            (check, tested)
         };
-        let mut concerns = concern::of(model);
+        let mut checks = role_check::of(model);
         // It takes a false event time, and then another fault, to get an event past a run early.
-        concerns.retain(|one| bounds.max_faults > 1 || !matches!(one.question, Question::Timely));
+        checks.retain(|one| bounds.max_faults > 1 || !matches!(one.question, Question::Timely));
         Self {
             scenario,
-            concerns: concerns.into_iter().map(with_choices).collect(),
-            room,
+            checks: checks.into_iter().map(with_values).collect(),
+            space,
             short: OnceLock::new(),
         }
     }
 
     /// The skews and revocations that were asked for, but could touch what the bounds spare.
     pub(crate) fn left_out(&self) -> Option<String> {
-        let (scenario, Room { bounds, is_revocable, unskewable, .. }) = (self.scenario, &self.room);
+        let (scenario, FaultSpace { bounds, is_revocable, unskewable, .. }) =
+            (self.scenario, &self.space);
         let (mut sources, mut roles) = (BTreeSet::new(), BTreeSet::new());
         for (view, role) in scenario.roles.iter().enumerate() {
             let events = scenario.deliveries[view].iter().map(|due| &scenario.truth[due.origin]);
@@ -98,23 +99,22 @@ impl<'a> Reduced<'a> {
     /// Where the classes are not known to hold every schedule: up to how many faults they do, and
     /// what they may miss. No proof goes beyond that.
     pub(crate) fn gap(&self) -> Option<(u32, &'static str)> {
-        let bounds = self.room.bounds;
-        let concerns = || self.concerns.iter().map(|(concern, _)| concern);
-        let tests = || concerns().flat_map(|concern| &concern.tests);
+        let bounds = self.space.bounds;
+        let checks = || self.checks.iter().map(|(check, _)| check);
+        let tests = || checks().flat_map(|check| &check.tests);
         let is_copy = |id: &str| id.contains(COPY_MARK);
         let names_a_copy = |event: &Event| {
-            let mut links = concerns().flat_map(|concern| &concern.links);
+            let mut links = checks().flat_map(|check| &check.links);
             is_copy(&event.id) || links.any(|key| event.link(key).is_some_and(|id| is_copy(&id)))
         };
         let (corrupts, repeats) = (bounds.allows(Op::Corrupt), bounds.allows(Op::Duplicate));
-        let ordered =
-            || concerns().filter_map(|it| it.question.rule()).filter(|it| it.sees_order());
+        let ordered = || checks().filter_map(|it| it.question.rule()).filter(|it| it.sees_order());
         let tells_copies_apart = |call: &&Call| {
             call.function == Function::Count
                 || call.tests().any(|it| it.field == Field::ReceivedTime)
         };
         let reranks = ["id", "priority", "event_time_ns"].iter().any(|it| bounds.may_corrupt(it));
-        let gap = if corrupts && self.concerns.iter().any(|one| one.1.is_cut) {
+        let gap = if corrupts && self.checks.iter().any(|one| one.1.is_cut) {
             (0, "some corruptions of a mapping whose many fields are tested")
         } else if repeats
             && (tests().any(|test| test.literal.as_str().is_some_and(is_copy))
@@ -139,7 +139,7 @@ impl<'a> Reduced<'a> {
     /// The faults worth adding to `schedule`. If those that later faults could build on are more than
     /// the limits allow, it gives those worth adding last, and notes that it is [short](Self::short).
     pub(crate) fn faults(&self, schedule: &[Intervention]) -> Vec<Intervention> {
-        let is_last = schedule.len() + 1 >= self.room.bounds.max_faults as usize;
+        let is_last = schedule.len() + 1 >= self.space.bounds.max_faults as usize;
         let listed = self.list(schedule, is_last).or_else(|stop| {
             self.short.get_or_init(|| (schedule.len() as u32 + 1, stop));
             self.list(schedule, true)
@@ -156,13 +156,13 @@ impl<'a> Reduced<'a> {
         let Ok(views) = Views::new(self.scenario, schedule) else { return Ok(Vec::new()) };
         let headroom_ns = self.headroom_ns(&views);
         let mut faults = IndexSet::new();
-        for (concern, choices) in self.touched_by(schedule) {
-            let mut stem = Stem::new(&self.room, concern, &views, is_last);
+        for (check, tested) in self.touched_by(schedule) {
+            let mut candidates = Candidates::new(&self.space, check, &views, is_last);
             // More faults cannot make a new way to fail out of one that fails already.
-            if stem.tally.outcome() != Some(Outcome::Fail) && stem.focus_on(schedule) {
-                let more = stem.faults(schedule, choices, &headroom_ns);
+            if candidates.tally.outcome() != Some(Outcome::Fail) && candidates.focus_on(schedule) {
+                let more = candidates.faults(schedule, tested, &headroom_ns);
                 if let Some(stop) =
-                    self.room.stop_at(faults.len() + more.len()).filter(|_| !is_last)
+                    self.space.stop_at(faults.len() + more.len()).filter(|_| !is_last)
                 {
                     return Err(stop);
                 }
@@ -174,7 +174,7 @@ impl<'a> Reduced<'a> {
 
     /// The size of a fault that the search may resize. Beside delays, a reordering keeps its own.
     pub(crate) fn free_size_ns(&self, fault: &Intervention) -> Option<i64> {
-        fault.size_ns().filter(|_| fault.op != Op::Reorder || !self.room.bounds.allows(Op::Delay))
+        fault.size_ns().filter(|_| fault.op != Op::Reorder || !self.space.bounds.allows(Op::Delay))
     }
 
     /// The sizes of `fault`, a delay or a skew, at which some outcome changes after `rest`. They have
@@ -185,13 +185,13 @@ impl<'a> Reduced<'a> {
             return Vec::new();
         }
         let is_early = fault.size_ns() < Some(0);
-        let limit_ns = if is_early { -self.room.longest_ns } else { self.room.longest_ns };
+        let limit_ns = if is_early { -self.space.longest_ns } else { self.space.longest_ns };
         let mut sizes = BTreeSet::new();
-        for (concern, _) in self.touched_by(std::slice::from_ref(fault)) {
-            let moved: Vec<Received<'_>> = views.hit_by(fault, concern.view).collect();
-            let mut stem = Stem::new(&self.room, concern, &views, true);
-            let mut before = stem.tally.outcome();
-            for (size, outcome) in stem.sweep(&moved, limit_ns) {
+        for (check, _) in self.touched_by(std::slice::from_ref(fault)) {
+            let moved: Vec<Received<'_>> = views.hit_by(fault, check.view).collect();
+            let mut candidates = Candidates::new(&self.space, check, &views, true);
+            let mut before = candidates.tally.outcome();
+            for (size, outcome) in candidates.sweep(&moved, limit_ns) {
                 if std::mem::replace(&mut before, outcome) != outcome || outcome.is_none() {
                     sizes.insert(size);
                 }
@@ -202,9 +202,12 @@ impl<'a> Reduced<'a> {
         sizes
     }
 
-    fn touched_by(&self, faults: &[Intervention]) -> impl Iterator<Item = &(Concern<'a>, Choices)> {
-        self.concerns.iter().filter(move |(concern, _)| {
-            let own = &self.scenario.roles[concern.view].id;
+    fn touched_by(
+        &self,
+        faults: &[Intervention],
+    ) -> impl Iterator<Item = &(RoleCheck<'a>, TestedValues)> {
+        self.checks.iter().filter(move |(check, _)| {
+            let own = &self.scenario.roles[check.view].id;
             faults.iter().all(|fault| fault.role().is_none_or(|role| role == own))
         })
     }
@@ -213,7 +216,7 @@ impl<'a> Reduced<'a> {
     fn headroom_ns<'v>(&self, views: &'v Views<'_>) -> BTreeMap<&'v str, i64> {
         let mut headroom_ns = BTreeMap::new();
         let roles =
-            (0..self.scenario.roles.len()).filter(|_| self.room.bounds.allows(Op::ClockSkew));
+            (0..self.scenario.roles.len()).filter(|_| self.space.bounds.allows(Op::ClockSkew));
         for got in roles.flat_map(|role| views.known(role, i64::MAX)) {
             let room = headroom_ns.entry(&*got.event.source_id).or_insert(i64::MAX);
             *room = got.headroom_ns().min(*room);

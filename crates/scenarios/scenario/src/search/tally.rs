@@ -1,4 +1,4 @@
-//! The outcome of one concern, kept up to date as deliveries come and go.
+//! The outcome of one check, kept up to date as deliveries come and go.
 //!
 //! A run looks at every event. A tally looks only at those that a fault touches, which keeps the
 //! search of single faults linear. A failure that it foresees is still confirmed by a run.
@@ -8,12 +8,12 @@ use std::collections::BTreeMap;
 use crewlab_model::Outcome;
 use indexmap::IndexMap;
 
-use super::concern::{Concern, Question};
+use super::role_check::{Question, RoleCheck};
 use crate::event::{COPY_MARK, Received};
 use crate::rule::tally::{RuleTally, account, add};
 
 pub(super) struct Tally<'a> {
-    concern: &'a Concern<'a>,
+    check: &'a RoleCheck<'a>,
     /// The rule's answer and, for non-interference, its answer without what is hidden.
     pub(super) rules: Vec<RuleTally<'a>>,
     /// The deliveries that the check looks at.
@@ -41,20 +41,20 @@ struct Account {
 }
 
 impl<'a> Tally<'a> {
-    pub(super) fn new(concern: &'a Concern<'a>) -> Self {
-        let rules = match concern.question {
+    pub(super) fn new(check: &'a RoleCheck<'a>) -> Self {
+        let rules = match check.question {
             Question::Right(rule, _) | Question::Supported(rule, _) => vec![RuleTally::new(rule)],
             Question::Uninfluenced(rule, _) => vec![RuleTally::new(rule), RuleTally::new(rule)],
             _ => Vec::new(),
         };
         let (accounts, sources) = Default::default();
-        Self { concern, rules, seen: 0, broken: 0, accounts, sources, shift_ns: 0 }
+        Self { check, rules, seen: 0, broken: 0, accounts, sources, shift_ns: 0 }
     }
 
     /// `None` if only a run can tell.
     pub(super) fn outcome(&self) -> Option<Outcome> {
         let holds = |index: usize| self.rules[index].holds(self.shift_ns);
-        Some(match self.concern.question {
+        Some(match self.check.question {
             Question::Outside(_) => return None,
             Question::Right(rule, option) => Outcome::of(rule.option(holds(0)) == option),
             Question::Uninfluenced(..) => Outcome::of(holds(0) == holds(1)),
@@ -80,7 +80,7 @@ impl<'a> Tally<'a> {
     pub(super) fn change_moving(&mut self, start: Received<'_>, moved_ns: Option<i64>, n: i64) {
         let got = start.later(moved_ns.unwrap_or(0));
         let (event, when) = (got.event, (moved_ns.is_some(), start.at_ns));
-        if got.at_ns >= self.concern.deadline_ns {
+        if got.at_ns >= self.check.deadline_ns {
             return;
         }
         let started_ns = moved_ns.map(|_| start.at_ns);
@@ -88,7 +88,7 @@ impl<'a> Tally<'a> {
             rule.change(got, started_ns, n);
         }
         let n_if = |is_so: bool| if is_so { n } else { 0 };
-        match self.concern.question {
+        match self.check.question {
             Question::Uninfluenced(_, role) if role.may_see(event) => {
                 self.rules[1].change(got, started_ns, n)
             }
@@ -104,7 +104,7 @@ impl<'a> Tally<'a> {
             }
             Question::Absent(pattern) => self.broken += n_if(pattern.matches(event)),
             Question::Isolated(_) | Question::Permitted(_) => {
-                self.broken += n_if(self.concern.reads(event));
+                self.broken += n_if(self.check.reads(event));
             }
             Question::Prompt(latency) if event.kind == latency.kind => {
                 self.seen += n;
@@ -128,7 +128,7 @@ impl<'a> Tally<'a> {
     }
 
     fn happened_ns(&self, got: Received<'_>) -> i64 {
-        self.concern.model.scenario.truth[got.origin].event_time_ns
+        self.check.model.scenario.truth[got.origin].event_time_ns
     }
 
     fn amend_support(&mut self, id: &str, change: impl FnOnce(&mut Account)) {
@@ -145,9 +145,9 @@ impl<'a> Tally<'a> {
 
     /// The ids under which `got` needs a partner (side 0) or is one (side 1).
     fn sides<'e>(&self, got: Received<'e>) -> Vec<(std::borrow::Cow<'e, str>, usize)> {
-        let (event, scenario) = (got.event, &self.concern.model.scenario);
-        let named = self.concern.links.iter().filter_map(|key| event.link(key));
-        match self.concern.question {
+        let (event, scenario) = (got.event, &self.check.model.scenario);
+        let named = self.check.links.iter().filter_map(|key| event.link(key));
+        match self.check.question {
             Question::Answered(response) => {
                 let asks = (event.kind == response.trigger_kind).then(|| ((&event.id).into(), 0));
                 let answers = named.filter(|_| event.kind == response.response_kind);
@@ -165,7 +165,7 @@ impl<'a> Tally<'a> {
 
     /// How long after the first delivery that needs it a partner may come.
     fn grace_ns(&self) -> i64 {
-        match self.concern.question {
+        match self.check.question {
             Question::Answered(response) => response.within_ns,
             _ => 0,
         }
@@ -185,8 +185,8 @@ impl<'a> Tally<'a> {
 
     /// The receipt times from which `got` counts differently, beside the deliveries counted now.
     pub(super) fn cuts(&self, got: Received<'_>) -> Vec<i64> {
-        let mut cuts = self.concern.cuts.clone();
-        match self.concern.question {
+        let mut cuts = self.check.cuts.clone();
+        match self.check.question {
             Question::Prompt(latency) => cuts
                 .push(got.event.event_time_ns.saturating_add(latency.bound_ns).saturating_add(1)),
             Question::Timely => cuts.push(self.happened_ns(got)),
@@ -207,7 +207,7 @@ impl<'a> Tally<'a> {
 
     /// The event times around which `got` counts differently.
     pub(super) fn event_times(&self, got: Received<'_>) -> Vec<i64> {
-        match self.concern.question {
+        match self.check.question {
             Question::Prompt(latency) => vec![got.at_ns.saturating_sub(latency.bound_ns)],
             Question::Timely => vec![self.happened_ns(got).saturating_sub(1)],
             _ => self.rules.iter().flat_map(|rule| rule.event_times(got)).collect(),
@@ -224,7 +224,7 @@ impl<'a> Tally<'a> {
             }
         }
         let copy_of = |id: &String| format!("{id}{COPY_MARK}1");
-        match self.concern.question {
+        match self.check.question {
             Question::Once(_) => {
                 let known = self.accounts.iter().filter(|(_, account)| account.count > 0);
                 names.extend(known.map(|(id, _)| (copy_of(id), Vec::new())));
@@ -243,7 +243,7 @@ impl<'a> Tally<'a> {
             }
             // No event is worse to name than the last to come.
             Question::Ordered(_) => {
-                let truth = self.concern.model.scenario.truth.iter();
+                let truth = self.check.model.scenario.truth.iter();
                 names.extend(truth.map(|event| (event.id.clone(), Vec::new())));
                 names.sort_by_cached_key(|id, _| {
                     let first_ns = self.accounts.get(id).and_then(|own| own.first_ns(1, 0));

@@ -82,7 +82,7 @@ impl ScenarioModel {
     }
 }
 
-/// A search of the subsets that skips those whose answer is settled by the choices made so far.
+/// A search of the subsets that skips those whose answer is settled by the tested made so far.
 struct Subsets<'a> {
     rule: &'a Rule,
     /// The events in classes that the rule cannot tell apart, so that only how many are taken matters.

@@ -122,10 +122,10 @@ impl Cell {
     pub(super) fn parts_from(&self, other: &Self) -> Option<Parting> {
         type Tell = fn(&Cell, u64) -> Option<String>;
         let aspects: [(_, Tell); 4] = [
-            (self.turn.parts_from(&other.turn), Self::deed),
-            (self.memory.parts_from(&other.memory), Self::memories),
-            (self.place.parts_from(&other.place), Self::whereabouts),
-            (self.load.parts_from(&other.load), Self::burden),
+            (self.turn.parts_from(&other.turn), Self::tell_turn),
+            (self.memory.parts_from(&other.memory), Self::tell_memory),
+            (self.place.parts_from(&other.place), Self::tell_place),
+            (self.load.parts_from(&other.load), Self::tell_load),
         ];
         let parted = aspects.into_iter().filter_map(|(tick, tell)| Some((tick?, tell)));
         let (at, tell) = parted.min_by_key(|&(tick, _)| tick)?;
@@ -134,7 +134,7 @@ impl Cell {
         Some(Parting::new(at, &self.name, &own, &other))
     }
 
-    fn deed(&self, tick: u64) -> Option<String> {
+    fn tell_turn(&self, tick: u64) -> Option<String> {
         Some(match *self.turn.at(tick)? {
             None => "has no turn".to_owned(),
             Some(Turn { rule: None, .. }) => "fires no rule".to_owned(),
@@ -145,16 +145,16 @@ impl Cell {
         })
     }
 
-    fn memories(&self, tick: u64) -> Option<String> {
+    fn tell_memory(&self, tick: u64) -> Option<String> {
         let slots = self.slots.iter().zip(self.memory.at(tick)?);
         Some(format!("has {}", slots.map(|(slot, value)| format!("{slot} {value}")).join(", ")))
     }
 
-    fn whereabouts(&self, tick: u64) -> Option<String> {
+    fn tell_place(&self, tick: u64) -> Option<String> {
         self.place.at(tick).map(|(x, y, heading)| format!("is at ({x}, {y}), facing {heading}"))
     }
 
-    fn burden(&self, tick: u64) -> Option<String> {
+    fn tell_load(&self, tick: u64) -> Option<String> {
         Some(match *self.load.at(tick)? {
             Load { spark: Some(spark), .. } => format!("carries spark {}", spark.id),
             Load { material: true, .. } => "holds material".to_owned(),

@@ -57,12 +57,12 @@ pub(super) fn replay(
     let (engine, world) = (habitat.engine(), habitat.experiment());
     let samples = samples(world, span)?;
     let span = span.until(world.ticks.into())?;
-    let mut camera = Camera::new(world, span);
-    let mut state = engine.start(&mut camera);
-    engine.advance(&mut state, span.last as Tick, &Schedule::new(world, faults)?, &mut camera);
+    let mut recorder = ReplayRecorder::new(world, span);
+    let mut state = engine.start(&mut recorder);
+    engine.advance(&mut state, span.last as Tick, &Schedule::new(world, faults)?, &mut recorder);
     let span = span.until(engine.view(&state).tick().into())?;
 
-    let mut data = camera.finish(engine.view(&state), habitat.names(), span);
+    let mut data = recorder.finish(engine.view(&state), habitat.names(), span);
     let moments = Story::of_engine(engine.clone(), habitat.names(), faults)?
         .timeline_from(span.first as Tick);
     data.log = moments.take_while(|it| it.at <= span.last).take(MOMENTS_MAX + 1).collect();
@@ -84,7 +84,7 @@ impl ReplayData for HabitatReplay {
     );
 }
 
-struct Camera {
+struct ReplayRecorder {
     span: Span,
     cells: Cells,
     stations: Stations,
@@ -96,7 +96,7 @@ struct Camera {
     work_so_far: u64,
 }
 
-impl Camera {
+impl ReplayRecorder {
     fn new(world: &ValidExperiment, span: Span) -> Self {
         Self {
             span,
@@ -131,7 +131,7 @@ impl Camera {
     }
 }
 
-impl Observer for Camera {
+impl Observer for ReplayRecorder {
     fn tick_began(&mut self, tick: Tick) {
         self.traffic.tick = tick;
     }

@@ -13,7 +13,7 @@ use crate::Habitat;
 /// The runs are recorded and compared this many ticks at a time, so that they may be of any length.
 const STRETCH: Tick = 256;
 
-struct Film(Cells, Stations);
+struct Recording(Cells, Stations);
 
 pub(crate) fn parting(
     habitat: &Habitat,
@@ -31,9 +31,13 @@ pub(crate) fn parting(
     while tick < last {
         tick = tick.saturating_add(STRETCH).min(last);
         let [own, other] = runs.each_mut().map(|(state, schedule)| {
-            let mut film = Film(Cells::new(world), Stations::new(world));
-            engine.advance(state, tick, schedule, &mut film);
-            (film.0.finish(world, names), film.1.finish(world, names), engine.view(state).tick())
+            let mut recording = Recording(Cells::new(world), Stations::new(world));
+            engine.advance(state, tick, schedule, &mut recording);
+            (
+                recording.0.finish(world, names),
+                recording.1.finish(world, names),
+                engine.view(state).tick(),
+            )
         });
         let cells = own.0.iter().zip(&other.0).filter_map(|(own, other)| own.parts_from(other));
         let stations = own.1.iter().zip(&other.1).filter_map(|(own, other)| own.parts_from(other));
@@ -51,7 +55,7 @@ pub(crate) fn parting(
     Ok(None)
 }
 
-impl Observer for Film {
+impl Observer for Recording {
     fn activation(&mut self, turn: &Activation, _: Effect, view: View<'_>) {
         self.0.took_turn(turn, view);
     }

@@ -78,19 +78,21 @@ impl Stations {
 
     pub(super) fn finish(self, world: &ValidExperiment, names: &Names) -> Vec<Station> {
         let taken = world.all_cells().map(|cell| names.of(cell.id)).collect();
-        let mut shop = Shop { samplers: self.0.into_iter(), names, taken, made: Vec::new() };
+        let mut builder =
+            StationBuilder { samplers: self.0.into_iter(), names, taken, made: Vec::new() };
         for depot in &world.depots {
             let full = depot.capacity.into();
-            shop.add(depot.id, depot.position, full, |it| format!("holds {} of {full}", it.amount));
+            builder
+                .add(depot.id, depot.position, full, |it| format!("holds {} of {full}", it.amount));
         }
         for source in &world.sources {
             let full = source.sparks.len() as u32;
             let text = |it: Gauge| format!("has {} of {full} sparks left", it.amount);
-            shop.add(source.id, source.position, full, text);
+            builder.add(source.id, source.position, full, text);
         }
         for stock in world.stocks() {
             let full = stock.units.len() as u32;
-            shop.add(stock.id, stock.position, full, |it| {
+            builder.add(stock.id, stock.position, full, |it| {
                 format!("has material for {}", it.amount)
             });
         }
@@ -100,23 +102,23 @@ impl Stations {
                     (beacon.required_deliveries, if off { ", and has run out" } else { "" });
                 format!("has charge {amount} and {delivered} of {due} deliveries{dark}")
             };
-            let station = shop.add(beacon.id, beacon.position, beacon.initial_charge, text);
+            let station = builder.add(beacon.id, beacon.position, beacon.initial_charge, text);
             station.bit = Some(beacon.accepts);
         }
         for valve in &world.valves {
-            shop.add(valve.id, valve.position, 0, |it| {
+            builder.add(valve.id, valve.position, 0, |it| {
                 if it.off { "is off" } else { "is on" }.into()
             });
         }
         for site in world.blueprints() {
             let full = (canonical_bytes(&site.body).len() + site.body.links.len()) as u32;
-            shop.add(site.id, site.body.cell.position, full, |it| match it {
+            builder.add(site.id, site.body.cell.position, full, |it| match it {
                 Gauge { off: true, .. } => "is built".to_owned(),
                 Gauge { amount: 0, .. } => "has nothing built".to_owned(),
                 Gauge { amount, .. } => format!("has {amount} of {full} bytes and links in place"),
             });
         }
-        shop.made
+        builder.made
     }
 }
 
@@ -138,7 +140,7 @@ fn sites(view: View<'_>) -> Vec<Gauge> {
 }
 
 /// Pairs each station with its sampler, in the order of [`Stations::sample`].
-struct Shop<'a> {
+struct StationBuilder<'a> {
     samplers: std::vec::IntoIter<Sampler<Gauge>>,
     names: &'a Names,
     /// A page selects by name, and things of two kinds may share one, as a blueprint and its child do.
@@ -146,7 +148,7 @@ struct Shop<'a> {
     made: Vec<Station>,
 }
 
-impl Shop<'_> {
+impl StationBuilder<'_> {
     fn add<I: Named>(
         &mut self,
         id: I,

@@ -1,7 +1,7 @@
 //! Splits the invariants into questions about what one role receives.
 //!
 //! A fault acts on each delivery apart from the others. So if a schedule breaks an invariant
-//! through one concern, the faults that touch that concern break it by themselves, and a search
+//! through one check, the faults that touch that check break it by themselves, and a search
 //! never needs to combine faults that share none.
 
 use std::borrow::Cow;
@@ -16,7 +16,7 @@ use crate::rule::{Filter, Rule};
 use crate::scenario::Role;
 
 /// One check of one role's deliveries, and all that it can tell about them.
-pub(super) struct Concern<'a> {
+pub(super) struct RoleCheck<'a> {
     pub(super) model: &'a ScenarioModel,
     pub(super) view: usize,
     pub(super) question: Question<'a>,
@@ -54,32 +54,32 @@ pub(super) enum Question<'a> {
     Timely,
 }
 
-/// The concerns of decisions come first, since they are what people look for.
-pub(super) fn of(model: &ScenarioModel) -> Vec<Concern<'_>> {
+/// The checks of decisions come first, since they are what people look for.
+pub(super) fn of(model: &ScenarioModel) -> Vec<RoleCheck<'_>> {
     let checks = model.invariants.iter().map(|invariant| &invariant.check);
-    let mut concerns: Vec<_> = checks.flat_map(|check| of_check(model, check)).collect();
-    concerns.sort_by_key(|one| !matches!(one.question, Question::Right(..) | Question::Outside(_)));
-    concerns
+    let mut checks: Vec<_> = checks.flat_map(|check| of_check(model, check)).collect();
+    checks.sort_by_key(|one| !matches!(one.question, Question::Right(..) | Question::Outside(_)));
+    checks
 }
 
-fn of_check<'a>(model: &'a ScenarioModel, check: &'a Check) -> Vec<Concern<'a>> {
+fn of_check<'a>(model: &'a ScenarioModel, declared: &'a Check) -> Vec<RoleCheck<'a>> {
     let scenario = &*model.scenario;
     let by_rule = |id: &Option<String>, ask: &dyn Fn(usize, &'a Rule) -> Option<Question<'a>>| {
         let rules = scenario.rules.iter().enumerate();
         let picked = rules.filter(|(_, rule)| id.as_ref().is_none_or(|id| *id == rule.id));
-        let concern = |(index, rule): (usize, &'a Rule)| {
-            Some(Concern::new(model, rule.view, rule.at_ns, ask(index, rule)?))
+        let check = |(index, rule): (usize, &'a Rule)| {
+            Some(RoleCheck::new(model, rule.view, rule.at_ns, ask(index, rule)?))
         };
-        picked.filter_map(concern).collect()
+        picked.filter_map(check).collect()
     };
     let by_view = |role: Option<&String>, question| {
         (0..scenario.roles.len())
             .filter(|&view| role.is_none_or(|role| *role == scenario.roles[view].id))
-            .map(|view| Concern::new(model, view, scenario.horizon_ns, question))
+            .map(|view| RoleCheck::new(model, view, scenario.horizon_ns, question))
             .collect()
     };
     let guarded = |view: usize| Some(&scenario.roles[view]).filter(|role| !role.sees_all());
-    match check {
+    match declared {
         Check::Decision(decision) => by_rule(&decision.rule_id, &|index, rule| {
             Some(Question::Right(rule, rule.option(*model.true_answer(index).as_ref().ok()?)))
         }),
@@ -123,7 +123,7 @@ impl<'a> Question<'a> {
     }
 }
 
-impl<'a> Concern<'a> {
+impl<'a> RoleCheck<'a> {
     fn new(model: &'a ScenarioModel, view: usize, until_ns: i64, question: Question<'a>) -> Self {
         let deadline_ns = until_ns.saturating_add(1);
         let (cuts, tests, links, labels) = Default::default();

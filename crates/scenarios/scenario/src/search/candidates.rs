@@ -1,4 +1,4 @@
-//! The faults worth trying on one concern, after the faults so far.
+//! The faults worth trying on one check, after the faults so far.
 //!
 //! A check compares receipt times only with fixed instants and with each other. Those instants cut
 //! every delay and skew into intervals within which nothing can differ. The last fault of a
@@ -12,7 +12,7 @@ use crewlab_explore::{Limits, Stop};
 use crewlab_model::Outcome;
 
 use super::bounds::Bounds;
-use super::concern::{Concern, Question};
+use super::role_check::{Question, RoleCheck};
 use super::tally::Tally;
 use crate::delivery::Views;
 use crate::event::{Event, Received};
@@ -20,7 +20,7 @@ use crate::fault::{Intervention, Op};
 use crate::rule::Rule;
 
 /// What the bounds leave open in one scenario.
-pub(super) struct Room<'a> {
+pub(super) struct FaultSpace<'a> {
     pub(super) bounds: &'a Bounds,
     /// The furthest that one fault moves a delivery.
     pub(super) longest_ns: i64,
@@ -38,16 +38,16 @@ pub(super) struct Room<'a> {
 /// What a listed fault is taken to weigh, with the copies that a search makes of it.
 const FAULT_BYTES: u64 = 2560;
 
-impl Room<'_> {
+impl FaultSpace<'_> {
     /// Why a list may not hold this many faults, if it may not.
     pub(super) fn stop_at(&self, faults: usize) -> Option<Stop> {
         self.limits.exceeded(faults as u64 * FAULT_BYTES, 0)
     }
 }
 
-pub(super) struct Stem<'a> {
-    pub(super) room: &'a Room<'a>,
-    pub(super) concern: &'a Concern<'a>,
+pub(super) struct Candidates<'a> {
+    pub(super) space: &'a FaultSpace<'a>,
+    pub(super) check: &'a RoleCheck<'a>,
     pub(super) views: &'a Views<'a>,
     /// All that is on its way to the role, however late.
     pub(super) due: Vec<Received<'a>>,
@@ -68,18 +68,18 @@ pub(super) type Sort = (Op, usize);
 /// The deliveries that a fault aimed at one id hits.
 pub(super) type Group<'a> = (&'a str, Vec<Received<'a>>);
 
-impl<'a> Stem<'a> {
+impl<'a> Candidates<'a> {
     pub(super) fn new(
-        room: &'a Room<'a>,
-        concern: &'a Concern<'a>,
+        space: &'a FaultSpace<'a>,
+        check: &'a RoleCheck<'a>,
         views: &'a Views<'a>,
         is_last: bool,
     ) -> Self {
-        let due: Vec<_> = views.known(concern.view, i64::MAX).collect();
-        let mut tally = Tally::new(concern);
+        let due: Vec<_> = views.known(check.view, i64::MAX).collect();
+        let mut tally = Tally::new(check);
         due.iter().for_each(|got| tally.change(*got, 1));
         let (focus, offered, alike, target) = Default::default();
-        Self { room, concern, views, due, tally, is_last, focus, offered, alike, target }
+        Self { space, check, views, due, tally, is_last, focus, offered, alike, target }
     }
 
     /// Narrows the next fault to events that meet those which `schedule` hits. False if none can.
@@ -91,7 +91,7 @@ impl<'a> Stem<'a> {
             let copies =
                 self.due.iter().filter(|got| Some(got.origin) == origin || got.event.id == *id);
             let events = copies.map(|got| got.event).chain(origin.map(|at| &scenario.truth[at]));
-            let ids = events.flat_map(|event| self.concern.meets_under(event)).map(String::from);
+            let ids = events.flat_map(|event| self.check.meets_under(event)).map(String::from);
             let ids: BTreeSet<String> = ids.filter(|id| self.is_in_focus(id)).collect();
             // A corruption may be the first of two that bring an event into play.
             match (ids.is_empty(), fault.op) {
@@ -109,17 +109,16 @@ impl<'a> Stem<'a> {
 
     /// Whether `event` can fail the check together with the faults so far.
     pub(super) fn is_near(&self, event: &Event) -> bool {
-        self.focus.is_none()
-            || self.concern.meets_under(event).iter().any(|id| self.is_in_focus(id))
+        self.focus.is_none() || self.check.meets_under(event).iter().any(|id| self.is_in_focus(id))
     }
 
     pub(super) fn role(&self) -> &'a String {
-        &self.views.scenario.roles[self.concern.view].id
+        &self.views.scenario.roles[self.check.view].id
     }
 
     /// Whether the list has passed the limits, and so will be thrown away.
     pub(super) fn is_full(&self) -> bool {
-        !self.is_last && self.room.stop_at(self.offered.len()).is_some()
+        !self.is_last && self.space.stop_at(self.offered.len()).is_some()
     }
 
     pub(super) fn next_target(&mut self) {
@@ -136,7 +135,7 @@ impl<'a> Stem<'a> {
     ) {
         if let Some(outcome) = outcome.filter(|&it| self.is_last || it == Outcome::Fail) {
             let (count, target) = self.alike.entry((sort, outcome as u8)).or_default();
-            if *target == self.target || *count >= self.room.alike_max {
+            if *target == self.target || *count >= self.space.alike_max {
                 return;
             }
             (*count, *target) = (*count + 1, self.target);
@@ -164,8 +163,8 @@ impl<'a> Stem<'a> {
     /// How far `hit` may be moved: later, and then earlier.
     pub(super) fn limits_ns(&self, hit: &[Received<'_>]) -> [i64; 2] {
         let room = hit.iter().map(|got| got.headroom_ns());
-        let earliest_ns = room.chain(self.room.bounds.max_delay_ns).min().unwrap_or(0);
-        [self.room.longest_ns, -earliest_ns.max(0)]
+        let earliest_ns = room.chain(self.space.bounds.max_delay_ns).min().unwrap_or(0);
+        [self.space.longest_ns, -earliest_ns.max(0)]
     }
 
     /// Moves `hit` together from where it is up to `limit_ns`, and gives the outcome at each size
@@ -202,14 +201,13 @@ impl<'a> Stem<'a> {
     /// of the delivery that then meets a cut. The tally must not be counting `hit`.
     pub(super) fn steps(&self, hit: &[Received<'_>], limit_ns: i64) -> Vec<(i64, usize)> {
         // A later revocation takes whatever is last, so it too can tell the order of deliveries.
-        let may_be_revoked = hit.len() > 1 && !self.is_last && self.room.bounds.allows(Op::Revoke);
+        let may_be_revoked = hit.len() > 1 && !self.is_last && self.space.bounds.allows(Op::Revoke);
         // A later fault may make any match the last.
-        let may_be_last =
-            !self.is_last && self.concern.question.rule().is_some_and(Rule::sees_order);
+        let may_be_last = !self.is_last && self.check.question.rule().is_some_and(Rule::sees_order);
         let sees_order =
-            may_be_revoked || may_be_last || matches!(self.concern.question, Question::Outside(_));
+            may_be_revoked || may_be_last || matches!(self.check.question, Question::Outside(_));
         let others = self.due.iter().take_while(|_| sees_order).filter(|other| {
-            self.concern.reads(other.event)
+            self.check.reads(other.event)
                 && !hit.iter().any(|got| std::ptr::eq(got.event, other.event))
         });
         let ties: Vec<i64> =

@@ -15,7 +15,7 @@ const PLACES: [Place; 4] = [Place::Floor, Place::Source, Place::Depot, Place::Be
 /// One cell of a [`Drive`](crate::Drive).
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Seat {
+pub struct DrivenCell {
     /// Its id.
     #[serde(rename = "id")]
     pub cell: CellId,
@@ -30,7 +30,7 @@ pub struct Seat {
     sites: Vec<BlueprintId>,
 }
 
-/// One number that a [`Seat`] senses.
+/// One number that a [`DrivenCell`] senses.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Sense {
@@ -40,7 +40,7 @@ pub struct Sense {
     pub values: u16,
 }
 
-impl Seat {
+impl DrivenCell {
     /// Also gives the rules of its actions from 1.
     pub(crate) fn new(cell: &Cell, names: &Names) -> (Self, Vec<Rule>) {
         let (rules, printer) = (cell.program.rules(), names.printer(cell.id));

@@ -22,7 +22,7 @@ const LINE_CHARS_MAX: usize = 104;
 
 /// The verdicts and the sequence chart of a habitat's first 24 ticks shown, as SVG. A run with
 /// faults is drawn beside the run without them. Other pages have no such picture.
-pub fn still(page: &Page) -> Option<String> {
+pub fn picture(page: &Page) -> Option<String> {
     let (run, fault_free) = page.runs()?;
     let runs: Vec<&RunView> = fault_free.into_iter().chain([run]).collect();
     let lanes = lanes(run.replay.data()?);
@@ -62,9 +62,9 @@ pub fn still(page: &Page) -> Option<String> {
         svg.text(&verdict.result.to_string(), MARGIN, y, &label);
         svg.text("", indent, y, &verdict.explanation);
     }
-    let (style, body, height) = (include_str!("../../page/still.css"), svg.0, y + MARGIN);
+    let (style, body, height) = (include_str!("../../page/picture.css"), svg.0, y + MARGIN);
     Some(format!(
-        include_str!("../../page/still.svg"),
+        include_str!("../../page/picture.svg"),
         width = WIDTH,
         height = height,
         style = style,

@@ -6,7 +6,7 @@ use crewlab_model::Chain;
 use crewlab_trace::{Activation, Signal, SignalOutcome};
 
 /// Writes every event into a chain.
-pub(crate) struct Scribe<'a> {
+pub(crate) struct ChainWriter<'a> {
     chain: &'a mut Chain,
     tick: Tick,
 }
@@ -38,7 +38,7 @@ impl Entry {
     }
 }
 
-impl<'a> Scribe<'a> {
+impl<'a> ChainWriter<'a> {
     pub(crate) fn new(chain: &'a mut Chain) -> Self {
         Self { chain, tick: 0 }
     }
@@ -49,7 +49,7 @@ impl<'a> Scribe<'a> {
     }
 }
 
-impl Observer for Scribe<'_> {
+impl Observer for ChainWriter<'_> {
     #[inline]
     fn tick_began(&mut self, tick: Tick) {
         self.tick = tick;
