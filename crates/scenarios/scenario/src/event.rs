@@ -62,8 +62,8 @@ impl<'a> Received<'a> {
         (self.at_ns, self.event.rank(), self.origin)
     }
 
-    /// How much earlier it could come, and not before it says that it happened.
-    pub(crate) fn headroom_ns(self) -> i64 {
+    /// How long after it says that it happened it comes, and so how much earlier it could.
+    pub(crate) fn lag_ns(self) -> i64 {
         self.at_ns.saturating_sub(self.event.event_time_ns)
     }
 
@@ -125,18 +125,9 @@ impl Event {
         steps.try_fold(first, |value, step| entry(value.as_object()?, step))
     }
 
-    /// The dotted path and value of everything in the payload that is not itself a mapping.
+    /// The payload's [`leaves`], by path.
     pub(crate) fn leaves(&self) -> Vec<(String, &Value)> {
-        let mut pending: Vec<_> = self.payload.iter().map(|(k, v)| (k.clone(), v)).collect();
-        let mut leaves = Vec::new();
-        while let Some((path, value)) = pending.pop() {
-            match value.as_object() {
-                Some(inner) => {
-                    pending.extend(inner.iter().map(|(k, v)| (format!("{path}.{k}"), v)))
-                }
-                None => leaves.push((path, value)),
-            }
-        }
+        let mut leaves = leaves(&self.payload);
         leaves.sort_by(|one, other| one.0.cmp(&other.0));
         leaves
     }
@@ -230,6 +221,17 @@ impl Event {
         }
         Ok(())
     }
+}
+
+/// The dotted path and value of everything in `map` that is not itself a mapping.
+pub(crate) fn leaves(map: &Map<String, Value>) -> Vec<(String, &Value)> {
+    let below = map.iter().flat_map(|(key, value)| match value.as_object() {
+        Some(inner) => {
+            leaves(inner).into_iter().map(|(path, it)| (format!("{key}.{path}"), it)).collect()
+        }
+        None => vec![(key.clone(), value)],
+    });
+    below.collect()
 }
 
 /// Sets a dotted path, making the levels that are missing.

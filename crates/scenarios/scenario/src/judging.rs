@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crewlab_model::{Chain, Model, Outcome, Rejected, Report};
+use itertools::Itertools;
 
 use crate::decider::{Decider, Recorder, Transcript};
 use crate::fault::{Intervention, Op, Params};
@@ -44,7 +45,7 @@ impl Model for ScenarioModel {
         let fewer = |count| Params { count: Some(count), ..fault.params.clone() };
         // Shrinking repeats, so steps that halve the way to `count` reach any number below it.
         let counts = (1..4).chain((1..u32::BITS).map(|halvings| count - (count >> halvings)));
-        let counts = itertools::Itertools::unique(counts.filter(|&fewer| fewer < count));
+        let counts = counts.filter(|&fewer| fewer < count).unique();
         counts.map(|count| Intervention { params: fewer(count), ..fault.clone() }).collect()
     }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crewlab_model::Rejected;
+use crewlab_source::Diagnostic;
 
 use crate::delivery::Views;
 use crate::event::{Event, Received};
@@ -71,11 +72,6 @@ impl<'a> Decision<'a> {
         self.run.views.known(self.rule().view, self.rule().at_ns)
     }
 
-    /// What had happened by then and had not been received.
-    pub(crate) fn missed(&self) -> Vec<&'a Event> {
-        missed(&self.run.views, self.rule())
-    }
-
     pub(crate) fn answer(&self) -> &'a Answer {
         &self.run.answers[self.index]
     }
@@ -85,11 +81,16 @@ impl<'a> Decision<'a> {
     }
 }
 
+/// What had happened when `rule` decided, and had not reached its role.
 pub(crate) fn missed<'a>(views: &Views<'a>, rule: &Rule) -> Vec<&'a Event> {
     let known: BTreeSet<&str> =
         views.known(rule.view, rule.at_ns).map(|got| &*got.event.id).collect();
     let happened = views.scenario.truth_as_of(rule.at_ns).map(|got| got.event);
     happened.filter(|event| !known.contains(&*event.id)).collect()
+}
+
+pub(crate) fn rejected(rejection: Rejected) -> Diagnostic {
+    Diagnostic::error("invalid_schedule", rejection.reason)
 }
 
 impl ScenarioModel {

@@ -10,6 +10,9 @@ use crate::invariant::kinds::{self, Absence, Duplicate, Quorum};
 use crate::rule::{corrected, names};
 use crate::run::{Decision, missed};
 
+/// How many events an explanation names.
+const SHOWN_MAX: usize = 4;
+
 impl<'a> Examiner<'a> {
     /// Applies `check` to the decisions of `rule_id`, or to all. A failure outranks an unknown.
     fn each_decision(
@@ -54,7 +57,7 @@ impl<'a> Examiner<'a> {
     ) -> Result<(), NotPassed> {
         self.fail(|| {
             let (rule, events) = (decision.rule(), ids(events));
-            let (at, what) = (show_duration(rule.at_ns), explain(&listed(&events)));
+            let (at, what) = (show_duration(rule.at_ns), explain(&listed(&events, SHOWN_MAX)));
             let explanation = format!("at {at}, {} {what}", rule.actor);
             Reason::new(explanation, rule.at_ns, [vec![rule.decision_id()], events].concat())
         })
@@ -136,7 +139,7 @@ impl<'a> Examiner<'a> {
                     "at {}, {} chose {chosen} where the truth calls for {called_for}: {}",
                     show_duration(rule.at_ns),
                     rule.actor,
-                    listed(&reasons),
+                    listed(&reasons, SHOWN_MAX),
                 );
                 let or_decision =
                     |ids: Vec<String>| if ids.is_empty() { vec![rule.decision_id()] } else { ids };
@@ -150,7 +153,7 @@ impl<'a> Examiner<'a> {
     }
 
     fn all_unknown(&self, decision: Decision<'_>, params: &kinds::Decision) -> Vec<String> {
-        let mut unknown = decision.missed();
+        let mut unknown = missed(&self.run.views, decision.rule());
         if params.witness.as_deref() == Some("fault_attributed") {
             let root = Views::root(self.run.scenario());
             let anyway: BTreeSet<&str> =
@@ -202,11 +205,10 @@ impl<'a> Examiner<'a> {
 }
 
 /// The first few of `items`, for a sentence.
-pub(crate) fn listed(items: &[String]) -> String {
-    const SHOWN: usize = 4;
+pub(crate) fn listed(items: &[String], shown: usize) -> String {
     match items.len() {
         0 => "none".into(),
-        1..=SHOWN => items.join(", "),
-        count => format!("{} and {} more", items[..SHOWN].join(", "), count - SHOWN),
+        count if count <= shown => items.join(", "),
+        count => format!("{} and {} more", items[..shown].join(", "), count - shown),
     }
 }

@@ -64,19 +64,11 @@ impl ScenarioRun<'_> {
 
 impl Invariant {
     pub(crate) fn judge(&self, run: &ScenarioRun<'_>) -> Outcome {
-        match (Examiner { run, wants_prose: false }).examine(self) {
-            Ok(()) => Outcome::Pass,
-            Err(NotPassed::Fail(_)) => Outcome::Fail,
-            Err(NotPassed::Unknown(_)) => Outcome::Unknown,
-        }
+        Examiner { run, wants_prose: false }.outcome(self).0
     }
 
     pub(crate) fn find(&self, run: &ScenarioRun<'_>) -> Finding {
-        let (result, reason) = match (Examiner { run, wants_prose: true }).examine(self) {
-            Ok(()) => (Outcome::Pass, None),
-            Err(NotPassed::Fail(reason)) => (Outcome::Fail, reason),
-            Err(NotPassed::Unknown(reason)) => (Outcome::Unknown, reason),
-        };
+        let (result, reason) = Examiner { run, wants_prose: true }.outcome(self);
         let passed = || Reason { explanation: self.check.promise(), ..Reason::default() };
         let reason = reason.map_or_else(passed, |reason| *reason);
         let (witness, missing_data) = match result {
@@ -91,6 +83,14 @@ impl Invariant {
 }
 
 impl Examiner<'_> {
+    fn outcome(&self, invariant: &Invariant) -> (Outcome, Option<Box<Reason>>) {
+        match self.examine(invariant) {
+            Ok(()) => (Outcome::Pass, None),
+            Err(NotPassed::Fail(reason)) => (Outcome::Fail, reason),
+            Err(NotPassed::Unknown(reason)) => (Outcome::Unknown, reason),
+        }
+    }
+
     fn examine(&self, invariant: &Invariant) -> Result<(), NotPassed> {
         let mut absent = invariant.required_signals.iter().filter(|kind| !self.occurs(kind));
         if let Some(kind) = absent.next() {

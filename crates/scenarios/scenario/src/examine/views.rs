@@ -100,9 +100,8 @@ impl Examiner<'_> {
         if of_kind.peek().is_none() {
             return self.got_none(role, kind);
         }
-        let lag_ns = |got: &Received<'_>| got.at_ns.saturating_sub(got.event.event_time_ns);
-        self.none_of(of_kind.filter(|got| lag_ns(got) > *bound_ns), |first| {
-            let (lag, bound) = (show_duration(lag_ns(first)), show_duration(*bound_ns));
+        self.none_of(of_kind.filter(|got| got.lag_ns() > *bound_ns), |first| {
+            let (lag, bound) = (show_duration(first.lag_ns()), show_duration(*bound_ns));
             format!("{} took {lag} to reach {role}; the bound is {bound}", first.event.id)
         })
     }

@@ -86,8 +86,7 @@ pub(super) fn replay(
     faults: &[Intervention],
     span: Span,
 ) -> Result<Replay, Diagnostic> {
-    let play =
-        |faults| model.play(faults).map_err(|it| Diagnostic::error("invalid_schedule", it.reason));
+    let play = |faults| model.play(faults).map_err(crate::run::rejected);
     let (run, fault_free, scenario) = (play(faults)?, play(&[])?, model.scenario());
     let span = span.until(scenario.horizon_ns().unsigned_abs().div_ceil(SECOND_NS))?;
     let [first, last] = [span.first, span.last].map(|second| {

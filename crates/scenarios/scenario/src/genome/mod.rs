@@ -16,10 +16,10 @@ use structure::Part;
 
 use crate::duration::SECOND;
 use crate::event::{CORRECTS, Event};
-use crate::examine::Finding;
 use crate::fault::{Intervention, Op, schedule_hash};
 use crate::model::ScenarioModel;
 use crate::rule::Rule;
+use crate::run::rejected;
 use crate::scenario::Scenario;
 
 const HAS_RULE: &str = "has_decision_rule";
@@ -99,8 +99,15 @@ impl Genome {
         invariant: &str,
     ) -> Result<Self, Diagnostic> {
         let model = model.checking([invariant])?;
-        let finding = model.failure(schedule)?;
         let (scenario, run) = (model.scenario(), model.play(schedule).map_err(rejected)?);
+        let failure = run.findings().into_iter().find(|one| one.verdict.result == Outcome::Fail);
+        let finding = failure.ok_or_else(|| {
+            Diagnostic::error(
+                "schedule_not_failing",
+                format!("the schedule does not fail {invariant}"),
+            )
+            .with_hint("`crewlab explore` finds schedules that do")
+        })?;
         let broken = run.decisions().find(|one| one.is_wrong()).map(|one| one.rule());
         let mut preconditions = BTreeSet::from([HAS_RULE.to_owned()]);
         let mechanism: Vec<Step> = schedule
@@ -225,27 +232,6 @@ impl Scenario {
     fn corrected_by(&self, event: &Event) -> Option<&Event> {
         Some(&self.truth[self.position(&event.link(CORRECTS)?)?])
     }
-}
-
-impl ScenarioModel {
-    /// The first finding that `schedule` fails.
-    fn failure(&self, schedule: &[Intervention]) -> Result<Finding, Diagnostic> {
-        let findings = self.play(schedule).map_err(rejected)?.findings();
-        let ids: Vec<&str> = self.invariants.iter().map(|invariant| &*invariant.id).collect();
-        findings.into_iter().find(|finding| finding.verdict.result == Outcome::Fail).ok_or_else(
-            || {
-                Diagnostic::error(
-                    "schedule_not_failing",
-                    format!("the schedule does not fail {}", ids.join(" or ")),
-                )
-                .with_hint("`crewlab explore` finds schedules that do")
-            },
-        )
-    }
-}
-
-fn rejected(rejection: crewlab_model::Rejected) -> Diagnostic {
-    Diagnostic::error("invalid_schedule", rejection.reason)
 }
 
 fn object(value: Value) -> Map<String, Value> {

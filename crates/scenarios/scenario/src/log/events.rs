@@ -7,10 +7,10 @@ use serde_json::Value;
 
 use super::layout::{LABELS, Layout, Part, is_named};
 use super::notes::{Note, Notes, at_row, invalid};
-use super::row::{Fields, Row, paths};
+use super::row::{Fields, Row};
 use super::time::Clock;
 use super::write::{Entry, Syntax};
-use crate::event::{ACKNOWLEDGES, CORRECTS, as_id};
+use crate::event::{ACKNOWLEDGES, CORRECTS, as_id, leaves};
 
 /// A payload sits three levels down in a scenario, which has to be readable in its turn.
 const LEVELS_MAX: usize = NESTING_MAX - 4;
@@ -84,7 +84,7 @@ impl<'a> Events<'a> {
         let Some((part, _)) = parts.find(|(part, has)| !has && is_wanted(part)) else {
             return Ok((self.entries, self.notes));
         };
-        let (wanted, paths) = (part.chosen.unwrap_or(part.flag), paths(&first));
+        let (wanted, paths) = (part.chosen.unwrap_or(part.flag), leaves(&first));
         let holds_records =
             |(_, value): &(&String, &Value)| value.get(0).is_some_and(Value::is_object);
         let hint = match first.iter().find(holds_records).filter(|_| self.entries.is_empty()) {
@@ -98,7 +98,7 @@ impl<'a> Events<'a> {
             None => format!(
                 "name it with --{}: {}",
                 part.flag,
-                suggest(wanted, paths.iter().map(|it| &**it))
+                suggest(wanted, paths.iter().map(|(path, _)| &**path))
             ),
         };
         Err(at_row(invalid(format!("no row has `{wanted}`")).with_hint(hint), self.source, start))
@@ -221,9 +221,9 @@ fn labels((key, value): (String, Value)) -> Result<Vec<String>, Diagnostic> {
 
 fn name((key, value): (String, Value)) -> Result<String, Diagnostic> {
     as_id(&value).map(String::from).ok_or_else(|| {
-        let inner = value.as_object().map(paths).unwrap_or_default();
+        let inner = value.as_object().map(leaves).unwrap_or_default();
         let hint =
-            inner.first().map(|path| format!("name a field inside it, such as {key}.{path}"));
+            inner.first().map(|(path, _)| format!("name a field inside it, such as {key}.{path}"));
         invalid(format!(
             "`{key}` holds {:.80}, which is neither text nor a number",
             value.to_string()

@@ -79,12 +79,3 @@ impl Lookup<'_> {
         }
     }
 }
-
-/// The dotted path of each value that is not itself an object.
-pub(super) fn paths(fields: &Fields) -> Vec<String> {
-    let below = |(key, value): (&String, &Value)| match value {
-        Value::Object(inner) => paths(inner).iter().map(|path| format!("{key}.{path}")).collect(),
-        _ => vec![key.clone()],
-    };
-    fields.iter().flat_map(below).collect()
-}

@@ -162,7 +162,7 @@ impl<'a> Candidates<'a> {
 
     /// How far `hit` may be moved: later, and then earlier.
     pub(super) fn limits_ns(&self, hit: &[Received<'_>]) -> [i64; 2] {
-        let room = hit.iter().map(|got| got.headroom_ns());
+        let room = hit.iter().map(|got| got.lag_ns());
         let earliest_ns = room.chain(self.space.bounds.max_delay_ns).min().unwrap_or(0);
         [self.space.longest_ns, -earliest_ns.max(0)]
     }

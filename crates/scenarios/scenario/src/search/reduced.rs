@@ -219,7 +219,7 @@ impl<'a> Reduced<'a> {
             (0..self.scenario.roles.len()).filter(|_| self.space.bounds.allows(Op::ClockSkew));
         for got in roles.flat_map(|role| views.known(role, i64::MAX)) {
             let room = headroom_ns.entry(&*got.event.source_id).or_insert(i64::MAX);
-            *room = got.headroom_ns().min(*room);
+            *room = got.lag_ns().min(*room);
         }
         headroom_ns
     }

@@ -108,8 +108,7 @@ impl<'a> Tally<'a> {
             }
             Question::Prompt(latency) if event.kind == latency.kind => {
                 self.seen += n;
-                self.broken +=
-                    n_if(got.at_ns.saturating_sub(event.event_time_ns) > latency.bound_ns);
+                self.broken += n_if(got.lag_ns() > latency.bound_ns);
             }
             Question::Timely => self.broken += n_if(got.at_ns < self.happened_ns(got)),
             Question::Once(once) if once.pattern.matches(event) => {

@@ -7,8 +7,9 @@ use crewlab_family::Result;
 use crewlab_family::gate::{Check, Claim, Job, is_reporters};
 use crewlab_model::Outcome;
 use crewlab_source::{Diagnostic, suggest};
-use itertools::Itertools;
 
+use crate::examine::decisions::listed;
+use crate::examine::ids;
 use crate::{Event, Received, Rule, Scenario, ScenarioModel, Subset};
 
 /// Each rule that the policy has a truth for, with that truth.
@@ -104,11 +105,9 @@ impl Expected {
             }
             _ => return None,
         };
-        let shown = subset.happened.iter().take(SHOWN_MAX).map(|got| &got.event.id).join(", ");
-        let events = match subset.happened.len() {
-            0 => "no events".to_owned(),
-            count if count > SHOWN_MAX => format!("{shown} and {} more", count - SHOWN_MAX),
-            _ => shown,
+        let events = match &subset.happened[..] {
+            [] => "no events".to_owned(),
+            happened => listed(&ids(happened.iter().copied()), SHOWN_MAX),
         };
         Some((outcome, format!("given {events}, {} {what}", rule.id)))
     }

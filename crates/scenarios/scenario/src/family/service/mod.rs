@@ -6,7 +6,7 @@ mod template;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use crewlab_family::{Options, Result};
+use crewlab_family::{Error, Options, Result};
 use crewlab_host::{Client, HttpError, Secrets};
 use crewlab_source::Diagnostic;
 
@@ -41,15 +41,13 @@ pub(super) fn attach(model: ScenarioModel, options: &Options) -> Result<Scenario
         (None, None) => return Ok(model),
         (Some(path), Some(url)) => (path, url),
         _ => {
-            return Err(Diagnostic::error("usage", "--service and --service-url go together")
-                .with_hint("give the map with --service, and where it listens with --service-url")
-                .into());
+            let hint = "give the map with --service, and where it listens with --service-url";
+            return Err(Error::usage("--service and --service-url go together", hint));
         }
     };
     let Some(client) = Client::new(&url).filter(|_| !url.contains('?')) else {
-        return Err(Diagnostic::error("usage", "--service-url is not a service's URL")
-            .with_hint("write it like http://127.0.0.1:8080")
-            .into());
+        let hint = "write it like http://127.0.0.1:8080";
+        return Err(Error::usage("--service-url is not a service's URL", hint));
     };
     let (map, rule_id) = Map::read(&options.host.read(path)?.source, model.scenario())?;
     let service = Arc::new(Service {

@@ -106,6 +106,7 @@ impl Scope<'_> {
             .collect()
     }
 
+    /// `name` has passed [`check`].
     fn value(&self, name: &str) -> Value {
         let time = |at_ns: i64, unit| match unit {
             "s" => json!(at_ns / 1_000_000_000),
@@ -115,23 +116,16 @@ impl Scope<'_> {
         if let Some(unit) = name.strip_prefix("now_") {
             return time(self.now_ns, unit);
         }
-        match (name, self.event) {
-            ("rule", _) => json!(self.rule_id),
-            (_, None) => Value::Null,
+        let Some(event) = self.event.filter(|_| name != "rule") else { return json!(self.rule_id) };
+        match name {
             // A real retry carries the id of its original.
-            ("id", Some(event)) => json!(event.original_id()),
-            ("copy_id", Some(event)) => json!(event.id),
-            ("kind", Some(event)) => json!(event.kind),
-            ("source_id", Some(event)) => json!(event.source_id),
-            ("priority", Some(event)) => json!(event.priority),
-            ("quality", Some(event)) => event.quality.clone(),
-            ("policy_labels", Some(event)) => json!(event.policy_labels),
-            ("provenance_ids", Some(event)) => json!(event.provenance_ids),
-            ("payload", Some(event)) => json!(event.payload),
-            (_, Some(event)) => match name.strip_prefix("event_time_") {
-                Some(unit) => time(event.event_time_ns, unit),
-                None => json!(name.strip_prefix("payload.").and_then(|path| event.value_at(path))),
-            },
+            "id" => json!(event.original_id()),
+            "copy_id" => json!(event.id),
+            _ if let Some(unit) = name.strip_prefix("event_time_") => {
+                time(event.event_time_ns, unit)
+            }
+            _ if let Some(path) = name.strip_prefix("payload.") => json!(event.value_at(path)),
+            _ => event.to_json("", None)[name].take(),
         }
     }
 }
