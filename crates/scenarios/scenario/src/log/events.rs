@@ -6,6 +6,7 @@ use crewlab_source::{Diagnostic, INPUT_BYTES_MAX, NESTING_MAX, Source, suggest};
 use serde_json::Value;
 
 use super::layout::{LABELS, Layout, Part, is_named};
+use super::mixed::FieldTypes;
 use super::notes::{Note, Notes, at_row, invalid};
 use super::row::{Fields, Row};
 use super::time::Clock;
@@ -24,6 +25,7 @@ pub(super) struct Events<'a> {
     /// The scenario so far is no smaller than this.
     bytes: usize,
     notes: Notes<'a>,
+    types: FieldTypes,
     /// Which of the layout's parts some row has had.
     has_part: [bool; 5],
     /// Where the first row starts, and its fields, to suggest among them.
@@ -41,7 +43,7 @@ impl<'a> Events<'a> {
         flat: BTreeSet<String>,
     ) -> Self {
         let (clock, notes) = (Clock::new(layout), Notes::new(source));
-        let (entries, bytes, has_part, first, has_new_clashes) = Default::default();
+        let (entries, bytes, types, has_part, first, has_new_clashes) = Default::default();
         Self {
             source,
             layout,
@@ -50,6 +52,7 @@ impl<'a> Events<'a> {
             entries,
             bytes,
             notes,
+            types,
             has_part,
             first,
             flat,
@@ -74,7 +77,7 @@ impl<'a> Events<'a> {
     }
 
     /// There is at least one entry, in the order of the rows.
-    pub(super) fn finish(self) -> Result<(Vec<Entry>, Notes<'a>), Diagnostic> {
+    pub(super) fn finish(mut self) -> Result<(Vec<Entry>, Notes<'a>), Diagnostic> {
         let Some((start, first)) = self.first else {
             let problem = invalid("the log holds no events").with_hint("add a row");
             return Err(problem.in_file(self.source.name()));
@@ -82,6 +85,7 @@ impl<'a> Events<'a> {
         let is_wanted = |part: &Part<'_>| part.chosen.is_some() || part.flag == "time";
         let mut parts = self.layout.parts().into_iter().zip(self.has_part);
         let Some((part, _)) = parts.find(|(part, has)| !has && is_wanted(part)) else {
+            self.types.odd_rows().into_iter().for_each(|row| self.notes.add(Note::OddCell, row));
             return Ok((self.entries, self.notes));
         };
         let (wanted, paths) = (part.chosen.unwrap_or(part.flag), leaves(&first));
@@ -122,9 +126,6 @@ impl<'a> Events<'a> {
         if kind.is_none() {
             self.notes.add(Note::NoKind, row.start);
         }
-        if row.has_odd_cell {
-            self.notes.add(Note::OddCell, row.start);
-        }
         let labels = row.find(LABELS, true).map_or(Ok(Vec::new()), labels)?;
         let mut payload = hoisted(self.nested(row.fields, "", row.start));
         if levels(&payload) > LEVELS_MAX {
@@ -141,6 +142,7 @@ impl<'a> Events<'a> {
             links.extend(found.map(name).transpose()?.map(|id| (link.into(), id)));
         }
         let (kind, source) = (kind.unwrap_or("event".into()), source.unwrap_or("log".into()));
+        self.types.add(&payload, &mut String::new(), row.start);
         let rest = self.syntax.rest(&source, &labels, &payload);
         Ok(Some(Entry { start: row.start, at_ns, priority: 0, id, kind, links, rest }))
     }

@@ -59,12 +59,7 @@ impl<'a> Walk<'a, '_> {
         if path.is_empty() {
             self.has_rows = true;
             let (start, fields) = (self.start(text), self.fields(entries, depth)?);
-            return (self.each)(Row {
-                start,
-                fields,
-                around: &mut self.around,
-                has_odd_cell: false,
-            });
+            return (self.each)(Row { start, fields, around: &mut self.around });
         }
         let mut ends = path.match_indices('.').map(|(dot, _)| dot).chain([path.len()]);
         let Some((inner, end)) = ends.find_map(|end| {
@@ -124,9 +119,12 @@ impl<'a> Walk<'a, '_> {
         let lines = if error.is_eof() { 0 } else { error.line().saturating_sub(1) };
         let before: usize = text.split_inclusive('\n').take(lines).map(str::len).sum();
         let column = if error.is_eof() { 0 } else { error.column().saturating_sub(1) };
-        let problem =
-            invalid(message).with_hint("a record here, or just before, is not whole JSON");
-        at_row(problem, self.source, self.start(text) + before + column)
+        let rest = text.get(before + column..).unwrap_or_default();
+        let hint = match rest.starts_with("NaN") || rest.starts_with("Infinity") {
+            true => "JSON has no NaN and no Infinity; write null",
+            false => "a record here, or just before, is not whole JSON",
+        };
+        at_row(invalid(message).with_hint(hint), self.source, self.start(text) + before + column)
     }
 
     fn start(&self, text: &str) -> usize {

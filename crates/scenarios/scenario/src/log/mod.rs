@@ -17,6 +17,7 @@ mod events;
 mod json;
 mod layout;
 mod mend;
+mod mixed;
 mod notes;
 mod row;
 mod table;

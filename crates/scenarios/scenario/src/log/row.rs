@@ -12,8 +12,6 @@ pub(super) struct Row<'a> {
     pub(super) fields: Fields,
     /// The objects that hold its list, outermost first. They may say what it does not.
     pub(super) around: &'a mut [Fields],
-    /// Whether it has text in a column that is mostly numbers.
-    pub(super) has_odd_cell: bool,
 }
 
 /// Takes each row of a log in turn.

@@ -28,8 +28,7 @@ pub(super) fn read(source: &Source, layout: &Layout, each: Each<'_>) -> Result<(
             return Ok(());
         }
         let fields = fields(&columns, record, layout).map_err(|it| at_row(it, source, start))?;
-        let has_odd_cell = columns.iter().any(|column| column.is_odd_in(&fields));
-        each(Row { start, fields, around: &mut [], has_odd_cell })
+        each(Row { start, fields, around: &mut [] })
     })
 }
 
@@ -54,7 +53,7 @@ impl<'a> Table<'a> {
                     && headings.any(|heading| time.is_in(heading.trim().trim_matches('"')))
             };
             if let Some(separator) = b",;\t|".iter().copied().find(splits)
-                && !line.starts_with('#')
+                && line.strip_prefix('#').is_none_or(|rest| rest.starts_with(char::from(separator)))
             {
                 // Between tabs a quote is only text, unless the writer is one that quotes everything.
                 let has_quoting = separator != b'\t' || line.contains('"');
@@ -90,7 +89,9 @@ impl<'a> Table<'a> {
                 record = record.iter().map(unquoted).collect();
             }
             width = if width == 0 { record.len() } else { width };
-            let is_comment = raw.starts_with('#') && record.len() < width;
+            // `#12` may be an id, in a row whose last cells are left out.
+            let is_prose = record.len() == 1 || raw.starts_with("# ");
+            let is_comment = raw.starts_with('#') && is_prose && record.len() < width;
             if !is_comment && !record.iter().all(str::is_empty) {
                 each(start, &record)?;
             }
@@ -135,33 +136,23 @@ fn unquoted(cell: &str) -> String {
 }
 
 struct Column {
-    /// `None` for the unnamed first column, which only numbers the rows.
-    key: Option<String>,
+    key: String,
+    /// Whether it comes first, has no heading and holds only digits.
+    is_row_number: bool,
     /// Names and times are kept as they are written: `1.10` is not the id `1.1`.
     is_text: bool,
     /// The lengths of its codes. Digits of such a length are one more code, and no number.
     code_lengths: BTreeSet<usize>,
-    /// How many more of its cells are numbers than are not.
-    lead_of_numbers: i64,
 }
 
 impl Column {
     fn survey(&mut self, cell: &str) {
-        if self.is_text || cell.is_empty() {
-            return;
-        }
-        let is_number = number(cell).is_some();
-        self.lead_of_numbers += if is_number { 1 } else { -1 };
+        self.is_row_number &= cell.bytes().all(|byte| byte.is_ascii_digit());
         // A hash such as `9f3ab21`, or digits with a zero in front.
-        if !is_number && is_hex(cell) && cell.bytes().any(|byte| byte.is_ascii_digit()) {
+        let is_code = is_hex(cell) && cell.bytes().any(|byte| byte.is_ascii_digit());
+        if !self.is_text && is_code && number(cell).is_none() {
             self.code_lengths.insert(cell.len());
         }
-    }
-
-    fn is_odd_in(&self, fields: &Fields) -> bool {
-        let is_numeric = self.lead_of_numbers > 0 && self.code_lengths.is_empty();
-        is_numeric
-            && self.key.as_ref().and_then(|key| fields.get(key)).is_some_and(Value::is_string)
     }
 }
 
@@ -175,8 +166,8 @@ fn headings(header: &StringRecord, layout: &Layout) -> Result<Vec<Column>, Diagn
         let link = heading.strip_prefix("payload.").unwrap_or(heading);
         let is_text = layout.parts().into_iter().chain([LABELS]).any(|part| part.is_in(heading))
             || [CORRECTS, ACKNOWLEDGES].iter().any(|name| is_named(link, name));
-        let key = (at > 0 || !heading.is_empty()).then_some(key);
-        Ok(Column { key, is_text, code_lengths: BTreeSet::new(), lead_of_numbers: 0 })
+        let is_row_number = at == 0 && heading.is_empty();
+        Ok(Column { key, is_row_number, is_text, code_lengths: BTreeSet::new() })
     };
     header.iter().enumerate().map(column).collect()
 }
@@ -195,7 +186,7 @@ fn fields(columns: &[Column], row: &StringRecord, layout: &Layout) -> Result<Fie
         let is_like_codes = column.code_lengths.contains(&text.len()) && is_hex(text);
         let value =
             if column.is_text || is_like_codes { text.into() } else { typed(text, layout)? };
-        fields.extend(column.key.clone().map(|key| (key, value)));
+        fields.extend((!column.is_row_number).then(|| (column.key.clone(), value)));
     }
     Ok(fields)
 }
@@ -207,10 +198,23 @@ fn typed(text: &str, layout: &Layout) -> Result<Value, Diagnostic> {
             .with_hint(
                 "add --decimal-comma if it is a decimal; otherwise write it without the comma",
             )),
+        None if layout.decimal_comma && is_dotted_thousand(text) => {
+            Err(invalid(format!("`{text}` could be a decimal or a thousand"))
+                .with_hint("write it with a decimal comma, or without the point"))
+        }
         None if text.eq_ignore_ascii_case("true") => Ok(true.into()),
         None if text.eq_ignore_ascii_case("false") => Ok(false.into()),
         None => Ok(number(text).map_or_else(|| text.into(), Value::Number)),
     }
+}
+
+/// Those who write a decimal comma write 1234 as `1.234`.
+fn is_dotted_thousand(text: &str) -> bool {
+    text.trim_start_matches(['-', '−']).split_once('.').is_some_and(|(whole, rest)| {
+        whole.parse::<u16>().is_ok_and(|whole| (1..1000).contains(&whole))
+            && rest.len() == 3
+            && rest.bytes().all(|byte| byte.is_ascii_digit())
+    })
 }
 
 /// JSON's grammar leaves `007`, `+1` and `inf` as text. So are integers too long for 64 bits, and

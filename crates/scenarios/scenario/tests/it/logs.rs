@@ -61,7 +61,8 @@ fn options_settle_what_a_log_leaves_open() {
         (layout.time, layout.kind) = (Some("Seen".into()), Some("what".into()));
         (layout.time_unit, layout.decimal_comma) = (Some("us".into()), true);
     });
-    assert_eq!(found, "a-001 0 log a {\"level\":0.5}\na-002 2000 log a {\"level\":\"007\"}");
+    let events = "a-001 0 log a {\"level\":0.5}\na-002 2000 log a {\"level\":\"007\"}";
+    assert!(found.starts_with(&format!("{events}\nlog.csv:3:1: there is text in")), "{found}");
 }
 
 #[test]
@@ -230,6 +231,49 @@ fn a_spreadsheets_minus_and_quotes_are_read_and_its_brackets_are_pointed_out() {
         found.contains("log.csv:3:1: there is text in a column of numbers in 1 row"),
         "{found}"
     );
+}
+
+#[test]
+fn text_among_numbers_is_pointed_out_in_json_and_beside_decimal_commas() {
+    let json = plain(
+        "{\"time\": \"0s\", \"kind\": \"a\", \"tank\": {\"level\": 4}, \"note\": \"x\"}\n\
+         {\"time\": \"1s\", \"kind\": \"a\", \"tank\": {\"level\": \"n/a\"}, \"note\": \"y\"}",
+    );
+    assert!(json.contains("log.csv:2:1: there is text in a column of numbers in 1 row"), "{json}");
+    let table = events("time;kind;n\n0s;a;0,5\n1s;a;n/a\n2s;a;1,5", |it| it.decimal_comma = true);
+    assert!(
+        table.contains("log.csv:3:1: there is text in a column of numbers in 1 row"),
+        "{table}"
+    );
+    assert!(!plain("time,kind,note\n0s,a,x\n1s,a,42\n2s,a,y").contains("there is text"));
+}
+
+#[test]
+fn beside_decimal_commas_a_point_may_mark_thousands() {
+    let read =
+        |cell: &str| events(&format!("time;kind;n\n0s;a;{cell}"), |it| it.decimal_comma = true);
+    assert!(read("1.234").contains("`1.234` could be a decimal or a thousand"));
+    assert_eq!(read("0.234"), r#"a-001 0 log a {"n":0.234}"#);
+    assert_eq!(read("1.25"), r#"a-001 0 log a {"n":1.25}"#);
+}
+
+#[test]
+fn no_row_or_column_is_dropped_for_how_it_starts() {
+    assert_eq!(
+        plain("id,time,kind,note\n#12,0s,a\n# seen, twice\n#end\n#13,1ns,a,x"),
+        "#12 0 log a {}\n#13 1 log a {\"note\":\"x\"}"
+    );
+    assert_eq!(plain("# time,kind\n#,time,kind\n1,0s,a"), r##"a-001 0 log a {"#":1}"##);
+    assert_eq!(plain(",time,kind\n0,0s,a"), "a-001 0 log a {}");
+    assert_eq!(plain(",time,kind\nnorth,0s,a"), r#"a-001 0 log a {"column_1":"north"}"#);
+}
+
+#[test]
+fn a_number_that_json_lacks_is_named() {
+    for number in ["NaN", "Infinity", "-Infinity"] {
+        let found = plain(&format!(r#"{{"time": "0s", "level": {number}}}"#));
+        assert!(found.contains("JSON has no NaN and no Infinity"), "{found}");
+    }
 }
 
 #[test]
