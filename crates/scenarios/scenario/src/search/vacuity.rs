@@ -67,7 +67,7 @@ impl ScenarioModel {
         }
         match self.outside_decider(rule) {
             Some(_) => self.ask_subsets(rule, &events, wanted),
-            None => Subsets::new(rule, events).reach(wanted),
+            None => SubsetSearch::new(rule, events).reach(wanted),
         }
     }
 
@@ -82,14 +82,14 @@ impl ScenarioModel {
     }
 }
 
-/// A search of the subsets that skips those whose answer is settled by the tested made so far.
-struct Subsets<'a> {
+/// A search of the subsets that skips those whose answer is settled by the choices made so far.
+struct SubsetSearch<'a> {
     rule: &'a Rule,
     /// The events in classes that the rule cannot tell apart, so that only how many are taken matters.
     classes: Vec<Vec<Received<'a>>>,
 }
 
-impl<'a> Subsets<'a> {
+impl<'a> SubsetSearch<'a> {
     fn new(rule: &'a Rule, events: Vec<Received<'a>>) -> Self {
         let links = |got: &Received<'a>| [CORRECTS, ACKNOWLEDGES].map(|key| got.event.link(key));
         let mut named: Vec<_> = events.iter().flat_map(links).flatten().collect();
