@@ -119,10 +119,13 @@ impl<'a> Walk<'a, '_> {
         let lines = if error.is_eof() { 0 } else { error.line().saturating_sub(1) };
         let before: usize = text.split_inclusive('\n').take(lines).map(str::len).sum();
         let column = if error.is_eof() { 0 } else { error.column().saturating_sub(1) };
-        let rest = text.get(before + column..).unwrap_or_default();
-        let hint = match rest.starts_with("NaN") || rest.starts_with("Infinity") {
-            true => "JSON has no NaN and no Infinity; write null",
-            false => "a record here, or just before, is not whole JSON",
+        let (read, rest) = text.split_at_checked(before + column).unwrap_or_default();
+        let hint = if rest.starts_with("NaN") || rest.starts_with("Infinity") {
+            "JSON has no NaN and no Infinity; write null"
+        } else if read.trim_end().ends_with(',') && rest.starts_with(['}', ']']) {
+            "remove the comma before this bracket"
+        } else {
+            "a record here, or just before, is not whole JSON"
         };
         at_row(invalid(message).with_hint(hint), self.source, self.start(text) + before + column)
     }

@@ -89,7 +89,7 @@ fn read<'a>(
         return Err(invalid("this is not JSON, so it has no list of records")
             .with_hint("leave out --records")
             .in_file(source.name()));
-    } else {
+    } else if !source.text().trim().is_empty() {
         table::read(source, layout, each)?;
     }
     Ok(events)

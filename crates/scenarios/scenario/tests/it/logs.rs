@@ -269,7 +269,8 @@ fn no_row_or_column_is_dropped_for_how_it_starts() {
 }
 
 #[test]
-fn a_number_that_json_lacks_is_named() {
+fn what_json_lacks_is_named() {
+    assert!(plain(r#"{"time": "0s", }"#).contains("remove the comma"));
     for number in ["NaN", "Infinity", "-Infinity"] {
         let found = plain(&format!(r#"{{"time": "0s", "level": {number}}}"#));
         assert!(found.contains("JSON has no NaN and no Infinity"), "{found}");
