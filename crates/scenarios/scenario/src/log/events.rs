@@ -126,6 +126,9 @@ impl<'a> Events<'a> {
         if kind.is_none() {
             self.notes.add(Note::NoKind, row.start);
         }
+        if self.clock.undated.is_some() {
+            self.notes.add(Note::NoDate, row.start);
+        }
         let labels = row.find(LABELS, true).map_or(Ok(Vec::new()), labels)?;
         let mut payload = hoisted(self.nested(row.fields, "", row.start));
         if levels(&payload) > LEVELS_MAX {

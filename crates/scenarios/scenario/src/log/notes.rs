@@ -16,6 +16,7 @@ pub(super) fn at_row(problem: Diagnostic, source: &Source, start: usize) -> Diag
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Note {
     NoTime,
+    NoDate,
     NoKind,
     RepeatedId,
     MissingEvent,
@@ -46,6 +47,11 @@ impl<'a> Notes<'a> {
                     "no_time",
                     "no time, and so no event,",
                     "fill in the time of any row that matters",
+                ),
+                Note::NoDate => (
+                    "no_date",
+                    "no date",
+                    "all are taken to be of one day; --date names the field of dates",
                 ),
                 Note::OddCell => (
                     "text_among_numbers",

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crewlab_source::{Diagnostic, suggest};
+use jiff::SignedDuration;
 use jiff::civil::{DateTime, Time};
 use jiff::fmt::temporal::{Pieces, TimeZoneAnnotationKind};
 use jiff::fmt::{rfc2822, strtime};
@@ -21,6 +22,10 @@ const EPOCH_DIGITS_MIN: usize = 10;
 const NUMBER: &str = "a number";
 const ZONED: &str = "a date with a time zone";
 const LOCAL: &str = "a date with no time zone";
+const UNDATED: &str = "a time of day with no date";
+
+/// Times of day that are further apart than this are nearer to each other across midnight.
+const UNDATED_GAP_MAX: SignedDuration = SignedDuration::from_hours(12);
 
 /// A sort, and the nanoseconds from its zero if it can be read.
 type Reading = (&'static str, Option<i64>);
@@ -29,11 +34,13 @@ pub(super) struct Clock<'a> {
     layout: &'a Layout,
     sort: Option<&'static str>,
     zones: BTreeMap<&'static str, TimeZone>,
+    /// The time of the row before, in a log with no dates.
+    pub(super) undated: Option<Time>,
 }
 
 impl<'a> Clock<'a> {
     pub(super) fn new(layout: &'a Layout) -> Self {
-        Self { layout, sort: None, zones: BTreeMap::new() }
+        Self { layout, sort: None, zones: BTreeMap::new(), undated: None }
     }
 
     /// Whether the `time` under `heading` is only a time of day, if a date stands beside it.
@@ -42,7 +49,8 @@ impl<'a> Clock<'a> {
             return true;
         }
         if let Some(format) = &self.layout.time_format {
-            return strtime::parse(format, format!("{date} {time}")).is_ok();
+            return strtime::parse(format, format!("{date} {time}")).is_ok()
+                || self.time_of_day(time).is_some();
         }
         let digits = time.bytes().take_while(u8::is_ascii_digit).count();
         match time.as_bytes().get(digits) {
@@ -65,6 +73,7 @@ impl<'a> Clock<'a> {
         let text = date.map_or_else(|| time.to_owned(), |date| format!("{date} {time}"));
         let digits = time.bytes().take_while(u8::is_ascii_digit).count();
         let (sort, at_ns) = match (&self.layout.time_format, date) {
+            (_, None) if let Some(time) = self.time_of_day(time) => self.same_day(time)?,
             (Some(format), _) => self.formatted(&text, format)?,
             // 1230 could be half past twelve, or 00:12:30 without its zeros.
             (None, Some(_)) if digits != 6 && !time[digits..].starts_with(':') => (LOCAL, None),
@@ -86,10 +95,34 @@ impl<'a> Clock<'a> {
         }
     }
 
+    /// `text` as a time with no date and no zone. Without a format, 08:00 could be eight minutes.
+    fn time_of_day(&self, text: &str) -> Option<Time> {
+        let format = self.layout.time_format.as_deref().unwrap_or("%H:%M:%S%.f");
+        let parts = strtime::parse(format, text).ok()?;
+        let says_more = parts.year().or(parts.day_of_year()).is_some()
+            || parts.month().or(parts.day()).is_some()
+            || parts.weekday().is_some()
+            || parts.offset().is_some()
+            || parts.iana_time_zone().is_some();
+        parts.hour().filter(|_| !says_more).and_then(|_| parts.to_time().ok())
+    }
+
+    /// Only the order of the rows can show that they are all of one day.
+    fn same_day(&mut self, time: Time) -> Result<Reading, Diagnostic> {
+        let before = self.undated.replace(time).unwrap_or(time);
+        if time < before || time.duration_since(before) > UNDATED_GAP_MAX {
+            let message = format!("{time} follows {before}, so midnight may lie between them");
+            return Err(invalid(message).with_hint(
+                "add a `date` to each row; or, if they are all of one day, put the oldest first",
+            ));
+        }
+        Ok((UNDATED, time.duration_since(Time::midnight()).as_nanos().try_into().ok()))
+    }
+
     fn formatted(&mut self, text: &str, format: &str) -> Result<Reading, Diagnostic> {
         let misfit = |error: jiff::Error| {
             invalid(format!("`{text}` does not fit the format `{format}`: {error}"))
-                .with_hint("correct --time-format, which needs a year, a month and a day")
+                .with_hint("correct --time-format, which needs a year, a month and a day unless the log has no dates")
         };
         let parts = strtime::parse(format, text).map_err(misfit)?;
         match parts.timestamp() {

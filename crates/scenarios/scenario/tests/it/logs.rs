@@ -81,7 +81,7 @@ fn what_could_be_misread_is_refused() {
         "time,kind,note\n1s,a,\"five inch\n2s,b,\"ok\"\n3s,c,ok",
         "time,kind,note\n1s,a, \"b\"",
         "date,time,kind\n2031-05-01,1230,a",
-        "time,kind\n08:00:00,a",
+        "time,kind\n08:00,a",
         "time,kind\n2031-05-01 08:00:00 CST,a",
         "time,kind\n2031-10-26T02:30:00[Europe/Paris],a",
         "time,kind\n2031-05-01T08:00:00[Europe/Lutetia],a",
@@ -144,6 +144,33 @@ fn a_date_and_a_time_of_day_are_joined() {
     let alone = events("time,kind\n235958,a\n000003,b", |it| it.time_unit = Some("s".into()));
     assert!(alone.contains("3:1: `000003` looks like a time of day"), "{alone}");
     assert_eq!(plain("date,time_s,kind\nsoon,7,a"), r#"a-001 0 log a {"date":"soon"}"#);
+}
+
+#[test]
+fn times_of_day_alone_are_read_unless_midnight_may_lie_between_them() {
+    let read = |first: &str, second: &str, format: Option<&str>| {
+        let log = format!("time,kind\n{first},a\n{second},b");
+        events(&log, |layout| layout.time_format = format.map(Into::into))
+    };
+    for (found, gap_ns) in [
+        (read("9:59:59", "10:00:01.5", None), 2_500_000_000_i64),
+        (read("08:00:00", "08:00:02", Some("%H:%M:%S")), 2_000_000_000),
+        (read("11:59 AM", "12:01 PM", Some("%I:%M %p")), 120_000_000_000),
+    ] {
+        let start = format!("a-001 0 log a {{}}\nb-001 {gap_ns} log b {{}}\n");
+        assert!(found.starts_with(&start) && found.contains("no date in 2 rows"), "{found}");
+    }
+    let dated = "date,time,kind\n2031-05-01,08:00:00,a\n2031-05-02,09:00:00,b";
+    for (found, refusal) in [
+        (read("23:59:58", "00:00:03", None), "midnight may lie between"),
+        (read("00:00:03", "23:59:58", None), "midnight may lie between"),
+        (read("08:00:00", "5s", None), "the first time is a time of day"),
+        (read("08:00:00+01:00", "08:00:00+02:00", None), "is not a time"),
+        (read("Mon 08:00", "Tue 09:00", Some("%a %H:%M")), "does not fit"),
+        (events(dated, |layout| layout.time_format = Some("%T".into())), "does not fit"),
+    ] {
+        assert!(found.contains(refusal), "{found}");
+    }
 }
 
 #[test]
