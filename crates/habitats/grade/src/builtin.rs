@@ -104,6 +104,15 @@ impl Mission {
         roles.retain(|(_, cells): &(_, Vec<CellId>)| !cells.is_empty());
         roles
     }
+
+    /// The cells that play `role`, in order of id. A `-` in it stands for a `_`.
+    pub fn cells_of(&self, role: &str) -> Option<Vec<CellId>> {
+        let role = role.replace('-', "_");
+        let (_, mut cells) = self.roles().into_iter().find(|(known, _)| *known == role)?;
+        cells.sort_unstable();
+        cells.dedup();
+        Some(cells)
+    }
 }
 
 impl Lane {

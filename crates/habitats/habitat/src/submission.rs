@@ -62,15 +62,12 @@ impl Submission {
         if self.programs.is_empty() {
             return Err(invalid("the submission has no program".to_owned()).into());
         }
-        let roles = mission.roles();
         let mut chosen: Vec<Option<&(String, Program)>> = vec![None; world.program_indices().len()];
         for entry @ (role, program) in &self.programs {
-            let cells = cells_of(role, &roles, world, names)?;
+            let cells = cells_of(role, mission, world, names).map_err(|it| it.at_path(role))?;
             world.check_program(program).map_err(|problems| within(role, problems))?;
-            for at in cells {
-                if let Some((other, _)) =
-                    chosen[at].replace(entry).filter(|other| !std::ptr::eq(*other, entry))
-                {
+            for at in cells.into_iter().filter_map(|cell| world.cell_index(cell)) {
+                if let Some((other, _)) = chosen[at].replace(entry) {
                     return Err(invalid(format!("`{other}` and `{role}` name the same cell"))
                         .at_path(role)
                         .into());
@@ -96,33 +93,38 @@ impl Habitat {
         let world = submission.apply(self.experiment(), &self.contract().mission, self.names())?;
         Self::new(world, self.contract().clone(), self.names().clone())
     }
+
+    /// The cells that play `role`, or else the one with that name or id. There is at least one.
+    ///
+    /// # Errors
+    /// `unknown_role`.
+    pub fn cells_of(&self, role: &str) -> Result<Vec<CellId>, Diagnostic> {
+        cells_of(role, &self.contract().mission, self.experiment(), self.names())
+    }
 }
 
-/// The positions of the cells that `role` stands for.
 fn cells_of(
     role: &str,
-    roles: &[(&str, Vec<CellId>)],
+    mission: &Mission,
     world: &ValidExperiment,
     names: &Names,
-) -> Result<Vec<usize>, Diagnostic> {
-    let cells = match roles.iter().find(|(known, _)| *known == role) {
-        Some((_, cells)) => cells.clone(),
-        None => Vec::from_iter(names.find(Kind::Cell, role).map(CellId)),
+) -> Result<Vec<CellId>, Diagnostic> {
+    let named = || Vec::from_iter(names.find(Kind::Cell, role).map(CellId));
+    let cells = mission.cells_of(role).unwrap_or_else(named);
+    if !cells.is_empty() && cells.iter().all(|&cell| world.cell(cell).is_some()) {
+        return Ok(cells);
+    }
+    let roles = mission.roles();
+    let known = roles.iter().map(|&(role, _)| role).chain(names.all(Kind::Cell).map(|it| it.1));
+    let hint = if mission.cells_of(role).is_some() {
+        "choose the contract that this world was made for".to_owned()
+    } else if roles.is_empty() && names.is_empty() {
+        "give the id of a cell, or name a contract with --contract".to_owned()
+    } else {
+        suggest(role, known)
     };
-    let found: Option<Vec<usize>> = cells.iter().map(|&cell| world.cell_index(cell)).collect();
-    found.filter(|found| !found.is_empty()).ok_or_else(|| {
-        let known =
-            roles.iter().map(|&(role, _)| role).chain(names.all(Kind::Cell).map(|(_, name)| name));
-        let hint = match roles {
-            [] if names.is_empty() => {
-                "roles come from the contract: name one with --contract".to_owned()
-            }
-            _ if !cells.is_empty() => "choose the contract that this world was made for".to_owned(),
-            _ => suggest(role, known),
-        };
-        let message = format!("no cell of this world plays the role `{role}`");
-        Diagnostic::error("unknown_role", message).with_hint(hint).at_path(role)
-    })
+    let message = format!("no role or cell of this world is called `{role}`");
+    Err(Diagnostic::error("unknown_role", message).with_hint(hint))
 }
 
 fn within(role: &str, problems: Diagnostics) -> Diagnostics {

@@ -1,9 +1,9 @@
 //! What is to be improved.
 
-use crewlab_experiment::{CellId, Kind, Program, canonical_bytes};
+use crewlab_experiment::{CellId, Program, canonical_bytes};
 use crewlab_habitat::Habitat;
 use crewlab_model::Digest;
-use crewlab_source::{Diagnostic, suggest};
+use crewlab_source::Diagnostic;
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -63,7 +63,7 @@ impl Task {
     pub fn to_rules(&self, programs: &[RoleProgram]) -> String {
         let first = &self.cases[0];
         let section = |RoleProgram { role, program }: &RoleProgram| {
-            let cell = *cells_of(&first.habitat, role).ok()?.first()?;
+            let cell = *first.habitat.cells_of(role).ok()?.first()?;
             let rules = first.habitat.names().printer(cell).program(program);
             Some(format!("program {role}\n{rules}"))
         };
@@ -73,7 +73,7 @@ impl Task {
     /// The program that `role`, editable or not, has in the first case.
     pub fn starting_program(&self, role: &str) -> Option<&Program> {
         let habitat = &self.cases[0].habitat;
-        habitat.engine().program(*cells_of(habitat, role).ok()?.first()?)
+        habitat.engine().program(*habitat.cells_of(role).ok()?.first()?)
     }
 
     pub(crate) fn digest(&self) -> Digest {
@@ -90,8 +90,7 @@ impl Task {
 impl Case {
     fn new(name: String, habitat: Habitat, roles: &[String]) -> Result<Self, Error> {
         habitat.check_length()?;
-        let cells =
-            roles.iter().map(|role| cells_of(&habitat, role).map_err(|it| it.in_file(&name)));
+        let cells = roles.iter().map(|role| habitat.cells_of(role).map_err(|it| it.in_file(&name)));
         let cells: Vec<Vec<CellId>> = cells.try_collect()?;
         if let Some(&cell) = cells.iter().flatten().duplicates().next() {
             let cell = habitat.names().of(cell);
@@ -107,25 +106,6 @@ impl Case {
         }
         Ok(self.habitat.with_experiment(engine.to_experiment())?)
     }
-}
-
-/// Never an empty list.
-fn cells_of(habitat: &Habitat, role: &str) -> Result<Vec<CellId>, Diagnostic> {
-    let (roles, names) = (habitat.contract().mission.roles(), habitat.names());
-    let cells = match roles.iter().find(|(known, _)| *known == role.replace('-', "_")) {
-        Some((_, cells)) => cells.iter().copied().sorted().dedup().collect(),
-        None => Vec::from_iter(names.find(Kind::Cell, role).map(CellId)),
-    };
-    if !cells.is_empty() && cells.iter().all(|&cell| habitat.experiment().cell(cell).is_some()) {
-        return Ok(cells);
-    }
-    let known = roles.iter().map(|&(role, _)| role).chain(names.all(Kind::Cell).map(|it| it.1));
-    let hint = match roles.is_empty() && names.is_empty() {
-        true => "give the id of a cell, or name a contract with --contract".to_owned(),
-        false => suggest(role, known),
-    };
-    Err(Diagnostic::error("unknown_role", format!("no role or cell is called `{role}`"))
-        .with_hint(hint))
 }
 
 fn invalid(message: impl Into<String>) -> Error {

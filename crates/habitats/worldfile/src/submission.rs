@@ -80,15 +80,15 @@ impl World {
 
     /// The cells that `name` stands for: a role of the contract, a cell, or a program of the file.
     fn cells_called(&self, name: &str) -> Result<Vec<CellId>, Diagnostic> {
-        let roles = self.contract.mission.roles();
-        let in_role = roles.iter().find(|(role, _)| *role == name.replace('-', "_"));
+        let in_role = self.contract.mission.cells_of(name);
         let cell =
             self.names.find(Kind::Cell, name).filter(|&id| self.experiment.has(Kind::Cell, id));
         let cells = match (in_role, cell, self.texts.iter().find(|text| text.name == name)) {
-            (Some((_, cells)), ..) | (None, None, Some(Text { cells, .. })) => cells.clone(),
+            (Some(cells), ..) => cells,
+            (None, None, Some(text)) => text.cells.clone(),
             (None, Some(id), _) => vec![CellId(id)],
             (None, None, None) => {
-                let known = (roles.iter().map(|(role, _)| *role))
+                let known = (self.contract.mission.roles().into_iter().map(|(role, _)| role))
                     .chain(self.names.all(Kind::Cell).map(|(_, cell)| cell))
                     .chain(self.texts.iter().map(|text| text.name.as_str()));
                 let known = suggest(name, known.collect::<crate::Set<_>>());

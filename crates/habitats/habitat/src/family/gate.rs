@@ -59,10 +59,10 @@ fn require_cells(
         return Err(Diagnostic::error("invalid_policy", message).with_hint(hint).into());
     }
 
-    let (roles, mut open) = (before.contract.mission.roles(), BTreeSet::<CellId>::new());
+    let mut open = BTreeSet::<CellId>::new();
     for word in words {
-        match roles.iter().find(|(role, _)| *role == word.replace('-', "_")) {
-            Some((_, cells)) => open.extend(cells),
+        match before.contract.mission.cells_of(word) {
+            Some(cells) => open.extend(cells),
             None => drop(open.insert(names.resolve(word).map_err(|hint| {
                 let message =
                     format!("`replaces` must name cells or roles, and `{word}` is neither");

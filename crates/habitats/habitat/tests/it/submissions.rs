@@ -25,6 +25,7 @@ fn a_role_reaches_every_lane_and_every_blueprint() {
     let cases = [
         ("ports/ports-calm", r#"{"id":"lazy","courier":IDLE}"#, vec![1, 4]),
         ("ports/ports-calm", r#"{"east-relay":IDLE}"#, vec![5]),
+        ("ports/ports-calm", r#"{"report-relay":IDLE}"#, vec![2, 5]),
         ("first-answer/answer-calm", r#"{"reply":IDLE}"#, vec![6]),
         ("construction/construction-calm", "IDLE", vec![5]),
     ];
