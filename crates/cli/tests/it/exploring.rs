@@ -231,3 +231,33 @@ fn bounds_that_do_not_fit_are_refused_with_the_fix() {
     });
     insta::assert_snapshot!(refusals.join("\n"));
 }
+
+#[test]
+fn a_run_and_its_receipt_name_the_faults_that_hit_nothing() {
+    let lab = lab();
+    let on_line = |kind: &str, tick: u8| json!({"kind": kind, "link": "line", "tick": tick});
+    let outage = |tick: u8| json!({"kind": "outage", "link": "line", "tick": tick, "ticks": 2});
+    let crash = |tick: u8| json!({"kind": "crash", "cell": "helper", "tick": tick});
+    let repeat = |tick: u8| json!({"kind": "duplicate", "message": "dispatch", "pawn": "Ada", "tick": tick, "after": 2});
+    for (file, faults, expected) in [
+        ("once.toml", json!([on_line("drop", 5)]), Some("fault 1 hits nothing")),
+        ("once.toml", json!([outage(0), crash(3)]), None),
+        (
+            "thrice.toml",
+            json!([outage(4), on_line("flip", 1), on_line("drop", 3), crash(12)]),
+            Some("faults 1, 4 hit nothing"),
+        ),
+        (
+            "example:three-pawns-planned",
+            json!([repeat(6), repeat(1)]),
+            Some("fault 2 hits nothing"),
+        ),
+    ] {
+        lab.write("s.json", faults.to_string());
+        for command in [&format!("run {file} --schedule s.json --receipt r.bin"), "verify r.bin"] {
+            let said = lab.run(command).stdout;
+            let note = said.lines().next().unwrap().split_once("; ").map(|(_, note)| note);
+            assert_eq!(note, expected, "{faults}: {said}");
+        }
+    }
+}

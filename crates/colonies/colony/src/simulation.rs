@@ -103,6 +103,14 @@ impl Simulation {
         self.events.iter().filter_map(|(tick, event)| Trip::ended_by(self.facts(), *tick, event))
     }
 
+    /// The faults that hit something among those [`moments`](Self::moments).
+    pub fn faults_struck(&self) -> impl Iterator<Item = &Fault> {
+        self.events.iter().filter_map(|(_, event)| match event {
+            Event::Struck(fault) => Some(fault),
+            _ => None,
+        })
+    }
+
     /// Writes the events behind those [`moments`](Self::moments) to `chain`.
     pub fn record(&self, chain: &mut Chain) {
         if chain.is_on() && !self.events.is_empty() {

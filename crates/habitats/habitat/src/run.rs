@@ -1,10 +1,13 @@
 //! A graded run that can pause at any tick.
 
+use std::collections::BTreeSet;
+
 use crewlab_engine::{Observer, Schedule, State, View};
 use crewlab_experiment::{Fault, Tick};
 use crewlab_grade::{Monitor, Record};
 use crewlab_model::{Chain, ChainPoint, Digest, Model, Moment, Outcome, Report};
 use crewlab_receipt::Receipt;
+use crewlab_trace::Signal;
 
 use crate::chain_writer::ChainWriter;
 use crate::{Error, Habitat};
@@ -14,6 +17,7 @@ use crate::{Error, Habitat};
 pub struct HabitatRun {
     habitat: Habitat,
     faults: Vec<Fault>,
+    idle: Idle,
     schedule: Schedule,
     state: State,
     monitor: Monitor,
@@ -21,6 +25,23 @@ pub struct HabitatRun {
     chain: Chain,
     /// What the chain came to, once the run is over.
     points: Vec<ChainPoint>,
+}
+
+/// The faults that have hit nothing so far.
+#[derive(Debug)]
+struct Idle(BTreeSet<Fault>);
+
+impl Observer for Idle {
+    fn fault(&mut self, fault: &Fault, _: Option<&Signal>) {
+        self.0.remove(fault);
+        // An outage is reported as a drop at each of its ticks.
+        if let Fault::Drop { link, tick: now } = *fault {
+            let outage = |tick, ticks| Fault::Outage { link, tick, ticks };
+            let lasts =
+                |it: &Fault| matches!(*it, Fault::Outage { tick, ticks, .. } if now - tick < ticks);
+            self.0.extract_if(outage(0, 0)..=outage(now, u32::MAX), lasts).for_each(drop);
+        }
+    }
 }
 
 impl Habitat {
@@ -52,10 +73,11 @@ impl Habitat {
         let (mut monitor, mut record) = (self.grader().monitor(), self.grader().record());
         let mut chain = Chain::new(self.horizon());
         let watch = self.grader().watch(&mut monitor, Some(&mut record));
-        let state = execute(&mut (watch, ChainWriter::new(&mut chain)))?;
+        let mut idle = Idle(faults.iter().copied().filter(|it| !self.is_free(it)).collect());
+        let state = execute(&mut ((watch, ChainWriter::new(&mut chain)), &mut idle))?;
         let (habitat, faults, points) = (self.clone(), faults.to_vec(), Vec::new());
         let mut run =
-            HabitatRun { habitat, faults, schedule, state, monitor, record, chain, points };
+            HabitatRun { habitat, faults, idle, schedule, state, monitor, record, chain, points };
         run.seal();
         Ok(run)
     }
@@ -79,7 +101,8 @@ impl HabitatRun {
     /// Goes on until tick `until` has ended, or the run is over.
     pub fn advance(&mut self, until: Tick, observer: &mut impl Observer) {
         let watch = self.habitat.grader().watch(&mut self.monitor, Some(&mut self.record));
-        let mut observers = ((watch, ChainWriter::new(&mut self.chain)), observer);
+        let mut observers =
+            ((watch, ChainWriter::new(&mut self.chain)), (&mut self.idle, observer));
         self.habitat.engine().advance(&mut self.state, until, &self.schedule, &mut observers);
         self.seal();
     }
@@ -98,6 +121,11 @@ impl HabitatRun {
     /// The faults that it is run under.
     pub fn faults(&self) -> &[Fault] {
         &self.faults
+    }
+
+    /// The places among those of the faults that have hit nothing so far.
+    pub fn idle_faults(&self) -> impl Iterator<Item = usize> {
+        (0..self.faults.len()).filter(|&place| self.idle.0.contains(&self.faults[place]))
     }
 
     /// The world as it stands.

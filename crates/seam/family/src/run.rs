@@ -2,8 +2,11 @@
 
 use crewlab_model::{Moment, Outcome, Report};
 use crewlab_receipt::Receipt;
+use itertools::Itertools;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::{Map, Value};
+
+const IDLE_NAMED_MAX: usize = 8;
 
 /// One graded run. Its JSON has `model`, `passed`, `verdicts`, `highlights` and then the `facts`.
 #[derive(Clone, Debug)]
@@ -30,6 +33,21 @@ impl Run {
     #[must_use]
     pub fn with_facts<'a>(mut self, facts: impl IntoIterator<Item = (&'a str, Value)>) -> Self {
         self.facts.extend(facts.into_iter().map(|(key, value)| (key.to_owned(), value)));
+        self
+    }
+
+    /// Names in its summary the faults at these `places` of the schedule, from 0, as having hit
+    /// nothing. Otherwise a pass would read as if they had been survived.
+    #[must_use]
+    pub fn with_idle_faults(mut self, places: impl IntoIterator<Item = usize>) -> Self {
+        let numbers = places.into_iter().map(|place| place + 1).collect_vec();
+        let named = numbers.iter().take(IDLE_NAMED_MAX).join(", ");
+        self.summary += &match numbers.len() {
+            0 => String::new(),
+            1 => format!("; fault {named} hits nothing"),
+            2..=IDLE_NAMED_MAX => format!("; faults {named} hit nothing"),
+            all => format!("; faults {named} and {} more hit nothing", all - IDLE_NAMED_MAX),
+        };
         self
     }
 

@@ -1,5 +1,7 @@
 //! Running a colony to its end, and giving an account of it.
 
+use std::collections::BTreeSet;
+
 use crewlab_family::Run;
 use crewlab_model::{Chain, Model, Moment, Rejected};
 use crewlab_receipt::Receipt;
@@ -21,8 +23,10 @@ pub(super) fn run(
 ) -> Result<Run, Rejected> {
     let mut chain = Chain::new(simulation.colony().horizon());
     let (mut highlights, mut trips) = (Vec::new(), Vec::new());
+    let mut struck = BTreeSet::new();
     loop {
         simulation.record(&mut chain);
+        struck.extend(simulation.faults_struck().cloned());
         trips.extend(simulation.trips_ended());
         let room = HIGHLIGHTS_MAX + 1 - highlights.len();
         highlights.extend(simulation.moments().filter(|moment| !is_detail(moment)).take(room));
@@ -46,7 +50,9 @@ pub(super) fn run(
     ];
     let receipt = Receipt::new(KIND.name, colony.to_bytes(), faults, &report, chain.finish())?;
     let summary = format!("{}, {}", counted(simulation.tick(), "tick"), gist(summary));
-    Ok(Run { highlights, ..Run::new(report, receipt, summary) }.with_facts(facts))
+    let idle = (0..faults.len()).filter(|&place| !struck.contains(&faults[place]));
+    let run = Run { highlights, ..Run::new(report, receipt, summary) };
+    Ok(run.with_facts(facts).with_idle_faults(idle))
 }
 
 /// "20 delivered in 2 trips, 1 failed, 6 calls".

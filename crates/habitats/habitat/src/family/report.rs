@@ -37,6 +37,7 @@ pub(super) fn describe(run: &HabitatRun, receipt: Receipt) -> Run {
         ("costs", Map::from_iter(costs).into()),
     ];
     Run { highlights: run.highlights(), ..Run::new(report, receipt, summary.join(", ")) }
+        .with_idle_faults(run.idle_faults())
         .with_facts(common)
         .with_facts(is_driven.then(|| ("driven", json!(driven))))
         .with_facts(mission_facts(run, outcome))
