@@ -77,7 +77,7 @@ impl ProtocolRun {
                 arrows.push(Arrow { message, sent: now, ended, fate, is_extra });
             };
             if let Action::Forge(message) = action {
-                launch(message.clone(), true, false);
+                launch(message.clone(), true, turn.vanished.contains(message));
             }
             for (place, sent) in turn.reply.send.iter().enumerate() {
                 let (src, dest) = (action.subject().into(), sent.dest.clone());

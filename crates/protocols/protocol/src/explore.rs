@@ -182,7 +182,9 @@ impl<'a> Search<'a> {
         let used = table.confirmed();
         let is_wanted =
             self.tolerance > 1 || self.tolerance == 1 && found.result == Conclusion::Proved;
-        if is_wanted && found.stopped.is_none() {
+        // A doubt that no schedule shows is that nothing was judged, so there is nothing to survive.
+        let is_vacuous = found.unsettled.iter().any(|doubt| doubt.schedule.is_none());
+        if is_wanted && found.stopped.is_none() && !is_vacuous {
             let budget = self.tolerance * TOLERANCE_MOVES.max(moves / 8);
             let kinds = self.space.real_kinds(&table.description);
             let tolerate = |kind| self.tolerate(table, kind, budget, &found);

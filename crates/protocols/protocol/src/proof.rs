@@ -128,7 +128,7 @@ impl Proof {
             let verdict = ids.iter().position(|known| known == id).ok_or_else(untrue)?;
             conclusions.add_failure(verdict, schedule.clone(), is_least).map_err(|_| untrue())?;
         }
-        let found = match findings {
+        let mut found = match findings {
             None => conclusions.of_failures(self.stopped),
             Some(mut findings) => {
                 findings.stopped = self.stopped.map(|stop| (stop, String::new()));
@@ -140,6 +140,11 @@ impl Proof {
         if found.result != self.result || found.counterexamples.len() != self.failures.len() {
             let (claimed, actual) = (self.result, crate::summary("by its own steps", &found));
             return Err(Error::Proof(format!("this proof claims `{claimed}`, but it is {actual}")));
+        }
+        // Its count of states is then lower than that of the search which found the failure.
+        if least.is_some() && clear.is_some() && clear == below {
+            let checked = "each failure, and only the runs with fewer faults";
+            found.space.bounds.insert("checked_again".to_owned(), checked.to_owned());
         }
         Ok(found)
     }

@@ -30,7 +30,7 @@ pub struct Turn {
     pub reply: Reply,
     /// The places in the reply's `send` of the messages that could not reach their receiver.
     pub undeliverable: Vec<usize>,
-    /// The messages in flight that a kill or a partition made vanish.
+    /// The messages in flight that a kill or a partition made vanish, or a forgery that cannot arrive.
     pub vanished: Vec<InFlight>,
     /// What the monitors made of it.
     pub remarks: Vec<Remark>,

@@ -2,6 +2,7 @@
 
 use crewlab_explore::{Conclusion, Count, Exploration, MaxFaults, Method, Stop};
 use crewlab_model::Outcome;
+use crewlab_source::counted;
 use itertools::Itertools;
 use serde::Serialize;
 use serde_json::Value;
@@ -59,9 +60,14 @@ impl Survey {
             },
             fails: one.fails.clone(),
         });
-        let mut summary = match found.states.filter(|_| is_of_states) {
-            Some(states) => format!("{} states searched", size(&states.into())),
-            None => {
+        let least = found.counterexamples.first().map(|least| least.faults() as u64);
+        let mut summary = match (found.states.filter(|_| is_of_states), least) {
+            (_, Some(0)) if is_of_states => "it fails with no fault".to_owned(),
+            (_, Some(faults)) if is_of_states => {
+                format!("{} can break it", counted(faults, "fault"))
+            }
+            (Some(states), _) => format!("{} states searched", size(&states.into())),
+            (None, _) => {
                 format!("{} of {} schedules fail", size(&found.failing), size(&found.schedules))
             }
         };
@@ -110,9 +116,14 @@ fn space(found: &Exploration<Value>) -> Vec<[String; 2]> {
     };
     let tolerance = found.tolerance.iter().map(|one| format!("{}: {one}", one.kind)).join(", ");
     let bounds = found.space.bounds.iter().map(|(name, bound)| (&**name, Some(bound.clone())));
+    let covered = match found.covered {
+        None => "nothing".to_owned(),
+        Some(MaxFaults::UpTo(0)) => "only the runs with none".to_owned(),
+        Some(most) => within(most),
+    };
     let coverage = [
         ("shard", found.space.shard.map(|shard| shard.to_string())),
-        ("faults covered", Some(found.covered.map_or("nothing".to_owned(), within))),
+        ("faults covered", Some(covered)),
         ("method", Some(format!("{:?}", found.method).to_lowercase())),
         ("states", found.states.map(|states| size(&states.into()))),
         ("runs", found.runs.map(|runs| size(&runs.into()))),
@@ -148,7 +159,21 @@ fn size(count: &Count) -> String {
 
 #[cfg(test)]
 mod tests {
+    use crewlab_explore::Counterexample;
+    use crewlab_model::Verdict;
+
     use super::*;
+
+    #[test]
+    fn a_failure_among_states_is_summed_up_by_its_faults() {
+        let mut found = Exploration::new(Method::Reached, 2.into(), ["once".to_owned()]);
+        (found.states, found.covered) = (Some(3), Some(0.into()));
+        let twice = Verdict::fail("once", "twice");
+        found.counterexamples.push(Counterexample::among_free_steps(&twice, vec![Value::Null], 1));
+        let survey = Survey::new(&found.conclude(), String::new(), None);
+        assert_eq!(survey.summary, "1 fault can break it");
+        assert_eq!(survey.space[1], ["faults covered", "only the runs with none"]);
+    }
 
     #[test]
     fn the_summary_of_a_stored_proof_that_is_none_today_says_both() {

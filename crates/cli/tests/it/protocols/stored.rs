@@ -112,3 +112,11 @@ fn a_broken_protocol_is_stored_with_its_story() {
     let said = lab.run("verify broken.proof").exits(1).stdout;
     assert!(said.contains("3! log gets 21 from sensor, while a copy stays in flight"), "{said}");
 }
+
+#[test]
+fn a_stored_failure_says_what_was_checked_again() {
+    let lab = Lab::new();
+    lab.write("sensor.sh", SENSOR).run("explore 'exec:sh sensor.sh repeats' -o s.proof").exits(1);
+    let checked = "each failure, and only the runs with fewer faults";
+    assert!(lab.run("verify s.proof").exits(1).stdout.contains(checked));
+}

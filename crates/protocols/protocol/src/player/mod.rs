@@ -97,6 +97,9 @@ impl<'t, 'p> Player<'t, 'p> {
         let undeliverable = reply.send.iter().positions(|sent| is_lost(&sent.dest)).collect();
         let vanished = match (taken.act, &after) {
             (Act::Kill(_) | Act::Partition(_), Ok(after)) => self.cut_off(row, after),
+            (Act::Forge(node, packet), _) if !numbers.reaches(row, packet.sender(), node) => {
+                vec![numbers.in_flight(packet)]
+            }
             _ => Vec::new(),
         };
         let fall = match action {

@@ -51,8 +51,11 @@ impl Node for Worker {
 
 /// It is sound if the worker remembers its job on its disk, and not only in memory.
 pub(crate) fn relay(uses_disk: bool) -> System {
-    let nodes = System::new("relay").node("boss", Boss).node("worker", Worker { uses_disk });
-    nodes.monitor("once", ExactlyOnce::new("asked", "done"))
+    unwatched(uses_disk).monitor("once", ExactlyOnce::new("asked", "done"))
+}
+
+pub(crate) fn unwatched(uses_disk: bool) -> System {
+    System::new("relay").node("boss", Boss).node("worker", Worker { uses_disk })
 }
 
 pub(crate) fn schedule(steps: serde_json::Value) -> Vec<Step> {

@@ -6,7 +6,7 @@ use crewlab_protocol::{
 };
 use serde_json::{Value, json};
 
-use crate::relay::{relay, schedule};
+use crate::relay::{relay, schedule, unwatched};
 
 fn job(kind: &str, late: bool) -> Value {
     json!({"kind": kind, "src": "boss", "dest": "worker", "body": 1, "late": late})
@@ -53,6 +53,29 @@ fn a_diagram_pairs_each_arrival_with_its_send() {
         ]
     );
     insta::assert_snapshot!(run.story().join("\n") + "\n\n" + &run.mermaid(system.description()));
+}
+
+#[test]
+fn a_forgery_that_cannot_reach_its_node_is_lost() {
+    let system = relay(true).forgery("boss", "worker", 2);
+    let forge = json!({"kind": "forge", "src": "boss", "dest": "worker", "body": 2});
+    for (first, expected) in [
+        (json!({"kind": "kill", "node": "worker"}), (Some(4), Fate::Lost)),
+        (json!({"kind": "partition", "side": ["worker"]}), (Some(4), Fate::Lost)),
+        (job("drop", false), (None, Fate::InFlight)),
+    ] {
+        let steps = schedule(json!([first, forge]));
+        let run = Play::new(&system).schedule(&steps).steps(0).run().unwrap();
+        let forged = run.arrows(Network::Unordered).pop().unwrap();
+        assert_eq!((forged.ended, forged.fate), expected, "{first}");
+    }
+}
+
+#[test]
+fn what_promises_nothing_has_no_tolerance() {
+    let system = unwatched(true);
+    let found = Search::new(&system).kinds([FaultKind::Drop]).tolerance(true).explore().unwrap();
+    assert_eq!((found.result, found.tolerance), (Conclusion::Undecided, vec![]));
 }
 
 #[test]
