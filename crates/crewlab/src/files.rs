@@ -100,7 +100,12 @@ pub(crate) fn decode(path: &Path, bytes: &[u8]) -> Result<Input, Diagnostic> {
 
 /// The file at `path` below `fixtures/`.
 pub(crate) fn built_in(path: &Path) -> Result<Input, Diagnostic> {
-    let source = Source::new(format!("fixtures/{}", path.display()), text_at(path)?);
+    let text = text_at(path)?;
+    let name = match path.file_stem().filter(|_| text.starts_with(MARK)) {
+        Some(stem) => format!("{EXAMPLE_PREFIX}{}", stem.display()),
+        None => format!("fixtures/{}", path.display()),
+    };
+    let source = Source::new(name, text);
     Ok(Input { source, path: path.to_owned(), origin: Origin::BuiltIn })
 }
 

@@ -132,8 +132,10 @@ impl Gate {
     /// The same problems, told of the check and the artifact and not of a temporary copy.
     fn in_check(&self, check: &Check, stage: &Stage, error: &Error) -> Diagnostics {
         let retold = |problem: &Diagnostic| {
-            let message = stage.reworded(&format!("in the check `{}`: {problem}", check.id));
-            Diagnostic::error(problem.code, message).in_file(self.path.display().to_string())
+            let text = stage.reworded(&format!("in the check `{}`: {problem}", check.id));
+            let mut lines = text.split("\n  ");
+            let retold = Diagnostic::error(problem.code, lines.next().unwrap_or_default());
+            retold.with_notes(lines).in_file(self.path.display().to_string())
         };
         Diagnostics(error.diagnostics().iter().map(retold).collect())
     }

@@ -89,6 +89,21 @@ fn the_wrong_kind_of_file_is_named_with_the_command_that_takes_it() {
 }
 
 #[test]
+fn a_refusal_points_at_what_the_user_has_and_can_do() {
+    let lab = Lab::new();
+    lab.write("pumps.csv", "time,kind\n1s,a\n");
+    lab.write("yard.toml", "kind = \"colony\"\nversion = 1\n[[offers]]\nticks = 3");
+    for (command, advice) in [
+        ("run pumps.csv", "`crewlab import` makes a scenario"),
+        ("run yard.toml", "above the first table; or did you mean `tick`?"),
+        ("run example:ports-calm --contract ark", "--> example:ports-calm\n"),
+    ] {
+        let said = lab.run(command).exits(2).stderr;
+        assert!(said.contains(advice), "{said}");
+    }
+}
+
+#[test]
 fn no_suggested_command_reads_standard_input_again() {
     let lab = Lab::new();
     let piped =

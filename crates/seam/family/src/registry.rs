@@ -103,7 +103,7 @@ impl Registry {
 
 /// The refusal of an input that no family claims.
 pub fn unknown_extension(input: &Input) -> Error {
-    let hint = "use .toml for a world or colony, .json for a Platonik experiment, .yaml for a scenario, or .py or exec:COMMAND for a protocol";
+    let hint = "use .toml for a world or colony, .json for a Platonik experiment, .yaml for a scenario, or .py or exec:COMMAND for a protocol; `crewlab import` makes a scenario of an event log";
     Diagnostic::error("unknown_extension", "the extension does not say how to read this file")
         .with_hint(hint)
         .in_file(input.source.name())

@@ -74,8 +74,11 @@ impl Args {
                     "  reported claims left out, as no check gives them: {count}, such as {first}"
                 ));
             }
-            let public_key = word(&self.key.with_file_name("kernel_public.pem"));
-            page.next(self.checks.words("authorize", &self.out, &["--public-key", &public_key]));
+            let public_key = self.key.with_file_name("kernel_public.pem");
+            if public_key.is_file() {
+                let rest = ["--public-key", &word(&public_key)];
+                page.next(self.checks.words("authorize", &self.out, &rest));
+            }
         })?;
         Ok(outcome.into())
     }

@@ -268,6 +268,7 @@ fn the_commands_of_both_pipelines_in_the_guide_authorize_a_sound_artifact() {
                        mv frost.yaml card.yaml; ln -s . in; ln -s . sealed";
         let ran = Release::new().lab.shell(&format!("{setting}\n{}", steps.join("\n"))).exits(0);
         assert!(ran.stdout.contains("AUTHORIZED"), "{}", ran.stdout);
+        assert!(!ran.stdout.contains("--public-key kernel_public.pem"), "{}", ran.stdout);
     }
 }
 

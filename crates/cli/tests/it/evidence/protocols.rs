@@ -46,6 +46,14 @@ fn the_artifacts_own_monitors_and_bounds_count_for_nothing() {
 }
 
 #[test]
+fn the_last_words_of_an_artifact_keep_their_lines() {
+    let words = "evidence report --policy gate/policy.yaml --artifact log.sh -o report.json";
+    let said = release("crashes").lab.run(words).exits(2).stderr;
+    let has_line = |end: &str| said.lines().any(|line| line.ends_with(end));
+    assert!(has_line("(exit status: 7)") && has_line(" its standard error:"), "{said}");
+}
+
+#[test]
 fn an_artifact_may_not_be_the_whole_protocol() {
     let release = release("repeats");
     release.policy(r#"checks: [{id: once, explore: "exec:sh {artifact}"}]"#);

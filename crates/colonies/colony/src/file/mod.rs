@@ -28,7 +28,7 @@ pub(crate) fn load(source: &Source) -> Result<(Plan, BTreeMap<u64, Vec<Order>>),
     if let Some(version) = version.filter(|version| *version.get_ref() != 1) {
         return Err(unsupported_version(*version.get_ref()).at(source, version.span()).into());
     }
-    let (file, mut checker) = (file?, Checker::new(source));
+    let (file, mut checker) = (file.map_err(or_misplaced)?, Checker::new(source));
     let mut plan = settings(&mut checker, source, &file);
     checker.stop_on_problems()?;
     contents::read(&mut checker, &file, &mut plan);
@@ -36,6 +36,17 @@ pub(crate) fn load(source: &Source) -> Result<(Plan, BTreeMap<u64, Vec<Order>>),
     let orders = orders(&mut checker, &file, Facts { plan: &plan, site: &Site::new(&plan) });
     checker.stop_on_problems()?;
     Ok((plan, orders))
+}
+
+/// A setting that is added at the end of a file falls into its last table, where it is unknown.
+fn or_misplaced(problem: Diagnostic) -> Diagnostic {
+    match (&*problem.message, problem.hint.clone()) {
+        ("unknown key `ticks`" | "unknown key `map`" | "unknown key `version`", Some(hint)) => {
+            problem
+                .with_hint(format!("a setting of the colony goes above the first table; or {hint}"))
+        }
+        _ => problem,
+    }
 }
 
 pub(crate) fn unsupported_version(version: i64) -> Diagnostic {

@@ -12,6 +12,9 @@ use super::{At, Document, Node, Value, locate};
 /// More would bury the first, which often causes the rest.
 const PROBLEMS_MAX: usize = 30;
 const CODE: &str = "invalid_world";
+/// The keys of a world that fall into its last table when they are added at the end of the file.
+const SETTINGS: &str =
+    "ticks seed fuel activation_fuel queue_capacity version size walls map events extends remove";
 
 pub(crate) struct Reader {
     pub(crate) document: Document,
@@ -103,7 +106,20 @@ impl<'a> Item<'a> {
             Value::Other(what) => (*what).to_owned(),
         };
         let message = format!("`{}` takes {what}, not {found}", self.key);
-        self.refuse_with(|| Diagnostic::error(CODE, message))
+        self.refuse_with(|| self.or_misplaced(Diagnostic::error(CODE, message)))
+    }
+
+    /// `problem` with another hint, if this is a setting that stands in a table.
+    fn or_misplaced(self, problem: Diagnostic) -> Diagnostic {
+        let is_entry = self.key_at.start != self.node.at.start;
+        let at_top = self.reader.root().get(self.key);
+        if is_entry
+            && SETTINGS.split(' ').any(|key| key == self.key)
+            && at_top.is_none_or(|top| !std::ptr::eq(top.node, self.node))
+        {
+            return problem.with_hint("a setting of the world goes above the first table");
+        }
+        problem
     }
 
     /// The entries of a table whose keys are names.
@@ -140,9 +156,8 @@ impl<'a> Item<'a> {
                 break;
             }
             let problem = Diagnostic::error(CODE, format!("unknown key `{}`", entry.key));
-            self.reader.note(
-                entry.locate_key(problem.with_hint(suggest(entry.key, known.iter().copied()))),
-            );
+            let problem = problem.with_hint(suggest(entry.key, known.iter().copied()));
+            self.reader.note(entry.locate_key(entry.or_misplaced(problem)));
         }
         self
     }

@@ -75,6 +75,16 @@ fn common_slips_are_named() {
 }
 
 #[test]
+fn a_setting_that_fell_into_a_table_is_sent_to_the_top() {
+    let is_sent_up = |text: String| refusal(&text).to_string().contains("above the first table");
+    for table in ["", "[promises]\n", "[contract]\nkind = 'service'\n"] {
+        assert!(is_sent_up(format!("{PAIR}{table}seed = 3")), "{table}");
+    }
+    assert!(!is_sent_up(format!("seed = 'x'\n{PAIR}")));
+    assert!(!is_sent_up(format!("walls = [1]\n{PAIR}")));
+}
+
+#[test]
 fn what_nothing_uses_is_doubted() {
     assert_eq!(world(PAIR).warnings(), []);
     let text = PAIR.replace("A B C", "A B C X").replace("back = {", "# back = {")
