@@ -41,10 +41,7 @@ pub(super) fn explore(
         }
     } else if is_finished(&found) {
         // Nothing is proved of a service or by a sample, but what ran can still have held.
-        let held = found.verdicts.iter().filter(|tally| {
-            !tally.passing.is_zero() && tally.failing.is_zero() && !tally.is_unsettled()
-        });
-        for tally in held {
+        for tally in found.verdicts.iter().filter(|tally| has_held(&found, tally)) {
             let story = format!("held in {:#} schedules", tally.passing);
             let same = verdicts.iter_mut().filter(|verdict| verdict.id == tally.id);
             same.for_each(|verdict| *verdict = Verdict::pass(&tally.id, &story));
@@ -66,6 +63,12 @@ pub(super) fn explore(
         *verdict = Verdict::unknown(&verdict.id, story);
     }
     Ok(verdicts)
+}
+
+/// Whether the schedules that were run would prove the verdict, if they were all that there are.
+pub(super) fn has_held(found: &Exploration, tally: &VerdictTally) -> bool {
+    let is_open = found.unsettled.iter().any(|one| one.verdict.iter().all(|id| *id == tally.id));
+    !tally.passing.is_zero() && tally.failing.is_zero() && !tally.is_unsettled() && !is_open
 }
 
 /// Whether it ran all that it set out to.
@@ -107,7 +110,7 @@ fn query(check: &Check, registry: &Registry) -> Result<Query> {
 /// So many `schedules`; or, where runs have no end and are not counted, the states.
 fn extent(found: &Exploration, schedules: &Count) -> String {
     match found.states.filter(|_| found.method == Method::Reached) {
-        Some(states) => format!("every order of steps, in {:#} states", Count::from(states)),
+        Some(states) => format!("every run, in {:#} states", Count::from(states)),
         None => format!("{schedules:#} schedules"),
     }
 }

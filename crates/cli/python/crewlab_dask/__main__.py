@@ -17,7 +17,7 @@ _EXAMPLES = """\
 examples:
   python -m crewlab_dask -o runs.csv sweep crew.toml --seeds 0..9999
   python -m crewlab_dask --shards 4 -o best.rules search ports --arm frugal --evaluations 4000000
-  python -m crewlab_dask --scheduler tcp://head:8786 -o proof.json explore crew.toml"""
+  python -m crewlab_dask --scheduler tcp://head:8786 -o explored.json explore crew.toml"""
 
 
 def _count(text: str) -> int:

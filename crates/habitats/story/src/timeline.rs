@@ -40,6 +40,7 @@ impl Story {
             begun: BTreeSet::new(),
             dark: BTreeSet::new(),
             has_told_loss: false,
+            yielding: Vec::new(),
         };
         let mut state = self.engine.start(&mut narrator);
         if first > 1 {
@@ -62,6 +63,8 @@ struct Narrator {
     dark: BTreeSet<BeaconId>,
     /// Whether the failure of the send now under way has been told already, link by link.
     has_told_loss: bool,
+    /// The cells that go last in the next tick, which is when that is told.
+    yielding: Vec<CellId>,
 }
 
 impl Narrator {
@@ -175,6 +178,9 @@ impl Narrator {
 impl Observer for Narrator {
     fn tick_began(&mut self, tick: Tick) {
         self.tick = tick;
+        for cell in std::mem::take(&mut self.yielding) {
+            self.say(self.names.of(cell), "yield", "lets the others go first");
+        }
     }
 
     fn event(&mut self, event: &EventBody) {
@@ -266,13 +272,7 @@ impl Observer for Narrator {
             Fault::Stop { cell, .. } => {
                 return self.say(self.names.of(cell), "fault", "stops for good (a fault)");
             }
-            Fault::Yield { cell, .. } => {
-                return self.say(
-                    self.names.of(cell),
-                    "yield",
-                    "lets the others go first in the next tick",
-                );
-            }
+            Fault::Yield { cell, .. } => return self.yielding.push(cell),
             Fault::Block { edge, tick, ticks } => {
                 let detail = format!(
                     "is blocked to the end of tick {} (a fault)",

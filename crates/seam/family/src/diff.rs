@@ -1,5 +1,7 @@
 //! Where two runs part, and what follows from it.
 
+use std::collections::BTreeMap;
+
 use crewlab_model::{Moment, Outcome};
 use itertools::{EitherOrBoth, Itertools};
 use serde::Serialize;
@@ -104,15 +106,19 @@ pub(crate) fn differing(
 ) -> impl Iterator<Item = (Side, Moment)> {
     let instants = by_instant(a).merge_join_by(by_instant(b), |a, b| a[0].at.cmp(&b[0].at));
     let unequal = instants.map(EitherOrBoth::or_default).filter(|(a, b)| a != b);
-    unequal
-        .flat_map(|(a, b)| {
-            a.into_iter().sorted().merge_join_by(b.into_iter().sorted(), Moment::cmp)
-        })
-        .filter_map(|pair| match pair {
-            EitherOrBoth::Both(..) => None,
-            EitherOrBoth::Left(moment) => Some((Side::A, moment)),
-            EitherOrBoth::Right(moment) => Some((Side::B, moment)),
-        })
+    unequal.flat_map(|(a, b)| [only(Side::A, &a, &b), only(Side::B, &b, &a)].into_iter().flatten())
+}
+
+/// The moments of `own` that `other` lacks, in the order of their run.
+fn only(side: Side, own: &[Moment], other: &[Moment]) -> Vec<(Side, Moment)> {
+    let mut spare = BTreeMap::<&Moment, isize>::new();
+    other.iter().for_each(|moment| *spare.entry(moment).or_default() += 1);
+    let unmatched = own.iter().filter(|&moment| {
+        let left = spare.entry(moment).or_default();
+        *left -= 1;
+        *left < 0
+    });
+    unmatched.map(|moment| (side, moment.clone())).collect()
 }
 
 fn by_instant(timeline: impl Iterator<Item = Moment>) -> impl Iterator<Item = Vec<Moment>> {

@@ -60,6 +60,12 @@ pub trait Subject: Any + Send + Sync {
         false
     }
 
+    /// Whether the runs of this search stand for all the schedules within its bounds, one for each
+    /// class that no verdict can tell apart, so that their number says little.
+    fn covers_by_class(&self, _found: &Exploration) -> bool {
+        false
+    }
+
     /// The `span` of the run under `schedule`, for a page. By default, its timeline.
     fn replay(&self, schedule: &Schedule, span: Span) -> Result<Replay> {
         let faults = schedule.parse::<Value>()?.iter().map(Value::to_string).collect();

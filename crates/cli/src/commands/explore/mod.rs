@@ -195,7 +195,8 @@ impl Args {
                 page.next(as_typed().chain(["--keep".to_owned(), format!("kept/{}", self.stem())]));
             }
             (Conclusion::Proved, ..) => {
-                let out = if has_proof { self.stem() + ".proof" } else { "proof.json".to_owned() };
+                let out =
+                    if has_proof { self.stem() + ".proof" } else { "explored.json".to_owned() };
                 page.next(as_typed().chain(["-o".to_owned(), word(out.as_ref())]));
             }
             _ => {}

@@ -51,7 +51,7 @@ pub(crate) fn tell(
             tell(page, index + 1, open);
         }
     }
-    coverage(page, found);
+    coverage(page, found, subject.covers_by_class(found));
 }
 
 fn headline(page: &mut Page<'_>, name: &str, subject: &dyn Subject, found: &Exploration) {
@@ -183,7 +183,7 @@ fn numbered(page: &mut Page<'_>, number: usize, sentences: &[String]) {
 }
 
 /// The space, how much of it was covered, and what could make a proof vacuous.
-fn coverage(page: &mut Page<'_>, found: &Exploration) {
+fn coverage(page: &mut Page<'_>, found: &Exploration, is_by_class: bool) {
     let space = &found.space;
     let mut rows = vec![["faults".to_owned(), within(space.max_faults)]];
     rows.extend(space.bounds.iter().map(|(name, bound)| [name.replace('_', " "), bound.clone()]));
@@ -192,9 +192,10 @@ fn coverage(page: &mut Page<'_>, found: &Exploration) {
     page.section("Space", rows);
 
     page.blank();
-    page.line(covered(found));
+    page.line(covered(found, is_by_class));
     let allows_faults = space.max_faults != MaxFaults::UpTo(0);
-    if found.result == Conclusion::Proved && allows_faults && found.schedules.to_u64() == Some(1) {
+    let has_no_fault = !is_by_class && found.schedules.to_u64() == Some(1);
+    if found.result == Conclusion::Proved && allows_faults && has_no_fault {
         page.line("No fault within these bounds touches anything that matters: check the bounds.");
     }
     if let (Some(stop), Conclusion::Broken) = (found.stopped, found.result) {
@@ -228,13 +229,13 @@ fn reached(found: &Exploration) -> String {
         }
         (Some(_), _) => format!("Searched {states}."),
         (None, Some(depth)) => {
-            format!("Covered every order of steps with {} in {states}; none fails.", within(depth))
+            format!("Covered every run {} in {states}; none fails.", having(depth))
         }
         (None, None) => format!("Searched {states}, and not even all the runs with no fault."),
     }
 }
 
-fn covered(found: &Exploration) -> String {
+fn covered(found: &Exploration, is_by_class: bool) -> String {
     if found.method == Method::Reached {
         return reached(found);
     }
@@ -244,15 +245,18 @@ fn covered(found: &Exploration) -> String {
     };
     let plural = if found.schedules.to_u64() == Some(1) { "" } else { "s" };
     let (schedules, depth) =
-        (format!("{} schedule{plural}", size(&found.schedules)), within(depth));
+        (format!("{} schedule{plural}", size(&found.schedules)), having(depth));
     let extent = match (found.states, found.runs) {
         _ if is_sample(found) => format!("Drew {schedules}"),
         (_, Some(_)) if found.stopped.is_some() => {
-            format!("Ran {schedules}, with all those of {depth}")
+            format!("Ran {schedules}, with all those {depth}")
+        }
+        (_, Some(runs)) if is_by_class => {
+            format!("Covered every schedule {depth} in {}", counted(runs, "run"))
         }
         (states, runs) => {
             let (count, noun) = states.map_or((runs.unwrap_or(0), "run"), |it| (it, "state"));
-            format!("Covered {schedules} of {depth} in {}", counted(count, noun))
+            format!("Covered {schedules} {depth} in {}", counted(count, noun))
         }
     };
     match found.failing.to_u64() {
@@ -272,6 +276,14 @@ fn size(count: &Count) -> String {
         return format!("{count:#}");
     }
     format!("about {}.{} × 10^{}", &digits[..1], &digits[1..3], digits.len() - 1)
+}
+
+/// What follows "schedules" or "runs".
+fn having(bound: MaxFaults) -> String {
+    match bound {
+        MaxFaults::UpTo(0) => "with no fault".to_owned(),
+        _ => format!("of {}", within(bound)),
+    }
 }
 
 fn within(bound: MaxFaults) -> String {

@@ -148,6 +148,11 @@ impl Subject for ScenarioSubject {
         gate::demands(job, &self.model, claim)
     }
 
+    fn covers_by_class(&self, found: &Exploration) -> bool {
+        let space = &found.space;
+        found.self_contained && space.shard.is_none() && !space.bounds.contains_key("left_out")
+    }
+
     fn search(&self, query: &Query, limits: &Limits) -> Result<Exploration> {
         search::explore(&self.model, query, limits)
     }
