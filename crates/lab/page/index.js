@@ -109,7 +109,9 @@ function draw(next, goal) {
   const hadFocus = stage.contains(document.activeElement);
   fill(stage, playback.player.element);
   if (hadFocus) stage.focus({ preventScroll: true });
-  fill(top, header(start.title, badge(run.outcome), [...new Set([run.summary, next.about])].join(" · "), again));
+  const said = run.summary.split(/[,;] /);
+  const about = next.about.split(", ").filter((part) => !said.includes(part)).join(", ");
+  fill(top, header(start.title, badge(run.outcome), about ? `${run.summary} · ${about}` : run.summary, again));
   fill(judged, verdicts(next, unsaved, playback));
   fill(listed, faults(history.current, next, edit), playback.difference());
   fill(kept, takeAway(start, next));

@@ -10,8 +10,9 @@ macro_rules! pages {
     };
 }
 
-const PAGES: [(&str, &str); 11] = pages!(
-    "tutorial" "worlds" "rules" "promises" "contracts" "prove" "scenarios" "decisions" "colonies" "python" "wire"
+const PAGES: [(&str, &str); 17] = pages!(
+    "tutorial" "worlds" "rules" "promises" "contracts" "variation" "prove" "orders" "forever" "formats/experiment"
+    "scenarios" "decisions" "colonies" "python" "python-reference" "wire" "glossary"
 );
 
 /// With no `page`, the contents. With no `section`, the page's opening and the names of the others.

@@ -93,6 +93,8 @@ fn an_agent_breaks_a_crew_and_learns_why() {
         ("run", json!({ "file": "example:card-freeze" }), "PASS"),
         ("manual", json!({}), "tutorial: "),
         ("manual", json!({ "page": "rules", "section": "actions" }), "## Actions"),
+        ("manual", json!({ "page": "orders.md" }), "# Every turn order"),
+        ("manual", json!({ "page": "forever", "section": "loops" }), "## Loops"),
         ("submit", json!({}), "REFUSED  there is no tool"),
     ] {
         let answer = server.call(tool, arguments);
