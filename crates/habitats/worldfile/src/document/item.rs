@@ -15,6 +15,7 @@ const CODE: &str = "invalid_world";
 /// The keys of a world that fall into its last table when they are added at the end of the file.
 const SETTINGS: &str =
     "ticks seed fuel activation_fuel queue_capacity version size walls map events extends remove";
+pub(crate) const MISPLACED: &str = "a setting of the world goes above the first table";
 
 pub(crate) struct Reader {
     pub(crate) document: Document,
@@ -109,15 +110,20 @@ impl<'a> Item<'a> {
         self.refuse_with(|| self.or_misplaced(Diagnostic::error(CODE, message)))
     }
 
+    /// Whether its key is that of one of the world's settings.
+    pub(crate) fn is_setting(self) -> bool {
+        SETTINGS.split(' ').any(|key| key == self.key)
+    }
+
     /// `problem` with another hint, if this is a setting that stands in a table.
     fn or_misplaced(self, problem: Diagnostic) -> Diagnostic {
         let is_entry = self.key_at.start != self.node.at.start;
         let at_top = self.reader.root().get(self.key);
         if is_entry
-            && SETTINGS.split(' ').any(|key| key == self.key)
+            && self.is_setting()
             && at_top.is_none_or(|top| !std::ptr::eq(top.node, self.node))
         {
-            return problem.with_hint("a setting of the world goes above the first table");
+            return problem.with_hint(MISPLACED);
         }
         problem
     }

@@ -9,7 +9,7 @@ use std::path::{Component, Path, PathBuf};
 
 use crewlab_source::{Diagnostic, Diagnostics, NESTING_MAX, Source, suggest};
 
-pub(crate) use self::item::{Item, Reader};
+pub(crate) use self::item::{Item, MISPLACED, Reader};
 use self::parse::Parser;
 pub(crate) use self::render::render;
 pub(crate) use self::tree::{At, Node, Table, Value};

@@ -7,7 +7,7 @@ use crewlab_grade::{AnswerRoles, ArkRoles, BloomRoles, ConstructionRoles, Lane, 
 use crewlab_source::Diagnostic;
 
 use super::Scope;
-use crate::document::Item;
+use crate::document::{Item, MISPLACED};
 
 const BEACONS: &str = "the beacon for bit 0, then the one for bit 1";
 const BERTHS: &str = "that of berth 0, then that of berth 1";
@@ -27,7 +27,12 @@ pub(super) fn read(item: Item, scope: &Scope) -> Option<Mission> {
         Mission::Ark(_) => table.ark().map(Mission::Ark),
         Mission::Bloom(_) => table.bloom().map(Mission::Bloom),
         // A case may drop the mission of the world that it extends, whose roles stay behind.
-        service => Some(service),
+        service => {
+            for entry in item.entries().filter(|entry| entry.is_setting()) {
+                entry.refuse::<()>(format!("a contract has no key `{}`", entry.key), MISPLACED);
+            }
+            Some(service)
+        }
     }
 }
 
