@@ -107,7 +107,9 @@ impl Crewlab {
     fn find_in(&self, path: &Path, bytes: Vec<u8>, options: &Options) -> Result<Found> {
         let replayed = |case| Found::Stored(Verified::Receipt(Box::new(case)));
         if Receipt::is_receipt(&bytes) {
-            return self.0.replay(&Receipt::from_bytes(&bytes)?, options).map(replayed);
+            let receipt = Receipt::from_bytes(&bytes)?;
+            drop(bytes);
+            return self.0.replay(&receipt, options).map(replayed);
         }
         if let Some(bundle) = bundle_in(&bytes).transpose()? {
             options.refuse_changes("a bundle")?;

@@ -82,6 +82,7 @@ impl Family for Scenarios {
         let stored = Stored::read(receipt.input())?;
         let source = Source::new("the receipt's scenario", stored.scenario.get());
         let (scenario, advice) = subject::scenario(&source, stored.limit(), None, options)?;
+        drop(source);
         let model = |scenario, declared| -> Result<ScenarioModel> {
             let replies = stored.service.clone().map(Arc::new);
             Ok(replies

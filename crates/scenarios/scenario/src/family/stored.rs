@@ -76,7 +76,10 @@ impl<'a> Stored<'a> {
             invariants,
             service: model.transcript(faults),
         };
-        serde_json::to_vec(&stored).expect("a scenario has a JSON form")
+        // Growing by doubling would take twice the memory.
+        let mut bytes = Vec::with_capacity(scenario.get().len() + declared.len() + 100);
+        serde_json::to_writer(&mut bytes, &stored).expect("a scenario has a JSON form");
+        bytes
     }
 }
 
