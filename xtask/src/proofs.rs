@@ -18,6 +18,8 @@ use crate::conform::explore::{CLEAR, Ports, REFERENCE, REQUEST_ONCE, SUBMISSIONS
 
 const SPEEDUP_MIN: f64 = 10_000.0;
 const MEMORY_MIB_MAX: u64 = 512;
+/// Delays need more than the default budget, which goes by an estimate that errs on the high side.
+const TOLERANCE_BYTES: u64 = 6 << 30;
 const LANES_RATIO_MAX: f64 = 20.0;
 
 /// Prints one Markdown row for each space, searched on one thread.
@@ -115,9 +117,8 @@ pub fn tabulate(shared: &Path) -> Result<()> {
         bounds.cells =
             Lane::standard().iter().flat_map(|lane| [lane.requester, lane.courier]).collect();
         let (bounded, mut figures) = (clear.within(&bounds)?, None);
-        let seconds = median_seconds(1, || {
-            figures = Some(bounded.tolerance(&[], &Limits::default().threads(1)))
-        });
+        let limits = Limits::default().memory_bytes(TOLERANCE_BYTES);
+        let seconds = median_seconds(1, || figures = Some(bounded.tolerance(&[], &limits)));
         let figure = figures.ok_or("nothing was measured")??.remove(0);
         println!("| `{kind}` | {figure} | {seconds:.1} s |");
         if !figure.exact {

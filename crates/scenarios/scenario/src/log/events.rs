@@ -62,6 +62,9 @@ impl<'a> Events<'a> {
 
     pub(super) fn add(&mut self, row: Row<'_>) -> Result<(), Diagnostic> {
         let start = row.start;
+        if row.repeats_key {
+            self.notes.add(Note::RepeatedKey, start);
+        }
         self.first.get_or_insert_with(|| (start, row.fields.clone()));
         match self.entry(row).map_err(|problem| at_row(problem, self.source, start))? {
             Some(entry) => {

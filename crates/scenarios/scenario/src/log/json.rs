@@ -1,8 +1,11 @@
 //! The records of a log in JSON: one to a line, in a list, or deep in a document.
 
+use std::cell::Cell;
+use std::fmt;
+
 use crewlab_source::{Diagnostic, NESTING_MAX, Source, suggest};
 use indexmap::IndexMap;
-use serde::Deserialize;
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -23,7 +26,14 @@ pub(super) fn next_value(mut text: &str) -> &str {
 
 pub(super) fn read(source: &Source, layout: &Layout, each: Each<'_>) -> Result<(), Diagnostic> {
     let path = layout.records.as_deref().unwrap_or_default();
-    let mut walk = Walk { source, each, around: Vec::new(), missed: None, has_rows: false };
+    let mut walk = Walk {
+        source,
+        each,
+        around: Vec::new(),
+        missed: None,
+        has_rows: false,
+        repeats_key: Cell::new(false),
+    };
     let mut rest = next_value(source.text());
     while !rest.is_empty() {
         let value = <&RawValue>::deserialize(&mut serde_json::Deserializer::from_str(rest));
@@ -42,6 +52,8 @@ struct Walk<'a, 'e> {
     /// The first place where the path led nowhere. An empty list is often left out.
     missed: Option<Diagnostic>,
     has_rows: bool,
+    /// Whether an object since the last row has had a key twice.
+    repeats_key: Cell<bool>,
 }
 
 impl<'a> Walk<'a, '_> {
@@ -55,11 +67,12 @@ impl<'a> Walk<'a, '_> {
                 .with_hint("a log holds JSON objects, one after another or in a list");
             return Err(at_row(problem, self.source, self.start(text)));
         }
-        let mut entries: IndexMap<String, &RawValue> = self.parse(text)?;
+        let mut entries = self.entries(text)?;
         if path.is_empty() {
             self.has_rows = true;
             let (start, fields) = (self.start(text), self.fields(entries, depth)?);
-            return (self.each)(Row { start, fields, around: &mut self.around });
+            let repeats_key = self.repeats_key.take();
+            return (self.each)(Row { start, fields, around: &mut self.around, repeats_key });
         }
         let mut ends = path.match_indices('.').map(|(dot, _)| dot).chain([path.len()]);
         let Some((inner, end)) = ends.find_map(|end| {
@@ -81,6 +94,12 @@ impl<'a> Walk<'a, '_> {
         Ok(())
     }
 
+    fn entries(&self, text: &'a str) -> Result<IndexMap<String, &'a RawValue>, Diagnostic> {
+        let read =
+            serde_json::Deserializer::from_str(text).deserialize_map(Entries(&self.repeats_key));
+        read.map_err(|error| self.misread(text, &error))
+    }
+
     fn fields(
         &self,
         entries: IndexMap<String, &'a RawValue>,
@@ -96,7 +115,7 @@ impl<'a> Walk<'a, '_> {
                 let problem = Diagnostic::error("input_limit", message);
                 return Err(at_row(problem, self.source, self.start(text)));
             }
-            Some(b'{') => unwrapped(self.fields(self.parse(text)?, depth)?),
+            Some(b'{') => unwrapped(self.fields(self.entries(text)?, depth)?),
             Some(b'[') => {
                 let items = self.parse::<Vec<&RawValue>>(text)?.into_iter();
                 keyed(items.map(|it| self.value(it.get(), depth + 1)).collect::<Result<_, _>>()?)
@@ -132,6 +151,25 @@ impl<'a> Walk<'a, '_> {
 
     fn start(&self, text: &str) -> usize {
         text.as_ptr().addr() - self.source.text().as_ptr().addr()
+    }
+}
+
+/// Reads an object, keeping the last value of each key, and sets its flag if a key comes again.
+struct Entries<'f>(&'f Cell<bool>);
+
+impl<'de> Visitor<'de> for Entries<'_> {
+    type Value = IndexMap<String, &'de RawValue>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        let mut entries = IndexMap::new();
+        while let Some((key, value)) = map.next_entry()? {
+            self.0.set(self.0.get() | entries.insert(key, value).is_some());
+        }
+        Ok(entries)
     }
 }
 

@@ -19,6 +19,7 @@ pub(super) enum Note {
     NoDate,
     NoKind,
     RepeatedId,
+    RepeatedKey,
     MissingEvent,
     ClashingKey,
     OddCell,
@@ -66,6 +67,9 @@ impl<'a> Notes<'a> {
                     "the id of an earlier event",
                     "it now ends in -2, -3 and so on; --id names another field of ids",
                 ),
+                Note::RepeatedKey => {
+                    ("repeated_key", "a key twice in one object", "only its last value is kept")
+                }
                 Note::MissingEvent => (
                     "missing_event",
                     "a link to no other event of the log",

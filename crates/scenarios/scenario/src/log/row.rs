@@ -12,6 +12,8 @@ pub(super) struct Row<'a> {
     pub(super) fields: Fields,
     /// The objects that hold its list, outermost first. They may say what it does not.
     pub(super) around: &'a mut [Fields],
+    /// Whether a value was lost to a later one with the same key.
+    pub(super) repeats_key: bool,
 }
 
 /// Takes each row of a log in turn.

@@ -28,7 +28,7 @@ pub(super) fn read(source: &Source, layout: &Layout, each: Each<'_>) -> Result<(
             return Ok(());
         }
         let fields = fields(&columns, record, layout).map_err(|it| at_row(it, source, start))?;
-        each(Row { start, fields, around: &mut [] })
+        each(Row { start, fields, around: &mut [], repeats_key: false })
     })
 }
 

@@ -323,3 +323,16 @@ proptest! {
         prop_assert_eq!(events(&log, |_| ()), format!("k-001 0 log k {payload}"));
     }
 }
+
+#[test]
+fn a_key_that_a_record_repeats_keeps_its_last_value_with_a_warning() {
+    let told = plain(
+        r#"{"time":"0s","kind":"a","n":1}
+           {"time":"1s","kind":"a","n":{"x":1,"x":2}}"#,
+    );
+    assert!(told.contains(r#"{"n":{"x":2}}"#), "{told}");
+    assert!(
+        told.contains("a key twice in one object in 1 row") && told.contains("log.csv:2"),
+        "{told}"
+    );
+}
