@@ -6,6 +6,7 @@ use crewlab_source::{Diagnostic, INPUT_BYTES_MAX, NESTING_MAX, Source, suggest};
 use serde_json::Value;
 
 use super::layout::{LABELS, Layout, Part, is_named};
+use super::limits::too_large_a_scenario;
 use super::mixed::FieldTypes;
 use super::notes::{Note, Notes, at_row, invalid};
 use super::row::{Fields, Row};
@@ -75,7 +76,7 @@ impl<'a> Events<'a> {
         }
         match self.bytes as u64 {
             ..=INPUT_BYTES_MAX => Ok(()),
-            _ => Err(too_large().in_file(self.source.name())),
+            _ => Err(too_large_a_scenario().in_file(self.source.name())),
         }
     }
 
@@ -238,9 +239,4 @@ fn name((key, value): (String, Value)) -> Result<String, Diagnostic> {
         ))
         .with_hint(hint.unwrap_or("write text there".into()))
     })
-}
-
-pub(super) fn too_large() -> Diagnostic {
-    let message = format!("this log makes a scenario of more than {} MiB", INPUT_BYTES_MAX >> 20);
-    Diagnostic::error("input_limit", message).with_hint("import fewer rows or columns")
 }

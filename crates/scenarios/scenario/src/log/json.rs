@@ -5,11 +5,12 @@ use std::fmt;
 
 use crewlab_source::{Diagnostic, NESTING_MAX, Source, suggest};
 use indexmap::IndexMap;
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde::de::{Deserialize, Deserializer, Error, IgnoredAny, MapAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::layout::{Layout, is_named};
+use super::limits::{ROW_BYTES_MAX, ROWS_MAX, too_long_a_row, too_many_rows};
 use super::notes::{at_row, invalid};
 use super::row::{Each, Fields, Row};
 
@@ -31,7 +32,7 @@ pub(super) fn read(source: &Source, layout: &Layout, each: Each<'_>) -> Result<(
         each,
         around: Vec::new(),
         missed: None,
-        has_rows: false,
+        rows: 0,
         repeats_key: Cell::new(false),
     };
     let mut rest = next_value(source.text());
@@ -41,7 +42,7 @@ pub(super) fn read(source: &Source, layout: &Layout, each: Each<'_>) -> Result<(
         walk.follow(value, path, 0)?;
         rest = next_value(&rest[value.len()..]);
     }
-    walk.missed.filter(|_| !walk.has_rows).map_or(Ok(()), Err)
+    walk.missed.filter(|_| walk.rows == 0).map_or(Ok(()), Err)
 }
 
 /// Only one record at a time is built, so a log in one document costs no more than one in lines.
@@ -51,7 +52,7 @@ struct Walk<'a, 'e> {
     around: Vec<Fields>,
     /// The first place where the path led nowhere. An empty list is often left out.
     missed: Option<Diagnostic>,
-    has_rows: bool,
+    rows: usize,
     /// Whether an object since the last row has had a key twice.
     repeats_key: Cell<bool>,
 }
@@ -59,6 +60,9 @@ struct Walk<'a, 'e> {
 impl<'a> Walk<'a, '_> {
     fn follow(&mut self, text: &'a str, path: &str, depth: usize) -> Result<(), Diagnostic> {
         if text.starts_with('[') && depth < NESTING_MAX {
+            if text.len() > ROWS_MAX && self.parse::<Vec<IgnoredAny>>(text)?.len() > ROWS_MAX {
+                return Err(too_many_rows().in_file(self.source.name()));
+            }
             let items: Vec<&RawValue> = self.parse(text)?;
             return items.iter().try_for_each(|item| self.follow(item.get(), path, depth + 1));
         }
@@ -67,9 +71,17 @@ impl<'a> Walk<'a, '_> {
                 .with_hint("a log holds JSON objects, one after another or in a list");
             return Err(at_row(problem, self.source, self.start(text)));
         }
+        if path.is_empty() && text.len() > ROW_BYTES_MAX {
+            let problem = too_long_a_row()
+                .with_hint("if this lists the events, name the list with --records");
+            return Err(at_row(problem, self.source, self.start(text)));
+        }
         let mut entries = self.entries(text)?;
         if path.is_empty() {
-            self.has_rows = true;
+            self.rows += 1;
+            if self.rows > ROWS_MAX {
+                return Err(too_many_rows().in_file(self.source.name()));
+            }
             let (start, fields) = (self.start(text), self.fields(entries, depth)?);
             let repeats_key = self.repeats_key.take();
             return (self.each)(Row { start, fields, around: &mut self.around, repeats_key });
@@ -87,6 +99,9 @@ impl<'a> Walk<'a, '_> {
             }
             return Ok(());
         };
+        // What stands around a list only lends its rows a few names and times, so the bulk is left out.
+        let mut room = ROW_BYTES_MAX;
+        entries.retain(|_, it| room.checked_sub(it.get().len()).map(|left| room = left).is_some());
         let outer = self.fields(entries, depth)?;
         self.around.push(outer);
         self.follow(inner.get(), path.get(end + 1..).unwrap_or_default(), depth + 1)?;
@@ -168,6 +183,9 @@ impl<'de> Visitor<'de> for Entries<'_> {
         let mut entries = IndexMap::new();
         while let Some((key, value)) = map.next_entry()? {
             self.0.set(self.0.get() | entries.insert(key, value).is_some());
+            if entries.len() > ROWS_MAX {
+                return Err(A::Error::custom("this object has too many keys"));
+            }
         }
         Ok(entries)
     }

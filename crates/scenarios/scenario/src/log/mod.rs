@@ -16,6 +16,7 @@
 mod events;
 mod json;
 mod layout;
+mod limits;
 mod mend;
 mod mixed;
 mod notes;
@@ -53,7 +54,7 @@ pub struct Imported {
 ///
 /// # Errors
 /// `invalid_log`, at the first line that cannot be read or could be read in two ways;
-/// `input_limit` if the scenario would be larger than any input may be.
+/// `input_limit` if it has too many rows or too long a one, or its scenario would be too large.
 pub fn import(source: &Source, layout: &Layout, syntax: Syntax) -> Result<Imported, Diagnostic> {
     let mut events = read(source, layout, syntax, BTreeSet::new())?;
     if events.has_new_clashes {
@@ -69,7 +70,7 @@ pub fn import(source: &Source, layout: &Layout, syntax: Syntax) -> Result<Import
     let (events, values) = (entries.len(), write::values(&entries));
     let text = syntax.scenario(source.name(), entries);
     if text.len() as u64 > INPUT_BYTES_MAX {
-        return Err(events::too_large().in_file(source.name()));
+        return Err(limits::too_large_a_scenario().in_file(source.name()));
     }
     let is_large = values > Limit::GENERATED.values || text.len() > Limit::GENERATED.bytes;
     Ok(Imported { text, events, is_large, warnings: notes.warnings() })

@@ -1,12 +1,14 @@
 //! The rows of a log that is a table.
 
 use std::collections::BTreeSet;
+use std::io::Read;
 
 use crewlab_source::{Diagnostic, Source};
 use csv::StringRecord;
 use serde_json::{Number, Value};
 
 use super::layout::{LABELS, Layout, is_named};
+use super::limits::{ROW_BYTES_MAX, ROWS_MAX, too_long_a_row, too_many_rows};
 use super::notes::{at_row, invalid};
 use super::row::{Each, Fields, Row};
 use crate::event::{ACKNOWLEDGES, CORRECTS};
@@ -73,10 +75,22 @@ impl<'a> Table<'a> {
     fn scan(&self, each: EachRecord<'_>) -> Result<(), Diagnostic> {
         let (text, mut builder) = (&self.source.text()[self.start..], csv::ReaderBuilder::new());
         builder.delimiter(self.separator).quoting(self.has_quoting).has_headers(false);
-        let mut reader = builder.flexible(true).trim(csv::Trim::All).from_reader(text.as_bytes());
+        let mut reader =
+            builder.flexible(true).trim(csv::Trim::All).from_reader(text.as_bytes().take(0));
         let unreadable = |it: csv::Error| invalid(it.to_string()).in_file(self.source.name());
         let (mut record, mut end, mut width) = (StringRecord::new(), 0, 0);
-        while reader.read_record(&mut record).map_err(unreadable)? {
+        for rows in 0.. {
+            // The reader looks a little ahead, and must not build all of a row that is too long.
+            reader.get_mut().set_limit(ROW_BYTES_MAX as u64 + (64 << 10));
+            let has_read = reader.read_record(&mut record);
+            if reader.get_ref().limit() == 0 {
+                let problem = too_long_a_row().with_hint("look for a quote that is not closed");
+                return Err(at_row(problem, self.source, self.start + end));
+            } else if !has_read.map_err(unreadable)? {
+                break;
+            } else if rows > ROWS_MAX {
+                return Err(too_many_rows().in_file(self.source.name()));
+            }
             let begin = std::mem::replace(&mut end, reader.position().byte() as usize);
             let raw = text[begin..end].trim_start_matches(['\n', '\r']);
             let start = self.start + end - raw.len();

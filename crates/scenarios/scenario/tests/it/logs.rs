@@ -336,3 +336,26 @@ fn a_key_that_a_record_repeats_keeps_its_last_value_with_a_warning() {
         "{told}"
     );
 }
+
+#[test]
+fn a_log_past_its_limits_is_refused_and_never_cut_short() {
+    let (long, fits) = ("x".repeat(5 << 20), "x".repeat(3 << 20));
+    for log in [
+        format!("time,kind,note\n0s,a,{long}\n1s,b,\n"),
+        format!("time,kind\n0s,a\n{}1s,b\n", "\n".repeat(5 << 20)),
+        format!(r#"{{"time":"0s","note":"{long}"}}"#),
+    ] {
+        assert!(plain(&log).contains("a row of a log may be at most 4 MiB"));
+    }
+    let many = format!("[{}0]", "0,".repeat(2_000_000));
+    assert!(plain(&many).contains("at most 2,000,000 rows"));
+
+    let count = |log: &str, layout: &Layout| {
+        import(&Source::new("log", log), layout, Syntax::Json).unwrap().events
+    };
+    let mut layout = Layout::default();
+    assert_eq!(count(&format!("time,kind,note\n0s,a,{fits}\n1s,b,{fits}\n"), &layout), 2);
+    (layout.records, layout.kind) = (Some("rows".into()), Some("type".into()));
+    let wrapped = format!(r#"{{"map":"{long}","type":"a","rows":[{{"time":"0s"}}]}}"#);
+    assert_eq!(count(&wrapped, &layout), 1);
+}
