@@ -45,6 +45,15 @@ enum Store {
     Memory(History),
 }
 
+impl Store {
+    fn history(&self) -> &History {
+        match self {
+            Self::Disk(journal) => journal.history(),
+            Self::Memory(history) => history,
+        }
+    }
+}
+
 impl<P: Player> Driver<P> {
     /// At revision 0 of a save, with a `player` that was made from its input.
     pub fn on_disk(journal: Journal, player: P) -> Self {
@@ -58,10 +67,7 @@ impl<P: Player> Driver<P> {
 
     /// The whole history, replayed or not.
     pub fn history(&self) -> &History {
-        match &self.store {
-            Store::Disk(journal) => journal.history(),
-            Store::Memory(history) => history,
-        }
+        self.store.history()
     }
 
     /// How far the replay has come.
@@ -82,7 +88,7 @@ impl<P: Player> Driver<P> {
         if self.revision == self.history().revision() {
             return Ok(false);
         }
-        let request = self.history().requests()[self.revision as usize / 2].clone();
+        let request = &self.store.history().requests()[self.revision as usize / 2];
         self.revision += 1;
         let replayed = if !self.revision.is_multiple_of(2) {
             self.player.begin(request.command())
@@ -160,7 +166,12 @@ impl<P: Player> Driver<P> {
         self.replay()?;
         let journal = Journal::create(directory, self.history().clone())?;
         let is_new = journal.is_new();
-        (self.store, self.is_confirmed) = (Store::Disk(journal), false);
-        self.replay().map(|()| is_new)
+        // One that was found may have grown, and so may a new one, in another process.
+        self.is_confirmed = journal.history().revision() == self.revision;
+        self.store = Store::Disk(journal);
+        if !self.is_confirmed {
+            self.replay()?;
+        }
+        Ok(is_new)
     }
 }
